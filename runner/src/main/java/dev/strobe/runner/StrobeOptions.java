@@ -1,0 +1,65 @@
+package dev.strobe.runner;
+
+import org.apache.beam.sdk.options.Default;
+import org.apache.beam.sdk.options.Description;
+import org.apache.beam.sdk.options.StreamingOptions;
+import org.jspecify.annotations.Nullable;
+
+/** The options of {@code StrobeRunner}. */
+@Description("Options of the Strobe runner.")
+public interface StrobeOptions extends StreamingOptions {
+  @Description("How a streaming job runs: REAL_TIME (the default) or MICRO_BATCH.")
+  @Nullable ExecutionMode getExecutionMode();
+
+  void setExecutionMode(@Nullable ExecutionMode mode);
+
+  @Description(
+      "The length of an epoch in milliseconds. By default 1000 in real-time mode, and sized from"
+          + " the backlog in micro-batch mode.")
+  @Nullable Long getEpochMillis();
+
+  void setEpochMillis(@Nullable Long millis);
+
+  @Description(
+      "The folder that holds the job's checkpoint. A job resumes from it when it holds a commit."
+          + " Without one, nothing survives the process.")
+  @Nullable String getCheckpointLocation();
+
+  void setCheckpointLocation(@Nullable String location);
+
+  // Beam refuses two declarations of an option that differ, so this one matches Flink's runner.
+  @Description("Tasks per stage, or -1 for one per core.")
+  @Default.Integer(-1)
+  Integer getParallelism();
+
+  void setParallelism(Integer parallelism);
+
+  // And this one matches the direct runner.
+  @Description("Whether Pipeline.run() waits for the job to end.")
+  @Default.Boolean(true)
+  boolean isBlockOnRun();
+
+  void setBlockOnRun(boolean block);
+
+  @Description(
+      "Megabytes for all of the job's caches and buffers, RocksDB's included. What outgrows it"
+          + " goes to disk. By default 40% of the maximum heap.")
+  @Nullable Long getMemoryMegabytes();
+
+  void setMemoryMegabytes(@Nullable Long megabytes);
+
+  @Description(
+      "Milliseconds without a record after which a source split stops holding the watermark back."
+          + " Its later records may then be late. By default a split is never ignored.")
+  @Nullable Long getIdleSplitTimeoutMillis();
+
+  void setIdleSplitTimeoutMillis(@Nullable Long millis);
+
+  @Description(
+      "Whether Reshuffle and Redistribute pass an element on only once it is committed, for"
+          + " pipelines that rely on them to make random values stable.")
+  @Default.Boolean(false)
+  boolean isStableReshuffle();
+
+  void setStableReshuffle(boolean stable);
+}
