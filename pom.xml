@@ -23,6 +23,7 @@
     <module>operators</module>
     <module>translation</module>
     <module>runner</module>
+    <module>local-kafka/broker</module>
     <module>local-kafka</module>
     <module>examples</module>
     <module>benchmarks</module>

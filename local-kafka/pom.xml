@@ -13,6 +13,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.strobe</groupId>
+      <artifactId>strobe-local-kafka-broker</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
     </dependency>
