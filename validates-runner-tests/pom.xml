@@ -11,11 +11,135 @@
   <artifactId>strobe-validates-runner-tests</artifactId>
   <description>Beam's conformance suite, and tests of the model, on Strobe.</description>
 
+  <properties>
+    <!-- One of Beam's tests groups by a key of 100 MB. -->
+    <test.jvm.flags>-Xmx4g</test.jvm.flags>
+    <!-- Each JVM has a temporary folder of its own, so a test can tell what its job left behind. -->
+    <fork.directory>${project.build.directory}/fork-${surefire.forkNumber}</fork.directory>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.strobe</groupId>
       <artifactId>strobe-runner</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.beam</groupId>
+      <artifactId>beam-sdks-java-core</artifactId>
+      <version>${beam.sdk-tests.version}</version>
+      <classifier>tests</classifier>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.beam</groupId>
+      <artifactId>beam-runners-core-java</artifactId>
+      <version>${beam.runners-core-tests.version}</version>
+      <classifier>tests</classifier>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+
+    <!-- What Beam's tests use; their jars do not declare it. -->
+    <dependency>
+      <groupId>junit</groupId>
+      <artifactId>junit</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <!-- It would shadow the newer Hamcrest. -->
+        <exclusion>
+          <groupId>org.hamcrest</groupId>
+          <artifactId>hamcrest-core</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.hamcrest</groupId>
+      <artifactId>hamcrest</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava-testlib</artifactId>
+      <version>33.1.0-jre</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mockito</groupId>
+      <artifactId>mockito-core</artifactId>
+      <version>4.11.0</version>
+      <scope>test</scope>
+      <exclusions>
+        <!-- It would displace the newer version that Beam generates its DoFn invokers with. -->
+        <exclusion>
+          <groupId>net.bytebuddy</groupId>
+          <artifactId>byte-buddy</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+      <version>1.5.6-3</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>2</forkCount>
+          <!-- Beam's tests keep static state, so no JVM runs two configurations. -->
+          <reuseForks>false</reuseForks>
+          <workingDirectory>${fork.directory}</workingDirectory>
+          <argLine>${test.jvm.flags} "-Djava.io.tmpdir=${fork.directory}"</argLine>
+          <!-- Reports name each of Beam's tests, in place of its position in the suite. -->
+          <statelessTestsetReporter implementation="org.apache.maven.plugin.surefire.extensions.junit5.JUnit5Xml30StatelessReporter">
+            <usePhrasedTestCaseMethodName>true</usePhrasedTestCaseMethodName>
+          </statelessTestsetReporter>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <!-- Checks the tests themselves, by running them on Beam's direct runner. Its jar embeds
+         unrelocated Beam classes, so it stays off the classpath otherwise. -->
+    <profile>
+      <id>direct-runner</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.beam</groupId>
+          <artifactId>beam-runners-direct-java</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <excludedGroups>strobe-only</excludedGroups>
+              <systemPropertyVariables>
+                <directRunner>true</directRunner>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

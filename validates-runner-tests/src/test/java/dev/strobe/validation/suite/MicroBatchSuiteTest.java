@@ -1,0 +1,8 @@
+package dev.strobe.validation.suite;
+
+/** Beam's suite with every pipeline run as a streaming job, in micro-batch mode. */
+class MicroBatchSuiteTest extends ValidatesRunnerSuite {
+  MicroBatchSuiteTest() {
+    super("--streaming=true", "--executionMode=MICRO_BATCH");
+  }
+}

@@ -1,0 +1,69 @@
+package dev.strobe.validation.suite;
+
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.strobe.validation.support.RunnerArguments;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import org.apache.beam.sdk.testing.TestPipeline;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Beam's ValidatesRunner suite in one configuration.
+ *
+ * <p>Each of Beam's tests runs inside a Jupiter test, which gives it the time-out that most lack.
+ * Only passes reported by this very run are counted.
+ */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class ValidatesRunnerSuite {
+  static final int REQUIRED_PASSES = 399;
+
+  /** A regular expression that narrows the suite to the tests with a match in their name. */
+  private static final String SELECTION = System.getProperty("beamTests", "");
+
+  private final List<String> options;
+  private final Set<BeamTestCase> passed = ConcurrentHashMap.newKeySet();
+
+  ValidatesRunnerSuite(String... options) {
+    this.options = List.of(options);
+  }
+
+  @BeforeAll
+  void configureTestPipelines() throws IOException {
+    System.setProperty(
+        TestPipeline.PROPERTY_BEAM_TEST_PIPELINE_OPTIONS,
+        new ObjectMapper().writeValueAsString(RunnerArguments.of("TestStrobeRunner", options)));
+  }
+
+  static List<BeamTestCase> selectedTests() throws Exception {
+    Pattern selection = Pattern.compile(SELECTION);
+    return BeamTestCatalog.runnable().stream()
+        .filter(test -> selection.matcher(test.name()).find())
+        .toList();
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("selectedTests")
+  @Timeout(value = 2, unit = MINUTES)
+  void passes(BeamTestCase test) {
+    test.run();
+    passed.add(test);
+  }
+
+  @AfterAll
+  void requireEveryPass() {
+    if (SELECTION.isEmpty()) {
+      assertThat(passed.size()).as("tests passed").isGreaterThanOrEqualTo(REQUIRED_PASSES);
+    }
+  }
+}
