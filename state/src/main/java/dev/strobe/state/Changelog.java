@@ -1,0 +1,136 @@
+package dev.strobe.state;
+
+import dev.strobe.state.format.ByteWriter;
+import dev.strobe.state.format.Content;
+import dev.strobe.state.format.SectionInput;
+import dev.strobe.state.table.Row;
+import dev.strobe.state.table.ScratchFolder;
+import dev.strobe.state.table.Table;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One store's writes between two seals, in order. It spills to the scratch folder when it is large,
+ * and becomes one section of the commit's changelog file.
+ *
+ * <pre>
+ * payload     = (put | delete | deleteRange)*
+ * put         = 1:u8 keyGroup:varint key:bytes value:bytes
+ * delete      = 2:u8 key:bytes
+ * deleteRange = 3:u8 from:bytes to:bytes
+ * bytes       = length:varint byte*
+ * </pre>
+ *
+ * No record depends on what the store held before it, so replaying one twice does no harm.
+ */
+final class Changelog implements Content {
+  private static final int PUT = 1;
+  private static final int DELETE = 2;
+  private static final int DELETE_RANGE = 3;
+
+  // The time that a record takes to replay, as the number of bytes that take as long.
+  private static final int POINT_COST = 64;
+  private static final int RANGE_COST = 512;
+
+  private final ScratchFolder scratch;
+  private final int heapLimit;
+  private ByteWriter tail = new ByteWriter(0);
+  private @Nullable Path spillFile;
+  private long spilledBytes;
+  private long recordCosts;
+  private boolean discarded;
+
+  Changelog(ScratchFolder scratch, int heapLimit) {
+    this.scratch = scratch;
+    this.heapLimit = heapLimit;
+  }
+
+  /** Applies a stored changelog to a table, and returns its {@link #replayCost}. */
+  static long replay(SectionInput in, Table table) throws IOException {
+    long cost = 0;
+    while (in.hasRemaining()) {
+      int type = in.readByte();
+      switch (type) {
+        case PUT -> table.put(new Row(in.readVarint(), in.readSized(), in.readSized()));
+        case DELETE -> table.delete(in.readSized());
+        case DELETE_RANGE -> table.deleteRange(in.readSized(), in.readSized());
+        default -> throw in.malformed();
+      }
+      cost += type == DELETE_RANGE ? RANGE_COST : POINT_COST;
+    }
+    return cost + in.length();
+  }
+
+  void put(Row row) {
+    tail.writeByte(PUT);
+    tail.writeVarint(row.keyGroup());
+    tail.writeSized(row.key());
+    tail.writeSized(row.value());
+    endRecord(POINT_COST);
+  }
+
+  void delete(byte[] key) {
+    tail.writeByte(DELETE);
+    tail.writeSized(key);
+    endRecord(POINT_COST);
+  }
+
+  void deleteRange(byte[] from, byte[] to) {
+    tail.writeByte(DELETE_RANGE);
+    tail.writeSized(from);
+    tail.writeSized(to);
+    endRecord(RANGE_COST);
+  }
+
+  long sizeInBytes() {
+    return spilledBytes + tail.size();
+  }
+
+  /** The size, plus an allowance for each record: a measure of the time that a replay takes. */
+  long replayCost() {
+    return sizeInBytes() + recordCosts;
+  }
+
+  @Override
+  public void writeTo(OutputStream out) throws IOException {
+    if (discarded) {
+      throw new IllegalStateException("These changes belong to a commit that already failed");
+    }
+    if (spillFile != null && Files.copy(spillFile, out) != spilledBytes) {
+      throw new IllegalStateException("The scratch file " + spillFile + " was changed");
+    }
+    tail.writeTo(out);
+  }
+
+  void discard() {
+    discarded = true;
+    tail = new ByteWriter(0);
+    if (spillFile != null) {
+      ScratchFolder.delete(spillFile);
+    }
+  }
+
+  private void endRecord(int cost) {
+    recordCosts += cost;
+    if (tail.size() > heapLimit) {
+      spill();
+    }
+  }
+
+  private void spill() {
+    Path file = spillFile == null ? scratch.newPath("changelog") : spillFile;
+    spillFile = file;
+    try (OutputStream out = new FileOutputStream(file.toFile(), true)) {
+      tail.writeTo(out);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot spill state changes to " + file, e);
+    }
+    spilledBytes += tail.size();
+    tail = new ByteWriter(0);
+  }
+}

@@ -1,0 +1,197 @@
+package dev.strobe.state;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.strobe.state.format.Content;
+import dev.strobe.state.format.DamagedFileException;
+import dev.strobe.state.format.FileFormat;
+import dev.strobe.state.format.FileId;
+import dev.strobe.state.format.FileKind;
+import dev.strobe.state.format.Section;
+import dev.strobe.state.format.SectionInput;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Storage as the rest of this module sees it: framed, checked, retried, and with clear errors. */
+final class CheckpointFiles {
+  private static final Logger LOG = LoggerFactory.getLogger(CheckpointFiles.class);
+  private static final long FIRST_PAUSE_MILLIS = 20;
+  private static final long LONGEST_PAUSE_MILLIS = 5_000;
+
+  /** Consumes a section. It is called again from the start if storage fails halfway. */
+  interface SectionReader {
+    void read(SectionInput in) throws IOException;
+  }
+
+  private interface Operation<T> {
+    T attempt() throws IOException;
+  }
+
+  private final CheckpointStorage storage;
+  private final CheckpointSettings.Sleeper sleeper;
+  private final Duration patience;
+
+  CheckpointFiles(
+      CheckpointStorage storage, CheckpointSettings.Sleeper sleeper, Duration patience) {
+    this.storage = storage;
+    this.sleeper = sleeper;
+    this.patience = patience;
+  }
+
+  /** The same files, for work that is not worth waiting for. */
+  CheckpointFiles withoutRetries() {
+    return new CheckpointFiles(storage, sleeper, Duration.ZERO);
+  }
+
+  String location() {
+    return storage.location();
+  }
+
+  String describe(String path) {
+    return location().endsWith("/") ? location() + path : location() + "/" + path;
+  }
+
+  /** Makes a file durable under a name that only this process uses. */
+  List<Section> write(FileId file, List<? extends Content> payloads) {
+    return writeIfAbsent(file, payloads)
+        .orElseThrow(() -> failure(file, "exists with content that this process did not write"));
+  }
+
+  /** Makes a file durable, or returns nothing if its name is taken by other content. */
+  Optional<List<Section>> writeIfAbsent(FileId file, List<? extends Content> payloads) {
+    AtomicReference<List<Section>> written = new AtomicReference<>(List.of());
+    return retry(
+        "write",
+        file.path(),
+        () -> {
+          try {
+            storage.create(file.path(), out -> written.set(FileFormat.write(file, payloads, out)));
+            return Optional.ofNullable(written.get());
+          } catch (FileAlreadyExistsException e) {
+            // An attempt that timed out may have succeeded, so read it back.
+            List<Section> sections = requireNonNull(written.get());
+            return areStored(sections) ? Optional.of(sections) : Optional.empty();
+          }
+        });
+  }
+
+  void read(Section section, SectionReader reader) {
+    retry("read", section.file().path(), () -> readOnce(section, reader));
+  }
+
+  byte[] readOnlySection(FileId file) {
+    return retry(
+        "read",
+        file.path(),
+        () -> {
+          try (InputStream in = storage.read(file.path())) {
+            return FileFormat.readOnlySection(file.kind(), in);
+          }
+        });
+  }
+
+  /** The paths of everything directly in a folder, sorted so that runs repeat exactly. */
+  List<String> list(String folder) {
+    String prefix = folder.isEmpty() ? "" : folder + "/";
+    return retry("list", folder, () -> storage.list(folder)).stream()
+        .map(name -> prefix + name)
+        .sorted()
+        .toList();
+  }
+
+  /** The finished files of one kind, oldest first. */
+  List<FileId> list(FileKind kind) {
+    return list(kind.folder()).stream()
+        .filter(path -> !FileId.isTemporary(path))
+        .flatMap(path -> FileId.parse(path).stream())
+        .filter(file -> file.kind() == kind)
+        .sorted(FileId.OLDEST_FIRST)
+        .toList();
+  }
+
+  void delete(String path) {
+    retry(
+        "delete",
+        path,
+        () -> {
+          storage.delete(path);
+          return path;
+        });
+  }
+
+  CheckpointException failure(FileId file, String problem) {
+    return new CheckpointException(sentence(file.path(), problem));
+  }
+
+  private String sentence(String path, @Nullable String problem) {
+    return "The checkpoint file " + describe(path) + " " + problem + ".";
+  }
+
+  private boolean areStored(List<Section> sections) throws IOException {
+    try {
+      for (Section section : sections) {
+        readOnce(section, in -> {});
+      }
+      return !sections.isEmpty();
+    } catch (DamagedFileException e) {
+      return false;
+    }
+  }
+
+  private Section readOnce(Section section, SectionReader reader) throws IOException {
+    try (InputStream in = storage.read(section.file().path())) {
+      SectionInput input = new SectionInput(section, in);
+      reader.read(input);
+      input.finish();
+      return section;
+    }
+  }
+
+  private <T> T retry(String verb, String path, Operation<T> operation) {
+    long pause = FIRST_PAUSE_MILLIS;
+    long waited = 0;
+    try {
+      while (!Thread.currentThread().isInterrupted()) {
+        try {
+          return operation.attempt();
+        } catch (DamagedFileException e) {
+          throw new CheckpointException(sentence(path, e.getMessage()), e);
+        } catch (IOException e) {
+          if (Thread.currentThread().isInterrupted()) {
+            break;
+          }
+          if (e instanceof NoSuchFileException && verb.equals("read")) {
+            throw new CheckpointException(sentence(path, "is missing"), e);
+          }
+          if (isLasting(e) || waited >= patience.toMillis()) {
+            throw new CheckpointException("Cannot " + verb + " " + describe(path) + ": " + e, e);
+          }
+          LOG.warn("Cannot {} {} ({}). Trying again in {} ms.", verb, describe(path), e, pause);
+        }
+        sleeper.sleep(pause);
+        waited += pause;
+        pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    throw new CheckpointException("Interrupted while trying to " + verb + " " + describe(path));
+  }
+
+  private static boolean isLasting(IOException failure) {
+    return failure instanceof NoSuchFileException
+        || failure instanceof NotDirectoryException
+        || failure instanceof AccessDeniedException;
+  }
+}

@@ -1,0 +1,66 @@
+package dev.strobe.state;
+
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a test or a simulator may change about a durable checkpoint.
+ *
+ * @param executor runs snapshots and purges, at any later time; null for the checkpoint's own
+ *     threads
+ * @param sleeper waits between attempts at a storage operation
+ * @param storagePatience how long those waits may add up to before the operation fails
+ * @param retainedCommits how many commits a purge keeps
+ * @param snapshotAfterBytes how much changelog makes a store take a snapshot, counting an allowance
+ *     for the time that each record takes to replay
+ * @param snapshotAfterCommits how many commits old a changelog grows before a snapshot replaces it
+ */
+public record CheckpointSettings(
+    @Nullable Executor executor,
+    Sleeper sleeper,
+    Duration storagePatience,
+    int retainedCommits,
+    long snapshotAfterBytes,
+    int snapshotAfterCommits) {
+
+  @FunctionalInterface
+  public interface Sleeper {
+    void sleep(long millis) throws InterruptedException;
+  }
+
+  public CheckpointSettings {
+    if (retainedCommits < 1 || snapshotAfterBytes < 1 || snapshotAfterCommits < 1) {
+      throw new IllegalArgumentException("Retention and snapshot limits must be positive");
+    }
+  }
+
+  public static CheckpointSettings defaults() {
+    return new CheckpointSettings(null, Thread::sleep, Duration.ofMinutes(2), 3, 48 << 20, 64);
+  }
+
+  public CheckpointSettings withExecutor(Executor executor) {
+    return new CheckpointSettings(
+        executor,
+        sleeper,
+        storagePatience,
+        retainedCommits,
+        snapshotAfterBytes,
+        snapshotAfterCommits);
+  }
+
+  public CheckpointSettings withSleeper(Sleeper sleeper) {
+    return new CheckpointSettings(
+        executor,
+        sleeper,
+        storagePatience,
+        retainedCommits,
+        snapshotAfterBytes,
+        snapshotAfterCommits);
+  }
+
+  public CheckpointSettings withSnapshotsAfter(long bytes, int commits) {
+    return new CheckpointSettings(
+        executor, sleeper, storagePatience, retainedCommits, bytes, commits);
+  }
+}

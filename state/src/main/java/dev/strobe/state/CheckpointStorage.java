@@ -1,0 +1,50 @@
+package dev.strobe.state;
+
+import dev.strobe.state.format.Content;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * Where a checkpoint's files live. Paths are relative, as in {@code commits/name}. Thread-safe.
+ *
+ * <p>A listing must show every file whose {@link #create} has returned, in any process: ownership
+ * depends on it. An {@link IOException} counts as passing and is retried, except for {@link
+ * NoSuchFileException}, {@link NotDirectoryException} and {@link AccessDeniedException}.
+ */
+public interface CheckpointStorage extends AutoCloseable {
+  /** Storage in a folder of a file system, which is created if it is missing. */
+  static CheckpointStorage inFolder(Path folder) {
+    return FolderStorage.open(folder);
+  }
+
+  /** How messages name this storage. */
+  String location();
+
+  /**
+   * Creates a file if it is absent, atomically with its content, and returns once it is durable.
+   *
+   * <p>After a failure the file is either whole or absent, and may still appear later. An attempt
+   * may leave a temporary file named {@code <path>.<letters and digits>.tmp}, which is purged.
+   *
+   * @throws FileAlreadyExistsException if the file exists, in which case it is durable too
+   */
+  void create(String path, Content content) throws IOException;
+
+  /**
+   * Opens a file. The stream's {@code skip} should seek, since readers pick out single sections.
+   *
+   * @throws NoSuchFileException if it is absent
+   */
+  InputStream read(String path) throws IOException;
+
+  /** The names of the files and folders directly in a folder, if it exists. The root is "". */
+  List<String> list(String folder) throws IOException;
+
+  /** Deletes a file if it exists. */
+  void delete(String path) throws IOException;
+
+  @Override
+  default void close() {}
+}

@@ -1,0 +1,15 @@
+package dev.strobe.state;
+
+import java.util.List;
+
+/**
+ * Everything that became durable at the end of one epoch.
+ *
+ * @param metadata the engine's own record, which this module does not interpret
+ */
+@SuppressWarnings("ArrayRecordComponent") // A carrier that is never compared or hashed.
+public record Commit(long epoch, List<StoreVersion> stores, byte[] metadata) {
+  public Commit {
+    stores = List.copyOf(stores);
+  }
+}

@@ -1,0 +1,132 @@
+package dev.strobe.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.strobe.state.format.Content;
+import dev.strobe.state.format.FileId;
+import dev.strobe.state.format.FileKind;
+import dev.strobe.state.format.Section;
+import dev.strobe.state.table.RocksFiles;
+import java.io.BufferedOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A commit, and the file that holds it. Numbers are big-endian.
+ *
+ * <pre>
+ * payload  = self:id parent:id epoch:i64 metadata:bytes count:u32 store*
+ * store    = name:bytes start:u32 end:u32 count:u32 snapshot* count:u32 changelog:section*
+ * snapshot = rocksName:bytes section
+ * section  = file:id offset:u64 length:u64 crc32c:u32
+ * id       = generation:u64 number:u64          (0 and 0 for no parent)
+ * bytes    = length:u32 byte*                   (names are UTF-8)
+ * </pre>
+ */
+record CommitRecord(FileId file, FileId parent, Commit commit) implements Content {
+  static final FileId NO_PARENT = new FileId(FileKind.COMMIT, 0, 0);
+
+  @Override
+  public void writeTo(OutputStream stream) throws IOException {
+    DataOutputStream out = new DataOutputStream(new BufferedOutputStream(stream));
+    writeId(file, out);
+    writeId(parent, out);
+    out.writeLong(commit.epoch());
+    writeBytes(commit.metadata(), out);
+    out.writeInt(commit.stores().size());
+    for (StoreVersion store : commit.stores()) {
+      writeBytes(store.name().getBytes(UTF_8), out);
+      out.writeInt(store.range().start());
+      out.writeInt(store.range().end());
+      out.writeInt(store.snapshot().size());
+      for (Map.Entry<String, Section> entry : store.snapshot().entrySet()) {
+        writeBytes(entry.getKey().getBytes(UTF_8), out);
+        writeSection(entry.getValue(), out);
+      }
+      out.writeInt(store.changelogs().size());
+      for (Section changelog : store.changelogs()) {
+        writeSection(changelog, out);
+      }
+    }
+    out.flush();
+  }
+
+  static CommitRecord read(FileId file, CheckpointFiles files) {
+    ByteBuffer in = ByteBuffer.wrap(files.readOnlySection(file));
+    try {
+      if (!readId(FileKind.COMMIT, in).equals(file)) {
+        throw files.failure(file, "is damaged: it holds another commit's record");
+      }
+      FileId parent = readId(FileKind.COMMIT, in);
+      long epoch = in.getLong();
+      byte[] metadata = readBytes(in);
+      List<StoreVersion> stores = new ArrayList<>();
+      for (int left = in.getInt(); left > 0; left--) {
+        stores.add(readStore(in));
+      }
+      return new CommitRecord(file, parent, new Commit(epoch, stores, metadata));
+    } catch (BufferUnderflowException | IllegalArgumentException e) {
+      throw files.failure(file, "is damaged: it holds a malformed record");
+    }
+  }
+
+  private static StoreVersion readStore(ByteBuffer in) {
+    String name = new String(readBytes(in), UTF_8);
+    KeyGroupRange range = new KeyGroupRange(in.getInt(), in.getInt());
+    Map<String, Section> snapshot = new HashMap<>();
+    for (int left = in.getInt(); left > 0; left--) {
+      String rocksName = new String(readBytes(in), UTF_8);
+      if (!RocksFiles.isNeeded(rocksName)) {
+        throw new IllegalArgumentException("Not a name that RocksDB gives: " + rocksName);
+      }
+      snapshot.put(rocksName, readSection(FileKind.SNAPSHOT, in));
+    }
+    List<Section> changelogs = new ArrayList<>();
+    for (int left = in.getInt(); left > 0; left--) {
+      changelogs.add(readSection(FileKind.CHANGELOG, in));
+    }
+    return new StoreVersion(name, range, snapshot, changelogs);
+  }
+
+  private static void writeSection(Section section, DataOutputStream out) throws IOException {
+    writeId(section.file(), out);
+    out.writeLong(section.offset());
+    out.writeLong(section.length());
+    out.writeInt(section.checksum());
+  }
+
+  private static Section readSection(FileKind kind, ByteBuffer in) {
+    return new Section(readId(kind, in), in.getLong(), in.getLong(), in.getInt());
+  }
+
+  private static void writeId(FileId id, DataOutputStream out) throws IOException {
+    out.writeLong(id.generation());
+    out.writeLong(id.number());
+  }
+
+  private static FileId readId(FileKind kind, ByteBuffer in) {
+    return new FileId(kind, in.getLong(), in.getLong());
+  }
+
+  private static void writeBytes(byte[] bytes, DataOutputStream out) throws IOException {
+    out.writeInt(bytes.length);
+    out.write(bytes);
+  }
+
+  private static byte[] readBytes(ByteBuffer in) {
+    int length = in.getInt();
+    if (length < 0 || length > in.remaining()) {
+      throw new BufferUnderflowException();
+    }
+    byte[] bytes = new byte[length];
+    in.get(bytes);
+    return bytes;
+  }
+}

@@ -1,0 +1,146 @@
+package dev.strobe.state;
+
+import dev.strobe.state.format.FileId;
+import dev.strobe.state.format.FileKind;
+import dev.strobe.state.format.Section;
+import dev.strobe.state.table.Table;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** A checkpoint in storage. {@code docs/checkpoint-format.md} explains the protocol. */
+final class DurableCheckpoint implements Checkpoint {
+  private final CheckpointStorage storage;
+  private final CheckpointSettings settings;
+  private final CheckpointFiles files;
+  private final Ownership ownership;
+  private final CommitHistory history;
+  private final FileNames names;
+  private final Background snapshotting;
+  private final Background purging;
+  private final Purger purger;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  DurableCheckpoint(CheckpointStorage storage, CheckpointSettings settings) {
+    this.storage = storage;
+    this.settings = settings;
+    files = new CheckpointFiles(storage, settings.sleeper(), settings.storagePatience());
+    // In this order, whatever the last owner acknowledged is in the commit read here.
+    ownership = Ownership.claim(files);
+    try {
+      history = CommitHistory.read(files, settings.retainedCommits());
+    } catch (CheckpointException e) {
+      throw ownership.explain(e);
+    }
+    names = new FileNames(ownership.generation());
+    snapshotting = new Background("snapshot", 2, settings.executor());
+    purging = new Background("purge", 1, settings.executor());
+    purger = new Purger(files, purging);
+  }
+
+  @Override
+  public boolean isDurable() {
+    return true;
+  }
+
+  @Override
+  public Optional<Commit> latest() {
+    return history.latest().map(CommitRecord::commit);
+  }
+
+  @Override
+  public void commit(long epoch, List<StoreChanges> changes, byte[] metadata) {
+    try {
+      ownership.failIfKnownLost();
+      checkCommittable(epoch, changes);
+      Commit commit = new Commit(epoch, writeChangelogs(changes), metadata);
+      FileId parent = history.latest().map(CommitRecord::file).orElse(CommitRecord.NO_PARENT);
+      CommitRecord record = new CommitRecord(names.next(FileKind.COMMIT), parent, commit);
+      files.write(record.file(), List.of(record));
+      ownership.confirm();
+
+      for (int i = 0; i < changes.size(); i++) {
+        changes.get(i).committedAs(commit.stores().get(i));
+      }
+      history.add(record);
+      purger.purgeLater(history.retained(), names.horizonAfter(record.file(), epoch));
+    } catch (CheckpointException e) {
+      throw ownership.explain(e);
+    } finally {
+      changes.forEach(StoreChanges::release);
+    }
+  }
+
+  @Override
+  public void close() {
+    if (!closed.getAndSet(true)) {
+      snapshotting.close();
+      purging.close();
+      purger.finish();
+      storage.close();
+    }
+  }
+
+  CheckpointSettings settings() {
+    return settings;
+  }
+
+  CheckpointFiles files() {
+    return files;
+  }
+
+  /** Starts a snapshot of a table, which uploads only the files that {@code previous} lacks. */
+  SnapshotUpload startSnapshot(Table table, Map<String, Section> previous, Path folder) {
+    SnapshotUpload upload = new SnapshotUpload(files, names, table, previous, folder);
+    snapshotting.execute(upload);
+    return upload;
+  }
+
+  /** The exception to throw for a store that could not be restored. */
+  RuntimeException explainRestoreFailure(CheckpointException failure) {
+    return ownership.explain(
+        history.latest().map(record -> history.withAdvice(failure, record.file())).orElse(failure));
+  }
+
+  private void checkCommittable(long epoch, List<StoreChanges> changes) {
+    if (closed.get()) {
+      throw new IllegalStateException("The checkpoint at " + files.location() + " is closed");
+    }
+    Commit latest = latest().orElse(null);
+    if (latest != null && epoch <= latest.epoch()) {
+      throw new IllegalArgumentException(
+          "Epoch %d does not follow the committed epoch %d".formatted(epoch, latest.epoch()));
+    }
+    Map<String, List<KeyGroupRange>> ranges = new HashMap<>();
+    for (StoreChanges store : changes) {
+      store.checkIsNext(epoch);
+      List<KeyGroupRange> others = ranges.computeIfAbsent(store.name(), name -> new ArrayList<>());
+      if (others.stream().anyMatch(store.range()::overlaps)) {
+        throw new IllegalArgumentException(
+            "Two stores named '%s' share key groups in %s".formatted(store.name(), store.range()));
+      }
+      others.add(store.range());
+    }
+  }
+
+  /** Writes one file for all the stores that changed, and returns every store's new version. */
+  private List<StoreVersion> writeChangelogs(List<StoreChanges> changes) {
+    List<Changelog> changelogs =
+        changes.stream().flatMap(store -> store.changelog().stream()).toList();
+    Iterator<Section> sections =
+        changelogs.isEmpty()
+            ? Collections.emptyIterator()
+            : files.write(names.next(FileKind.CHANGELOG), changelogs).iterator();
+    List<StoreVersion> versions = new ArrayList<>();
+    for (StoreChanges store : changes) {
+      versions.add(store.version(store.changelog().isPresent() ? sections.next() : null));
+    }
+    return versions;
+  }
+}

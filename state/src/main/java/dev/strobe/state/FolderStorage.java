@@ -1,0 +1,157 @@
+package dev.strobe.state;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.strobe.state.format.Content;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Checkpoint storage in a folder of a local or mounted file system. */
+final class FolderStorage implements CheckpointStorage {
+  /** Windows cannot open a folder, and so cannot sync one. */
+  private static final boolean SYNCS_FOLDERS =
+      !System.getProperty("os.name", "").startsWith("Windows");
+
+  private final Path root;
+  private final Set<Path> durableFolders = ConcurrentHashMap.newKeySet();
+
+  private FolderStorage(Path root) {
+    this.root = root;
+  }
+
+  static FolderStorage open(Path folder) {
+    Path root = folder.toAbsolutePath();
+    if (Files.exists(root) && !Files.isDirectory(root)) {
+      throw Locations.refusal(root, "is a file, not a folder", "Choose a new or empty folder");
+    }
+    String mend = "Choose a folder that this user may write to";
+    try {
+      createFolders(root);
+    } catch (IOException e) {
+      throw Locations.refusal(root, "cannot be created (" + e + ")", mend);
+    }
+    if (!Files.isWritable(root)) {
+      throw Locations.refusal(root, "is not writable", mend);
+    }
+    return new FolderStorage(root);
+  }
+
+  @Override
+  public String location() {
+    return root.toString();
+  }
+
+  @Override
+  public void create(String path, Content content) throws IOException {
+    Path file = root.resolve(path);
+    Path folder = requireNonNull(file.getParent());
+    if (!durableFolders.contains(folder)) {
+      Files.createDirectories(folder);
+      sync(root);
+      durableFolders.add(folder);
+    }
+    String attempt = Long.toHexString(ThreadLocalRandom.current().nextLong());
+    Path temporary = root.resolve(path + "." + attempt + ".tmp");
+    boolean created;
+    try {
+      writeAndSync(temporary, content);
+      created = publish(temporary, file);
+    } finally {
+      Files.deleteIfExists(temporary);
+    }
+    // Also if the file was there: an earlier attempt may have failed at this very step.
+    sync(folder);
+    if (!created) {
+      throw new FileAlreadyExistsException(file.toString());
+    }
+  }
+
+  @Override
+  public InputStream read(String path) throws IOException {
+    return Files.newInputStream(root.resolve(path));
+  }
+
+  @Override
+  public List<String> list(String folder) throws IOException {
+    List<String> names = new ArrayList<>();
+    try (DirectoryStream<Path> children = Files.newDirectoryStream(root.resolve(folder))) {
+      children.forEach(child -> names.add(String.valueOf(child.getFileName())));
+    } catch (NoSuchFileException e) {
+      return List.of();
+    } catch (DirectoryIteratorException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+    return names;
+  }
+
+  @Override
+  public void delete(String path) throws IOException {
+    Files.deleteIfExists(root.resolve(path));
+  }
+
+  private static void writeAndSync(Path file, Content content) throws IOException {
+    try (FileChannel channel =
+        FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+      OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel), 1 << 16);
+      content.writeTo(out);
+      out.flush();
+      channel.force(false);
+    }
+  }
+
+  /** Gives a finished file its name, unless that is taken. A link does so atomically. */
+  private static boolean publish(Path temporary, Path file) throws IOException {
+    try {
+      Files.createLink(file, temporary);
+      return true;
+    } catch (FileAlreadyExistsException e) {
+      return false;
+    } catch (UnsupportedOperationException | FileSystemException e) {
+      return moveIfAbsent(temporary, file);
+    }
+  }
+
+  /** For file systems without hard links. The check and the rename are two steps. */
+  private static boolean moveIfAbsent(Path temporary, Path file) throws IOException {
+    try {
+      Files.move(temporary, file);
+      return true;
+    } catch (FileAlreadyExistsException e) {
+      return false;
+    }
+  }
+
+  private static void createFolders(Path folder) throws IOException {
+    Path parent = folder.getParent();
+    if (parent != null && !Files.isDirectory(folder)) {
+      createFolders(parent);
+      Files.createDirectories(folder);
+      sync(parent);
+    }
+  }
+
+  private static void sync(Path folder) throws IOException {
+    if (SYNCS_FOLDERS) {
+      try (FileChannel channel = FileChannel.open(folder, StandardOpenOption.READ)) {
+        channel.force(true);
+      }
+    }
+  }
+}

@@ -1,0 +1,23 @@
+package dev.strobe.state;
+
+import java.util.List;
+import java.util.Optional;
+
+/** The checkpoint of a job with no checkpoint location: every commit succeeds and is forgotten. */
+final class InMemoryCheckpoint implements Checkpoint {
+  @Override
+  public boolean isDurable() {
+    return false;
+  }
+
+  @Override
+  public Optional<Commit> latest() {
+    return Optional.empty();
+  }
+
+  @Override
+  public void commit(long epoch, List<StoreChanges> changes, byte[] metadata) {}
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,128 @@
+package dev.strobe.state;
+
+import dev.strobe.state.format.Section;
+import dev.strobe.state.table.Table;
+import dev.strobe.state.table.TableFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The history of one durable store, as its owning thread knows it: records its writes, and decides
+ * at each seal whether a snapshot should replace the changelogs so far.
+ */
+final class Lineage {
+  /** A sealed changelog that a restore would have to replay. */
+  private record Sealed(long sealNumber, long replayCost) {}
+
+  private final DurableCheckpoint checkpoint;
+  private final TableFactory tables;
+  private final StoreChanges.Committed committed;
+  private final List<Sealed> changelogs = new ArrayList<>();
+  private Map<String, Section> snapshot;
+  private Changelog unsealed;
+  private long seals;
+  private @Nullable SnapshotUpload upload;
+  private long uploadSealNumber;
+
+  /** Continues from a version whose changelogs took {@code replayCosts} to restore. */
+  Lineage(
+      DurableCheckpoint checkpoint,
+      TableFactory tables,
+      StoreVersion start,
+      List<Long> replayCosts) {
+    this.checkpoint = checkpoint;
+    this.tables = tables;
+    committed = new StoreChanges.Committed(start);
+    snapshot = start.snapshot();
+    unsealed = newChangelog();
+    // Restored changelogs keep an age, or a job that restarts often would never replace them.
+    long sealNumber = -replayCosts.size();
+    for (long cost : replayCosts) {
+      changelogs.add(new Sealed(++sealNumber, cost));
+    }
+  }
+
+  Changelog unsealed() {
+    return unsealed;
+  }
+
+  StoreChanges seal(long epoch, Table table) {
+    seals++;
+    adoptFinishedSnapshot(epoch);
+    boolean snapshotIsDue = upload == null && isSnapshotDue();
+    if (snapshotIsDue && table.isOnHeap()) {
+      snapshotIsDue = false;
+      restate(table);
+    }
+    int kept = changelogs.size();
+    Changelog sealed = null;
+    if (unsealed.sizeInBytes() > 0) {
+      sealed = unsealed;
+      unsealed = newChangelog();
+      changelogs.add(new Sealed(seals, sealed.replayCost()));
+    }
+    if (snapshotIsDue) {
+      table.flush();
+      uploadSealNumber = seals;
+      upload = checkpoint.startSnapshot(table, snapshot, tables.scratch().newPath("snapshot"));
+    }
+    return new StoreChanges(committed, seals, epoch, snapshot, kept, sealed);
+  }
+
+  /** Forgets everything, so that the next commit starts from an empty store. */
+  void reset() {
+    if (upload != null) {
+      upload.abandon();
+      upload = null;
+    }
+    snapshot = Map.of();
+    changelogs.clear();
+    unsealed.discard();
+    unsealed = newChangelog();
+  }
+
+  private void adoptFinishedSnapshot(long epoch) {
+    if (upload != null && upload.isDone()) {
+      Optional<Map<String, Section>> finished = upload.adoptAt(epoch);
+      upload = null;
+      if (finished.isPresent()) {
+        snapshot = finished.get();
+        changelogs.removeIf(changelog -> changelog.sealNumber() <= uploadSealNumber);
+      }
+    }
+  }
+
+  /**
+   * The limit on age bounds the changelogs per commit. It also makes a store that fell idle let go
+   * of the files that it shares with busy ones.
+   */
+  private boolean isSnapshotDue() {
+    long cost = unsealed.replayCost();
+    for (Sealed changelog : changelogs) {
+      cost += changelog.replayCost();
+    }
+    CheckpointSettings settings = checkpoint.settings();
+    return cost >= settings.snapshotAfterBytes()
+        || (!changelogs.isEmpty()
+            && seals - changelogs.get(0).sealNumber() >= settings.snapshotAfterCommits());
+  }
+
+  /** A small table needs no snapshot: one changelog of all its rows replaces its history. */
+  private void restate(Table table) {
+    boolean isIdleAndCompact =
+        changelogs.size() == 1
+            && unsealed.sizeInBytes() == 0
+            && changelogs.get(0).replayCost() < checkpoint.settings().snapshotAfterBytes();
+    if (!isIdleAndCompact) {
+      reset();
+      table.forEach(unsealed::put);
+    }
+  }
+
+  private Changelog newChangelog() {
+    return new Changelog(tables.scratch(), tables.heapBytesPerBuffer());
+  }
+}

@@ -1,0 +1,63 @@
+package dev.strobe.state;
+
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Turns a checkpoint location, as a user typed it, into storage. */
+final class Locations {
+  /**
+   * Two letters or more, so that a Windows drive is no scheme; a slash, so that "run:1" is none.
+   */
+  private static final Pattern SCHEME = Pattern.compile("([a-zA-Z][a-zA-Z0-9+.-]+):/|(file):");
+
+  private Locations() {}
+
+  static CheckpointStorage storageAt(String location) {
+    if (location.isBlank()) {
+      throw new IllegalArgumentException("The checkpoint location is empty. Give a folder's path.");
+    }
+    Matcher matcher = SCHEME.matcher(location);
+    if (!matcher.lookingAt()) {
+      return FolderStorage.open(Path.of(location));
+    }
+    String scheme = location.substring(0, location.indexOf(':')).toLowerCase(Locale.ROOT);
+    if (scheme.equals("file")) {
+      return FolderStorage.open(pathOf(location));
+    }
+    Set<String> supported = new TreeSet<>(Set.of("file"));
+    for (CheckpointStorageProvider provider : ServiceLoader.load(CheckpointStorageProvider.class)) {
+      if (provider.scheme().equals(scheme)) {
+        return provider.open(URI.create(location));
+      }
+      supported.add(provider.scheme());
+    }
+    throw refusal(
+        location,
+        "has the unsupported scheme '" + scheme + "'",
+        "Give a folder's path, or a URI with one of these schemes: "
+            + String.join(", ", supported));
+  }
+
+  static IllegalArgumentException refusal(Object location, String cause, String mend) {
+    return new IllegalArgumentException(
+        "The checkpoint location %s %s. %s.".formatted(location, cause, mend));
+  }
+
+  private static Path pathOf(String fileUri) {
+    try {
+      return Path.of(new URI(fileUri));
+    } catch (URISyntaxException | IllegalArgumentException e) {
+      throw refusal(
+          fileUri,
+          "is not a valid file URI (" + e.getMessage() + ")",
+          "Write file:///absolute/path, or give a plain path");
+    }
+  }
+}

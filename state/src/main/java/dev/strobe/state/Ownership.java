@@ -1,0 +1,144 @@
+package dev.strobe.state;
+
+import dev.strobe.state.format.Content;
+import dev.strobe.state.format.FileId;
+import dev.strobe.state.format.FileKind;
+import java.nio.ByteBuffer;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NotDirectoryException;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This process's claim on a checkpoint. The claim with the highest generation owns it.
+ *
+ * <p>A claim's payload is {@code processId:u64 random:u64}. It lets a process whose write timed out
+ * tell its own claim from a rival's.
+ */
+final class Ownership {
+  private static final List<String> FOLDERS =
+      Stream.of(FileKind.values()).map(FileKind::folder).distinct().toList();
+
+  /** What operating systems put into folders by themselves. */
+  private static final Pattern LITTER =
+      Pattern.compile("(.*/)?(lost\\+found|\\.DS_Store|\\.nfs\\w+|Thumbs\\.db)");
+
+  private final CheckpointFiles files;
+  private final FileId claim;
+  private volatile @Nullable String loss;
+
+  private Ownership(CheckpointFiles files, FileId claim) {
+    this.files = files;
+    this.claim = claim;
+  }
+
+  /** Takes over the checkpoint, unless the location is not fit to be one. */
+  static Ownership claim(CheckpointFiles files) {
+    byte[] payload =
+        ByteBuffer.allocate(2 * Long.BYTES)
+            .putLong(ProcessHandle.current().pid())
+            .putLong(ThreadLocalRandom.current().nextLong())
+            .array();
+    try {
+      long generation = highestGeneration(files);
+      List<FileId> claims = files.list(FileKind.CLAIM);
+      if (!claims.isEmpty()) {
+        // Fails on a newer format, before this process unseats a job that it cannot continue.
+        files.readOnlySection(claims.get(claims.size() - 1));
+      }
+      while (true) {
+        FileId claim = new FileId(FileKind.CLAIM, ++generation, 0);
+        if (files.writeIfAbsent(claim, List.<Content>of(out -> out.write(payload))).isPresent()) {
+          return new Ownership(files, claim);
+        }
+      }
+    } catch (CheckpointException e) {
+      if (e.getCause() instanceof AccessDeniedException denied) {
+        throw Locations.refusal(
+            files.location(),
+            "is not writable (" + denied + ")",
+            "Choose a location that this user may read and write");
+      }
+      if (e.getCause() instanceof NotDirectoryException file) {
+        throw foreign(files, String.valueOf(file.getFile()));
+      }
+      throw e;
+    }
+  }
+
+  long generation() {
+    return claim.generation();
+  }
+
+  /** Throws unless this process still owns the checkpoint, as storage tells it now. */
+  void confirm() {
+    lookForRivals(files);
+    failIfKnownLost();
+  }
+
+  void failIfKnownLost() {
+    String message = loss;
+    if (message != null) {
+      throw new OwnershipLostException(message);
+    }
+  }
+
+  /** A new owner purges this one's files, so a failure may be only a symptom of a takeover. */
+  RuntimeException explain(CheckpointException failure) {
+    try {
+      lookForRivals(files.withoutRetries());
+    } catch (CheckpointException e) {
+      failure.addSuppressed(e);
+    }
+    String message = loss;
+    if (message == null) {
+      return failure;
+    }
+    OwnershipLostException lost = new OwnershipLostException(message);
+    lost.addSuppressed(failure);
+    return lost;
+  }
+
+  private void lookForRivals(CheckpointFiles source) {
+    List<FileId> claims = source.list(FileKind.CLAIM);
+    if (!claims.contains(claim)) {
+      loss =
+          "This process's claim %s was deleted, so it no longer owns the checkpoint and stops."
+              .formatted(files.describe(claim.path()));
+    } else if (!claims.get(claims.size() - 1).equals(claim)) {
+      loss =
+          ("Another process has taken over the checkpoint at %s, so this one stops."
+                  + " Give each job its own checkpoint location.")
+              .formatted(files.location());
+    }
+  }
+
+  /** Looks at all files, not only claims, so that no name is reused even if claims were lost. */
+  private static long highestGeneration(CheckpointFiles files) {
+    for (String path : files.list("")) {
+      if (!FOLDERS.contains(path) && !LITTER.matcher(path).matches()) {
+        throw foreign(files, path);
+      }
+    }
+    long highest = 0;
+    for (String folder : FOLDERS) {
+      for (String path : files.list(folder)) {
+        if (!LITTER.matcher(path).matches()) {
+          FileId file = FileId.parse(path).orElseThrow(() -> foreign(files, path));
+          highest = Math.max(highest, file.generation());
+        }
+      }
+    }
+    return highest;
+  }
+
+  private static IllegalArgumentException foreign(CheckpointFiles files, String example) {
+    return Locations.refusal(
+        files.location(),
+        "holds files that are not part of a Strobe checkpoint, such as '" + example + "'",
+        "Choose a new or empty folder, or move them away");
+  }
+}

@@ -1,0 +1,99 @@
+package dev.strobe.state;
+
+import dev.strobe.state.format.Content;
+import dev.strobe.state.format.FileKind;
+import dev.strobe.state.format.Section;
+import dev.strobe.state.table.RocksFiles;
+import dev.strobe.state.table.ScratchFolder;
+import dev.strobe.state.table.Table;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Copies a table's RocksDB files to the checkpoint, in the background. Each becomes the one section
+ * of a snapshot file.
+ *
+ * <p>The owner goes on writing meanwhile, so the copy holds everything up to the seal that started
+ * it and perhaps some later writes. That does no harm: it is adopted at a still later seal, with
+ * all changelogs since the first, and replaying those sets every key that they touch.
+ */
+final class SnapshotUpload implements Runnable {
+  private static final Logger LOG = LoggerFactory.getLogger(SnapshotUpload.class);
+
+  private final CheckpointFiles files;
+  private final FileNames names;
+  private final FileNames.Reservation reservation;
+  private final Table table;
+  private final Map<String, Section> previous;
+  private final Path folder;
+  private volatile @Nullable Map<String, Section> result;
+  private volatile boolean done;
+  private volatile boolean abandoned;
+
+  SnapshotUpload(
+      CheckpointFiles files,
+      FileNames names,
+      Table table,
+      Map<String, Section> previous,
+      Path folder) {
+    this.files = files;
+    this.names = names;
+    this.reservation = names.reserve();
+    this.table = table;
+    this.previous = previous;
+    this.folder = folder;
+  }
+
+  @Override
+  public void run() {
+    try {
+      result = upload(table.capture(folder));
+    } catch (RuntimeException e) {
+      if (!abandoned && !Thread.currentThread().isInterrupted()) {
+        LOG.warn("A snapshot failed and will be taken again. Commits are not affected.", e);
+      }
+    } finally {
+      ScratchFolder.delete(folder);
+      done = true;
+    }
+  }
+
+  boolean isDone() {
+    return done;
+  }
+
+  /** The snapshot for the commit of an epoch to name, or nothing if the upload failed. */
+  Optional<Map<String, Section>> adoptAt(long epoch) {
+    reservation.endAt(epoch);
+    return Optional.ofNullable(result);
+  }
+
+  /** Stops after the present file, and leaves what was uploaded to the purge. */
+  void abandon() {
+    abandoned = true;
+    reservation.cancel();
+  }
+
+  private @Nullable Map<String, Section> upload(List<String> rocksNames) {
+    Map<String, Section> snapshot = new HashMap<>();
+    for (String name : rocksNames) {
+      if (abandoned) {
+        return null;
+      }
+      Section stored = RocksFiles.isImmutable(name) ? previous.get(name) : null;
+      if (stored == null) {
+        Content content = out -> Files.copy(folder.resolve(name), out);
+        stored = files.write(names.next(FileKind.SNAPSHOT), List.of(content)).get(0);
+      }
+      snapshot.put(name, stored);
+    }
+    return snapshot;
+  }
+}

@@ -1,0 +1,97 @@
+package dev.strobe.state;
+
+import dev.strobe.state.format.Section;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What one store did between two seals, on its way to {@link Checkpoint#commit}. Opaque. */
+public final class StoreChanges {
+  /** A store's last committed version. Only a commit learns where the changelogs are stored. */
+  static final class Committed {
+    private volatile StoreVersion version;
+    private volatile long seals;
+
+    Committed(StoreVersion restored) {
+      version = restored;
+    }
+  }
+
+  private final Committed committed;
+  private final long sealNumber;
+  private final long epoch;
+  private final Map<String, Section> snapshot;
+  private final int keptChangelogs;
+  private final @Nullable Changelog changelog;
+
+  /** The new version is the snapshot, the last few committed changelogs, then the new changelog. */
+  StoreChanges(
+      Committed committed,
+      long sealNumber,
+      long epoch,
+      Map<String, Section> snapshot,
+      int keptChangelogs,
+      @Nullable Changelog changelog) {
+    this.committed = committed;
+    this.sealNumber = sealNumber;
+    this.epoch = epoch;
+    this.snapshot = snapshot;
+    this.keptChangelogs = keptChangelogs;
+    this.changelog = changelog;
+  }
+
+  /** For a store that keeps no history. */
+  static StoreChanges none(String name, KeyGroupRange range, long epoch) {
+    return new StoreChanges(
+        new Committed(StoreVersion.empty(name, range)), 1, epoch, Map.of(), 0, null);
+  }
+
+  public String name() {
+    return committed.version.name();
+  }
+
+  public KeyGroupRange range() {
+    return committed.version.range();
+  }
+
+  /** How much a commit has to write for these changes. */
+  public long sizeInBytes() {
+    return changelog == null ? 0 : changelog.sizeInBytes();
+  }
+
+  Optional<Changelog> changelog() {
+    return Optional.ofNullable(changelog);
+  }
+
+  /** A gap or a repeat would corrupt the store without any other sign. */
+  void checkIsNext(long commitEpoch) {
+    if (sealNumber != committed.seals + 1 || epoch > commitEpoch) {
+      throw new IllegalStateException(
+          "Store '%s' %s was sealed at epoch %d, out of turn for the commit of epoch %d"
+              .formatted(name(), range(), epoch, commitEpoch));
+    }
+  }
+
+  StoreVersion version(@Nullable Section storedChangelog) {
+    List<Section> earlier = committed.version.changelogs();
+    List<Section> changelogs =
+        new ArrayList<>(earlier.subList(earlier.size() - keptChangelogs, earlier.size()));
+    if (storedChangelog != null) {
+      changelogs.add(storedChangelog);
+    }
+    return new StoreVersion(name(), range(), snapshot, changelogs);
+  }
+
+  void committedAs(StoreVersion version) {
+    committed.version = version;
+    committed.seals = sealNumber;
+  }
+
+  void release() {
+    if (changelog != null) {
+      changelog.discard();
+    }
+  }
+}

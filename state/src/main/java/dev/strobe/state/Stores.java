@@ -1,0 +1,80 @@
+package dev.strobe.state;
+
+import dev.strobe.state.table.TableFactory;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Opens one job's stores in one process, and holds what they share. Thread-safe. */
+public final class Stores implements AutoCloseable {
+  private final @Nullable DurableCheckpoint checkpoint;
+  private final TableFactory tables;
+  private final Set<LocalStore> open = ConcurrentHashMap.newKeySet();
+  private boolean closed;
+
+  /**
+   * Creates no file and loads no native code until a store outgrows the heap.
+   *
+   * @param scratchFolder where working copies go; nothing there is needed after a restart
+   * @param memoryBytes the native memory for all stores' block cache and memtables together
+   */
+  public Stores(Checkpoint checkpoint, Path scratchFolder, long memoryBytes) {
+    this.checkpoint = checkpoint instanceof DurableCheckpoint durable ? durable : null;
+    if (checkpoint.isDurable() && this.checkpoint == null) {
+      throw new IllegalArgumentException("A durable checkpoint must come from Checkpoint.open");
+    }
+    tables = new TableFactory(scratchFolder, memoryBytes);
+  }
+
+  /**
+   * Opens a store and restores it on the calling thread, so that tasks restore in parallel.
+   *
+   * @param restoreFrom versions from the latest commit; the store gets the entries in its range
+   *     from those with its name
+   * @throws CheckpointException if a file is missing or damaged
+   * @throws OwnershipLostException if that is because another process has taken over
+   */
+  public VersionedStore open(String name, KeyGroupRange range, List<StoreVersion> restoreFrom) {
+    List<StoreVersion> versions =
+        restoreFrom.stream()
+            .filter(version -> version.name().equals(name) && version.range().overlaps(range))
+            .toList();
+    if (checkpoint == null) {
+      if (!versions.stream().allMatch(StoreVersion::isEmpty)) {
+        throw new IllegalArgumentException("Cannot restore '" + name + "' without its checkpoint");
+      }
+      return register(name, range);
+    }
+    LocalStore store = register(name, range);
+    try {
+      store.restore(checkpoint, versions);
+      return store;
+    } catch (RuntimeException e) {
+      store.close();
+      throw e instanceof CheckpointException failure
+          ? checkpoint.explainRestoreFailure(failure)
+          : e;
+    }
+  }
+
+  /** Closes any store that is still open, frees native memory and deletes the scratch files. */
+  @Override
+  public synchronized void close() {
+    if (!closed) {
+      closed = true;
+      open.forEach(LocalStore::close);
+      tables.close();
+    }
+  }
+
+  private synchronized LocalStore register(String name, KeyGroupRange range) {
+    if (closed) {
+      throw new IllegalStateException("Cannot open '" + name + "': the job's stores are closed");
+    }
+    LocalStore store = new LocalStore(name, range, tables, open::remove);
+    open.add(store);
+    return store;
+  }
+}

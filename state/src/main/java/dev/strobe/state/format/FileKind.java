@@ -1,0 +1,32 @@
+package dev.strobe.state.format;
+
+/** The kinds of file in a checkpoint. */
+public enum FileKind {
+  CLAIM("claims", "claim", 'O'),
+  COMMIT("commits", "commit", 'C'),
+  RECEIPT("commits", "receipt", 'R'),
+  CHANGELOG("data", "changelog", 'L'),
+  SNAPSHOT("data", "snapshot", 'S');
+
+  private final String folder;
+  private final String extension;
+  private final char tag;
+
+  FileKind(String folder, String extension, char tag) {
+    this.folder = folder;
+    this.extension = extension;
+    this.tag = tag;
+  }
+
+  public String folder() {
+    return folder;
+  }
+
+  String extension() {
+    return extension;
+  }
+
+  byte tag() {
+    return (byte) tag;
+  }
+}
