@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * This process's claim on a checkpoint. The claim with the highest generation owns it.
  *
- * <p>A claim's payload is {@code processId:u64 random:u64}. It lets a process whose write timed out
+ * <p>A claim's payload is {@code random:u64 processId:u64}. It lets a process whose write timed out
  * tell its own claim from a rival's.
  */
 final class Ownership {
@@ -39,8 +39,8 @@ final class Ownership {
   static Ownership claim(CheckpointFiles files) {
     byte[] payload =
         ByteBuffer.allocate(2 * Long.BYTES)
-            .putLong(ProcessHandle.current().pid())
             .putLong(ThreadLocalRandom.current().nextLong())
+            .putLong(ProcessHandle.current().pid())
             .array();
     try {
       long generation = highestGeneration(files);

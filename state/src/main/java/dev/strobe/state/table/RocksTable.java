@@ -5,7 +5,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.Holder;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
@@ -18,7 +17,7 @@ final class RocksTable implements AutoCloseable {
   private final RocksSettings settings;
   private final Path folder;
   private final RocksDB db;
-  private final Holder<byte[]> found = new Holder<>();
+  private boolean lastGetMissed;
   private boolean closed;
 
   RocksTable(RocksSettings settings, Path folder) {
@@ -32,18 +31,14 @@ final class RocksTable implements AutoCloseable {
   }
 
   byte @Nullable [] get(byte[] key) {
-    // A miss in get() throws and catches a C++ exception, which takes microseconds. This call
-    // rules out most misses, and brings the value along if it is in memory.
-    if (!db.keyMayExist(key, found)) {
+    // A miss in get() throws and catches a C++ exception, which doubles its cost. Asking the
+    // filters first avoids that but slows down a hit, so it is done only after a miss.
+    if (lastGetMissed && !db.keyMayExist(key, null)) {
       return null;
     }
     try {
-      byte[] stored = found.getValue();
-      found.setValue(null);
-      // Every stored value has its key group, so an empty one was not really fetched.
-      if (stored == null || stored.length == 0) {
-        stored = db.get(key);
-      }
+      byte[] stored = db.get(key);
+      lastGetMissed = stored == null;
       return stored == null ? null : RocksBatch.valueOf(stored);
     } catch (RocksDBException e) {
       throw failure("read", e);
