@@ -1,0 +1,126 @@
+package dev.strobe.state;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.strobe.state.format.FileKind;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class DamageTest {
+  @TempDir Path scratch;
+  private final MemoryStorage sound = new MemoryStorage();
+  private final Set<String> needed = new HashSet<>();
+  private Map<String, String> expected;
+
+  @BeforeEach
+  void writeEveryKindOfFile() {
+    try (TestJob job = new TestJob(sound, scratch)) {
+      VersionedStore store = job.open("words");
+      TestJob.fill(store, "key", 500);
+      job.commitAndRunBackground();
+      TestJob.put(store, "second", "1");
+      store.delete(TestJob.bytes("key100007"));
+      store.deleteRange(TestJob.bytes("key1001"), TestJob.bytes("key1002"));
+      job.commit();
+      TestJob.put(store, "third", "1");
+      job.commitAndRunBackground();
+      expected = TestJob.contents(store);
+      job.version(0).files().forEach(file -> needed.add(file.path()));
+      needed.addAll(List.of(sound.newest(".commit"), sound.newest(".claim")));
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(FileKind.class)
+  void aChangedFileIsNamedIfItIsNeededAndHarmlessIfNot(FileKind kind) {
+    Random random = new Random(kind.name().hashCode());
+    List<String> paths = sound.paths(kind.name().toLowerCase(Locale.ROOT));
+    for (int round = 0; round < 80; round++) {
+      String path = paths.get(random.nextInt(paths.size()));
+      MemoryStorage damaged = sound.copy();
+      damaged.files.put(path, mutate(path, random));
+      if (needed.contains(path)) {
+        assertNamed(damaged, path);
+      } else if (round % 4 == 0) {
+        assertThat(TestJob.restored(damaged, scratch, "words")).isEqualTo(expected);
+      }
+    }
+    assertThat(scratch).isEmptyDirectory();
+  }
+
+  @Test
+  void aMissingFileIsNamed() {
+    needed.remove(sound.newest(".claim"));
+    for (String path : needed) {
+      MemoryStorage damaged = sound.copy();
+      damaged.files.remove(path);
+      assertNamed(damaged, path + " is missing");
+    }
+  }
+
+  @Test
+  void theAdviceLeadsToTheCommitBefore() {
+    String record = sound.newest(".commit");
+    sound.files.put(record, new byte[0]);
+    assertNamed(sound, "remove memory://job/" + record + " and its .receipt");
+    sound.files.remove(record);
+    sound.files.remove(sound.newest(".receipt"));
+    expected.remove("third");
+    assertThat(TestJob.restored(sound, scratch, "words")).isEqualTo(expected);
+  }
+
+  @Test
+  void aNewerFormatIsRefused() {
+    for (String path : needed) {
+      MemoryStorage newer = sound.copy();
+      byte[] file = sound.files.get(path).clone();
+      file[5] = 2;
+      newer.files.put(path, file);
+      assertNamed(newer, path + " has format version 2");
+    }
+  }
+
+  @Test
+  void aNewerStrobesJobIsNotUnseated() {
+    sound.files.get(sound.newest(".claim"))[5] = 2;
+    assertThatThrownBy(() -> Checkpoint.open(sound)).hasMessageContaining("needs a newer Strobe");
+    assertThat(sound.paths(".claim")).hasSize(1);
+  }
+
+  private void assertNamed(MemoryStorage damaged, String text) {
+    assertThatThrownBy(() -> TestJob.restored(damaged, scratch, "words"))
+        .isInstanceOf(CheckpointException.class)
+        .hasMessageContaining(text);
+  }
+
+  private byte[] mutate(String path, Random random) {
+    byte[] file = sound.files.get(path).clone();
+    int position = random.nextInt(random.nextBoolean() ? file.length : Math.min(file.length, 24));
+    switch (random.nextInt(4)) {
+      case 0 -> file[position] ^= (byte) (1 << random.nextInt(8));
+      case 1 -> file = Arrays.copyOf(file, position);
+      case 2 -> Arrays.fill(file, position, file.length, (byte) (file[position] ^ 0x80));
+      default -> {
+        List<String> others = new ArrayList<>(needed);
+        others.remove(path);
+        Collections.sort(others);
+        file = sound.files.get(others.get(random.nextInt(others.size())));
+      }
+    }
+    return file;
+  }
+}
