@@ -9,9 +9,6 @@ import dev.strobe.localkafka.broker.Folders;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Writer;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -25,29 +22,17 @@ final class BrokerProcess implements AutoCloseable {
   private static final int LOG_LINES_KEPT = 60;
 
   private final Process process;
-  private final Path folder;
-  private final int port;
+  private final BrokerHome home;
   private final Deque<String> recentLog = new ArrayDeque<>();
   private final Thread logReader = new Thread(this::keepRecentLog, "local-kafka-log");
 
-  private BrokerProcess(Process process, Path folder, int port) {
+  private BrokerProcess(Process process, BrokerHome home) {
     this.process = process;
-    this.folder = folder;
-    this.port = port;
+    this.home = home;
   }
 
   /** Starts the JVM. The broker in it waits for {@link BrokerCommand#START}. */
-  static BrokerProcess launch() throws IOException {
-    String classpath = BrokerClasspath.read();
-    int port;
-    int controllerPort;
-    // Both are open at once, so that the two ports differ.
-    try (ServerSocket first = freePort();
-        ServerSocket second = freePort()) {
-      port = first.getLocalPort();
-      controllerPort = second.getLocalPort();
-    }
-    Path folder = Files.createTempDirectory("local-kafka-");
+  static BrokerProcess launch(BrokerHome home) throws IOException {
     var builder =
         new ProcessBuilder(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -57,38 +42,32 @@ final class BrokerProcess implements AutoCloseable {
             "-XX:+UseSerialGC",
             // Nothing is written outside the folder, not even unpacked native libraries.
             "-XX:-UsePerfData",
-            "-Djava.io.tmpdir=" + folder,
+            "-Djava.io.tmpdir=" + home.folder(),
             "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
             BrokerClasspath.MAIN_CLASS,
-            folder.toString(),
-            Integer.toString(port),
-            Integer.toString(controllerPort));
-    builder.environment().put("CLASSPATH", classpath);
+            home.folder().toString(),
+            Integer.toString(home.port()),
+            Integer.toString(home.controllerPort()),
+            Boolean.toString(home.temporary()));
     try {
-      var broker = new BrokerProcess(builder.start(), folder, port);
+      builder.environment().put("CLASSPATH", BrokerClasspath.read());
+      var broker = new BrokerProcess(builder.start(), home);
       broker.logReader.setDaemon(true);
       broker.logReader.start();
       return broker;
     } catch (IOException e) {
-      Folders.delete(folder);
+      deleteIfTemporary(home);
       throw e;
     }
   }
 
-  private static ServerSocket freePort() throws IOException {
-    return new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-  }
-
   int port() {
-    return port;
+    return home.port();
   }
 
   /** Returns once the broker has obeyed. One that takes too long is killed. */
   void execute(BrokerCommand command) throws IOException {
-    CompletableFuture<Void> watchdog =
-        CompletableFuture.runAsync(
-            process::destroyForcibly,
-            CompletableFuture.delayedExecutor(COMMAND_TIMEOUT_SECONDS, SECONDS));
+    CompletableFuture<Void> watchdog = killIfOverdue();
     try {
       Writer commands = process.outputWriter(UTF_8);
       commands.write(command + "\n");
@@ -99,6 +78,12 @@ final class BrokerProcess implements AutoCloseable {
     } finally {
       watchdog.cancel(false);
     }
+  }
+
+  private CompletableFuture<Void> killIfOverdue() {
+    return CompletableFuture.runAsync(
+        process::destroyForcibly,
+        CompletableFuture.delayedExecutor(COMMAND_TIMEOUT_SECONDS, SECONDS));
   }
 
   private void awaitEcho(BrokerCommand command) throws IOException {
@@ -142,7 +127,21 @@ final class BrokerProcess implements AutoCloseable {
 
   @Override
   public void close() {
-    process.destroyForcibly().onExit().join();
-    Folders.delete(folder);
+    CompletableFuture<Void> watchdog = killIfOverdue();
+    try {
+      process.getOutputStream().close();
+    } catch (IOException e) {
+      process.destroyForcibly();
+    }
+    process.onExit().join();
+    watchdog.cancel(false);
+    deleteIfTemporary(home);
+  }
+
+  /** The process does this itself, unless it was killed. */
+  private static void deleteIfTemporary(BrokerHome home) {
+    if (home.temporary()) {
+      Folders.delete(home.folder());
+    }
   }
 }

@@ -6,6 +6,7 @@ import dev.strobe.localkafka.broker.BrokerCommand;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.BindException;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,9 +45,25 @@ public final class LocalKafka implements AutoCloseable {
 
   /** Starts a broker, and returns once it accepts clients. */
   public static LocalKafka start() {
+    return startAt(BrokerHome::newTemporary);
+  }
+
+  /**
+   * Starts a broker whose files stay in a folder after it ends. The next broker started there has
+   * the same address and the same records.
+   */
+  public static LocalKafka startIn(Path folder) {
+    return startAt(() -> BrokerHome.keptIn(folder));
+  }
+
+  private interface HomeFinder {
+    BrokerHome find() throws IOException;
+  }
+
+  private static LocalKafka startAt(HomeFinder home) {
     for (int attempt = 1; ; attempt++) {
       try {
-        return startOnFreePorts();
+        return launch(home.find());
       } catch (IOException e) {
         // Another process may take a port between our choosing it and the broker's binding it.
         boolean portTaken = e.toString().contains(BindException.class.getName());
@@ -57,8 +74,8 @@ public final class LocalKafka implements AutoCloseable {
     }
   }
 
-  private static LocalKafka startOnFreePorts() throws IOException {
-    BrokerProcess process = BrokerProcess.launch();
+  private static LocalKafka launch(BrokerHome home) throws IOException {
+    BrokerProcess process = BrokerProcess.launch(home);
     try {
       process.execute(BrokerCommand.START);
       return new LocalKafka(process);
@@ -97,7 +114,9 @@ public final class LocalKafka implements AutoCloseable {
     execute(BrokerCommand.START);
   }
 
-  /** Ends the broker and deletes its data. Safe to repeat. */
+  /**
+   * Ends the broker, and deletes its data unless that has a folder of the caller's. Safe to repeat.
+   */
   @Override
   public void close() {
     process.close();

@@ -8,10 +8,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.net.ConnectException;
 import java.net.Socket;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -74,6 +76,28 @@ class LocalKafkaTest {
 
     broker.onExit().get(30, SECONDS);
     assertThat(temporary).isEmptyDirectory();
+  }
+
+  @Test
+  void comesBackInAFolderThatIsKept(@TempDir Path folder) throws Exception {
+    String address;
+    try (LocalKafka first = LocalKafka.startIn(folder)) {
+      address = first.bootstrapServers();
+      first.createTopic("greetings", 1);
+    }
+
+    try (LocalKafka second = LocalKafka.startIn(folder);
+        Admin admin = second.admin()) {
+      assertThat(second.bootstrapServers()).isEqualTo(address);
+      assertThat(admin.listTopics().names().get()).containsExactly("greetings");
+    }
+  }
+
+  @Test
+  void refusesAFolderOfOtherFiles(@TempDir Path folder) throws Exception {
+    Files.writeString(folder.resolve("thesis.txt"), "years of work");
+
+    assertThatThrownBy(() -> LocalKafka.startIn(folder)).hasMessageContaining("not a broker's");
   }
 
   @Test

@@ -36,7 +36,6 @@ final class Broker {
       transaction.state.log.min.isr=1
       transaction.state.log.num.partitions=1
       group.initial.rebalance.delay.ms=0
-      controlled.shutdown.enable=false
       controller.quorum.election.timeout.ms=200
       broker.heartbeat.interval.ms=500
 
@@ -55,12 +54,18 @@ final class Broker {
     this.settings = settings;
   }
 
-  /** Prepares the storage of a new, empty cluster. */
-  static Broker format(Path folder, int port, int controllerPort) throws IOException {
+  /** The cluster stored in a folder, or a new one if the folder has none. */
+  static Broker open(Path folder, int port, int controllerPort) throws IOException {
     Properties settings = new Properties();
     settings.load(new StringReader(SETTINGS.formatted(port, controllerPort)));
     settings.setProperty("log.dirs", folder.resolve("data").toString());
+    if (!Files.exists(folder.resolve("data/meta.properties"))) {
+      format(folder, settings);
+    }
+    return new Broker(settings);
+  }
 
+  private static void format(Path folder, Properties settings) throws IOException {
     Path file = folder.resolve("server.properties");
     try (var out = Files.newOutputStream(file)) {
       settings.store(out, null);
@@ -69,7 +74,6 @@ final class Broker {
     if (StorageTool.execute(arguments, System.err) != 0) {
       throw new IOException("Kafka could not format " + folder);
     }
-    return new Broker(settings);
   }
 
   /** Returns once clients can connect. */

@@ -10,33 +10,41 @@ import java.nio.file.Path;
 import java.time.Duration;
 
 /**
- * Runs a broker for as long as the parent process lives. Arguments: folder, port, controller port.
+ * Runs a broker for as long as the parent process lives. Arguments: the folder, the port, the
+ * controller's port, and whether the folder is temporary.
  *
  * <p>The operating system closes our standard input when the parent ends, however it ends. That is
- * the signal to delete the folder and go.
+ * the signal to go.
  */
 public final class BrokerMain {
-  private static final Duration PARENTS_GRACE = Duration.ofSeconds(30);
+  private static final Duration PARENTS_GRACE = Duration.ofSeconds(60);
 
-  private BrokerMain() {}
+  private final Path folder;
+  private final boolean temporary;
 
-  public static void main(String[] args) {
-    Path folder = Path.of(args[0]);
-    outliveParentOnInterrupt(folder);
-    int status = 0;
-    try {
-      obeyParent(folder, Integer.parseInt(args[1]), Integer.parseInt(args[2]));
-    } catch (IOException | RuntimeException | LinkageError e) {
-      e.printStackTrace(System.err);
-      status = 1;
-    }
-    vanish(folder, status);
+  private BrokerMain(Path folder, boolean temporary) {
+    this.folder = folder;
+    this.temporary = temporary;
   }
 
-  private static void obeyParent(Path folder, int port, int controllerPort) throws IOException {
+  public static void main(String[] args) {
+    var main = new BrokerMain(Path.of(args[0]), Boolean.parseBoolean(args[3]));
+    main.outliveParentOnInterrupt();
+    int status = 1;
+    try {
+      main.obeyParent(Integer.parseInt(args[1]), Integer.parseInt(args[2]));
+      status = 0;
+    } catch (IOException | RuntimeException | LinkageError e) {
+      e.printStackTrace(System.err);
+    } finally {
+      main.exit(status);
+    }
+  }
+
+  private void obeyParent(int port, int controllerPort) throws IOException {
     PrintStream replies = System.out;
     System.setOut(System.err);
-    Broker broker = Broker.format(folder, port, controllerPort);
+    Broker broker = Broker.open(folder, port, controllerPort);
     var commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     for (String line = commands.readLine(); line != null; line = commands.readLine()) {
       switch (BrokerCommand.valueOf(line)) {
@@ -45,12 +53,16 @@ public final class BrokerMain {
       }
       replies.println(line);
     }
+    // An orderly stop only serves to make the next start quick.
+    if (!temporary) {
+      broker.stop();
+    }
   }
 
   /**
    * Ctrl-C reaches parent and broker at once, but the parent needs a broker while it winds down.
    */
-  private static void outliveParentOnInterrupt(Path folder) {
+  private void outliveParentOnInterrupt() {
     Thread main = Thread.currentThread();
     Runnable linger =
         () -> {
@@ -59,14 +71,15 @@ public final class BrokerMain {
           } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
           }
-          vanish(folder, 1);
+          exit(1);
         };
     Runtime.getRuntime().addShutdownHook(new Thread(linger, "linger"));
   }
 
-  /** Skips Kafka's orderly shutdown, which takes seconds to save data that nobody wants. */
-  private static void vanish(Path folder, int status) {
-    Folders.delete(folder);
+  private void exit(int status) {
+    if (temporary) {
+      Folders.delete(folder);
+    }
     Runtime.getRuntime().halt(status);
   }
 }
