@@ -1,0 +1,91 @@
+package dev.strobe.examples.fraud.demo;
+
+import dev.strobe.examples.cli.CtrlC;
+import dev.strobe.examples.cli.UsageException;
+import dev.strobe.examples.fraud.FraudOptions;
+import dev.strobe.localkafka.LocalKafka;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+
+/** The fraud job between a broker, a payment generator and an alert printer of its own. */
+final class Demo {
+  private static final int PARTITIONS = 2;
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+  private final FraudOptions options;
+  private final CtrlC ctrlC;
+  private final PrintStream out;
+
+  Demo(FraudOptions options, CtrlC ctrlC, PrintStream out) {
+    this.options = options;
+    this.ctrlC = ctrlC;
+    this.out = out;
+  }
+
+  void run(Duration duration) throws IOException {
+    Optional<Path> brokerFolder = CheckpointFolder.of(options).map(CheckpointFolder::brokerFolder);
+    TotalsFolder totals = TotalsFolder.prepare(options);
+
+    out.println("Starting a Kafka broker...");
+    try (LocalKafka kafka = brokerFolder.map(Demo::startIn).orElseGet(LocalKafka::start)) {
+      options.setBootstrapServers(kafka.bootstrapServers());
+      boolean firstRun = Topics.createForDemo(kafka, options, PARTITIONS);
+      out.printf(
+          "Kafka is on %s. %s the job...%n",
+          kafka.bootstrapServers(), firstRun ? "Starting" : "Resuming");
+      runJob(duration, firstRun, totals);
+    } catch (UncheckedIOException e) {
+      // A Ctrl-C that reaches the broker while it starts makes it fail. That is no news.
+      if (!ctrlC.pressed()) {
+        throw e;
+      }
+    }
+    totals.printSummary(out);
+    brokerFolder.ifPresent(
+        folder -> out.printf("Run this again to resume. Kafka's data stays in %s%n", folder));
+  }
+
+  private void runJob(Duration duration, boolean firstRun, TotalsFolder totals) throws IOException {
+    if (ctrlC.pressed()) {
+      return;
+    }
+    try (var payments = new PaymentGenerator(options);
+        var alerts = new AlertPrinter(options, out)) {
+      if (firstRun) {
+        // Whole minutes to total at once, so that nobody has to wait for the clock.
+        payments.sendHistory(Duration.ofMinutes(2));
+      }
+      try (FraudJob job = FraudJob.start(options, ctrlC)) {
+        job.runUntil(totals::hasFiles, PATIENCE);
+        out.printf(
+            "Sending %d payments a second for %d s; Ctrl-C stops sooner. Totals go to %s%n%n",
+            options.getPaymentsPerSecond(), duration.toSeconds(), totals);
+        alerts.start();
+        payments.start();
+        job.runFor(duration);
+        payments.stop();
+        job.runUntil(() -> alerts.hasPrinted(payments.frauds()), PATIENCE);
+        job.stop();
+        alerts.stop();
+
+        out.println();
+        job.printCounts(out);
+        alerts.printSummary(payments.frauds());
+      }
+    }
+  }
+
+  private static LocalKafka startIn(Path folder) {
+    try {
+      return LocalKafka.startIn(folder);
+    } catch (UncheckedIOException e) {
+      throw new UsageException(
+          "cannot keep the demo's Kafka data beside the checkpoint: %s",
+          String.valueOf(e.getMessage()));
+    }
+  }
+}

@@ -1,0 +1,7 @@
+/**
+ * Internal. The batch example. Start reading at {@link dev.strobe.examples.wordcount.WordCount}.
+ */
+@NullMarked
+package dev.strobe.examples.wordcount;
+
+import org.jspecify.annotations.NullMarked;

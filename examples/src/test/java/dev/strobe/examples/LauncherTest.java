@@ -1,0 +1,50 @@
+package dev.strobe.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.strobe.examples.testing.Outcome;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class LauncherTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          sudoku                                    | no example 'sudoku'. Choose fraud or wordcount
+          wordcount                                 | needs --inputFile=FILE and --output=PREFIX
+          wordcount book.txt                        | 'book.txt' is not an option
+          wordcount --inputfile=a                   | no such option. Did you mean 'inputFile'?
+          wordcount --inputFile                     | --inputFile: the value is missing
+          wordcount --output=a --output=b           | --output is given more than once
+          wordcount --inputFile=absent --output=b   | --inputFile=absent: no such file
+          wordcount --inputFile=no/such --output=b  | --inputFile=no/such: no such file
+          wordcount --inputFile=src --output=b      | src is a folder
+          wordcount --stableUniqueNames=loud        | expected OFF or WARNING or ERROR
+          fraud --durationSeconds=long              | --durationSeconds=long: expected a whole number
+          fraud --durationSeconds=0                 | --durationSeconds must be at least 1
+          fraud --paymentsPerSecond=-5              | --paymentsPerSecond must be at least 1
+          fraud --alertsTopic=payments              | each need a topic of their own
+          fraud --alertsTopic=a/b                   | 'a/b' cannot name a topic
+          fraud --bootstrapServers=127.0.0.1        | cannot use Kafka at '127.0.0.1'
+          fraud --checkpointLocation=src            | src is not a checkpoint of this demo
+          fraud --output=pom.xml/totals             | cannot write in
+          """)
+  void answersAMistakeWithOneLine(String command, String message) throws Exception {
+    Outcome outcome = Outcome.of((command + " --runner=DirectRunner").split(" ", -1));
+
+    assertThat(outcome.status()).isEqualTo(2);
+    assertThat(outcome.err()).startsWith("strobe: ").contains(message).hasLineCount(1);
+  }
+
+  @Test
+  void listsAnExamplesOwnOptions() throws Exception {
+    Outcome outcome = Outcome.of("fraud", "--help");
+
+    assertThat(outcome.status()).isZero();
+    assertThat(outcome.out()).contains("--bootstrapServers", "--output").doesNotContain("jobName");
+  }
+}
