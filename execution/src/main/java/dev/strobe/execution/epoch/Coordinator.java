@@ -1,0 +1,223 @@
+package dev.strobe.execution.epoch;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import static java.util.Objects.requireNonNull;
+import dev.strobe.execution.operator.Barrier;
+import dev.strobe.state.Checkpoint;
+import dev.strobe.execution.operator.Clock;
+import dev.strobe.execution.task.Command;
+import dev.strobe.execution.operator.CommitNotice;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.strobe.execution.plan.Plan;
+import java.util.Queue;
+import dev.strobe.execution.task.StepReport;
+import dev.strobe.state.StoreChanges;
+import dev.strobe.execution.task.TaskEvent;
+
+/**
+ * Cuts a job into epochs and commits them.
+ *
+ * <p>Like a task, it is owned by one thread, advances by {@link #step} and takes messages from any
+ * thread. At most one barrier and one commit are under way at a time. The next epoch does not wait
+ * for the commit; only callbacks do.
+ */
+public final class Coordinator {
+  /** What the coordinator needs from its process. The executor runs commits, one at a time. */
+  public record Environment(
+      Clock clock, Checkpoint checkpoint, Executor committer, Runnable wakeUp) {}
+
+  private final Plan plan;
+  private final Tasks tasks;
+  private final Scheduler scheduler;
+  private final Environment environment;
+  private final EpochTimer timer;
+  private final StallReporter stalls;
+  private final Queue<Runnable> mailbox = new ConcurrentLinkedQueue<>();
+
+  private long epoch;
+  private long scriptTime;
+  private boolean scriptMayAdvance = true;
+  private int unfinishedTasks;
+  private @Nullable EpochReports ending;
+  private boolean lastCommitStarted;
+  private boolean done;
+  private @Nullable Throwable failure;
+
+  public Coordinator(
+      Plan plan,
+      StartingPoint start,
+      Tasks tasks,
+      Scheduler scheduler,
+      Pacing pacing,
+      Environment environment) {
+    this.plan = plan;
+    this.tasks = tasks;
+    this.scheduler = scheduler;
+    this.environment = environment;
+    this.timer = new EpochTimer(pacing, environment.clock().ticks());
+    this.stalls = new StallReporter(plan);
+    this.epoch = start.epoch();
+    this.scriptTime = start.scriptTime();
+    this.unfinishedTasks = start.tasks().size();
+    if (plan.kind() != Plan.Kind.STREAMING || unfinishedTasks == 0) {
+      timer.wantCommit();
+    }
+    mailbox.add(() -> scheduler.open(start.epoch()));
+  }
+
+  /** Any thread may call this. */
+  public void post(TaskEvent event) {
+    enqueue(() -> handle(event));
+  }
+
+  /** Has the job stop reading and finish what it has. Any thread may call this. */
+  public void drain() {
+    enqueue(
+        () -> {
+          sendToAll(new Command.Drain());
+          timer.workReadyAt(now());
+        });
+  }
+
+  /** Handles what has happened, and returns when to be called again if no message comes. */
+  public long step() {
+    for (Runnable message = mailbox.poll(); message != null; message = mailbox.poll()) {
+      message.run();
+    }
+    if (done || failure != null || lastCommitStarted) {
+      return NEVER;
+    }
+    long now = now();
+    if (ending == null && timer.cutAt(now) <= now) {
+      cut(now);
+    }
+    EpochReports awaited = ending;
+    return awaited == null ? timer.cutAt(now) : stalls.checkEpoch(awaited, now);
+  }
+
+  /** Whether {@link #step} has something to handle. */
+  public boolean hasMail() {
+    return !mailbox.isEmpty();
+  }
+
+  /** Whether the last commit is durable and every task has been told to finish. */
+  public boolean isDone() {
+    return done;
+  }
+
+  /** The first failure of a task or a commit. */
+  public @Nullable Throwable failure() {
+    return failure;
+  }
+
+  private void handle(TaskEvent event) {
+    if (event instanceof TaskEvent.EpochEnded report) {
+      collect(report);
+    } else if (event instanceof TaskEvent.WorkReady) {
+      timer.workReadyAt(now());
+    } else if (event instanceof TaskEvent.CommitWanted) {
+      timer.wantCommit();
+    } else if (event instanceof TaskEvent.Finished && --unfinishedTasks == 0) {
+      timer.wantCommit();
+    } else if (event instanceof TaskEvent.Failed failed && failure == null) {
+      failure = failed.cause();
+    }
+  }
+
+  private void cut(long now) {
+    boolean exhaustive = plan.kind() != Plan.Kind.STREAMING;
+    Barrier barrier = new Barrier(epoch, timer.cut(now), exhaustive, scriptMayAdvance, scriptTime);
+    EpochReports reports = new EpochReports(barrier, plan, tasks);
+    ending = reports;
+    stalls.epochCut(now);
+    scheduler.cut(barrier);
+    if (reports.isComplete()) {
+      ended(reports);
+    }
+  }
+
+  private void collect(TaskEvent.EpochEnded report) {
+    EpochReports reports = requireNonNull(ending, "A task ended an epoch that was not cut");
+    if (report.wakeUpInMillis() != NEVER) {
+      timer.workReadyAt(now() + report.wakeUpInMillis());
+    }
+    if (reports.add(report)) {
+      scheduler.stageEnded(report.task().stage());
+    }
+    if (reports.isComplete()) {
+      ended(reports);
+    }
+  }
+
+  private void ended(EpochReports reports) {
+    ending = null;
+    scriptTime += reports.scriptAdvanceMillis();
+    scriptMayAdvance = !reports.isUnsettled();
+    if (reports.barrier().commits()) {
+      commit(reports);
+    } else if (reports.allFinished()) {
+      timer.wantCommit();
+    }
+    if (!lastCommitStarted) {
+      timer.opened(now());
+      scheduler.open(++epoch);
+    }
+  }
+
+  private void commit(EpochReports reports) {
+    lastCommitStarted = reports.allFinished();
+    List<StepReport> steps = reports.steps();
+    stalls.checkWatermarks(steps, now());
+    CommitNotice notice = new CommitNotice(epoch, leastWatermarks(steps));
+    JobRecord record = JobRecord.of(plan, scriptTime, steps);
+    List<StoreChanges> changes =
+        steps.stream().map(StepReport::changes).filter(Objects::nonNull).toList();
+    environment
+        .committer()
+        .execute(
+            () -> {
+              try {
+                environment.checkpoint().commit(notice.epoch(), changes, record.encode());
+                enqueue(() -> committed(notice));
+              } catch (Throwable t) {
+                post(new TaskEvent.Failed(t));
+              }
+            });
+  }
+
+  private void committed(CommitNotice notice) {
+    timer.commitFinished();
+    sendToAll(new Command.Committed(notice));
+    if (lastCommitStarted) {
+      sendToAll(new Command.Finish());
+      done = true;
+    }
+  }
+
+  private static Map<String, Long> leastWatermarks(List<StepReport> steps) {
+    Map<String, Long> least = new HashMap<>();
+    steps.forEach(step -> least.merge(step.name(), step.progress().outputWatermark(), Math::min));
+    return least;
+  }
+
+  private void sendToAll(Command command) {
+    for (int stage = 0; stage < plan.stages().size(); stage++) {
+      tasks.send(stage, command);
+    }
+  }
+
+  private void enqueue(Runnable message) {
+    mailbox.add(message);
+    environment.wakeUp().run();
+  }
+
+  private long now() {
+    return environment.clock().ticks();
+  }
+}

@@ -1,0 +1,70 @@
+package dev.strobe.execution.epoch;
+
+import java.util.ArrayList;
+import dev.strobe.execution.operator.Barrier;
+import java.util.Comparator;
+import java.util.stream.IntStream;
+import java.util.List;
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.task.StepReport;
+import dev.strobe.execution.task.TaskEvent;
+
+/** What the tasks have reported about one epoch so far. */
+final class EpochReports {
+  private final Barrier barrier;
+  private final int[] awaited;
+  private final List<TaskEvent.EpochEnded> reports = new ArrayList<>();
+  private int stagesAwaited;
+
+  EpochReports(Barrier barrier, Plan plan, Tasks tasks) {
+    this.barrier = barrier;
+    this.awaited = IntStream.range(0, plan.stages().size()).map(tasks::countIn).toArray();
+    this.stagesAwaited = awaited.length;
+  }
+
+  /** Adds a report, and says whether it was its stage's last. */
+  boolean add(TaskEvent.EpochEnded report) {
+    reports.add(report);
+    boolean last = --awaited[report.task().stage()] == 0;
+    if (last) {
+      stagesAwaited--;
+    }
+    return last;
+  }
+
+  Barrier barrier() {
+    return barrier;
+  }
+
+  boolean isComplete() {
+    return stagesAwaited == 0;
+  }
+
+  /** The stage furthest upstream that has not ended the epoch. */
+  int firstAwaitedStage() {
+    return IntStream.range(0, awaited.length).filter(i -> awaited[i] > 0).findFirst().orElseThrow();
+  }
+
+  boolean allFinished() {
+    return reports.stream().allMatch(TaskEvent.EpochEnded::finished);
+  }
+
+  /** Whether the last scripted event is still having effects, so that the next must wait. */
+  boolean isUnsettled() {
+    return reports.stream().anyMatch(r -> r.awaitsCommit() || r.scriptAdvanceMillis() > 0);
+  }
+
+  long scriptAdvanceMillis() {
+    return reports.stream().mapToLong(TaskEvent.EpochEnded::scriptAdvanceMillis).max().orElse(0);
+  }
+
+  /** Every step of every task, in the plan's order. */
+  List<StepReport> steps() {
+    return reports.stream()
+        .sorted(
+            Comparator.comparingInt((TaskEvent.EpochEnded r) -> r.task().stage())
+                .thenComparingInt(r -> r.task().partition()))
+        .flatMap(report -> report.steps().stream())
+        .toList();
+  }
+}

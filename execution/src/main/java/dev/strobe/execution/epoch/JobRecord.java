@@ -1,0 +1,115 @@
+package dev.strobe.execution.epoch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.ArrayList;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import dev.strobe.state.KeyGroupRange;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.plan.Step;
+import dev.strobe.execution.task.StepProgress;
+import dev.strobe.execution.task.StepReport;
+
+/**
+ * The engine's part of a commit: each stateful step's layout, watermarks and splits.
+ *
+ * <pre>
+ * int version (1), int key groups, long script time, int steps, and for each step:
+ *   bytes name, bytes layout (both UTF-8)
+ *   int tasks, and for each: int first key group, int end key group, long input watermark,
+ *     long output watermark
+ *   int splits, and for each: bytes
+ * </pre>
+ *
+ * Numbers are big-endian, and "bytes" is an int length with that many bytes. The commit file adds
+ * the checksum.
+ */
+record JobRecord(long scriptTime, Map<String, SavedStep> steps) {
+  private static final int VERSION = 1;
+
+  record SavedStep(String layout, List<StepProgress> progress, List<byte[]> splits) {}
+
+  static JobRecord of(Plan plan, long scriptTime, List<StepReport> reports) {
+    Map<String, SavedStep> steps = new LinkedHashMap<>();
+    for (Step step : plan.steps()) {
+      String layout = step.stateLayout();
+      if (layout != null) {
+        steps.put(step.name(), new SavedStep(layout, new ArrayList<>(), new ArrayList<>()));
+      }
+    }
+    for (StepReport report : reports) {
+      SavedStep saved = steps.get(report.name());
+      if (saved != null) {
+        saved.progress().add(report.progress());
+        saved.splits().addAll(report.splits());
+      }
+    }
+    return new JobRecord(scriptTime, steps);
+  }
+
+  byte[] encode() throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    DataOutputStream out = new DataOutputStream(bytes);
+    out.writeInt(VERSION);
+    out.writeInt(Plan.KEY_GROUPS);
+    out.writeLong(scriptTime);
+    out.writeInt(steps.size());
+    for (Map.Entry<String, SavedStep> entry : steps.entrySet()) {
+      SavedStep step = entry.getValue();
+      writeBytes(out, entry.getKey().getBytes(UTF_8));
+      writeBytes(out, step.layout().getBytes(UTF_8));
+      out.writeInt(step.progress().size());
+      for (StepProgress progress : step.progress()) {
+        out.writeInt(progress.keyGroups().start());
+        out.writeInt(progress.keyGroups().end());
+        out.writeLong(progress.inputWatermark());
+        out.writeLong(progress.outputWatermark());
+      }
+      out.writeInt(step.splits().size());
+      for (byte[] split : step.splits()) {
+        writeBytes(out, split);
+      }
+    }
+    return bytes.toByteArray();
+  }
+
+  static JobRecord decode(byte[] bytes) {
+    ByteBuffer in = ByteBuffer.wrap(bytes);
+    if (in.getInt() != VERSION || in.getInt() != Plan.KEY_GROUPS) {
+      throw new IllegalArgumentException(
+          "The checkpoint was written by a newer version of Strobe. Resume it with that version.");
+    }
+    long scriptTime = in.getLong();
+    Map<String, SavedStep> steps = new LinkedHashMap<>();
+    for (int i = in.getInt(); i > 0; i--) {
+      String name = new String(readBytes(in), UTF_8);
+      SavedStep step =
+          new SavedStep(new String(readBytes(in), UTF_8), new ArrayList<>(), new ArrayList<>());
+      for (int j = in.getInt(); j > 0; j--) {
+        KeyGroupRange keyGroups = new KeyGroupRange(in.getInt(), in.getInt());
+        step.progress().add(new StepProgress(keyGroups, in.getLong(), in.getLong()));
+      }
+      for (int j = in.getInt(); j > 0; j--) {
+        step.splits().add(readBytes(in));
+      }
+      steps.put(name, step);
+    }
+    return new JobRecord(scriptTime, steps);
+  }
+
+  private static void writeBytes(DataOutputStream out, byte[] bytes) throws IOException {
+    out.writeInt(bytes.length);
+    out.write(bytes);
+  }
+
+  private static byte[] readBytes(ByteBuffer in) {
+    byte[] bytes = new byte[in.getInt()];
+    in.get(bytes);
+    return bytes;
+  }
+}

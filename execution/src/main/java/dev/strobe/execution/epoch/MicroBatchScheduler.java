@@ -1,0 +1,69 @@
+package dev.strobe.execution.epoch;
+
+import static java.util.Objects.requireNonNull;
+import dev.strobe.execution.operator.Barrier;
+import dev.strobe.execution.task.Command;
+import dev.strobe.execution.plan.Edge;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.execution.plan.Plan;
+
+/** Runs a stage once all the stages that feed it have ended the epoch. Batch jobs use it too. */
+public final class MicroBatchScheduler implements Scheduler {
+  private final Plan plan;
+  private final Tasks tasks;
+  private final List<List<Edge>> edgesOut;
+  private final int[] edgesIn;
+  private final int[] edgesAwaited;
+  private @Nullable Barrier barrier;
+
+  public MicroBatchScheduler(Plan plan, Tasks tasks) {
+    this.plan = plan;
+    this.tasks = tasks;
+    int stages = plan.stages().size();
+    this.edgesOut = IntStream.range(0, stages).mapToObj(plan::edgesOutOf).toList();
+    this.edgesIn = IntStream.range(0, stages).map(stage -> plan.edgesInto(stage).size()).toArray();
+    this.edgesAwaited = new int[stages];
+  }
+
+  /** Streaming sources read while the epoch is open; in other jobs they wait for the barrier. */
+  @Override
+  public void open(long epoch) {
+    if (plan.kind() == Plan.Kind.STREAMING) {
+      for (int stage = 0; stage < edgesIn.length; stage++) {
+        if (plan.stages().get(stage).isSource()) {
+          tasks.send(stage, new Command.Run(epoch));
+        }
+      }
+    }
+  }
+
+  @Override
+  public void cut(Barrier next) {
+    barrier = next;
+    System.arraycopy(edgesIn, 0, edgesAwaited, 0, edgesIn.length);
+    for (int stage = 0; stage < edgesIn.length; stage++) {
+      if (edgesIn[stage] == 0) {
+        runToBarrier(stage);
+      }
+    }
+  }
+
+  @Override
+  public void stageEnded(int stage) {
+    for (Edge edge : edgesOut.get(stage)) {
+      if (--edgesAwaited[edge.to().stage()] == 0) {
+        runToBarrier(edge.to().stage());
+      }
+    }
+  }
+
+  private void runToBarrier(int stage) {
+    Barrier end = requireNonNull(barrier);
+    if (plan.stages().get(stage).isSource()) {
+      tasks.send(stage, new Command.EndEpoch(end));
+    }
+    tasks.send(stage, new Command.Run(end.epoch()));
+  }
+}

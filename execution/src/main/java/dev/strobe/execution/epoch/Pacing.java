@@ -1,0 +1,35 @@
+package dev.strobe.execution.epoch;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * When epochs end and commit.
+ *
+ * @param epochMillis the longest that an epoch stays open
+ * @param commitMillis the least time between two commits that nothing is waiting for
+ * @param cutsWhenWorkIsReady whether an epoch ends as soon as a later stage has work to do
+ * @param commitsEveryEpoch whether an epoch must stay open until the commit before it is durable
+ */
+public record Pacing(
+    long epochMillis, long commitMillis, boolean cutsWhenWorkIsReady, boolean commitsEveryEpoch) {
+  private static final long COMMIT_MILLIS = 1000;
+
+  /** Long enough that an epoch's fixed costs vanish under a backlog. */
+  private static final long LONGEST_MICRO_BATCH_MILLIS = 250;
+
+  public static Pacing realTime(@Nullable Long epochMillis) {
+    return new Pacing(epochMillis == null ? COMMIT_MILLIS : epochMillis, 0, false, true);
+  }
+
+  /** Without a fixed length, an epoch lasts until its sources have caught up. */
+  public static Pacing microBatch(@Nullable Long epochMillis) {
+    return epochMillis == null
+        ? new Pacing(LONGEST_MICRO_BATCH_MILLIS, COMMIT_MILLIS, true, false)
+        : new Pacing(epochMillis, COMMIT_MILLIS, false, false);
+  }
+
+  /** For batch and scripted jobs, whose epochs each run until nothing more can be done. */
+  public static Pacing onDemand() {
+    return new Pacing(COMMIT_MILLIS, 0, true, true);
+  }
+}

@@ -1,0 +1,169 @@
+package dev.strobe.execution.epoch;
+
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.stream.Collectors;
+import dev.strobe.state.Commit;
+import java.util.HashMap;
+import dev.strobe.state.KeyGroupRange;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.operator.Services;
+import java.util.Set;
+import dev.strobe.execution.plan.Splitter;
+import dev.strobe.execution.plan.Stage;
+import dev.strobe.execution.plan.Step;
+import dev.strobe.execution.operator.StepFailure;
+import dev.strobe.execution.task.StepProgress;
+import dev.strobe.state.StoreVersion;
+import dev.strobe.execution.task.TaskId;
+import dev.strobe.execution.task.TaskSpec;
+import java.util.TreeMap;
+
+/** A job's tasks as they begin: at the last commit if there is one, else with nothing read. */
+public record StartingPoint(long epoch, long scriptTime, List<TaskSpec> tasks) {
+  private static final Logger LOG = LoggerFactory.getLogger(StartingPoint.class);
+
+  /**
+   * Divides the plan's work, and the commit's state, among tasks.
+   *
+   * @throws IllegalArgumentException if the commit holds state that the plan cannot take over
+   * @throws StepFailure if a source fails to split
+   */
+  public static StartingPoint of(
+      Plan plan, @Nullable Commit commit, int parallelism, Services services) {
+    JobRecord record =
+        commit == null ? new JobRecord(0, Map.of()) : JobRecord.decode(commit.metadata());
+    List<StoreVersion> stores = commit == null ? List.of() : commit.stores();
+    long epoch = commit == null ? 1 : commit.epoch() + 1;
+    refuseMismatches(plan, record);
+    if (commit != null) {
+      logResume(record, commit.epoch());
+    }
+
+    List<TaskSpec> tasks = new ArrayList<>();
+    for (int id = 0; id < plan.stages().size(); id++) {
+      Stage stage = plan.stages().get(id);
+      Set<String> names = stage.steps().stream().map(Step::name).collect(Collectors.toSet());
+      List<List<byte[]>> shares = divide(stage, record, parallelism, services, epoch);
+      for (int partition = 0; partition < shares.size(); partition++) {
+        KeyGroupRange keyGroups = KeyGroupRange.of(partition, shares.size(), Plan.KEY_GROUPS);
+        tasks.add(
+            new TaskSpec(
+                new TaskId(id, partition),
+                stage,
+                plan.kind(),
+                keyGroups,
+                epoch,
+                record.scriptTime(),
+                shares.get(partition),
+                progressOf(names, keyGroups, record),
+                stores.stream().filter(store -> names.contains(store.name())).toList()));
+      }
+    }
+    return new StartingPoint(epoch, record.scriptTime(), tasks);
+  }
+
+  /** How many tasks each stage has. */
+  public List<Integer> taskCounts() {
+    Map<Integer, Integer> counts = new TreeMap<>();
+    tasks.forEach(task -> counts.merge(task.id().stage(), 1, Integer::sum));
+    return List.copyOf(counts.values());
+  }
+
+  private static void refuseMismatches(Plan plan, JobRecord record) {
+    Map<String, @Nullable String> layouts = new HashMap<>();
+    plan.steps().forEach(step -> layouts.put(step.name(), step.stateLayout()));
+    List<String> problems = new ArrayList<>();
+    record
+        .steps()
+        .forEach(
+            (name, saved) -> {
+              String layout = layouts.get(name);
+              if (layout == null) {
+                problems.add("\"%s\" has state, but is not in this pipeline".formatted(name));
+              } else if (!layout.equals(saved.layout())) {
+                problems.add(
+                    "\"%s\" was saved as [%s], but is now [%s]"
+                        .formatted(name, saved.layout(), layout));
+              }
+            });
+    if (!problems.isEmpty()) {
+      throw new IllegalArgumentException(
+          "The checkpoint does not fit this pipeline. Run the pipeline that wrote it, or start"
+              + " afresh with another --checkpointLocation.\n  "
+              + String.join("\n  ", problems));
+    }
+  }
+
+  private static void logResume(JobRecord record, long epoch) {
+    boolean complete =
+        record.steps().values().stream()
+            .flatMap(step -> step.progress().stream())
+            .allMatch(progress -> progress.outputWatermark() >= END_OF_TIME);
+    if (complete) {
+      LOG.warn(
+          "The checkpoint belongs to a job that has finished or was drained, so there is nothing"
+              + " left to do. To run it again, use another --checkpointLocation.");
+    } else {
+      LOG.info("Resuming from the commit of epoch {}", epoch);
+    }
+  }
+
+  /** The splits of each task; a stage that is no source has tasks without any. */
+  private static List<List<byte[]>> divide(
+      Stage stage, JobRecord record, int parallelism, Services services, long epoch) {
+    Splitter splitter = stage.splitter();
+    if (splitter == null) {
+      return Collections.nCopies(stage.singleTask() ? 1 : parallelism, List.of());
+    }
+    JobRecord.SavedStep saved = record.steps().get(stage.name());
+    List<byte[]> splits;
+    try {
+      splits = saved == null ? splitter.split(parallelism, services) : saved.splits();
+    } catch (Exception e) {
+      throw new StepFailure(stage.name(), 0, epoch, e);
+    }
+    int tasks = splitter.needsTaskPerSplit() ? splits.size() : Math.min(parallelism, splits.size());
+    if (tasks > Plan.KEY_GROUPS) {
+      throw new IllegalArgumentException(
+          "\"%s\" has %d splits, but a source may have at most %d. Have it split less finely."
+              .formatted(stage.name(), tasks, Plan.KEY_GROUPS));
+    }
+    List<List<byte[]>> shares = new ArrayList<>();
+    for (int i = 0; i < Math.max(1, tasks); i++) {
+      shares.add(new ArrayList<>());
+    }
+    for (int i = 0; i < splits.size(); i++) {
+      shares.get(i % tasks).add(splits.get(i));
+    }
+    return shares;
+  }
+
+  /** The least watermarks among the tasks whose key groups a new task takes over. */
+  private static Map<String, StepProgress> progressOf(
+      Set<String> steps, KeyGroupRange keyGroups, JobRecord record) {
+    Map<String, StepProgress> least = new HashMap<>();
+    for (String name : steps) {
+      JobRecord.SavedStep saved = record.steps().get(name);
+      for (StepProgress old : saved == null ? List.<StepProgress>of() : saved.progress()) {
+        if (old.keyGroups().overlaps(keyGroups)) {
+          least.merge(
+              name,
+              old,
+              (a, b) ->
+                  new StepProgress(
+                      keyGroups,
+                      Math.min(a.inputWatermark(), b.inputWatermark()),
+                      Math.min(a.outputWatermark(), b.outputWatermark())));
+        }
+      }
+    }
+    return least;
+  }
+}

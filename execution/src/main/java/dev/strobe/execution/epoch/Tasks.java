@@ -1,0 +1,12 @@
+package dev.strobe.execution.epoch;
+
+import dev.strobe.execution.task.Command;
+
+/** The coordinator's way to reach a job's tasks, wherever they run. */
+public interface Tasks {
+  /** How many tasks the stage has. */
+  int countIn(int stage);
+
+  /** Sends the command to every task of the stage, without waiting. Commands arrive in order. */
+  void send(int stage, Command command);
+}

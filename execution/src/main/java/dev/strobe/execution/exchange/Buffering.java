@@ -1,0 +1,28 @@
+package dev.strobe.execution.exchange;
+
+/** What a channel does about records that are not yet read. It is what sets the modes apart. */
+interface Buffering {
+  /** Holds everything. For views, which their consumers keep in memory anyway. */
+  Buffering UNLIMITED =
+      new Buffering() {
+        @Override
+        public void filled(Segment segment) {}
+
+        @Override
+        public void consumed(Segment segment) {}
+      };
+
+  /** The sender has written the segment's last record. */
+  void filled(Segment segment);
+
+  /** The sender is about to take a new buffer. */
+  default void awaitRoom() {}
+
+  /** The receiver needs a segment that {@link #filled} moved to disk. */
+  default byte[] readBack(Segment segment) {
+    throw new IllegalStateException("This channel never spills");
+  }
+
+  /** The receiver is done with the segment. */
+  void consumed(Segment segment);
+}

@@ -1,0 +1,80 @@
+package dev.strobe.execution.exchange;
+
+/**
+ * The sending end of a channel: an ordered pipe from one task to another.
+ *
+ * <p>Each record is published as it is written, so there is nothing to flush, and no record waits
+ * for a sender that is blocked in user code.
+ */
+final class ChannelWriter {
+  private static final int FIRST_BUFFER_BYTES = 512;
+
+  private final Buffering buffering;
+  private final Doorbell receiver;
+  private final int maxBufferBytes;
+
+  private Segment tail = new Segment(null);
+  private byte[] buffer = new byte[0];
+  private int position;
+  private boolean tailTakesRecords;
+  private boolean unannounced;
+
+  ChannelWriter(Buffering buffering, Doorbell receiver, int maxBufferBytes) {
+    this.buffering = buffering;
+    this.receiver = receiver;
+    this.maxBufferBytes = maxBufferBytes;
+  }
+
+  /** The other end. Call it once, before anything is written. */
+  ChannelReader openReader() {
+    return new ChannelReader(tail, buffering);
+  }
+
+  void write(byte[] record, int length) {
+    if (!tailTakesRecords || length > buffer.length - position) {
+      startSegment(length);
+    }
+    System.arraycopy(record, 0, buffer, position, length);
+    position += length;
+    tail.end = position;
+    unannounced = true;
+    receiver.ringIfAsleep();
+  }
+
+  void write(Marker marker) {
+    append(new Segment(marker));
+    tailTakesRecords = false;
+    unannounced = true;
+    receiver.ringIfAsleep();
+  }
+
+  /** Ends the receiver's nap, if anything was written since the last call. */
+  void announce() {
+    if (unannounced) {
+      unannounced = false;
+      receiver.ring();
+    }
+  }
+
+  private void startSegment(int recordLength) {
+    boolean needsBuffer = recordLength > buffer.length - position;
+    if (needsBuffer) {
+      long grown = Math.max(FIRST_BUFFER_BYTES, 2L * buffer.length);
+      buffer = new byte[Math.max(recordLength, (int) Math.min(grown, maxBufferBytes))];
+      position = 0;
+    }
+    append(new Segment(buffer, position));
+    tailTakesRecords = true;
+    if (needsBuffer) {
+      buffering.awaitRoom();
+    }
+  }
+
+  private void append(Segment segment) {
+    if (tail.size() > 0) {
+      buffering.filled(tail);
+    }
+    tail.next = segment;
+    tail = segment;
+  }
+}

@@ -1,0 +1,42 @@
+package dev.strobe.execution.exchange;
+
+import org.jspecify.annotations.Nullable;
+
+/** A link in a channel's chain: a run of records, which may still be growing, or a marker. */
+final class Segment {
+  private static final byte[] NO_BYTES = new byte[0];
+
+  final @Nullable Marker marker;
+  final int start;
+  byte[] bytes;
+
+  /** Where the records are, if they were moved to a spill file; else negative. */
+  long spillOffset = -1;
+
+  /** The end of the last whole record. Final once {@link #next} is set. */
+  volatile int end;
+
+  volatile @Nullable Segment next;
+
+  Segment(byte[] bytes, int start) {
+    this.marker = null;
+    this.bytes = bytes;
+    this.start = start;
+    this.end = start;
+  }
+
+  Segment(@Nullable Marker marker) {
+    this.marker = marker;
+    this.bytes = NO_BYTES;
+    this.start = 0;
+  }
+
+  int size() {
+    return end - start;
+  }
+
+  void movedToDisk(long offset) {
+    spillOffset = offset;
+    bytes = NO_BYTES;
+  }
+}

@@ -1,0 +1,91 @@
+package dev.strobe.execution.exchange;
+
+import static java.util.Objects.requireNonNull;
+import java.util.concurrent.atomic.AtomicLong;
+import java.nio.file.Files;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
+
+/**
+ * Keeps an epoch's records until the receiving stage runs: in memory while the job's allowance
+ * lasts, then in a file. One instance serves all the channels from one task along one edge.
+ */
+final class StoredBuffering implements Buffering, AutoCloseable {
+  private final AtomicLong allowance;
+  private final Path path;
+  private @Nullable RandomAccessFile file;
+  private long fileLength;
+  private int segmentsOnDisk;
+
+  /** The allowance is the bytes of heap still free for all stored exchanges of the job. */
+  StoredBuffering(AtomicLong allowance, Path path) {
+    this.allowance = allowance;
+    this.path = path;
+  }
+
+  @Override
+  public void filled(Segment segment) {
+    if (allowance.addAndGet(-segment.size()) < 0) {
+      allowance.addAndGet(segment.size());
+      spill(segment);
+    }
+  }
+
+  private synchronized void spill(Segment segment) {
+    try {
+      if (file == null) {
+        Files.createDirectories(path.getParent());
+        file = new RandomAccessFile(path.toFile(), "rw");
+      }
+      file.seek(fileLength);
+      file.write(segment.bytes, segment.start, segment.size());
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          "Cannot spill to " + path + ". Free some space there, or set -Djava.io.tmpdir.", e);
+    }
+    segment.movedToDisk(fileLength);
+    fileLength += segment.size();
+    segmentsOnDisk++;
+  }
+
+  @Override
+  public synchronized byte[] readBack(Segment segment) {
+    byte[] bytes = new byte[segment.size()];
+    try {
+      RandomAccessFile source = requireNonNull(file);
+      source.seek(segment.spillOffset);
+      source.readFully(bytes);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read the spill file " + path, e);
+    }
+    if (--segmentsOnDisk == 0) {
+      close();
+    }
+    return bytes;
+  }
+
+  @Override
+  public void consumed(Segment segment) {
+    if (segment.spillOffset < 0) {
+      allowance.addAndGet(segment.size());
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    try {
+      if (file != null) {
+        file.close();
+        Files.deleteIfExists(path);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot delete the spill file " + path, e);
+    } finally {
+      file = null;
+      fileLength = 0;
+    }
+  }
+}

@@ -1,0 +1,15 @@
+package dev.strobe.execution.operator;
+
+import java.io.Serializable;
+
+/**
+ * The end of an epoch.
+ *
+ * @param commits whether the state at this barrier is committed; if not, a later commit covers it
+ * @param exhaustive whether operators finish all work that is due, however long it takes
+ * @param advancesScript whether a scripted source plays its next event
+ * @param scriptTime processing time, in a scripted job
+ */
+public record Barrier(
+    long epoch, boolean commits, boolean exhaustive, boolean advancesScript, long scriptTime)
+    implements Serializable {}

@@ -1,0 +1,28 @@
+package dev.strobe.execution.operator;
+
+/** An operator's say in when epochs end, and its news of commits. */
+public interface EpochControl {
+  /** The open epoch. Numbers go on from the restored commit, so committed epochs never share one. */
+  long current();
+
+  /** Whether the job was asked to stop reading and finish what it has. */
+  boolean isDraining();
+
+  /** Whether a commit outlives the process. */
+  boolean isDurable();
+
+  /**
+   * Runs the callback on the task's thread once the open epoch is durable: once, in order, and never
+   * after a failure. It must not emit.
+   */
+  void afterCommit(CommitCallback callback);
+
+  /** Says that the operator can go on only after a commit, so that one should come soon. */
+  void requestCommit();
+
+  /** Says that work is ready for this task or for those after it. Any thread may call this. */
+  void announceWork();
+
+  /** Moves a scripted job's processing time, from the next epoch on. */
+  void advanceScriptTime(long millis);
+}

@@ -1,0 +1,79 @@
+package dev.strobe.execution.operator;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import java.util.List;
+
+/**
+ * One step of a stage, in one task.
+ *
+ * <p>Every call comes from the task's thread. After {@link #open}, input arrives through {@link
+ * Receiver} or {@link BatchReceiver}, whichever the operator implements, with calls to {@link
+ * #work} in between. An epoch ends with {@link #prepareToEnd} until it agrees, then {@link
+ * #endEpoch}, then {@link #save} if the epoch commits. Each of these reaches the operators of a
+ * stage from upstream to downstream.
+ *
+ * <p>An exception fails the task. The operator is then closed and never used again: nothing is
+ * retried on the same instance.
+ */
+public interface Operator {
+  /** Called before each of the engine's calls that may run user code. */
+  default void activate() {}
+
+  /** Restores the operator. Those downstream are already open. */
+  default void open() throws Exception {}
+
+  /**
+   * Does a slice of the work that no input calls for: reading, firing timers, closing a bundle. The
+   * input watermark changes only just before this call and {@link #endEpoch}.
+   *
+   * @return whether it got anywhere; if no operator did, the task may sleep until {@link #wakeUpAt}
+   */
+  default boolean work() throws Exception {
+    return false;
+  }
+
+  /** Whether work is due that has an end. A barrier waits for it, for a while. */
+  default boolean hasBacklog() {
+    return false;
+  }
+
+  /** When {@link #work} is next needed without new input, in {@link Clock#ticks()}. */
+  default long wakeUpAt() {
+    return NEVER;
+  }
+
+  /** The earliest timestamp that it may still emit unprompted. It holds the output watermark. */
+  default long eventTimeHold() {
+    return NEVER;
+  }
+
+  /** Names the cause of {@link #eventTimeHold} for a user, as in "split 3". */
+  default String describeHold() {
+    return "buffered elements";
+  }
+
+  /** Its earliest processing-time timer. It holds synchronized processing time downstream. */
+  default long processingTimeHold() {
+    return NEVER;
+  }
+
+  /** Moves toward a point at which the epoch can end, and says whether it is there. */
+  default boolean prepareToEnd(Barrier barrier) throws Exception {
+    return true;
+  }
+
+  /** Emits whatever it buffers outside its state. */
+  default void endEpoch(Barrier barrier) throws Exception {}
+
+  /**
+   * Writes its changes to its store. It must not emit.
+   *
+   * @return its splits, each with its position, if it is a source
+   */
+  default List<byte[]> save() throws Exception {
+    return List.of();
+  }
+
+  /** Releases everything. It must not emit, and is called even if {@link #open} was not. */
+  default void close() throws Exception {}
+}

@@ -1,0 +1,49 @@
+package dev.strobe.execution.operator;
+
+import dev.strobe.state.ByteStore;
+import java.util.concurrent.Executor;
+import dev.strobe.state.KeyGroupRange;
+import java.util.List;
+
+/** An operator's view of the engine. Only for the task's thread, unless a method says otherwise. */
+public interface OperatorContext {
+  /** The step's name, which also names its state. */
+  String name();
+
+  /** The index of this task in its stage. */
+  int partition();
+
+  /** The key groups that this task owns; never empty. */
+  KeyGroupRange keyGroups();
+
+  OperatorTime time();
+
+  EpochControl epochs();
+
+  /** The operators that consume one of this step's outputs. */
+  <T> Receiver<T> output(int port);
+
+  /** The edges that leave this step, in the plan's order. */
+  List<Outlet> outlets();
+
+  /** The step's store; only for a step that declares a state layout. */
+  ByteStore store();
+
+  /** The splits that this task reads, if the step is a source. */
+  List<byte[]> splits();
+
+  /** Where the operator reports the heap that it holds. */
+  MemoryAccount memory();
+
+  /** Lends threads, for user code that may block for long. They are interrupted at the job's end. */
+  Executor lentThreads();
+
+  Services services();
+
+  /**
+   * Fails the task, even if user code upstream catches the returned exception.
+   *
+   * @return an exception for the caller to throw
+   */
+  RuntimeException fail(Throwable cause);
+}

@@ -1,0 +1,8 @@
+package dev.strobe.execution.operator;
+
+import java.io.Serializable;
+
+/** Makes an operator for one task. */
+public interface OperatorFactory extends Serializable {
+  Operator create(OperatorContext context) throws Exception;
+}

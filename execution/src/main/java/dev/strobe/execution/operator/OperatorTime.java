@@ -1,0 +1,25 @@
+package dev.strobe.execution.operator;
+
+/** What time it is for one operator, in milliseconds. */
+public interface OperatorTime {
+  long inputWatermark();
+
+  long outputWatermark();
+
+  /** The watermark of a broadcast edge. It is not part of the input watermark. */
+  long broadcastWatermark(int port);
+
+  /** The wall clock, or the script's clock in a scripted job. */
+  long processingTime();
+
+  /** The processing time before which every timer upstream has fired. */
+  long synchronizedProcessingTime();
+
+  /** When, in {@link Clock#ticks()}, the given processing time will have passed by itself. */
+  long ticksAfter(long processingTime);
+
+  /** Whether only a script moves processing time. */
+  boolean isScripted();
+
+  Clock clock();
+}

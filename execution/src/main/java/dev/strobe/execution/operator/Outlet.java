@@ -1,0 +1,10 @@
+package dev.strobe.execution.operator;
+
+/** The sending end of an edge. */
+public interface Outlet {
+  /** How many tasks can be sent to. */
+  int partitions();
+
+  /** Copies one record to a task, which sees it at once. Blocks while that task is far behind. */
+  void send(int partition, byte[] record, int length);
+}

@@ -1,0 +1,36 @@
+package dev.strobe.execution.plan;
+
+import java.util.List;
+import java.io.Serializable;
+
+/**
+ * A job, ready to run.
+ *
+ * @param stages upstream first; a stage's index here is its id
+ */
+public record Plan(Kind kind, List<Stage> stages, List<Edge> edges) implements Serializable {
+  /** How many groups keys hash into, and so the most tasks that a stage can have. */
+  public static final int KEY_GROUPS = 4096;
+
+  /** What paces a job's epochs. */
+  public enum Kind {
+    /** An epoch takes all the input there is. */
+    BATCH,
+    /** Epochs follow the clock. */
+    STREAMING,
+    /** Each event of a test script is an epoch, and only the script moves processing time. */
+    SCRIPTED
+  }
+
+  public List<Edge> edgesInto(int stage) {
+    return edges.stream().filter(edge -> edge.to().stage() == stage).toList();
+  }
+
+  public List<Edge> edgesOutOf(int stage) {
+    return edges.stream().filter(edge -> edge.from().stage() == stage).toList();
+  }
+
+  public List<Step> steps() {
+    return stages.stream().flatMap(stage -> stage.steps().stream()).toList();
+  }
+}

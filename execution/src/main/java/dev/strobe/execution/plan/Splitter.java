@@ -1,0 +1,14 @@
+package dev.strobe.execution.plan;
+
+import java.util.List;
+import java.io.Serializable;
+import dev.strobe.execution.operator.Services;
+
+/** Divides a source among tasks. A split is opaque bytes, which the source's operator reads. */
+public interface Splitter extends Serializable {
+  /** The splits of a source that has not been read yet. */
+  List<byte[]> split(int parallelism, Services services) throws Exception;
+
+  /** Whether a split may block or never end, and so needs a task to itself. */
+  boolean needsTaskPerSplit();
+}

@@ -1,0 +1,23 @@
+package dev.strobe.execution.task;
+
+import dev.strobe.execution.operator.Barrier;
+import dev.strobe.execution.operator.CommitNotice;
+import java.io.Serializable;
+
+/** A message from the coordinator to a task. */
+public sealed interface Command extends Serializable {
+  /** Lets the task work until it has ended the given epoch. */
+  record Run(long throughEpoch) implements Command {}
+
+  /** Has a source task end its epoch. Other tasks get the barrier through their channels. */
+  record EndEpoch(Barrier barrier) implements Command {}
+
+  /** A commit is durable. */
+  record Committed(CommitNotice notice) implements Command {}
+
+  /** Has sources stop reading and release their watermarks. */
+  record Drain() implements Command {}
+
+  /** The job is complete. */
+  record Finish() implements Command {}
+}

@@ -1,0 +1,28 @@
+package dev.strobe.execution.task;
+
+import static dev.strobe.execution.operator.Time.START_OF_TIME;
+import dev.strobe.execution.exchange.ChannelReader;
+import dev.strobe.execution.plan.Edge;
+import dev.strobe.execution.exchange.Wiring;
+
+/** One channel into a task, and how far its sender has come. */
+final class Input {
+  final Edge edge;
+  final ChannelReader reader;
+
+  long watermark = START_OF_TIME;
+  long synchronizedTime = START_OF_TIME;
+  boolean hasReported;
+
+  /** Set from this channel's barrier until the task ends the epoch; it is not read meanwhile. */
+  boolean atBarrier;
+
+  Input(Wiring.Incoming incoming) {
+    this.edge = incoming.edge();
+    this.reader = incoming.reader();
+  }
+
+  boolean isBroadcast() {
+    return edge.kind() == Edge.Kind.BROADCAST;
+  }
+}

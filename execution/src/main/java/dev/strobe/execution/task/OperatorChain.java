@@ -1,0 +1,237 @@
+package dev.strobe.execution.task;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
+import java.util.ArrayList;
+import java.util.Arrays;
+import dev.strobe.execution.operator.Barrier;
+import dev.strobe.execution.operator.BatchReceiver;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.execution.operator.Operator;
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.operator.Receiver;
+import dev.strobe.execution.exchange.Sender;
+import dev.strobe.execution.plan.Step;
+import dev.strobe.execution.operator.StepFailure;
+import dev.strobe.execution.exchange.Wiring;
+
+/** The fused operators of one task. It calls them in order, and names the one that fails. */
+final class OperatorChain {
+  private static final Logger LOG = LoggerFactory.getLogger(OperatorChain.class);
+
+  /** A call to one operator. */
+  private interface Call {
+    boolean on(Operator operator, StepContext context) throws Exception;
+  }
+
+  private final TaskSpec spec;
+  private final TaskEnvironment environment;
+  private final TaskEpochs epochs;
+  private final List<Step> steps;
+  private final StepContext[] contexts;
+  private final Operator[] operators;
+  private @Nullable StepFailure failure;
+
+  OperatorChain(
+      TaskSpec spec,
+      TaskEnvironment environment,
+      TaskEpochs epochs,
+      List<Input> inputs,
+      List<Wiring.Outgoing> outgoing) {
+    this.spec = spec;
+    this.environment = environment;
+    this.epochs = epochs;
+    this.steps = spec.stage().steps();
+    this.contexts = new StepContext[steps.size()];
+    this.operators = new Operator[steps.size()];
+    // Stand-ins, so that a chain that failed to open can be closed like any other.
+    Arrays.fill(operators, new Operator() {});
+    for (int i = 0; i < contexts.length; i++) {
+      contexts[i] = createContext(i, inputs, outgoing);
+    }
+  }
+
+  private StepContext createContext(int index, List<Input> inputs, List<Wiring.Outgoing> outgoing) {
+    Step step = steps.get(index);
+    StepTime time =
+        new StepTime(
+            environment.clock(),
+            spec.kind() == Plan.Kind.SCRIPTED ? epochs : null,
+            step.inputs().stream().map(input -> contexts[input.step()].time()).toList(),
+            inputs.stream().filter(input -> input.edge.to().step() == index).toList());
+    StepProgress restored = spec.progress().get(step.name());
+    if (restored != null) {
+      time.restore(restored);
+    }
+    List<Sender> senders =
+        outgoing.stream()
+            .filter(out -> out.edge().from().step() == index)
+            .map(Wiring.Outgoing::sender)
+            .toList();
+    return new StepContext(step, this, time, senders);
+  }
+
+  /** Downstream first, since an operator is created with its consumers in hand. */
+  void open() {
+    for (int i = operators.length - 1; i >= 0; i--) {
+      try {
+        contexts[i].openStore();
+        operators[i] = steps.get(i).factory().create(contexts[i]);
+        operators[i].activate();
+        operators[i].open();
+        contexts[i].sendProgress();
+      } catch (Throwable t) {
+        throw contexts[i].fail(t);
+      }
+    }
+  }
+
+  @SuppressWarnings("unchecked") // The planner joins only steps whose element types agree.
+  <T> Receiver<T> consumersOf(Step producer, int port) {
+    Step.Input output = new Step.Input(steps.indexOf(producer), port);
+    List<Receiver<T>> consumers = new ArrayList<>();
+    for (int i = 0; i < operators.length; i++) {
+      for (Step.Input input : steps.get(i).inputs()) {
+        if (input.equals(output)) {
+          consumers.add((Receiver<T>) operators[i]);
+        }
+      }
+    }
+    if (consumers.size() == 1) {
+      return consumers.get(0);
+    }
+    return element -> {
+      for (int i = 0; i < consumers.size(); i++) {
+        consumers.get(i).accept(element);
+      }
+    };
+  }
+
+  /** Hands a channel's next batch to its operator, and returns the batch's size. */
+  int feed(Input input) {
+    int index = input.edge.to().step();
+    try {
+      operators[index].activate();
+      int bytes = input.reader.readRecords((BatchReceiver) operators[index], input.edge.port());
+      throwIfFailed();
+      return bytes;
+    } catch (Throwable t) {
+      throw contexts[index].fail(t);
+    }
+  }
+
+  /** Moves the watermarks through the chain, giving each operator a turn on the way. */
+  boolean work() {
+    return any(
+        (operator, context) -> {
+          context.time().advanceInput();
+          boolean moved = operator.work();
+          context.advanceOutput(operator);
+          return moved;
+        });
+  }
+
+  boolean hasBacklog() {
+    return any((operator, context) -> operator.hasBacklog());
+  }
+
+  boolean prepareToEnd(Barrier barrier) {
+    return !any((operator, context) -> !operator.prepareToEnd(barrier));
+  }
+
+  /** Ends the epoch, and returns what is to be committed. */
+  List<StepReport> endEpoch(Barrier barrier) {
+    each(
+        (operator, context) -> {
+          context.time().advanceInput();
+          operator.endEpoch(barrier);
+          context.advanceOutput(operator);
+          return true;
+        });
+    List<StepReport> reports = new ArrayList<>();
+    if (barrier.commits()) {
+      each((operator, context) -> reports.add(context.save(operator)));
+    }
+    return reports;
+  }
+
+  long wakeUpAt() {
+    long earliest = NEVER;
+    for (Operator operator : operators) {
+      earliest = Math.min(earliest, operator.wakeUpAt());
+    }
+    return earliest;
+  }
+
+  boolean isFinished() {
+    for (StepContext context : contexts) {
+      if (context.time().outputWatermark() < END_OF_TIME) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Closes every operator. A failure to close loses nothing, so it is only logged. */
+  void close() {
+    for (int i = 0; i < operators.length; i++) {
+      try {
+        operators[i].activate();
+        operators[i].close();
+      } catch (Throwable t) {
+        LOG.warn("Transform \"{}\" failed to close", contexts[i].name(), t);
+      }
+    }
+    for (StepContext context : contexts) {
+      context.close();
+    }
+  }
+
+  /** The first failure is the cause; later ones are its echoes in the operators upstream. */
+  StepFailure fail(String step, Throwable cause) {
+    if (failure == null) {
+      failure = new StepFailure(step, spec.id().partition(), epochs.current(), cause);
+    }
+    return failure;
+  }
+
+  private void throwIfFailed() {
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  private void each(Call call) {
+    boolean unused = any(call);
+  }
+
+  /** Makes the call on every operator, and says whether any answered true. */
+  private boolean any(Call call) {
+    boolean result = false;
+    for (int i = 0; i < operators.length; i++) {
+      try {
+        operators[i].activate();
+        result |= call.on(operators[i], contexts[i]);
+        throwIfFailed();
+      } catch (Throwable t) {
+        throw contexts[i].fail(t);
+      }
+    }
+    return result;
+  }
+
+  TaskSpec spec() {
+    return spec;
+  }
+
+  TaskEnvironment environment() {
+    return environment;
+  }
+
+  TaskEpochs epochs() {
+    return epochs;
+  }
+}

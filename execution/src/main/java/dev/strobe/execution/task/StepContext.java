@@ -1,0 +1,140 @@
+package dev.strobe.execution.task;
+
+import static java.util.Objects.requireNonNull;
+import dev.strobe.state.ByteStore;
+import dev.strobe.execution.operator.EpochControl;
+import java.util.concurrent.Executor;
+import dev.strobe.state.KeyGroupRange;
+import java.util.List;
+import dev.strobe.execution.operator.MemoryAccount;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.execution.operator.Operator;
+import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.Outlet;
+import dev.strobe.execution.operator.Receiver;
+import dev.strobe.execution.exchange.Sender;
+import dev.strobe.execution.operator.Services;
+import dev.strobe.execution.plan.Step;
+import dev.strobe.state.StoreVersion;
+import dev.strobe.state.VersionedStore;
+
+/** What the engine keeps for one step in one task. */
+final class StepContext implements OperatorContext {
+  private final Step step;
+  private final OperatorChain chain;
+  private final StepTime time;
+  private final List<Sender> senders;
+  private final MemoryAccount memory;
+  private @Nullable VersionedStore store;
+
+  StepContext(Step step, OperatorChain chain, StepTime time, List<Sender> senders) {
+    this.step = step;
+    this.chain = chain;
+    this.time = time;
+    this.senders = senders;
+    this.memory = chain.environment().memory().openAccount();
+  }
+
+  void openStore() {
+    if (step.stateLayout() != null) {
+      List<StoreVersion> versions =
+          chain.spec().stores().stream().filter(version -> version.name().equals(name())).toList();
+      store = chain.environment().stores().open(name(), keyGroups(), versions);
+    }
+  }
+
+  /** Moves the output watermark as far as the operator allows, and tells the stages downstream. */
+  void advanceOutput(Operator operator) {
+    time.advanceOutput(operator.eventTimeHold(), operator.processingTimeHold());
+    sendProgress();
+  }
+
+  void sendProgress() {
+    for (int i = 0; i < senders.size(); i++) {
+      senders.get(i).sendProgress(time.outputWatermark(), time.outputSynchronizedTime());
+    }
+  }
+
+  StepReport save(Operator operator) throws Exception {
+    List<byte[]> splits = operator.save();
+    boolean held = time.outputWatermark() < time.inputWatermark();
+    return new StepReport(
+        name(),
+        new StepProgress(keyGroups(), time.inputWatermark(), time.outputWatermark()),
+        held ? operator.describeHold() : null,
+        splits,
+        store == null ? null : store.seal(epochs().current()));
+  }
+
+  void close() {
+    memory.releaseAll();
+    if (store != null) {
+      store.close();
+    }
+  }
+
+  @Override
+  public String name() {
+    return step.name();
+  }
+
+  @Override
+  public int partition() {
+    return chain.spec().id().partition();
+  }
+
+  @Override
+  public KeyGroupRange keyGroups() {
+    return chain.spec().keyGroups();
+  }
+
+  @Override
+  public StepTime time() {
+    return time;
+  }
+
+  @Override
+  public EpochControl epochs() {
+    return chain.epochs();
+  }
+
+  @Override
+  public <T> Receiver<T> output(int port) {
+    return chain.consumersOf(step, port);
+  }
+
+  @Override
+  public List<Outlet> outlets() {
+    return List.copyOf(senders);
+  }
+
+  @Override
+  public ByteStore store() {
+    return requireNonNull(store, "The step declares no state layout");
+  }
+
+  @Override
+  public List<byte[]> splits() {
+    return chain.spec().splits();
+  }
+
+  @Override
+  public MemoryAccount memory() {
+    return memory;
+  }
+
+  @Override
+  public Executor lentThreads() {
+    return chain.environment().lentThreads();
+  }
+
+  @Override
+  public Services services() {
+    return chain.environment().services();
+  }
+
+  @Override
+  public RuntimeException fail(Throwable cause) {
+    return chain.fail(name(), cause);
+  }
+}

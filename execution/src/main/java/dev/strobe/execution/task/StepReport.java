@@ -1,0 +1,18 @@
+package dev.strobe.execution.task;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.state.StoreChanges;
+
+/**
+ * One step of one task at a committing barrier.
+ *
+ * @param hold what keeps its output watermark below its input's, if anything does
+ * @param changes to its store, if it has one
+ */
+public record StepReport(
+    String name,
+    StepProgress progress,
+    @Nullable String hold,
+    List<byte[]> splits,
+    @Nullable StoreChanges changes) {}

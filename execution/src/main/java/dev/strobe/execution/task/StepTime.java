@@ -1,0 +1,114 @@
+package dev.strobe.execution.task;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import static dev.strobe.execution.operator.Time.START_OF_TIME;
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
+import dev.strobe.execution.operator.Clock;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.execution.operator.OperatorTime;
+
+/** The watermarks of one step in one task. They never move backwards. */
+final class StepTime implements OperatorTime {
+  private final Clock clock;
+  private final @Nullable TaskEpochs script;
+  private final StepTime[] upstream;
+  private final Input[] channels;
+
+  private long inputWatermark = START_OF_TIME;
+  private long outputWatermark = START_OF_TIME;
+  private long inputSynchronizedTime = START_OF_TIME;
+  private long outputSynchronizedTime = START_OF_TIME;
+
+  /** The script is the source of processing time in a scripted job, and otherwise null. */
+  StepTime(
+      Clock clock, @Nullable TaskEpochs script, List<StepTime> upstream, List<Input> channels) {
+    this.clock = clock;
+    this.script = script;
+    this.upstream = upstream.toArray(new StepTime[0]);
+    this.channels = channels.toArray(new Input[0]);
+  }
+
+  void restore(StepProgress progress) {
+    inputWatermark = progress.inputWatermark();
+    outputWatermark = progress.outputWatermark();
+  }
+
+  /** Takes the least times among the step's inputs. A source has none, so only its hold counts. */
+  void advanceInput() {
+    long watermark = END_OF_TIME;
+    long synchronizedTime = NEVER;
+    for (StepTime step : upstream) {
+      watermark = Math.min(watermark, step.outputWatermark);
+      synchronizedTime = Math.min(synchronizedTime, step.outputSynchronizedTime);
+    }
+    for (Input channel : channels) {
+      if (!channel.isBroadcast()) {
+        watermark = Math.min(watermark, channel.watermark);
+        synchronizedTime = Math.min(synchronizedTime, channel.synchronizedTime);
+      }
+    }
+    inputWatermark = Math.max(inputWatermark, watermark);
+    inputSynchronizedTime = synchronizedTime;
+  }
+
+  void advanceOutput(long eventTimeHold, long processingTimeHold) {
+    outputWatermark = Math.max(outputWatermark, Math.min(inputWatermark, eventTimeHold));
+    outputSynchronizedTime = Math.min(inputSynchronizedTime, processingTimeHold);
+  }
+
+  long outputSynchronizedTime() {
+    return outputSynchronizedTime;
+  }
+
+  @Override
+  public long inputWatermark() {
+    return inputWatermark;
+  }
+
+  @Override
+  public long outputWatermark() {
+    return outputWatermark;
+  }
+
+  @Override
+  public long broadcastWatermark(int port) {
+    long watermark = END_OF_TIME;
+    for (Input channel : channels) {
+      if (channel.isBroadcast() && channel.edge.port() == port) {
+        watermark = Math.min(watermark, channel.watermark);
+      }
+    }
+    return watermark;
+  }
+
+  @Override
+  public long processingTime() {
+    return script == null ? clock.millis() : script.scriptTime();
+  }
+
+  @Override
+  public long synchronizedProcessingTime() {
+    // A script's clock stands still, so the present instant must count as past: otherwise a pane
+    // would need one more advance of the clock for each stage that it passes.
+    return Math.min(inputSynchronizedTime, processingTime() + (script == null ? 0 : 1));
+  }
+
+  @Override
+  public long ticksAfter(long processingTime) {
+    if (script != null || processingTime >= END_OF_TIME) {
+      return NEVER;
+    }
+    return clock.ticks() + Math.max(0, processingTime + 1 - clock.millis());
+  }
+
+  @Override
+  public boolean isScripted() {
+    return script != null;
+  }
+
+  @Override
+  public Clock clock() {
+    return clock;
+  }
+}

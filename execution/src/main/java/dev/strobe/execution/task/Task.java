@@ -1,0 +1,190 @@
+package dev.strobe.execution.task;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import dev.strobe.execution.operator.Barrier;
+import dev.strobe.execution.operator.Clock;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.List;
+import dev.strobe.execution.plan.Plan;
+import java.util.Queue;
+import dev.strobe.execution.exchange.Wiring;
+
+/**
+ * One partition of one stage.
+ *
+ * <p>One thread owns a task and all its state, and advances it by calling {@link #step}. Others only
+ * {@link #post} commands. A task does not know the job's mode: it runs when it is told to.
+ */
+public final class Task {
+  /** How long a barrier waits for timers and other backlog before it cuts in. */
+  private static final long BARRIER_PATIENCE_MILLIS = 1000;
+
+  private static final int BYTES_PER_STEP = 128 * 1024;
+  private static final int LARGE_BATCH_BYTES = 2 * 1024;
+
+  /** What a step achieved, and so what its thread should do next. */
+  public enum Outcome {
+    /** There is more to do at once. */
+    BUSY,
+    /** It took all of a heavy flow of input; a pause lets the next batch grow. */
+    KEPT_UP,
+    /** It took all of a light flow of input. */
+    CAUGHT_UP,
+    /** There was nothing to do. */
+    IDLE,
+    /** The job is complete; close the task. */
+    DONE
+  }
+
+  private final TaskSpec spec;
+  private final TaskEnvironment environment;
+  private final Wiring wiring;
+  private final Queue<Command> mailbox = new ConcurrentLinkedQueue<>();
+  private final TaskEpochs epochs;
+  private final Inputs inputs;
+  private final OperatorChain operators;
+
+  private long runThroughEpoch = -1;
+  private long alignedAt = NEVER;
+  private boolean opened;
+  private boolean finished;
+
+  public Task(TaskSpec spec, TaskEnvironment environment, Wiring wiring) {
+    this.spec = spec;
+    this.environment = environment;
+    this.wiring = wiring;
+    List<Input> channels = wiring.incoming().stream().map(Input::new).toList();
+    this.epochs = new TaskEpochs(spec, environment, wiring.doorbell());
+    this.inputs = new Inputs(channels, spec.stage().isSource());
+    this.operators = new OperatorChain(spec, environment, epochs, channels, wiring.outgoing());
+  }
+
+  /** Any thread may call this. */
+  public void post(Command command) {
+    mailbox.add(command);
+    wiring.doorbell().ring();
+  }
+
+  /** Does a slice of work. It blocks only in user code, on storage, and under back-pressure. */
+  public Outcome step() throws Exception {
+    if (!obeyCommands()) {
+      return Outcome.DONE;
+    }
+    if (!isRunning()) {
+      return Outcome.IDLE;
+    }
+    if (!opened) {
+      opened = true;
+      operators.open();
+    }
+    boolean read = inputs.readBroadcasts(operators);
+    if (!inputs.hasRestoredBroadcasts()) {
+      return Outcome.IDLE;
+    }
+    read |= inputs.readMain(operators, BYTES_PER_STEP);
+
+    Barrier barrier = inputs.alignedBarrier();
+    if (barrier != null) {
+      return approach(barrier);
+    }
+    // Under a script, time moves only after all of an event's elements, so that tests repeat.
+    boolean worked = spec.kind() != Plan.Kind.SCRIPTED && work();
+    if (worked || inputs.isBehind()) {
+      return Outcome.BUSY;
+    }
+    announceOutput();
+    if (!read) {
+      return Outcome.IDLE;
+    }
+    return inputs.bytesRead() >= LARGE_BATCH_BYTES ? Outcome.KEPT_UP : Outcome.CAUGHT_UP;
+  }
+
+  /** When an idle task needs its next step even without a ring, in {@link Clock#ticks()}. */
+  public long wakeUpAt() {
+    boolean mayWork =
+        isRunning()
+            && inputs.hasRestoredBroadcasts()
+            && (spec.kind() != Plan.Kind.SCRIPTED || inputs.alignedBarrier() != null);
+    return mayWork ? operators.wakeUpAt() : NEVER;
+  }
+
+  public void close() {
+    operators.close();
+  }
+
+  private boolean isRunning() {
+    return epochs.current() <= runThroughEpoch;
+  }
+
+  /** Returns false once the job is complete. */
+  private boolean obeyCommands() throws Exception {
+    for (Command command = mailbox.poll(); command != null; command = mailbox.poll()) {
+      if (command instanceof Command.Run run) {
+        runThroughEpoch = run.throughEpoch();
+      } else if (command instanceof Command.EndEpoch end) {
+        inputs.arrived(end.barrier());
+      } else if (command instanceof Command.Committed committed) {
+        epochs.committed(committed.notice());
+      } else if (command instanceof Command.Drain) {
+        epochs.startDraining();
+      } else if (command instanceof Command.Finish) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean work() {
+    boolean worked = operators.work();
+    if (!finished && operators.isFinished()) {
+      finished = true;
+      environment.coordinator().accept(new TaskEvent.Finished(spec.id()));
+    }
+    return worked;
+  }
+
+  /** Works off what is due before the barrier, then ends the epoch. */
+  private Outcome approach(Barrier barrier) {
+    epochs.reached(barrier);
+    long now = environment.clock().ticks();
+    alignedAt = Math.min(alignedAt, now);
+    boolean worked = work();
+    boolean patient = barrier.exhaustive() || now - alignedAt < BARRIER_PATIENCE_MILLIS;
+    if (patient && operators.hasBacklog()) {
+      return Outcome.BUSY;
+    }
+    if (!operators.prepareToEnd(barrier)) {
+      announceOutput();
+      return worked ? Outcome.BUSY : Outcome.IDLE;
+    }
+    endEpoch(barrier);
+    return Outcome.BUSY;
+  }
+
+  private void endEpoch(Barrier barrier) {
+    List<StepReport> steps = operators.endEpoch(barrier);
+    for (Wiring.Outgoing out : wiring.outgoing()) {
+      out.sender().sendBarrier(barrier);
+    }
+    inputs.openNextEpoch();
+    alignedAt = NEVER;
+    epochs.rearmAnnouncements();
+    epochs.end(spec.id(), steps, operators.isFinished(), millisUntilWork());
+  }
+
+  private long millisUntilWork() {
+    if (operators.hasBacklog()) {
+      return 0;
+    }
+    // A streaming source runs while the epoch is open, so it needs no barrier to get its turn.
+    boolean selfDriven = spec.kind() == Plan.Kind.STREAMING && spec.stage().isSource();
+    long wakeUpAt = selfDriven ? NEVER : operators.wakeUpAt();
+    return wakeUpAt == NEVER ? NEVER : Math.max(0, wakeUpAt - environment.clock().ticks());
+  }
+
+  private void announceOutput() {
+    for (int i = 0; i < wiring.outgoing().size(); i++) {
+      wiring.outgoing().get(i).sender().announce();
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package dev.strobe.execution.task;
+
+import java.util.ArrayDeque;
+import java.util.concurrent.atomic.AtomicBoolean;
+import dev.strobe.execution.operator.Barrier;
+import dev.strobe.execution.operator.CommitCallback;
+import dev.strobe.execution.operator.CommitNotice;
+import dev.strobe.execution.exchange.Doorbell;
+import dev.strobe.execution.operator.EpochControl;
+import java.util.List;
+import java.util.Queue;
+
+/** A task's place among the epochs, and the callbacks that wait for commits. */
+final class TaskEpochs implements EpochControl {
+  private record Waiting(long epoch, CommitCallback callback) {}
+
+  private final TaskEnvironment environment;
+  private final Doorbell doorbell;
+  private final Queue<Waiting> callbacks = new ArrayDeque<>();
+  private final AtomicBoolean workAnnounced = new AtomicBoolean();
+
+  private long current;
+  private long scriptTime;
+  private long scriptAdvance;
+  private boolean draining;
+  private boolean commitRequested;
+
+  TaskEpochs(TaskSpec spec, TaskEnvironment environment, Doorbell doorbell) {
+    this.environment = environment;
+    this.doorbell = doorbell;
+    this.current = spec.epoch();
+    this.scriptTime = spec.scriptTime();
+  }
+
+  @Override
+  public long current() {
+    return current;
+  }
+
+  @Override
+  public boolean isDraining() {
+    return draining;
+  }
+
+  @Override
+  public boolean isDurable() {
+    return environment.durable();
+  }
+
+  @Override
+  public void afterCommit(CommitCallback callback) {
+    callbacks.add(new Waiting(current, callback));
+  }
+
+  @Override
+  public void requestCommit() {
+    if (!commitRequested) {
+      commitRequested = true;
+      environment.coordinator().accept(new TaskEvent.CommitWanted());
+    }
+  }
+
+  @Override
+  public void announceWork() {
+    if (!workAnnounced.get() && !workAnnounced.getAndSet(true)) {
+      environment.coordinator().accept(new TaskEvent.WorkReady());
+    }
+    doorbell.ringIfAsleep();
+  }
+
+  @Override
+  public void advanceScriptTime(long millis) {
+    scriptAdvance += millis;
+  }
+
+  long scriptTime() {
+    return scriptTime;
+  }
+
+  void reached(Barrier barrier) {
+    scriptTime = barrier.scriptTime();
+  }
+
+  void startDraining() {
+    draining = true;
+  }
+
+  void committed(CommitNotice notice) throws Exception {
+    while (!callbacks.isEmpty() && callbacks.element().epoch() <= notice.epoch()) {
+      callbacks.remove().callback().run(notice);
+    }
+  }
+
+  /** Lets the next announcement through. Call it before asking operators what work they have. */
+  void rearmAnnouncements() {
+    workAnnounced.set(false);
+  }
+
+  /** Reports the open epoch as ended, and opens the next. */
+  void end(TaskId task, List<StepReport> steps, boolean finished, long wakeUpInMillis) {
+    TaskEvent report =
+        new TaskEvent.EpochEnded(
+            task, steps, finished, commitRequested, wakeUpInMillis, scriptAdvance);
+    current++;
+    scriptAdvance = 0;
+    commitRequested = false;
+    environment.coordinator().accept(report);
+  }
+}

@@ -1,0 +1,34 @@
+package dev.strobe.execution.task;
+
+import java.util.List;
+
+/** A message from a task to the coordinator. */
+public sealed interface TaskEvent {
+  /**
+   * The task has ended an epoch.
+   *
+   * @param steps filled only if the epoch commits
+   * @param wakeUpInMillis how soon it has work without new input, or {@code NEVER}
+   * @param scriptAdvanceMillis how far a script moved processing time
+   */
+  record EpochEnded(
+      TaskId task,
+      List<StepReport> steps,
+      boolean finished,
+      boolean awaitsCommit,
+      long wakeUpInMillis,
+      long scriptAdvanceMillis)
+      implements TaskEvent {}
+
+  /** Work is ready that must wait for the open epoch's end, if stages run one after another. */
+  record WorkReady() implements TaskEvent {}
+
+  /** An operator can go on only after a commit. */
+  record CommitWanted() implements TaskEvent {}
+
+  /** All of the task's watermarks have reached the end of time. */
+  record Finished(TaskId task) implements TaskEvent {}
+
+  /** The task has stopped with an exception. */
+  record Failed(Throwable cause) implements TaskEvent {}
+}

@@ -1,0 +1,29 @@
+package dev.strobe.execution.task;
+
+import dev.strobe.state.KeyGroupRange;
+import java.util.List;
+import java.util.Map;
+import dev.strobe.execution.plan.Plan;
+import java.io.Serializable;
+import dev.strobe.execution.plan.Stage;
+import dev.strobe.state.StoreVersion;
+
+/**
+ * All that is needed to create a task at a commit.
+ *
+ * @param epoch the first epoch that it runs
+ * @param splits what it reads, if its stage is a source
+ * @param progress by step name; watermarks never fall back behind these
+ * @param stores the commit's stores, of this stage's steps
+ */
+public record TaskSpec(
+    TaskId id,
+    Stage stage,
+    Plan.Kind kind,
+    KeyGroupRange keyGroups,
+    long epoch,
+    long scriptTime,
+    List<byte[]> splits,
+    Map<String, StepProgress> progress,
+    List<StoreVersion> stores)
+    implements Serializable {}

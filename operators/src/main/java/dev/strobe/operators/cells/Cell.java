@@ -1,0 +1,216 @@
+package dev.strobe.operators.cells;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import static java.util.Objects.requireNonNull;
+import dev.strobe.operators.state.Bag;
+import dev.strobe.operators.element.ByteSink;
+import dev.strobe.operators.element.ByteSource;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.operators.state.Overflow;
+import dev.strobe.operators.element.SizeEstimator;
+import dev.strobe.operators.state.SortedEntries;
+import org.apache.beam.sdk.state.State;
+
+/** One piece of Beam state in a {@link CellRow}. It can be stored and cleared without its coder. */
+abstract sealed class Cell permits Cell.Value, Cell.Hold, Cell.Values, Cell.Entries {
+  private static final int OWN_BYTES = 64;
+
+  /** The scope of state that belongs to the window. A trigger's state has the trigger's index. */
+  static final int WINDOW_SCOPE = -1;
+
+  final String id;
+  final int scope;
+
+  /** The typed face that Beam's code holds; null until the cell is first bound. */
+  @Nullable State view;
+
+  Cell(String id, int scope) {
+    this.id = id;
+    this.scope = scope;
+  }
+
+  abstract boolean isEmpty();
+
+  abstract void clear();
+
+  long heapBytes() {
+    return OWN_BYTES;
+  }
+
+  /** Writes a byte for the cell's kind, and its contents. */
+  abstract void writeContents(ByteSink out);
+
+  static Cell read(String id, int scope, ByteSource in, Overflow overflow, int keyGroup) {
+    int kind = in.readByte();
+    return switch (kind) {
+      case Value.KIND -> new Value(id, scope, in.readSized());
+      case Hold.KIND -> new Hold(id, scope, in.readLong());
+      case Values.KIND -> new Values(id, scope, Bag.read(in, overflow, keyGroup));
+      case Entries.KIND -> new Entries(id, scope, SortedEntries.read(in, overflow, keyGroup));
+      default -> throw new IllegalStateException("Unknown kind of state " + kind + " in " + id);
+    };
+  }
+
+  /** A single value or accumulator. It stays encoded until it is read, then decoded. */
+  static final class Value extends Cell {
+    static final int KIND = 1;
+
+    private byte @Nullable [] encoded;
+    private @Nullable Object decoded;
+    private @Nullable ValueType<?> type;
+    private long valueBytes;
+
+    Value(String id, int scope, byte @Nullable [] encoded) {
+      super(id, scope);
+      this.encoded = encoded;
+      this.valueBytes = encoded == null ? 0 : encoded.length;
+    }
+
+    @SuppressWarnings("unchecked") // A cell is only ever used with the type that it was bound to.
+    <T> @Nullable T get(ValueType<T> as) {
+      if (encoded != null) {
+        decoded = as.codec().fromBytes(encoded);
+        type = as;
+        valueBytes = SizeEstimator.heapOf(encoded.length);
+        encoded = null;
+      }
+      return (T) decoded;
+    }
+
+    <T> void set(T value, ValueType<T> as) {
+      encoded = null;
+      decoded = value;
+      type = as;
+      valueBytes = as.sizes().estimate(value);
+    }
+
+    @Override
+    boolean isEmpty() {
+      return encoded == null && type == null;
+    }
+
+    @Override
+    void clear() {
+      encoded = null;
+      decoded = null;
+      type = null;
+      valueBytes = 0;
+    }
+
+    @Override
+    long heapBytes() {
+      return super.heapBytes() + valueBytes;
+    }
+
+    @Override
+    void writeContents(ByteSink out) {
+      out.write(KIND);
+      if (encoded != null) {
+        out.writeSized(encoded);
+      } else {
+        int before = out.size();
+        writeDecoded(requireNonNull(type), out);
+        valueBytes = SizeEstimator.heapOf(out.size() - before);
+      }
+    }
+
+    @SuppressWarnings("NullAway") // An accumulator may be null, if its coder allows that.
+    private <T> void writeDecoded(ValueType<T> as, ByteSink out) {
+      as.codec().writeSized(get(as), out);
+    }
+  }
+
+  /** A watermark hold. */
+  static final class Hold extends Cell {
+    static final int KIND = 2;
+
+    long timestamp;
+
+    Hold(String id, int scope, long timestamp) {
+      super(id, scope);
+      this.timestamp = timestamp;
+    }
+
+    @Override
+    boolean isEmpty() {
+      return timestamp == NEVER;
+    }
+
+    @Override
+    void clear() {
+      timestamp = NEVER;
+    }
+
+    @Override
+    void writeContents(ByteSink out) {
+      out.write(KIND);
+      out.writeLong(timestamp);
+    }
+  }
+
+  /** A bag. */
+  static final class Values extends Cell {
+    static final int KIND = 3;
+
+    final Bag bag;
+
+    Values(String id, int scope, Bag bag) {
+      super(id, scope);
+      this.bag = bag;
+    }
+
+    @Override
+    boolean isEmpty() {
+      return bag.isEmpty();
+    }
+
+    @Override
+    void clear() {
+      bag.clear();
+    }
+
+    @Override
+    long heapBytes() {
+      return super.heapBytes() + bag.heapBytes();
+    }
+
+    @Override
+    void writeContents(ByteSink out) {
+      out.write(KIND);
+      bag.write(out);
+    }
+  }
+
+  /** A map, set, multimap or ordered list. */
+  static final class Entries extends Cell {
+    static final int KIND = 4;
+
+    final SortedEntries entries;
+
+    Entries(String id, int scope, SortedEntries entries) {
+      super(id, scope);
+      this.entries = entries;
+    }
+
+    @Override
+    boolean isEmpty() {
+      return entries.isKnownEmpty();
+    }
+
+    @Override
+    void clear() {
+      entries.clear();
+    }
+
+    @Override
+    long heapBytes() {
+      return super.heapBytes() + entries.heapBytes();
+    }
+
+    @Override
+    void writeContents(ByteSink out) {
+      out.write(KIND);
+      entries.write(out);
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package dev.strobe.operators.cells;
+
+import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.element.Codec;
+
+import java.util.ArrayList;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.strobe.operators.state.RowCache;
+import org.apache.beam.runners.core.StateNamespace;
+import org.apache.beam.runners.core.StateNamespaces;
+
+/** The rows of the one key that an operator is working on, from {@link #select} to {@link #done}. */
+public final class RowAccess {
+  private final RowCache<CellRow> cache;
+  private final List<CellRow> inUse = new ArrayList<>();
+  private byte[] key = new byte[0];
+  private int keyLength;
+  private int hash;
+
+  public RowAccess(RowCache<CellRow> cache) {
+    this.cache = cache;
+  }
+
+  /** Selects the encoded key at the start of the array, which must not change until done. */
+  public void select(byte[] encodedKey, int length, int keyHash) {
+    key = encodedKey;
+    keyLength = length;
+    hash = keyHash;
+  }
+
+  public <K> K key(Codec<K> codec) {
+    return codec.read(new ByteSource(key, 0, keyLength));
+  }
+
+  /** The key's row in the window, or for null its row outside any window. */
+  public CellRow row(@Nullable BoundedWindow window) {
+    if (!inUse.isEmpty()) {
+      CellRow last = inUse.get(inUse.size() - 1);
+      if (Objects.equals(last.window(), window)) {
+        return last;
+      }
+    }
+    CellRow row = cache.get(key, 0, keyLength, hash, window);
+    if (!row.inUse) {
+      row.inUse = true;
+      inUse.add(row);
+    }
+    return row;
+  }
+
+  CellRow row(StateNamespace namespace) {
+    if (namespace instanceof StateNamespaces.WindowNamespace<?> scoped) {
+      return row(scoped.getWindow());
+    }
+    if (namespace instanceof StateNamespaces.WindowAndTriggerNamespace<?> scoped) {
+      return row(scoped.getWindow());
+    }
+    return row((BoundedWindow) null);
+  }
+
+  /** Hands the rows back to the cache. */
+  public void done() {
+    for (int i = 0; i < inUse.size(); i++) {
+      CellRow row = inUse.get(i);
+      if (row.modified) {
+        cache.changed(row);
+      } else {
+        cache.unchanged(row);
+      }
+      row.modified = false;
+      row.inUse = false;
+    }
+    inUse.clear();
+  }
+}

@@ -1,0 +1,174 @@
+package dev.strobe.operators.cells;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import static java.util.Objects.requireNonNull;
+import dev.strobe.operators.state.Bag;
+import org.apache.beam.sdk.state.BagState;
+import dev.strobe.operators.element.ByteSink;
+import dev.strobe.operators.element.Codec;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.transforms.Combine;
+import org.apache.beam.sdk.util.CombineFnUtil;
+import org.apache.beam.sdk.transforms.CombineWithContext;
+import org.apache.beam.sdk.state.CombiningState;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.beam.sdk.state.MapState;
+import org.apache.beam.sdk.state.MultimapState;
+import org.jspecify.annotations.Nullable;
+import org.apache.beam.sdk.state.OrderedListState;
+import org.apache.beam.sdk.state.SetState;
+import dev.strobe.operators.state.SortedEntries;
+import org.apache.beam.sdk.state.State;
+import org.apache.beam.sdk.state.StateBinder;
+import org.apache.beam.sdk.state.StateContext;
+import org.apache.beam.runners.core.StateInternals;
+import org.apache.beam.runners.core.StateNamespace;
+import org.apache.beam.runners.core.StateNamespaces;
+import org.apache.beam.sdk.state.StateSpec;
+import org.apache.beam.runners.core.StateTag;
+import java.util.function.Supplier;
+import org.apache.beam.sdk.transforms.windowing.TimestampCombiner;
+import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.state.WatermarkHoldState;
+
+/** Beam's view of the state of the selected key. */
+public final class RowStateInternals implements StateInternals {
+  private final RowAccess rows;
+  private final Supplier<Object> key;
+  private final Map<String, ValueType<?>> valueTypes = new HashMap<>();
+  private final ByteSink scratch = new ByteSink();
+
+  public RowStateInternals(RowAccess rows, Supplier<Object> key) {
+    this.rows = rows;
+    this.key = key;
+  }
+
+  @Override
+  public Object getKey() {
+    return key.get();
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // A state id has one type, and its view was bound by this tag.
+  public <T extends State> T state(
+      StateNamespace namespace, StateTag<T> tag, StateContext<?> context) {
+    String id = tag.getId();
+    int scope = Cell.WINDOW_SCOPE;
+    if (namespace instanceof StateNamespaces.WindowAndTriggerNamespace<?> trigger) {
+      scope = trigger.getTriggerIndex();
+    } else if (!(namespace instanceof StateNamespaces.WindowNamespace)) {
+      id = namespace.stringKey() + id;
+    }
+    CellRow row = rows.row(namespace);
+    Cell cell = row.find(id, scope);
+    if (cell != null && cell.view != null) {
+      return (T) cell.view;
+    }
+    T view = tag.getSpec().bind(id, new Binder(row, cell, scope, context));
+    requireNonNull(row.find(id, scope)).view = view;
+    return view;
+  }
+
+  /** Gives one cell, which may have been read from the store or not exist yet, its typed view. */
+  private final class Binder implements StateBinder {
+    private final CellRow row;
+    private final @Nullable Cell existing;
+    private final int scope;
+    private final StateContext<?> context;
+
+    Binder(CellRow row, @Nullable Cell existing, int scope, StateContext<?> context) {
+      this.row = row;
+      this.existing = existing;
+      this.scope = scope;
+      this.context = context;
+    }
+
+    @Override
+    public <T> ValueState<T> bindValue(String id, StateSpec<ValueState<T>> spec, Coder<T> coder) {
+      return new ValueViews.OfValue<>(row, valueCell(id), typeOf(id, coder));
+    }
+
+    @Override
+    public <InputT, AccumT, OutputT> CombiningState<InputT, AccumT, OutputT> bindCombining(
+        String id,
+        StateSpec<CombiningState<InputT, AccumT, OutputT>> spec,
+        Coder<AccumT> coder,
+        Combine.CombineFn<InputT, AccumT, OutputT> fn) {
+      return new ValueViews.OfAccumulator<>(row, valueCell(id), typeOf(id, coder), fn);
+    }
+
+    @Override
+    public <InputT, AccumT, OutputT>
+        CombiningState<InputT, AccumT, OutputT> bindCombiningWithContext(
+            String id,
+            StateSpec<CombiningState<InputT, AccumT, OutputT>> spec,
+            Coder<AccumT> coder,
+            CombineWithContext.CombineFnWithContext<InputT, AccumT, OutputT> fn) {
+      return bindCombining(id, spec, coder, CombineFnUtil.bindContext(fn, context));
+    }
+
+    @Override
+    public WatermarkHoldState bindWatermark(
+        String id, StateSpec<WatermarkHoldState> spec, TimestampCombiner combiner) {
+      Cell.Hold cell =
+          existing == null ? row.add(new Cell.Hold(id, scope, NEVER)) : (Cell.Hold) existing;
+      return new ValueViews.OfHold(row, cell, combiner);
+    }
+
+    @Override
+    public <T> BagState<T> bindBag(String id, StateSpec<BagState<T>> spec, Coder<T> coder) {
+      Cell.Values cell =
+          existing == null
+              ? row.add(new Cell.Values(id, scope, new Bag(row.overflow(), row.keyGroup())))
+              : (Cell.Values) existing;
+      return new BagView<>(row, cell.bag, Codec.of(coder), scratch);
+    }
+
+    @Override
+    public <T> SetState<T> bindSet(String id, StateSpec<SetState<T>> spec, Coder<T> coder) {
+      return new SetView<>(row, entries(id), Codec.of(coder));
+    }
+
+    @Override
+    public <K, V> MapState<K, V> bindMap(
+        String id, StateSpec<MapState<K, V>> spec, Coder<K> keys, Coder<V> values) {
+      return new MapView<>(row, entries(id), Codec.of(keys), Codec.of(values));
+    }
+
+    @Override
+    public <K, V> MultimapState<K, V> bindMultimap(
+        String id, StateSpec<MultimapState<K, V>> spec, Coder<K> keys, Coder<V> values) {
+      return new MultimapView<>(row, entries(id), Codec.of(keys), Codec.of(values));
+    }
+
+    @Override
+    public <T> OrderedListState<T> bindOrderedList(
+        String id, StateSpec<OrderedListState<T>> spec, Coder<T> coder) {
+      return new OrderedListView<>(row, entries(id), Codec.of(coder));
+    }
+
+    private Cell.Value valueCell(String id) {
+      return existing == null ? row.add(new Cell.Value(id, scope, null)) : (Cell.Value) existing;
+    }
+
+    private SortedEntries entries(String id) {
+      Cell.Entries cell =
+          existing == null
+              ? row.add(
+                  new Cell.Entries(id, scope, new SortedEntries(row.overflow(), row.keyGroup())))
+              : (Cell.Entries) existing;
+      return cell.entries;
+    }
+
+    @SuppressWarnings("unchecked") // A state id has one coder.
+    private <T> ValueType<T> typeOf(String id, Coder<T> coder) {
+      ValueType<?> known = valueTypes.get(id);
+      if (known == null) {
+        known = ValueType.of(coder);
+        valueTypes.put(id, known);
+      }
+      return (ValueType<T>) known;
+    }
+  }
+}

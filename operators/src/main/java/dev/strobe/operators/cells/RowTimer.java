@@ -1,0 +1,22 @@
+package dev.strobe.operators.cells;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
+import org.apache.beam.sdk.state.TimeDomain;
+
+/**
+ * A timer of one key and window.
+ *
+ * @param outputTime the timestamp of what it emits; past the end of time if it may emit nothing
+ * @param order among timers for the same time, those set earlier fire first
+ */
+public record RowTimer(Name name, long time, long outputTime, long order) {
+  /** Setting a timer replaces the one of the same name. */
+  public record Name(TimeDomain domain, String family, String id) {}
+
+  /** What it holds the watermark at, unless its own event time does that already. */
+  long hold() {
+    boolean covered = name.domain() == TimeDomain.EVENT_TIME && outputTime >= time;
+    return covered || outputTime >= END_OF_TIME ? NEVER : outputTime;
+  }
+}

@@ -1,0 +1,85 @@
+package dev.strobe.operators.cells;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import org.joda.time.Instant;
+import java.util.function.LongSupplier;
+import dev.strobe.execution.operator.OperatorTime;
+import org.apache.beam.runners.core.StateNamespace;
+import org.apache.beam.sdk.state.TimeDomain;
+import org.apache.beam.runners.core.TimerInternals;
+
+/** Beam's view of the timers of the selected key. */
+public final class RowTimerInternals implements TimerInternals {
+  private final RowAccess rows;
+  private final OperatorTime time;
+  private final LongSupplier inputWatermark;
+
+  public RowTimerInternals(RowAccess rows, OperatorTime time, LongSupplier inputWatermark) {
+    this.rows = rows;
+    this.time = time;
+    this.inputWatermark = inputWatermark;
+  }
+
+  @Override
+  public void setTimer(
+      StateNamespace namespace,
+      String timerId,
+      String timerFamilyId,
+      Instant target,
+      Instant outputTimestamp,
+      TimeDomain domain) {
+    rows.row(namespace)
+        .setTimer(
+            new RowTimer.Name(domain, timerFamilyId, timerId),
+            target.getMillis(),
+            outputTimestamp.getMillis());
+  }
+
+  /** Only triggers set timers this way. Their panes have holds, so their timers need none. */
+  @Override
+  public void setTimer(TimerData timer) {
+    rows.row(timer.getNamespace()).setTimer(nameOf(timer), timer.getTimestamp().getMillis(), NEVER);
+  }
+
+  @Override
+  public void deleteTimer(
+      StateNamespace namespace, String timerId, String timerFamilyId, TimeDomain domain) {
+    rows.row(namespace).removeTimer(new RowTimer.Name(domain, timerFamilyId, timerId));
+  }
+
+  @Override
+  public void deleteTimer(StateNamespace namespace, String timerId, String timerFamilyId) {
+    for (TimeDomain domain : TimeDomain.values()) {
+      deleteTimer(namespace, timerId, timerFamilyId, domain);
+    }
+  }
+
+  @Override
+  public void deleteTimer(TimerData timer) {
+    rows.row(timer.getNamespace()).removeTimer(nameOf(timer));
+  }
+
+  private static RowTimer.Name nameOf(TimerData timer) {
+    return new RowTimer.Name(timer.getDomain(), timer.getTimerFamilyId(), timer.getTimerId());
+  }
+
+  @Override
+  public Instant currentProcessingTime() {
+    return new Instant(time.processingTime());
+  }
+
+  @Override
+  public Instant currentSynchronizedProcessingTime() {
+    return new Instant(time.synchronizedProcessingTime());
+  }
+
+  @Override
+  public Instant currentInputWatermarkTime() {
+    return new Instant(inputWatermark.getAsLong());
+  }
+
+  @Override
+  public Instant currentOutputWatermarkTime() {
+    return new Instant(time.outputWatermark());
+  }
+}

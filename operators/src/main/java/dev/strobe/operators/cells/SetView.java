@@ -1,0 +1,53 @@
+package dev.strobe.operators.cells;
+
+import dev.strobe.operators.element.Codec;
+import org.apache.beam.sdk.state.ReadableState;
+import org.apache.beam.sdk.state.ReadableStates;
+import org.apache.beam.sdk.state.SetState;
+import dev.strobe.operators.state.SortedEntries;
+
+/** Set state: an entry's key is the encoded member, and its value is empty. */
+final class SetView<T> extends EntriesView implements SetState<T> {
+  private final Codec<T> codec;
+
+  SetView(CellRow row, SortedEntries entries, Codec<T> codec) {
+    super(row, entries);
+    this.codec = codec;
+  }
+
+  @Override
+  public void add(T member) {
+    toChange().put(codec.toBytes(member), START);
+  }
+
+  @Override
+  public ReadableState<Boolean> addIfAbsent(T member) {
+    byte[] key = codec.toBytes(member);
+    boolean absent = toRead().get(key) == null;
+    if (absent) {
+      toChange().put(key, START);
+    }
+    return ReadableStates.immediate(absent);
+  }
+
+  @Override
+  public ReadableState<Boolean> contains(T member) {
+    byte[] key = codec.toBytes(member);
+    return Reads.of(() -> toRead().get(key) != null);
+  }
+
+  @Override
+  public void remove(T member) {
+    toChange().remove(codec.toBytes(member));
+  }
+
+  @Override
+  public Iterable<T> read() {
+    return all((key, value) -> codec.fromBytes(key));
+  }
+
+  @Override
+  public SetState<T> readLater() {
+    return this;
+  }
+}

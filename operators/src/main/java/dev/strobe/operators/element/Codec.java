@@ -1,0 +1,190 @@
+package dev.strobe.operators.element;
+
+import org.apache.beam.sdk.coders.ByteArrayCoder;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.CoderException;
+import java.io.IOException;
+import org.joda.time.Instant;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.jspecify.annotations.Nullable;
+import org.apache.beam.sdk.coders.StringUtf8Coder;
+import org.apache.beam.sdk.util.UserCodeException;
+import org.apache.beam.sdk.coders.VarIntCoder;
+import org.apache.beam.sdk.coders.VarLongCoder;
+
+/**
+ * A Beam coder, bound to the engine's streams. It writes the bytes of the coder's nested encoding,
+ * but reads and writes the commonest types without the coder's own streams and copies.
+ */
+public abstract class Codec<T> {
+  public abstract void write(T value, ByteSink out);
+
+  public abstract T read(ByteSource in);
+
+  @SuppressWarnings("unchecked") // Each branch has checked the coder's class, and so its type.
+  public static <T> Codec<T> of(Coder<T> coder) {
+    Class<?> type = coder.getClass();
+    Codec<?> codec;
+    if (type == VarLongCoder.class) {
+      codec = new OfLong();
+    } else if (type == VarIntCoder.class) {
+      codec = new OfInteger();
+    } else if (type == StringUtf8Coder.class) {
+      codec = new OfString();
+    } else if (type == ByteArrayCoder.class) {
+      codec = new OfBytes();
+    } else if (type == IntervalWindow.IntervalWindowCoder.class) {
+      codec = new OfIntervalWindow();
+    } else if (type == KvCoder.class) {
+      codec = new OfPair<>((KvCoder<?, ?>) coder);
+    } else {
+      codec = new OfCoder<>(coder);
+    }
+    return (Codec<T>) codec;
+  }
+
+  public final byte[] toBytes(T value) {
+    ByteSink out = new ByteSink(32);
+    write(value, out);
+    return out.toByteArray();
+  }
+
+  public final T fromBytes(byte[] bytes) {
+    return read(new ByteSource(bytes));
+  }
+
+  /** Writes the value behind its length, so that it can be skipped or copied without decoding. */
+  public final void writeSized(T value, ByteSink out) {
+    int start = out.beginSized();
+    write(value, out);
+    out.endSized(start);
+  }
+
+  public final T readSized(ByteSource in) {
+    int outerLimit = in.enterSized();
+    T value = read(in);
+    in.leaveSized(outerLimit);
+    return value;
+  }
+
+  private static <V> V present(@Nullable V value, String type) {
+    if (value == null) {
+      throw UserCodeException.wrap(
+          new CoderException(
+              "cannot encode a null " + type + ". To allow nulls, use a NullableCoder."));
+    }
+    return value;
+  }
+
+  private static final class OfCoder<T> extends Codec<T> {
+    private final Coder<T> coder;
+
+    OfCoder(Coder<T> coder) {
+      this.coder = coder;
+    }
+
+    @Override
+    public void write(T value, ByteSink out) {
+      try {
+        coder.encode(value, out);
+      } catch (IOException e) {
+        throw UserCodeException.wrap(e);
+      }
+    }
+
+    @Override
+    public T read(ByteSource in) {
+      try {
+        return coder.decode(in);
+      } catch (IOException e) {
+        throw UserCodeException.wrap(e);
+      }
+    }
+  }
+
+  private static final class OfLong extends Codec<Long> {
+    @Override
+    public void write(Long value, ByteSink out) {
+      out.writeVarLong(present(value, "Long"));
+    }
+
+    @Override
+    public Long read(ByteSource in) {
+      return in.readVarLong();
+    }
+  }
+
+  private static final class OfInteger extends Codec<Integer> {
+    @Override
+    public void write(Integer value, ByteSink out) {
+      out.writeVarLong(Integer.toUnsignedLong(present(value, "Integer")));
+    }
+
+    @Override
+    public Integer read(ByteSource in) {
+      return in.readVarInt();
+    }
+  }
+
+  private static final class OfString extends Codec<String> {
+    @Override
+    public void write(String value, ByteSink out) {
+      out.writeString(present(value, "String"));
+    }
+
+    @Override
+    public String read(ByteSource in) {
+      return in.readString();
+    }
+  }
+
+  private static final class OfBytes extends Codec<byte[]> {
+    @Override
+    public void write(byte[] value, ByteSink out) {
+      out.writeSized(present(value, "byte[]"));
+    }
+
+    @Override
+    public byte[] read(ByteSource in) {
+      return in.readSized();
+    }
+  }
+
+  private static final class OfIntervalWindow extends Codec<IntervalWindow> {
+    @Override
+    public void write(IntervalWindow window, ByteSink out) {
+      long end = window.end().getMillis();
+      out.writeSortableLong(end);
+      out.writeVarLong(end - window.start().getMillis());
+    }
+
+    @Override
+    public IntervalWindow read(ByteSource in) {
+      long end = in.readSortableLong();
+      return new IntervalWindow(new Instant(end - in.readVarLong()), new Instant(end));
+    }
+  }
+
+  private static final class OfPair<K, V> extends Codec<KV<K, V>> {
+    private final Codec<K> keys;
+    private final Codec<V> values;
+
+    OfPair(KvCoder<K, V> coder) {
+      this.keys = of(coder.getKeyCoder());
+      this.values = of(coder.getValueCoder());
+    }
+
+    @Override
+    public void write(KV<K, V> pair, ByteSink out) {
+      keys.write(present(pair, "KV").getKey(), out);
+      values.write(pair.getValue(), out);
+    }
+
+    @Override
+    public KV<K, V> read(ByteSource in) {
+      return KV.of(keys.read(in), values.read(in));
+    }
+  }
+}

@@ -1,0 +1,33 @@
+package dev.strobe.operators.element;
+
+import dev.strobe.execution.operator.BatchReceiver;
+import dev.strobe.execution.operator.Operator;
+import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.execution.operator.Receiver;
+
+/** Decodes what an {@link ExchangeWriter} sent. */
+public final class ExchangeReader<T> implements Operator, BatchReceiver {
+  public record Factory<T>(ElementType<T> type) implements OperatorFactory {
+    @Override
+    public Operator create(OperatorContext context) {
+      return new ExchangeReader<>(new ElementCodec<>(type), context.output(0));
+    }
+  }
+
+  private final ElementCodec<T> codec;
+  private final Receiver<Element<T>> output;
+
+  private ExchangeReader(ElementCodec<T> codec, Receiver<Element<T>> output) {
+    this.codec = codec;
+    this.output = output;
+  }
+
+  @Override
+  public void acceptBatch(int port, byte[] bytes, int from, int to) {
+    ByteSource in = new ByteSource(bytes, from, to);
+    while (in.hasMore()) {
+      output.accept(codec.read(in));
+    }
+  }
+}

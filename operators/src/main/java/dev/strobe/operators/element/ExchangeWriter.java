@@ -1,0 +1,65 @@
+package dev.strobe.operators.element;
+
+import dev.strobe.execution.operator.Operator;
+import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.execution.operator.Outlet;
+import dev.strobe.execution.operator.Receiver;
+
+import java.util.function.ToIntFunction;
+
+/** Sends whole elements along an edge. */
+public final class ExchangeWriter<T> implements Operator, Receiver<Element<T>> {
+  /** How an element's task is chosen. */
+  public enum Routing {
+    /** The owner of its key. */
+    BY_KEY,
+    /** Each task in turn. */
+    ROUND_ROBIN,
+    /** Always the same, so that the sender's order is kept. */
+    IN_ORDER
+  }
+
+  public record Factory<T>(ElementType<T> type, Routing routing) implements OperatorFactory {
+    @Override
+    public Operator create(OperatorContext context) {
+      return new ExchangeWriter<>(this, context);
+    }
+  }
+
+  private final OperatorContext context;
+  private final Outlet outlet;
+  private final ElementCodec<T> codec;
+  private final ToIntFunction<T> partitioner;
+  private final ByteSink record = new ByteSink();
+  private int turn;
+
+  private ExchangeWriter(Factory<T> factory, OperatorContext context) {
+    this.context = context;
+    this.outlet = context.outlets().get(0);
+    this.codec = new ElementCodec<>(factory.type());
+    this.turn = context.partition() % outlet.partitions();
+    this.partitioner = partitionerFor(factory, outlet.partitions());
+  }
+
+  private ToIntFunction<T> partitionerFor(Factory<T> factory, int partitions) {
+    return switch (factory.routing()) {
+      case BY_KEY -> {
+        ToIntFunction<T> keyHash = KeyEncoder.keyHashOf(factory.type().coder());
+        yield value -> KeyHasher.partitionOf(keyHash.applyAsInt(value), partitions);
+      }
+      case ROUND_ROBIN -> value -> turn = (turn + 1) % partitions;
+      case IN_ORDER -> value -> turn;
+    };
+  }
+
+  @Override
+  public void accept(Element<T> element) {
+    try {
+      codec.write(element, record.reset());
+      outlet.send(partitioner.applyAsInt(element.getValue()), record.array(), record.size());
+    } catch (Throwable t) {
+      throw context.fail(t);
+    }
+  }
+}

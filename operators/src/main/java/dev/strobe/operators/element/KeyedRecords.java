@@ -1,0 +1,93 @@
+package dev.strobe.operators.element;
+
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import java.util.List;
+
+/**
+ * A cursor over the records on their way to a grouping. Keys and values stay encoded.
+ *
+ * <pre>sized key, int hash, long timestamp, windows (see {@link WindowsCodec}), sized value</pre>
+ *
+ * A grouping gives its output new metadata, so none is sent.
+ */
+public final class KeyedRecords {
+  private final WindowsCodec windowsCodec;
+  private ByteSource in = new ByteSource(new byte[0]);
+  private ByteSource value = in;
+
+  private int keyFrom;
+  private int keyTo;
+  private int hash;
+  private long timestamp;
+  private List<BoundedWindow> windows = List.of();
+  private long[] maxTimestamps = new long[0];
+  private int valueFrom;
+  private int valueTo;
+
+  public KeyedRecords(ElementType<?> type) {
+    this.windowsCodec = new WindowsCodec(type.windowCoder());
+  }
+
+  public void open(byte[] bytes, int from, int to) {
+    in = new ByteSource(bytes, from, to);
+    value = new ByteSource(bytes, from, from);
+  }
+
+  /** Moves to the next record, if there is one. */
+  @SuppressWarnings("ReferenceEquality") // The codec returns the same list for the same windows.
+  public boolean next() {
+    if (!in.hasMore()) {
+      return false;
+    }
+    keyFrom = in.take(in.readLength());
+    keyTo = in.position();
+    hash = in.readInt();
+    timestamp = in.readLong();
+    List<BoundedWindow> read = windowsCodec.read(in);
+    if (read != windows) {
+      windows = read;
+      maxTimestamps = new long[read.size()];
+      for (int i = 0; i < maxTimestamps.length; i++) {
+        maxTimestamps[i] = read.get(i).maxTimestamp().getMillis();
+      }
+    }
+    valueFrom = in.take(in.readLength());
+    valueTo = in.position();
+    return true;
+  }
+
+  /** The array that holds the key, from {@link #keyFrom} to {@link #keyTo}. */
+  public byte[] array() {
+    return in.array();
+  }
+
+  public int keyFrom() {
+    return keyFrom;
+  }
+
+  public int keyTo() {
+    return keyTo;
+  }
+
+  public int hash() {
+    return hash;
+  }
+
+  public long timestamp() {
+    return timestamp;
+  }
+
+  public List<BoundedWindow> windows() {
+    return windows;
+  }
+
+  /** The last timestamp of the window with this index. */
+  public long maxTimestampOf(int window) {
+    return maxTimestamps[window];
+  }
+
+  /** The encoded value, from its start. */
+  public ByteSource value() {
+    return value.select(valueFrom, valueTo);
+  }
+}

@@ -1,0 +1,42 @@
+package dev.strobe.operators.element;
+
+import org.apache.beam.sdk.values.CausedByDrain;
+import io.opentelemetry.context.Context;
+import org.jspecify.annotations.Nullable;
+import org.apache.beam.sdk.transforms.windowing.PaneInfo;
+import org.apache.beam.sdk.values.ValueKind;
+import org.apache.beam.sdk.values.WindowedValue;
+
+/** What an element carries beside its value, timestamp and windows. Most elements share one. */
+public record Metadata(
+    PaneInfo pane,
+    @Nullable String recordId,
+    @Nullable Long recordOffset,
+    CausedByDrain causedByDrain,
+    ValueKind valueKind,
+    @Nullable Context trace) {
+  public static final Metadata NONE = of(PaneInfo.NO_FIRING, CausedByDrain.NORMAL);
+
+  public static Metadata of(PaneInfo pane, CausedByDrain causedByDrain) {
+    return new Metadata(pane, null, null, causedByDrain, ValueKind.INSERT, null);
+  }
+
+  static Metadata of(WindowedValue<?> value) {
+    Context trace = value.getOpenTelemetryContext();
+    Metadata metadata =
+        new Metadata(
+            value.getPaneInfo(),
+            value.getRecordId(),
+            value.getRecordOffset(),
+            value.causedByDrain(),
+            value.getValueKind(),
+            Context.root().equals(trace) ? null : trace);
+    return metadata.equals(NONE) ? NONE : metadata;
+  }
+
+  public Metadata withPane(PaneInfo other) {
+    return other.equals(pane)
+        ? this
+        : new Metadata(other, recordId, recordOffset, causedByDrain, valueKind, trace);
+  }
+}

@@ -1,0 +1,71 @@
+package dev.strobe.operators.element;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.coders.Coder;
+import java.util.Collection;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Encodes an element's windows: nothing for the global window, else a sized field of windows back to
+ * back. Neighbouring elements mostly share their windows, so it remembers the last in each direction.
+ */
+final class WindowsCodec {
+  private final Codec<BoundedWindow> codec;
+  private final boolean global;
+
+  private final ByteSink written = new ByteSink();
+  private @Nullable Collection<? extends BoundedWindow> lastWritten;
+
+  private final ByteSink read = new ByteSink();
+  private List<BoundedWindow> lastRead = List.of();
+
+  WindowsCodec(Coder<BoundedWindow> coder) {
+    this.codec = Codec.of(coder);
+    this.global = GlobalWindow.Coder.class.isInstance(coder);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Only a shortcut: equal windows encode the same anyway.
+  void write(Collection<? extends BoundedWindow> windows, ByteSink out) {
+    if (global) {
+      return;
+    }
+    if (windows != lastWritten) {
+      written.reset();
+      for (BoundedWindow window : windows) {
+        codec.writeSized(window, written);
+      }
+      lastWritten = windows;
+    }
+    out.writeSized(written.array(), 0, written.size());
+  }
+
+  List<BoundedWindow> read(ByteSource in) {
+    if (global) {
+      return Element.GLOBAL_WINDOW;
+    }
+    int length = in.readLength();
+    int from = in.take(length);
+    if (!Arrays.equals(in.array(), from, from + length, read.array(), 0, read.size())) {
+      lastRead = decode(new ByteSource(in.array(), from, from + length));
+      read.reset().write(in.array(), from, length);
+    }
+    return lastRead;
+  }
+
+  private List<BoundedWindow> decode(ByteSource in) {
+    BoundedWindow first = codec.readSized(in);
+    if (!in.hasMore()) {
+      return List.of(first);
+    }
+    List<BoundedWindow> windows = new ArrayList<>();
+    windows.add(first);
+    while (in.hasMore()) {
+      windows.add(codec.readSized(in));
+    }
+    return windows;
+  }
+}

@@ -1,0 +1,140 @@
+package dev.strobe.operators.grouping;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import dev.strobe.operators.element.ByteSink;
+import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.element.KeyedRecords;
+import org.jspecify.annotations.Nullable;
+import org.apache.beam.sdk.transforms.windowing.PaneInfo;
+
+/**
+ * One window of one key: what it has gathered, and what it has fired so far.
+ *
+ * <pre>
+ * byte flags (1: has contents, 2: has fired), varlong count, long timestamp, long deadline,
+ * as flagged: the last pane's info, the contents
+ * </pre>
+ */
+final class Pane<C> {
+  private static final int OWN_BYTES = 72;
+  private static final Codec<PaneInfo> INFOS = Codec.of(PaneInfo.PaneInfoCoder.INSTANCE);
+
+  BoundedWindow window;
+  long maxTimestamp;
+
+  /** Elements since the last firing. */
+  long count;
+
+  /** What the next firing is stamped with, and holds the watermark at; {@code NEVER} if late. */
+  long timestamp = NEVER;
+
+  /** When a processing-time trigger fires it. */
+  long deadline = NEVER;
+
+  @Nullable PaneInfo lastFired;
+
+  /** Whether its window has yet to be merged with the key's others. */
+  boolean unmerged;
+
+  // An accumulator may be null, so a flag says whether there is one.
+  private boolean hasContents;
+  private @Nullable C contents;
+  private long contentBytes;
+
+  Pane(BoundedWindow window) {
+    this.window = window;
+    this.maxTimestamp = window.maxTimestamp().getMillis();
+  }
+
+  void moveTo(BoundedWindow other) {
+    window = other;
+    maxTimestamp = other.maxTimestamp().getMillis();
+  }
+
+  void add(KeyedRecords record, Reduction<C, ?> reduction) {
+    set(hasContents ? reduction.add(contents(), record) : reduction.start(record), reduction);
+    count += reduction.countOf(record);
+  }
+
+  /** Takes over the other's elements and trigger state, but not its timestamp or history. */
+  void absorb(Pane<C> other, Reduction<C, ?> reduction) {
+    if (other.hasContents) {
+      set(hasContents ? reduction.merge(contents(), other.contents()) : other.contents(), reduction);
+    }
+    count += other.count;
+    deadline = Math.min(deadline, other.deadline);
+  }
+
+  /** The output of a firing; the contents stay only if they are to be kept. */
+  <OutputT> OutputT extract(Reduction<C, OutputT> reduction, boolean keep) {
+    if (!hasContents) {
+      return reduction.emptyOutput();
+    }
+    OutputT output = reduction.extract(contents());
+    if (keep) {
+      contents = reduction.detach(contents(), output);
+    } else {
+      discard(reduction);
+    }
+    return output;
+  }
+
+  void discard(Reduction<C, ?> reduction) {
+    if (hasContents) {
+      reduction.discard(contents());
+    }
+    hasContents = false;
+    contents = null;
+    contentBytes = 0;
+  }
+
+  long heapBytes() {
+    return OWN_BYTES + contentBytes;
+  }
+
+  void write(ByteSink out, Reduction<C, ?> reduction) {
+    out.write((hasContents ? 1 : 0) | (lastFired == null ? 0 : 2));
+    out.writeVarLong(count);
+    out.writeLong(timestamp);
+    out.writeLong(deadline);
+    if (lastFired != null) {
+      INFOS.write(lastFired, out);
+    }
+    if (hasContents) {
+      reduction.write(contents(), out);
+      contentBytes = reduction.heapBytes(contents());
+    }
+  }
+
+  static <C> Pane<C> read(
+      BoundedWindow window, ByteSource in, Reduction<C, ?> reduction, int keyGroup) {
+    Pane<C> pane = new Pane<>(window);
+    int flags = in.readByte();
+    pane.count = in.readVarLong();
+    pane.timestamp = in.readLong();
+    pane.deadline = in.readLong();
+    if ((flags & 2) != 0) {
+      pane.lastFired = INFOS.read(in);
+    }
+    if ((flags & 1) != 0) {
+      pane.set(reduction.read(in, keyGroup), reduction);
+    }
+    return pane;
+  }
+
+  @SuppressWarnings("NullAway") // Null only if the CombineFn made it so.
+  private C contents() {
+    return contents;
+  }
+
+  private void set(C updated, Reduction<C, ?> reduction) {
+    // Most contents change in place, and an unchanged field spares the collector's barrier.
+    if (updated != contents) {
+      contents = updated;
+    }
+    hasContents = true;
+    contentBytes = reduction.heapBytes(updated);
+  }
+}

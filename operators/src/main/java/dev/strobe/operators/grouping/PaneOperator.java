@@ -1,0 +1,198 @@
+package dev.strobe.operators.grouping;
+
+import java.util.ArrayList;
+import dev.strobe.execution.operator.Barrier;
+import dev.strobe.execution.operator.BatchReceiver;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.state.Due;
+import dev.strobe.operators.element.Element;
+import org.apache.beam.sdk.values.KV;
+import dev.strobe.operators.state.KeyedOperator;
+import dev.strobe.operators.element.KeyedRecords;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.execution.operator.Operator;
+import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.OperatorFactory;
+import org.apache.beam.sdk.transforms.windowing.PaneInfo;
+import dev.strobe.execution.operator.Receiver;
+import dev.strobe.operators.state.StateRow;
+
+/**
+ * Groups or combines under any WindowFn and a {@link SimpleTrigger}. Its output is that of {@link
+ * ReferenceGrouping}, but a window is one plain object instead of a dozen pieces of Beam state.
+ */
+public final class PaneOperator<K, C, OutputT> extends KeyedOperator<PaneRow<C>>
+    implements BatchReceiver {
+  public record Factory<K, OutputT>(GroupingSpec<K, OutputT> spec, SimpleTrigger trigger)
+      implements OperatorFactory {
+    @Override
+    public Operator create(OperatorContext context) {
+      return new PaneOperator<>(this, context);
+    }
+  }
+
+  /** Merging is put off until the watermark moves, or a key's unmerged panes pile up past this. */
+  private static final int UNMERGED_PANES = 16;
+
+  private final PaneRules<C, OutputT> rules;
+  private final @Nullable PaneMerger<C> merger;
+  private final KeyedRecords records;
+  private final Codec<K> keys;
+  private final Receiver<Element<KV<K, OutputT>>> output;
+
+  /** Rows that may have to merge or fire because of new elements. */
+  private final List<PaneRow<C>> unsettled = new ArrayList<>();
+
+  private boolean mayFireNow;
+
+  @SuppressWarnings("unchecked") // C stands for whatever the reduction's contents are.
+  private PaneOperator(Factory<K, OutputT> factory, OperatorContext context) {
+    super(context, factory.spec().transform(), factory.spec().rowIds());
+    GroupingSpec<K, OutputT> spec = factory.spec();
+    this.rules =
+        new PaneRules<>(
+            spec,
+            factory.trigger(),
+            (Reduction<C, OutputT>) Reduction.of(spec.reducer(), overflow, options));
+    this.merger =
+        spec.windowing().needsMerge()
+            ? new PaneMerger<>(spec.windowing().getWindowFn(), rules)
+            : null;
+    this.records = new KeyedRecords(spec.records());
+    this.keys = Codec.of(spec.keyCoder());
+    this.output = context.output(0);
+  }
+
+  @Override
+  protected PaneRow<C> newRow(StateRow.Id id) {
+    return new PaneRow<>(id, rules);
+  }
+
+  @Override
+  public void acceptBatch(int port, byte[] bytes, int from, int to) throws Exception {
+    records.open(bytes, from, to);
+    while (records.next()) {
+      List<BoundedWindow> windows = records.windows();
+      for (int i = 0; i < windows.size(); i++) {
+        add(windows.get(i), records.maxTimestampOf(i));
+      }
+      shrinkIfNeeded();
+    }
+  }
+
+  private void add(BoundedWindow window, long maxTimestamp) throws Exception {
+    if (rules.expiryOf(maxTimestamp) < watermark) {
+      countDropped(rules.reduction.countOf(records));
+      return;
+    }
+    PaneRow<C> row =
+        rows.get(
+            records.array(),
+            records.keyFrom(),
+            records.keyTo(),
+            records.hash(),
+            merger == null ? window : null);
+    int panesBefore = row.panes.size();
+    Pane<C> pane = merger == null ? onlyPaneOf(row, window) : merger.paneFor(row.panes, window);
+    long bytesBefore = row.panes.size() == panesBefore ? pane.heapBytes() : 0;
+    if (pane.count == 0) {
+      pane.deadline = rules.trigger.deadline(time);
+    }
+    pane.add(records, rules.reduction);
+    if (pane.unmerged || maxTimestamp >= watermark) {
+      rules.stamp(pane, records.timestamp(), time.outputWatermark());
+    }
+    row.noteChange(pane, bytesBefore);
+
+    if (pane.unmerged || rules.isDue(pane, watermark)) {
+      mayFireNow |= rules.trigger.firesEarly() || maxTimestamp < watermark;
+      if (!row.unsettled) {
+        row.unsettled = true;
+        unsettled.add(row);
+      }
+      if (row.panes.size() > 2 * row.mergedPanes + UNMERGED_PANES) {
+        merge(row);
+        row.recount();
+      }
+    }
+    rows.changed(row);
+  }
+
+  private Pane<C> onlyPaneOf(PaneRow<C> row, BoundedWindow window) {
+    if (row.panes.isEmpty()) {
+      row.panes.add(new Pane<>(window));
+    }
+    return row.panes.get(0);
+  }
+
+  private void merge(PaneRow<C> row) throws Exception {
+    if (merger != null) {
+      merger.merge(row.panes, watermark);
+      row.mergedPanes = row.panes.size();
+    }
+  }
+
+  @Override
+  protected void settle() throws Exception {
+    if (mayFireNow || watermark != time.inputWatermark()) {
+      settleAll();
+    }
+  }
+
+  private void settleAll() throws Exception {
+    for (PaneRow<C> row : unsettled) {
+      row.unsettled = false;
+      merge(row);
+      fireWhatIsDue(row, Long.MIN_VALUE);
+    }
+    unsettled.clear();
+    mayFireNow = false;
+  }
+
+  @Override
+  protected void shrinkIfNeeded() throws Exception {
+    if (rows.isOverdrawn()) {
+      settleAll();
+      rows.shrinkIfNeeded();
+    }
+  }
+
+  @Override
+  public void endEpoch(Barrier barrier) throws Exception {
+    settleAll();
+  }
+
+  @Override
+  protected void wake(PaneRow<C> row, Due due) {
+    fireWhatIsDue(row, due == Due.PROCESSING_TIME ? time.processingTime() : Long.MIN_VALUE);
+  }
+
+  /** Fires the panes that are due by the watermark, their count, or this processing time. */
+  private void fireWhatIsDue(PaneRow<C> row, long processingTime) {
+    List<Pane<C>> panes = row.panes;
+    int kept = 0;
+    for (int i = 0; i < panes.size(); i++) {
+      Pane<C> pane = panes.get(i);
+      boolean expired = rules.expiryOf(pane.maxTimestamp) < watermark;
+      if (expired || pane.deadline < processingTime || rules.isDue(pane, watermark)) {
+        PaneInfo info = rules.describeFiring(pane, expired, watermark, time.outputWatermark());
+        if (info != null) {
+          output.accept(rules.fire(keys.fromBytes(row.key()), pane, info, drainCause()));
+        }
+      }
+      if (expired) {
+        pane.discard(rules.reduction);
+      } else {
+        panes.set(kept++, pane);
+      }
+    }
+    while (panes.size() > kept) {
+      panes.remove(panes.size() - 1);
+    }
+    row.mergedPanes = kept;
+    row.recount();
+    rows.changed(row);
+  }
+}

@@ -1,0 +1,105 @@
+package dev.strobe.operators.grouping;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import java.util.ArrayList;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import dev.strobe.operators.element.ByteSink;
+import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.state.Due;
+import java.util.List;
+import dev.strobe.operators.state.StateRow;
+
+/**
+ * The panes of one key: one, if the row has a window, or all of them, if windows merge.
+ *
+ * <pre>to the end, panes: the sized window if the row has none, then see {@link Pane}</pre>
+ */
+final class PaneRow<C> extends StateRow {
+  private final PaneRules<C, ?> rules;
+  final List<Pane<C>> panes = new ArrayList<>(1);
+
+  /** How many panes the last merge left. */
+  int mergedPanes;
+
+  /** Whether the operator has it on its list of rows to settle. */
+  boolean unsettled;
+
+  // Summaries of the panes. The times may be too early until the next recount, which is harmless.
+  private long wakeTime = NEVER;
+  private long deadline = NEVER;
+  private long hold = NEVER;
+  private long bytes;
+
+  PaneRow(Id id, PaneRules<C, ?> rules) {
+    super(id);
+    this.rules = rules;
+  }
+
+  /** Takes in a change to one pane, which weighed the given bytes before it. */
+  void noteChange(Pane<C> pane, long bytesBefore) {
+    wakeTime = Math.min(wakeTime, rules.wakeTimeOf(pane));
+    deadline = Math.min(deadline, pane.deadline);
+    hold = Math.min(hold, pane.timestamp);
+    bytes += pane.heapBytes() - bytesBefore;
+  }
+
+  void recount() {
+    wakeTime = NEVER;
+    deadline = NEVER;
+    hold = NEVER;
+    bytes = 0;
+    for (int i = 0; i < panes.size(); i++) {
+      noteChange(panes.get(i), 0);
+    }
+  }
+
+  @Override
+  protected long timeOf(Due due) {
+    return switch (due) {
+      case EVENT_TIME -> wakeTime;
+      case PROCESSING_TIME -> deadline;
+      case SYNCHRONIZED_TIME -> NEVER;
+      case HOLD -> hold;
+    };
+  }
+
+  @Override
+  protected boolean isEmpty() {
+    return panes.isEmpty();
+  }
+
+  @Override
+  protected long heapBytes() {
+    return 96 + bytes;
+  }
+
+  @Override
+  protected void trim() {
+    // The index must list the row under the times that reading it back will give.
+    recount();
+  }
+
+  @Override
+  protected void write(ByteSink out) {
+    for (Pane<C> pane : panes) {
+      if (window() == null) {
+        rules.windows.writeSized(pane.window, out);
+      }
+      pane.write(out, rules.reduction);
+    }
+    recount();
+  }
+
+  @Override
+  protected void read(ByteSource in) {
+    while (in.hasMore()) {
+      BoundedWindow window = window();
+      if (window == null) {
+        window = rules.windows.readSized(in);
+      }
+      panes.add(Pane.read(window, in, rules.reduction, keyGroup()));
+    }
+    mergedPanes = panes.size();
+    recount();
+  }
+}

@@ -1,0 +1,117 @@
+package dev.strobe.operators.grouping;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.values.CausedByDrain;
+import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.element.Element;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import org.joda.time.Instant;
+import org.apache.beam.sdk.values.KV;
+import java.util.List;
+import dev.strobe.operators.element.Metadata;
+import org.jspecify.annotations.Nullable;
+import org.apache.beam.sdk.transforms.windowing.PaneInfo;
+import org.apache.beam.runners.core.ReduceFnRunner;
+import org.apache.beam.sdk.transforms.windowing.TimestampCombiner;
+import org.apache.beam.sdk.transforms.windowing.Window;
+import org.apache.beam.sdk.values.WindowingStrategy;
+
+/** When panes fire and how they are stamped, as {@link ReduceFnRunner} would have it. */
+final class PaneRules<C, OutputT> {
+  final Reduction<C, OutputT> reduction;
+  final Codec<BoundedWindow> windows;
+  final SimpleTrigger trigger;
+  private final TimestampCombiner combiner;
+  private final boolean accumulates;
+  private final boolean firesEmptyOnTime;
+  private final long endOfGlobalWindow = GlobalWindow.INSTANCE.maxTimestamp().getMillis();
+  private final long allowedLateness;
+
+  PaneRules(GroupingSpec<?, OutputT> spec, SimpleTrigger trigger, Reduction<C, OutputT> reduction) {
+    WindowingStrategy<?, ?> windowing = spec.windowing();
+    this.reduction = reduction;
+    this.windows = Codec.of(spec.records().windowCoder());
+    this.trigger = trigger;
+    this.combiner = windowing.getTimestampCombiner();
+    this.accumulates =
+        windowing.getMode() == WindowingStrategy.AccumulationMode.ACCUMULATING_FIRED_PANES;
+    this.firesEmptyOnTime = windowing.getOnTimeBehavior() == Window.OnTimeBehavior.FIRE_ALWAYS;
+    this.allowedLateness = windowing.getAllowedLateness().getMillis();
+  }
+
+  long expiryOf(long maxTimestamp) {
+    return allowedLateness > endOfGlobalWindow - maxTimestamp
+        ? endOfGlobalWindow
+        : maxTimestamp + allowedLateness;
+  }
+
+  /** The event time after which the pane must be looked at. */
+  long wakeTimeOf(Pane<C> pane) {
+    return trigger.atWatermark() && pane.count > 0
+        ? Math.min(pane.maxTimestamp, endOfGlobalWindow)
+        : expiryOf(pane.maxTimestamp);
+  }
+
+  /** Whether elements or the watermark have made the pane due. */
+  boolean isDue(Pane<C> pane, long watermark) {
+    return pane.count >= trigger.count()
+        || (trigger.atWatermark() && pane.count > 0 && pane.maxTimestamp < watermark);
+  }
+
+  /** Lets an element's timestamp count toward the pane's, unless the output has moved past it. */
+  void stamp(Pane<C> pane, long timestamp, long outputWatermark) {
+    long assigned = combiner == TimestampCombiner.END_OF_WINDOW ? pane.maxTimestamp : timestamp;
+    if (assigned >= outputWatermark) {
+      pane.timestamp = combine(pane.timestamp, assigned);
+    }
+  }
+
+  boolean stampsWithEndOfWindow() {
+    return combiner == TimestampCombiner.END_OF_WINDOW;
+  }
+
+  long combine(long first, long second) {
+    if (first == NEVER || second == NEVER) {
+      return Math.min(first, second);
+    }
+    return combiner == TimestampCombiner.EARLIEST
+        ? Math.min(first, second)
+        : Math.max(first, second);
+  }
+
+  /** Describes the pane's next firing, or returns null if that would emit nothing. */
+  @Nullable PaneInfo describeFiring(
+      Pane<C> pane, boolean last, long inputWatermark, long outputWatermark) {
+    PaneInfo previous = pane.lastFired;
+    PaneInfo.Timing timing;
+    if (pane.maxTimestamp < outputWatermark
+        || (previous != null && previous.getTiming() != PaneInfo.Timing.EARLY)) {
+      timing = PaneInfo.Timing.LATE;
+    } else {
+      timing = inputWatermark > pane.maxTimestamp ? PaneInfo.Timing.ON_TIME : PaneInfo.Timing.EARLY;
+    }
+    if (pane.count == 0 && !(timing == PaneInfo.Timing.ON_TIME && firesEmptyOnTime)) {
+      return null;
+    }
+    if (previous == null && last && timing == PaneInfo.Timing.ON_TIME) {
+      return PaneInfo.ON_TIME_AND_ONLY_FIRING;
+    }
+    long index = previous == null ? 0 : previous.getIndex() + 1;
+    long onTimeIndex = previous == null ? 0 : previous.getNonSpeculativeIndex() + 1;
+    return PaneInfo.createPane(
+        previous == null, last, timing, index, timing == PaneInfo.Timing.EARLY ? -1 : onTimeIndex);
+  }
+
+  /** Takes the pane's output, and leaves it ready for the next. */
+  <K> Element<KV<K, OutputT>> fire(K key, Pane<C> pane, PaneInfo info, CausedByDrain cause) {
+    OutputT output = pane.extract(reduction, accumulates && !info.isLast());
+    Instant timestamp = new Instant(Math.min(pane.timestamp, pane.maxTimestamp));
+    pane.lastFired = info;
+    pane.count = 0;
+    pane.timestamp = NEVER;
+    pane.deadline = NEVER;
+    return new Element<>(
+        KV.of(key, output), timestamp, List.of(pane.window), Metadata.of(info, cause));
+  }
+}

@@ -1,0 +1,295 @@
+package dev.strobe.operators.grouping;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import java.util.ArrayList;
+import dev.strobe.execution.operator.Barrier;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import dev.strobe.operators.element.Codec;
+import org.apache.beam.sdk.coders.Coder;
+import java.util.Collection;
+import org.apache.beam.sdk.transforms.Combine;
+import dev.strobe.operators.element.Element;
+import org.joda.time.Instant;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.apache.beam.sdk.values.KV;
+import java.util.List;
+import dev.strobe.operators.element.Metadata;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.strobe.execution.operator.Operator;
+import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.execution.operator.OperatorTime;
+import dev.strobe.execution.operator.Receiver;
+import dev.strobe.operators.element.SizeEstimator;
+import org.apache.beam.sdk.transforms.windowing.TimestampCombiner;
+import dev.strobe.operators.job.UserCodeOperator;
+import org.apache.beam.sdk.values.WindowingStrategy;
+
+/**
+ * Combines before the shuffle. It emits partial results: an accumulator with the number of elements
+ * in it, for a key and a set of windows.
+ *
+ * <p>Elements are not exploded. All of one period of sliding windows have the same set, and so make a
+ * single partial result, however many windows overlap. A key's overlapping sessions make one too.
+ */
+public final class PreCombiner<K, InputT, AccumT> extends UserCodeOperator
+    implements Receiver<Element<KV<K, InputT>>> {
+  /** If panes may fire early, partial results are passed on promptly. */
+  public record Factory<K, InputT, AccumT>(
+      GroupingSpec<K, ?> spec, Reducer.Fold<InputT, AccumT, ?> fold, boolean firesEarly)
+      implements OperatorFactory {
+    @Override
+    public Operator create(OperatorContext context) {
+      return new PreCombiner<>(this, context);
+    }
+  }
+
+  /** Past this size the table falls out of the processor's caches, and costs more than it saves. */
+  private static final int MAX_PARTIALS = 100_000;
+
+  private static final int PARTIAL_BYTES = 160;
+  private static final long PROMPT_AGE_MILLIS = 50;
+  private static final long QUIET_MILLIS = 2;
+
+  private static final class Partial<K, AccumT> {
+    final K key;
+    final Object comparableKey;
+    final int hash;
+    Collection<? extends BoundedWindow> windows;
+    AccumT accumulator;
+    Instant timestamp;
+    long count;
+    long bytes;
+    @Nullable Partial<K, AccumT> nextInBucket;
+
+    Partial(Element<? extends KV<K, ?>> first, Object comparableKey, int hash, AccumT empty) {
+      this.key = first.getValue().getKey();
+      this.comparableKey = comparableKey;
+      this.hash = hash;
+      this.windows = first.getWindows();
+      this.accumulator = empty;
+      this.timestamp = first.getTimestamp();
+    }
+  }
+
+  private final Combine.CombineFn<InputT, AccumT, ?> fn;
+  private final Coder<K> keyCoder;
+  private final boolean keysAreComparable;
+  private final SizeEstimator<K> keySizes;
+  private final SizeEstimator<AccumT> accumulatorSizes;
+  private final TimestampCombiner combiner;
+  private final boolean sessions;
+  private final boolean firesEarly;
+  private final OperatorTime time;
+  private final Receiver<Element<KV<K, KV<Long, AccumT>>>> output;
+
+  private final List<Partial<K, AccumT>> partials = new ArrayList<>();
+  private @Nullable Partial<K, AccumT>[] buckets = newBuckets(64);
+  private long hold = NEVER;
+  private long oldAt = NEVER;
+  private long quietAt = NEVER;
+  private boolean hadInput;
+
+  // What was worked out for the last element's windows, which the next one mostly shares.
+  private Collection<? extends BoundedWindow> lastWindows = List.of();
+  private int lastWindowsHash;
+  private long lastEarliestEnd;
+
+  private PreCombiner(Factory<K, InputT, AccumT> factory, OperatorContext context) {
+    super(context, factory.spec().transform());
+    WindowingStrategy<?, ?> windowing = factory.spec().windowing();
+    this.fn = factory.fold().instantiate(options);
+    this.keyCoder = factory.spec().keyCoder();
+    this.keysAreComparable = keyCoder.consistentWithEquals();
+    this.keySizes = new SizeEstimator<>(Codec.of(keyCoder));
+    this.accumulatorSizes = new SizeEstimator<>(Codec.of(factory.fold().accumulatorCoder()));
+    this.combiner = windowing.getTimestampCombiner();
+    this.sessions = windowing.needsMerge();
+    this.firesEarly = factory.firesEarly();
+    this.time = context.time();
+    this.output = context.output(0);
+  }
+
+  @Override
+  public void accept(Element<KV<K, InputT>> element) {
+    int caller = enter();
+    try {
+      add(element);
+    } catch (Throwable t) {
+      throw context.fail(t);
+    }
+    leave(caller);
+  }
+
+  private void add(Element<KV<K, InputT>> element) {
+    noteWindows(element.getWindows());
+    long elementHold =
+        combiner == TimestampCombiner.END_OF_WINDOW
+            ? lastEarliestEnd
+            : Math.min(lastEarliestEnd, element.getTimestamp().getMillis());
+    if (elementHold < time.inputWatermark()) {
+      // Only the grouping can tell what a late element's fate is, so it must get it alone.
+      Partial<K, AccumT> alone = new Partial<>(element, this, 0, fn.createAccumulator());
+      fold(alone, element);
+      emit(alone);
+      return;
+    }
+    hold = Math.min(hold, elementHold);
+    hadInput = true;
+    Partial<K, AccumT> partial = partialFor(element);
+    fold(partial, element);
+    // Accumulators may grow; measuring at each doubling of the count keeps the cost flat.
+    if ((partial.count & (partial.count - 1)) == 0) {
+      weigh(partial);
+    }
+  }
+
+  private void fold(Partial<K, AccumT> partial, Element<KV<K, InputT>> element) {
+    AccumT updated = fn.addInput(partial.accumulator, element.getValue().getValue());
+    if (updated != partial.accumulator) {
+      partial.accumulator = updated;
+    }
+    partial.count++;
+    if (combiner != TimestampCombiner.END_OF_WINDOW) {
+      long order = element.getTimestamp().getMillis() - partial.timestamp.getMillis();
+      if (combiner == TimestampCombiner.EARLIEST ? order < 0 : order > 0) {
+        partial.timestamp = element.getTimestamp();
+      }
+    }
+  }
+
+  private void weigh(Partial<K, AccumT> partial) {
+    long bytes =
+        PARTIAL_BYTES
+            + keySizes.estimate(partial.key)
+            + (partial.count < 256
+                ? accumulatorSizes.estimate(partial.accumulator)
+                : accumulatorSizes.measure(partial.accumulator));
+    context.memory().add(bytes - partial.bytes);
+    partial.bytes = bytes;
+    if (context.memory().isOverdrawn() || partials.size() >= MAX_PARTIALS) {
+      flush();
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Only a shortcut.
+  private void noteWindows(Collection<? extends BoundedWindow> windows) {
+    if (windows != lastWindows) {
+      lastWindows = windows;
+      lastWindowsHash = sessions ? 0 : windows.hashCode();
+      lastEarliestEnd = NEVER;
+      for (BoundedWindow window : windows) {
+        lastEarliestEnd = Math.min(lastEarliestEnd, window.maxTimestamp().getMillis());
+      }
+    }
+  }
+
+  private Partial<K, AccumT> partialFor(Element<KV<K, InputT>> element) {
+    K key = element.getValue().getKey();
+    Object comparable = keysAreComparable ? key : keyCoder.structuralValue(key);
+    int mixed = (Objects.hashCode(comparable) + 31 * lastWindowsHash) * 0x9E3779B9;
+    int hash = mixed ^ mixed >>> 16;
+    for (Partial<K, AccumT> partial = buckets[hash & (buckets.length - 1)];
+        partial != null;
+        partial = partial.nextInBucket) {
+      if (partial.hash == hash && Objects.equals(partial.comparableKey, comparable)) {
+        if (takesWindowsOf(partial, element)) {
+          return partial;
+        }
+        if (sessions) {
+          // Only a key's newest session is tried, or a key with many would be slow to find.
+          break;
+        }
+      }
+    }
+    if (partials.size() >= buckets.length / 4 * 3) {
+      buckets = newBuckets(buckets.length * 2);
+      partials.forEach(this::link);
+    }
+    Partial<K, AccumT> partial = new Partial<>(element, comparable, hash, fn.createAccumulator());
+    partials.add(partial);
+    link(partial);
+    return partial;
+  }
+
+  @SuppressWarnings("UndefinedEquals") // If equal sets compare unequal, they only combine later.
+  private boolean takesWindowsOf(Partial<K, AccumT> partial, Element<?> element) {
+    if (!sessions) {
+      return Objects.equals(partial.windows, element.getWindows());
+    }
+    IntervalWindow session = (IntervalWindow) Element.firstOf(partial.windows);
+    IntervalWindow window = (IntervalWindow) element.window();
+    if (element.getWindows().size() > 1 || partial.windows.size() > 1 || session.isDisjoint(window)) {
+      return false;
+    }
+    if (!session.contains(window)) {
+      partial.windows = List.of(session.span(window));
+    }
+    return true;
+  }
+
+  private void link(Partial<K, AccumT> partial) {
+    int index = partial.hash & (buckets.length - 1);
+    partial.nextInBucket = buckets[index];
+    buckets[index] = partial;
+  }
+
+  @SuppressWarnings("unchecked") // The array never leaves this class.
+  private static <K, AccumT> @Nullable Partial<K, AccumT>[] newBuckets(int size) {
+    return (Partial<K, AccumT>[]) new Partial<?, ?>[size];
+  }
+
+  @Override
+  public boolean work() {
+    if (partials.isEmpty()) {
+      return false;
+    }
+    boolean due = hold < time.inputWatermark();
+    if (firesEarly) {
+      long now = time.clock().ticks();
+      oldAt = Math.min(oldAt, now + PROMPT_AGE_MILLIS);
+      quietAt = hadInput ? now + QUIET_MILLIS : quietAt;
+      hadInput = false;
+      due |= now >= wakeUpAt();
+    }
+    if (due) {
+      flush();
+    }
+    return due;
+  }
+
+  @Override
+  public long wakeUpAt() {
+    return Math.min(oldAt, quietAt);
+  }
+
+  @Override
+  public long eventTimeHold() {
+    return hold;
+  }
+
+  @Override
+  public void endEpoch(Barrier barrier) {
+    flush();
+  }
+
+  private void flush() {
+    if (partials.isEmpty()) {
+      return;
+    }
+    partials.forEach(this::emit);
+    buckets = newBuckets(Math.max(64, Integer.highestOneBit(partials.size()) * 2));
+    partials.clear();
+    context.memory().releaseAll();
+    hold = NEVER;
+    oldAt = NEVER;
+    quietAt = NEVER;
+  }
+
+  private void emit(Partial<K, AccumT> partial) {
+    KV<Long, AccumT> result = KV.of(partial.count, fn.compact(partial.accumulator));
+    output.accept(
+        new Element<>(KV.of(partial.key, result), partial.timestamp, partial.windows, Metadata.NONE));
+  }
+}

@@ -1,0 +1,49 @@
+package dev.strobe.operators.grouping;
+
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.transforms.Combine;
+import org.apache.beam.sdk.transforms.CombineFnBase;
+import org.apache.beam.sdk.util.CombineFnUtil;
+import org.apache.beam.sdk.transforms.CombineWithContext;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.options.PipelineOptions;
+import java.io.Serializable;
+import org.apache.beam.sdk.util.SerializableUtils;
+import org.apache.beam.sdk.coders.VarLongCoder;
+
+/** What a grouping makes of a key's values, as the plan describes it. */
+public sealed interface Reducer<InputT, OutputT> extends Serializable {
+  /** How the values that reach the grouping are encoded. */
+  Coder<?> recordCoder();
+
+  /** GroupByKey: keep them all. */
+  record Collect<T>(Coder<T> recordCoder) implements Reducer<T, Iterable<T>> {}
+
+  /**
+   * Combine.
+   *
+   * @param lifted whether values come combined already, as a {@link PreCombiner}'s partial results
+   */
+  record Fold<InputT, AccumT, OutputT>(
+      CombineFnBase.GlobalCombineFn<InputT, AccumT, OutputT> fn,
+      Coder<InputT> inputCoder,
+      Coder<AccumT> accumulatorCoder,
+      boolean lifted)
+      implements Reducer<InputT, OutputT> {
+    @Override
+    public Coder<?> recordCoder() {
+      return lifted ? KvCoder.of(VarLongCoder.of(), accumulatorCoder) : inputCoder;
+    }
+
+    /** A copy of the function for one task. It has no side inputs, or it would run as a ParDo. */
+    Combine.CombineFn<InputT, AccumT, OutputT> instantiate(PipelineOptions options) {
+      CombineFnBase.GlobalCombineFn<InputT, AccumT, OutputT> copy = SerializableUtils.clone(fn);
+      if (copy instanceof Combine.CombineFn<InputT, AccumT, OutputT> plain) {
+        return plain;
+      }
+      return CombineFnUtil.bindContext(
+          (CombineWithContext.CombineFnWithContext<InputT, AccumT, OutputT>) copy,
+          new OptionsOnly(options));
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package dev.strobe.operators.grouping;
+
+import dev.strobe.operators.element.ByteSink;
+import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.element.KeyedRecords;
+import dev.strobe.operators.state.Overflow;
+import org.apache.beam.sdk.options.PipelineOptions;
+
+/**
+ * A {@link Reducer} at work in one task.
+ *
+ * @param <C> the contents of a pane
+ */
+interface Reduction<C, OutputT> {
+  static <OutputT> Reduction<?, OutputT> of(
+      Reducer<?, OutputT> reducer, Overflow overflow, PipelineOptions options) {
+    if (reducer instanceof Reducer.Fold<?, ?, OutputT> fold) {
+      return new Folding<>(fold, options);
+    }
+    @SuppressWarnings("unchecked") // The only other reducer's output is the iterable of its values.
+    Reduction<?, OutputT> collecting =
+        (Reduction<?, OutputT>) new Collecting<>(Codec.of(reducer.recordCoder()), overflow);
+    return collecting;
+  }
+
+  /** How many elements the record's value stands for. */
+  long countOf(KeyedRecords record);
+
+  /** Contents of only the record's value. */
+  C start(KeyedRecords record);
+
+  C add(C contents, KeyedRecords record);
+
+  /** Neither argument may be used again. */
+  C merge(C first, C second);
+
+  /** The output of a pane, after which its contents are discarded. */
+  OutputT extract(C contents);
+
+  /** Contents equal to these, but safe to add to while the output taken from these is in use. */
+  C detach(C contents, OutputT output);
+
+  OutputT emptyOutput();
+
+  void discard(C contents);
+
+  long heapBytes(C contents);
+
+  void write(C contents, ByteSink out);
+
+  C read(ByteSource in, int keyGroup);
+}

@@ -1,0 +1,188 @@
+package dev.strobe.operators.grouping;
+
+import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.util.Arrays;
+import dev.strobe.execution.operator.BatchReceiver;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import java.nio.ByteBuffer;
+import dev.strobe.operators.cells.CellRow;
+import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.state.Due;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.ElementType;
+import org.apache.beam.runners.core.triggers.ExecutableTriggerStateMachine;
+import org.joda.time.Instant;
+import org.apache.beam.sdk.values.KV;
+import dev.strobe.operators.state.KeyedOperator;
+import dev.strobe.operators.element.KeyedRecords;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import dev.strobe.operators.element.Metadata;
+import dev.strobe.execution.operator.Operator;
+import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.execution.operator.Receiver;
+import org.apache.beam.runners.core.ReduceFn;
+import org.apache.beam.runners.core.ReduceFnRunner;
+import dev.strobe.operators.cells.RowAccess;
+import dev.strobe.operators.cells.RowStateInternals;
+import dev.strobe.operators.cells.RowTimer;
+import dev.strobe.operators.cells.RowTimerInternals;
+import org.apache.beam.sdk.util.SerializableUtils;
+import org.apache.beam.runners.core.StateInternals;
+import org.apache.beam.runners.core.StateNamespace;
+import org.apache.beam.runners.core.StateNamespaces;
+import dev.strobe.operators.state.StateRow;
+import org.apache.beam.sdk.state.TimeDomain;
+import org.apache.beam.runners.core.TimerInternals;
+import org.apache.beam.runners.core.triggers.TriggerStateMachines;
+import org.apache.beam.sdk.util.construction.TriggerTranslation;
+import org.apache.beam.sdk.values.WindowedValue;
+import org.apache.beam.sdk.values.WindowingStrategy;
+
+/** Groups or combines under any windowing strategy, by Beam's own {@link ReduceFnRunner}. */
+public final class ReferenceGrouping<K, InputT, OutputT> extends KeyedOperator<CellRow>
+    implements BatchReceiver {
+  public record Factory<K, OutputT>(GroupingSpec<K, OutputT> spec) implements OperatorFactory {
+    @Override
+    public Operator create(OperatorContext context) {
+      return new ReferenceGrouping<>(SerializableUtils.clone(spec), context);
+    }
+  }
+
+  /** Elements reach Beam's runner key by key, as it is costly to set up; at most this many wait. */
+  private static final int MAX_PENDING_BYTES = 1 << 20;
+
+  private record Pending<T>(byte[] key, int hash, List<WindowedValue<T>> elements) {}
+
+  private final ElementType<InputT> type;
+  private final WindowingStrategy<?, BoundedWindow> windowing;
+  private final ExecutableTriggerStateMachine trigger;
+  private final ReduceFn<K, InputT, OutputT, BoundedWindow> reduceFn;
+  private final boolean lifted;
+  private final KeyedRecords records;
+  private final Codec<K> keys;
+  private final Codec<InputT> values;
+  private final Receiver<Element<KV<K, OutputT>>> output;
+  private final RowAccess access = new RowAccess(rows);
+  private final StateInternals state;
+  private final TimerInternals timers;
+  private final Map<ByteBuffer, Pending<InputT>> pending = new LinkedHashMap<>();
+  private int pendingBytes;
+
+  @SuppressWarnings("unchecked") // InputT stands for whatever the records hold.
+  private ReferenceGrouping(GroupingSpec<K, OutputT> spec, OperatorContext context) {
+    super(context, spec.transform(), spec.rowIds());
+    this.type = (ElementType<InputT>) spec.records();
+    this.windowing = (WindowingStrategy<?, BoundedWindow>) spec.windowing();
+    this.trigger =
+        ExecutableTriggerStateMachine.create(
+            TriggerStateMachines.stateMachineForTrigger(
+                TriggerTranslation.toProto(windowing.getTrigger())));
+    this.reduceFn = (ReduceFn<K, InputT, OutputT, BoundedWindow>) ReduceFns.of(spec, options);
+    this.lifted = spec.reducer() instanceof Reducer.Fold<?, ?, ?> fold && fold.lifted();
+    this.records = new KeyedRecords(type);
+    this.keys = Codec.of(spec.keyCoder());
+    this.values = Codec.of(type.coder());
+    this.output = context.output(0);
+    this.state = new RowStateInternals(access, () -> access.key(keys));
+    this.timers = new RowTimerInternals(access, time, () -> watermark);
+  }
+
+  @Override
+  protected CellRow newRow(StateRow.Id id) {
+    return new CellRow(id, overflow);
+  }
+
+  @Override
+  public void acceptBatch(int port, byte[] bytes, int from, int to) throws Exception {
+    records.open(bytes, from, to);
+    while (records.next()) {
+      Instant timestamp = new Instant(records.timestamp());
+      for (int i = 0; i < records.windows().size(); i++) {
+        if (type.expiryOf(records.maxTimestampOf(i)) < watermark) {
+          countDropped(lifted ? records.value().readVarLong() : 1);
+        } else {
+          // Decoded for each window anew, since merging may change a partial result.
+          InputT value = values.read(records.value());
+          List<BoundedWindow> window = List.of(records.windows().get(i));
+          pendingFor(records).add(new Element<>(value, timestamp, window, Metadata.NONE));
+        }
+      }
+    }
+    pendingBytes += to - from;
+    if (pendingBytes > MAX_PENDING_BYTES) {
+      settle();
+    }
+  }
+
+  private List<WindowedValue<InputT>> pendingFor(KeyedRecords record) {
+    byte[] key = Arrays.copyOfRange(record.array(), record.keyFrom(), record.keyTo());
+    return pending
+        .computeIfAbsent(
+            ByteBuffer.wrap(key), unused -> new Pending<>(key, record.hash(), new ArrayList<>()))
+        .elements();
+  }
+
+  @Override
+  protected void settle() throws Exception {
+    for (Pending<InputT> batch : pending.values()) {
+      ReduceFnRunner<K, InputT, OutputT, BoundedWindow> runner =
+          runnerFor(batch.key(), batch.hash());
+      runner.processElements(batch.elements());
+      runner.persist();
+      access.done();
+      shrinkIfNeeded();
+    }
+    pending.clear();
+    pendingBytes = 0;
+  }
+
+  @Override
+  protected void wake(CellRow woken, Due due) throws Exception {
+    BoundedWindow window = requireNonNull(woken.window());
+    ReduceFnRunner<K, InputT, OutputT, BoundedWindow> runner = runnerFor(woken.key(), woken.hash());
+    CellRow row = access.row(window);
+    TimeDomain domain = domainOf(due);
+    RowTimer timer = requireNonNull(row.firstTimer(domain));
+    row.removeTimer(timer.name());
+    boolean expired = type.expiryOf(window.maxTimestamp().getMillis()) < watermark;
+    if (expired && domain == TimeDomain.EVENT_TIME) {
+      // This call is the window's last, and a trigger's other timers would only linger.
+      row.removeAllTimers();
+    }
+    Instant at = new Instant(timer.time());
+    StateNamespace namespace = StateNamespaces.window(type.windowCoder(), window);
+    runner.onTimers(
+        List.of(
+            TimerInternals.TimerData.of(
+                timer.name().id(), timer.name().family(), namespace, at, at, domain, drainCause())));
+    runner.persist();
+    access.done();
+  }
+
+  private static TimeDomain domainOf(Due due) {
+    return switch (due) {
+      case EVENT_TIME, HOLD -> TimeDomain.EVENT_TIME;
+      case PROCESSING_TIME -> TimeDomain.PROCESSING_TIME;
+      case SYNCHRONIZED_TIME -> TimeDomain.SYNCHRONIZED_PROCESSING_TIME;
+    };
+  }
+
+  private ReduceFnRunner<K, InputT, OutputT, BoundedWindow> runnerFor(byte[] key, int hash) {
+    access.select(key, key.length, hash);
+    // No options: their experiments change the layout of state, and asking for them is slow.
+    return new ReduceFnRunner<>(
+        access.key(keys),
+        windowing,
+        trigger,
+        state,
+        timers,
+        pane -> output.accept(Element.from(pane)),
+        null,
+        reduceFn,
+        null);
+  }
+}

@@ -1,0 +1,40 @@
+package dev.strobe.operators.job;
+
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.beam.sdk.metrics.MetricResults;
+import org.apache.beam.sdk.metrics.MetricsContainer;
+import org.apache.beam.runners.core.metrics.MetricsContainerStepMap;
+import org.apache.beam.sdk.metrics.MetricsEnvironment;
+import java.util.Queue;
+
+/** The metrics of all of a job's steps. Any thread may read them while the job runs. */
+public final class JobMetrics {
+  private final Queue<StepMetrics> steps = new ConcurrentLinkedQueue<>();
+
+  /** A new container, for one task of the transform with the given name. */
+  public StepMetrics register(String transform) {
+    StepMetrics step = new StepMetrics(transform);
+    steps.add(step);
+    return step;
+  }
+
+  /** Runs work that belongs to no epoch, such as splitting a source, and counts it as committed. */
+  public <T> T record(String transform, Callable<T> work) throws Exception {
+    StepMetrics step = register(transform);
+    MetricsContainer previous = MetricsEnvironment.setCurrentContainer(step.attempted());
+    try {
+      return work.call();
+    } finally {
+      MetricsEnvironment.setCurrentContainer(previous);
+      step.snapshot().run();
+    }
+  }
+
+  public MetricResults results() {
+    MetricsContainerStepMap attempted = new MetricsContainerStepMap();
+    MetricsContainerStepMap committed = new MetricsContainerStepMap();
+    steps.forEach(step -> step.addTo(attempted, committed));
+    return MetricsContainerStepMap.asMetricResults(attempted, committed);
+  }
+}

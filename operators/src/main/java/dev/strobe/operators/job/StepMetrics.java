@@ -1,0 +1,54 @@
+package dev.strobe.operators.job;
+
+import org.apache.beam.runners.core.metrics.MetricsContainerImpl;
+import org.apache.beam.runners.core.metrics.MetricsContainerStepMap;
+import org.jspecify.annotations.Nullable;
+
+/** The metrics of one step in one task: as they stand, and as they stood at the last commit. */
+public final class StepMetrics {
+  private final String transform;
+  private volatile @Nullable MetricsContainerImpl attempted;
+  private volatile @Nullable MetricsContainerImpl committed;
+
+  StepMetrics(String transform) {
+    this.transform = transform;
+  }
+
+  /** Made on first use, since most steps have no metrics. Any thread may update it. */
+  public MetricsContainerImpl attempted() {
+    MetricsContainerImpl container = attempted;
+    return container == null ? create() : container;
+  }
+
+  private synchronized MetricsContainerImpl create() {
+    MetricsContainerImpl container = attempted;
+    if (container == null) {
+      container = new MetricsContainerImpl(transform);
+      attempted = container;
+    }
+    return container;
+  }
+
+  /** Copies the present values, and returns the action that publishes them as committed. */
+  Runnable snapshot() {
+    MetricsContainerImpl container = attempted;
+    if (container == null) {
+      return () -> {};
+    }
+    MetricsContainerImpl copy = new MetricsContainerImpl(transform);
+    copy.update(container);
+    return () -> committed = copy;
+  }
+
+  void addTo(MetricsContainerStepMap allAttempted, MetricsContainerStepMap allCommitted) {
+    // Committed first, so that a reader never sees it ahead of attempted.
+    MetricsContainerImpl durable = committed;
+    if (durable != null) {
+      allCommitted.update(transform, durable);
+    }
+    MetricsContainerImpl live = attempted;
+    if (live != null) {
+      allAttempted.update(transform, live);
+    }
+  }
+}

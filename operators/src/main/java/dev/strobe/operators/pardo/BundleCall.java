@@ -1,0 +1,67 @@
+package dev.strobe.operators.pardo;
+
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.reflect.DoFnInvoker;
+import dev.strobe.operators.element.Element;
+import org.joda.time.Instant;
+import java.util.List;
+import dev.strobe.operators.element.Metadata;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.values.TupleTag;
+
+/** The arguments of a call to {@code @StartBundle} or {@code @FinishBundle}. */
+final class BundleCall<InputT, OutputT> extends DoFnInvoker.BaseArgumentProvider<InputT, OutputT> {
+  private final DoFnInstance<InputT, OutputT> instance;
+
+  BundleCall(DoFnInstance<InputT, OutputT> instance) {
+    this.instance = instance;
+  }
+
+  @Override
+  public PipelineOptions pipelineOptions() {
+    return instance.options;
+  }
+
+  @Override
+  public DoFn.BundleFinalizer bundleFinalizer() {
+    return instance.finalizer();
+  }
+
+  @Override
+  public DoFn<InputT, OutputT>.StartBundleContext startBundleContext(DoFn<InputT, OutputT> fn) {
+    return fn.new StartBundleContext() {
+      @Override
+      public PipelineOptions getPipelineOptions() {
+        return instance.options;
+      }
+    };
+  }
+
+  @Override
+  public DoFn<InputT, OutputT>.FinishBundleContext finishBundleContext(DoFn<InputT, OutputT> fn) {
+    return fn.new FinishBundleContext() {
+      @Override
+      public PipelineOptions getPipelineOptions() {
+        return instance.options;
+      }
+
+      @Override
+      public void output(OutputT value, Instant timestamp, BoundedWindow window) {
+        output(instance.mainTag(), value, timestamp, window);
+      }
+
+      @Override
+      public <T> void output(TupleTag<T> tag, T value, Instant timestamp, BoundedWindow window) {
+        instance
+            .receiverFor(tag)
+            .accept(new Element<>(value, timestamp, List.of(window), Metadata.NONE));
+      }
+    };
+  }
+
+  @Override
+  public String getErrorContext() {
+    return "the start or end of a bundle";
+  }
+}

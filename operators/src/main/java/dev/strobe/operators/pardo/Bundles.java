@@ -1,0 +1,93 @@
+package dev.strobe.operators.pardo;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
+import dev.strobe.execution.operator.OperatorTime;
+import org.apache.beam.sdk.coders.VoidCoder;
+
+/**
+ * Starts and finishes a DoFn's bundles. A bundle ends with its epoch; in a streaming job also when it
+ * is large or old, or its input falls quiet. While it is open it holds the watermark.
+ */
+final class Bundles {
+  private static final long MAX_ELEMENTS = 1_000_000;
+  private static final long QUIET_MILLIS = 10;
+
+  /** For a DoFn that emits at a bundle's end, or that others wait on: it delays their results. */
+  private static final long PROMPT_AGE_MILLIS = 100;
+
+  /** For a sink, such as Kafka's, whose flush at a bundle's end only delays the next record. */
+  private static final long SINK_AGE_MILLIS = 1000;
+
+  private final DoFnInstance<?, ?> instance;
+  private final OperatorTime time;
+  private final boolean endsEarly;
+  private final boolean hasFinish;
+  private final long maxAgeMillis;
+
+  private boolean open;
+  private long hold = NEVER;
+  private long elements;
+  private long elementsSeen;
+  private long oldAt;
+  private long quietAt;
+
+  Bundles(DoFnInstance<?, ?> instance, DoFnSpec<?> spec, OperatorTime time) {
+    this.instance = instance;
+    this.time = time;
+    this.hasFinish = instance.signature().finishBundle() != null;
+    this.endsEarly = !spec.batch() && (hasFinish || instance.signature().startBundle() != null);
+    boolean sink = spec.outputs().stream().allMatch(output -> output.coder() instanceof VoidCoder);
+    this.maxAgeMillis = sink ? SINK_AGE_MILLIS : PROMPT_AGE_MILLIS;
+  }
+
+  /** Call it before each element or timer. */
+  void ensureOpen() {
+    if (!open) {
+      start();
+    }
+    elements++;
+  }
+
+  private void start() {
+    open = true;
+    elements = 0;
+    elementsSeen = 0;
+    hold = hasFinish ? Math.min(time.outputWatermark(), END_OF_TIME - 1) : NEVER;
+    oldAt = time.clock().ticks() + maxAgeMillis;
+    instance.startBundle();
+  }
+
+  /** Returns whether it finished a bundle. */
+  boolean finishIfDue() {
+    if (!open || !endsEarly) {
+      return false;
+    }
+    long now = time.clock().ticks();
+    if (elements != elementsSeen) {
+      elementsSeen = elements;
+      quietAt = now + QUIET_MILLIS;
+    }
+    boolean due = now >= dueAt() || elements >= MAX_ELEMENTS;
+    if (due) {
+      finish();
+    }
+    return due;
+  }
+
+  void finish() {
+    if (open) {
+      open = false;
+      instance.finishBundle();
+      hold = NEVER;
+    }
+  }
+
+  long dueAt() {
+    return open && endsEarly ? Math.min(oldAt, quietAt) : NEVER;
+  }
+
+  long hold() {
+    return hold;
+  }
+}

@@ -1,0 +1,116 @@
+package dev.strobe.operators.pardo;
+
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.reflect.DoFnInvoker;
+import org.apache.beam.sdk.transforms.reflect.DoFnInvokers;
+import org.apache.beam.sdk.transforms.reflect.DoFnSignature;
+import org.apache.beam.sdk.transforms.reflect.DoFnSignatures;
+import org.apache.beam.sdk.util.DoFnWithExecutionInformation;
+import dev.strobe.operators.element.Element;
+import java.util.HashMap;
+import java.util.function.IntFunction;
+import java.util.Map;
+import org.apache.beam.sdk.options.PipelineOptions;
+import dev.strobe.execution.operator.Receiver;
+import org.apache.beam.sdk.schemas.SchemaCoder;
+import dev.strobe.operators.view.SideInputs;
+import org.apache.beam.sdk.values.TupleTag;
+
+/** One copy of a DoFn, set up, with everything that its calls may ask for. For one thread at a time. */
+public final class DoFnInstance<InputT, OutputT> {
+  final DoFn<InputT, OutputT> fn;
+  final DoFnWithExecutionInformation info;
+  final PipelineOptions options;
+  private final DoFnSignature signature;
+  private final DoFnInvoker<InputT, OutputT> invoker;
+  private final Map<String, Coder<?>> coders = new HashMap<>();
+
+  private final Map<String, Receiver<?>> receivers = new HashMap<>();
+  private Receiver<Element<OutputT>> mainReceiver = element -> {};
+  private DoFn.BundleFinalizer finalizer = (expiry, callback) -> {};
+  SideInputs sideInputs = SideInputs.NONE;
+
+  /** Runs the DoFn's setup; if that throws, its teardown has run too. */
+  @SuppressWarnings("unchecked") // The spec's input type is this DoFn's.
+  public DoFnInstance(DoFnSpec<InputT> spec, PipelineOptions options) {
+    this.info = spec.deserialize();
+    this.fn = (DoFn<InputT, OutputT>) info.getDoFn();
+    this.options = options;
+    this.signature = DoFnSignatures.signatureForDoFn(fn);
+    spec.outputs().forEach(output -> coders.put(output.tag(), output.coder()));
+    this.invoker = DoFnInvokers.tryInvokeSetupFor(fn, options);
+  }
+
+  /** Says where outputs go, by port, and who takes finalization callbacks. */
+  public void connect(
+      DoFnSpec<InputT> spec, IntFunction<Receiver<?>> ports, DoFn.BundleFinalizer callbacks) {
+    for (int port = 0; port < spec.outputs().size(); port++) {
+      receivers.put(spec.outputs().get(port).tag(), ports.apply(port));
+    }
+    mainReceiver = receiverFor(mainTag());
+    finalizer = callbacks;
+  }
+
+  public void use(SideInputs views) {
+    sideInputs = views;
+  }
+
+  public DoFnSignature signature() {
+    return signature;
+  }
+
+  public DoFnInvoker<InputT, OutputT> invoker() {
+    return invoker;
+  }
+
+  public void startBundle() {
+    invoker.invokeStartBundle(new BundleCall<>(this));
+  }
+
+  public void finishBundle() {
+    invoker.invokeFinishBundle(new BundleCall<>(this));
+  }
+
+  public void tearDown() {
+    invoker.invokeTeardown();
+  }
+
+  @SuppressWarnings("unchecked") // The main tag is of the DoFn's output type.
+  TupleTag<OutputT> mainTag() {
+    return (TupleTag<OutputT>) info.getMainOutputTag();
+  }
+
+  Receiver<Element<OutputT>> mainReceiver() {
+    return mainReceiver;
+  }
+
+  @SuppressWarnings("unchecked") // A tag's type is that of its collection.
+  <T> Receiver<Element<T>> receiverFor(TupleTag<T> tag) {
+    Receiver<?> receiver = receivers.get(tag.getId());
+    if (receiver == null) {
+      throw new IllegalArgumentException(
+          "Unknown output tag " + tag + ". Declare it with withOutputTags.");
+    }
+    return (Receiver<Element<T>>) receiver;
+  }
+
+  Map<TupleTag<?>, Coder<?>> outputCoders() {
+    Map<TupleTag<?>, Coder<?>> byTag = new HashMap<>();
+    coders.forEach((tag, coder) -> byTag.put(new TupleTag<>(tag), coder));
+    return byTag;
+  }
+
+  @SuppressWarnings("unchecked") // A tag's type is that of its collection.
+  <T> SchemaCoder<T> schemaCoderFor(TupleTag<T> tag) {
+    if (coders.get(tag.getId()) instanceof SchemaCoder<?> coder) {
+      return (SchemaCoder<T>) coder;
+    }
+    throw new IllegalStateException(
+        "Rows cannot be output to " + tag + ", which has no schema. Set one on its collection.");
+  }
+
+  DoFn.BundleFinalizer finalizer() {
+    return finalizer;
+  }
+}

@@ -1,0 +1,32 @@
+package dev.strobe.operators.pardo;
+
+import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.util.DoFnWithExecutionInformation;
+import dev.strobe.operators.element.ElementType;
+import java.util.List;
+import java.io.Serializable;
+import org.apache.beam.sdk.util.SerializableUtils;
+
+/**
+ * A DoFn and the collections around it.
+ *
+ * @param transform the name under which its metrics are reported
+ * @param serialized a {@link DoFnWithExecutionInformation}, from which each task makes its own
+ * @param outputs in the order of their ports
+ * @param batch whether a bundle may last as long as its epoch
+ */
+public record DoFnSpec<InputT>(
+    String transform,
+    ByteString serialized,
+    ElementType<InputT> input,
+    List<Output> outputs,
+    boolean batch)
+    implements Serializable {
+  public record Output(String tag, Coder<?> coder) implements Serializable {}
+
+  public DoFnWithExecutionInformation deserialize() {
+    return (DoFnWithExecutionInformation)
+        SerializableUtils.deserializeFromByteArray(serialized.toByteArray(), transform);
+  }
+}

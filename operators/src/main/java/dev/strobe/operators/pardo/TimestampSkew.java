@@ -1,0 +1,41 @@
+package dev.strobe.operators.pardo;
+
+import static dev.strobe.execution.operator.Time.START_OF_TIME;
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.joda.time.Duration;
+import org.joda.time.Instant;
+import org.joda.time.format.PeriodFormat;
+
+/** Beam's limit on how far a DoFn may move an element back in time. */
+final class TimestampSkew {
+  private TimestampSkew() {}
+
+  @SuppressWarnings("deprecation") // Users are warned off the skew, but a runner must honour it.
+  static void check(DoFn<?, ?> fn, Instant input, Instant output) {
+    if (output.getMillis() > END_OF_TIME) {
+      throw new IllegalArgumentException(
+          "Cannot output with timestamp " + output + ", which is past the end of time.");
+    }
+    if (output.getMillis() >= input.getMillis()) {
+      return;
+    }
+    Duration skew = fn.getAllowedTimestampSkew();
+    if (output.getMillis() < START_OF_TIME
+        || input.getMillis() - output.getMillis() > skew.getMillis()) {
+      // Beam's conformance tests, and users' own, look for several of these phrases.
+      throw new IllegalArgumentException(
+          ("Cannot output with timestamp %s: it is no earlier than the timestamp of the current"
+                  + " input (%s) minus the allowed skew (%s) that a DoFn may emit. Override"
+                  + " getAllowedTimestampSkew to allow more.")
+              .formatted(output, input, describe(skew)));
+    }
+  }
+
+  private static String describe(Duration skew) {
+    // Joda cannot split a longer duration into fields.
+    return skew.getMillis() < Integer.MAX_VALUE
+        ? PeriodFormat.getDefault().print(skew.toPeriod())
+        : skew.toString();
+  }
+}

@@ -1,0 +1,54 @@
+package dev.strobe.operators.pardo;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import dev.strobe.operators.cells.CellRow;
+import org.apache.beam.sdk.transforms.reflect.DoFnSignature;
+import dev.strobe.operators.element.ElementType;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import org.apache.beam.sdk.transforms.GroupIntoBatches;
+import org.jspecify.annotations.Nullable;
+import org.apache.beam.sdk.state.TimeDomain;
+
+/** Decides whether, and with what hold, a stateful DoFn's row is woken when its window expires. */
+final class WindowExpiry {
+  private final ElementType<?> type;
+  private final boolean hasCallback;
+  private final boolean callsBackWhenEmpty;
+
+  private @Nullable BoundedWindow lastWindow;
+  private long lastMaxTimestamp;
+  private long lastExpiry;
+
+  WindowExpiry(DoFnSignature signature, ElementType<?> type) {
+    this.type = type;
+    this.hasCallback = signature.onWindowExpiration() != null;
+    // GroupIntoBatches only flushes in its callback. Remembering each key that it has ever seen
+    // would make its state grow for ever in the global window.
+    this.callsBackWhenEmpty =
+        hasCallback && signature.fnClass().getEnclosingClass() != GroupIntoBatches.class;
+  }
+
+  /** The last watermark at which the window is alive. */
+  long of(BoundedWindow window) {
+    if (!window.equals(lastWindow)) {
+      lastWindow = window;
+      lastMaxTimestamp = window.maxTimestamp().getMillis();
+      lastExpiry = type.expiryOf(lastMaxTimestamp);
+    }
+    return lastExpiry;
+  }
+
+  /** Call it after each use of the row. */
+  void arrange(CellRow row, BoundedWindow window) {
+    long expiry = of(window);
+    // At the end of time all state is dropped at once, so the global window rarely needs waking.
+    if (window instanceof GlobalWindow
+        && !hasCallback
+        && row.firstTimer(TimeDomain.PROCESSING_TIME) == null) {
+      row.expireAt(NEVER, NEVER, false);
+    } else {
+      row.expireAt(expiry, hasCallback ? lastMaxTimestamp : NEVER, callsBackWhenEmpty);
+    }
+  }
+}

@@ -1,0 +1,171 @@
+package dev.strobe.operators.source;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import static dev.strobe.execution.operator.Time.START_OF_TIME;
+import java.util.ArrayDeque;
+import dev.strobe.execution.operator.Barrier;
+import org.apache.beam.sdk.io.BoundedSource;
+import java.util.Deque;
+import dev.strobe.operators.element.Element;
+import java.io.IOException;
+import dev.strobe.operators.job.JobMetrics;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.execution.operator.Operator;
+import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.OperatorFactory;
+import org.apache.beam.sdk.options.PipelineOptions;
+import dev.strobe.execution.operator.Receiver;
+import org.apache.beam.sdk.util.SerializableUtils;
+import dev.strobe.execution.operator.Services;
+import dev.strobe.execution.plan.Splitter;
+import dev.strobe.operators.job.UserCodeOperator;
+
+/**
+ * Reads a task's splits of a bounded source, one after another. A commit records those not yet begun;
+ * the one being read is first cut short if it allows that, and then finished.
+ *
+ * <p>A split is a Java-serialized {@link BoundedSource}.
+ */
+public final class BoundedRead<T> extends UserCodeOperator {
+  /** Both divides the source and makes the operators that read it. */
+  public record Spec(String transform, BoundedSource<?> source)
+      implements OperatorFactory, Splitter {
+    /** Several splits for each task even out the differences between them. */
+    private static final int SPLITS_PER_TASK = 8;
+
+    private static final long MAX_SPLIT_BYTES = 64 << 20;
+
+    @Override
+    public Operator create(OperatorContext context) {
+      return new BoundedRead<>(context);
+    }
+
+    @Override
+    public List<byte[]> split(int parallelism, Services services) throws Exception {
+      PipelineOptions options = services.get(PipelineOptions.class);
+      return services.get(JobMetrics.class).record(transform, () -> split(parallelism, options));
+    }
+
+    private List<byte[]> split(int parallelism, PipelineOptions options) throws Exception {
+      long total = source.getEstimatedSizeBytes(options);
+      long share = Math.max(1, total / ((long) parallelism * SPLITS_PER_TASK));
+      List<? extends BoundedSource<?>> splits =
+          source.split(total <= 0 ? MAX_SPLIT_BYTES : Math.min(share, MAX_SPLIT_BYTES), options);
+      return (splits == null ? List.of(source) : splits)
+          .stream().map(SerializableUtils::serializeToByteArray).toList();
+    }
+
+    @Override
+    public boolean needsTaskPerSplit() {
+      return false;
+    }
+  }
+
+  /** Shares of what is left, to try in turn: a reader refuses a cut too close to its position. */
+  private static final double[] CUTS = {0.0001, 0.01, 0.1, 0.5};
+
+  private final Deque<byte[]> unread;
+  private final Receiver<Element<T>> output;
+  private final ReadPace pace;
+  private BoundedSource.@Nullable BoundedReader<T> reader;
+  private boolean committing;
+
+  private BoundedRead(OperatorContext context) {
+    super(context, context.name());
+    this.unread = new ArrayDeque<>(context.splits());
+    this.output = context.output(0);
+    this.pace = new ReadPace(context.time().clock());
+  }
+
+  @Override
+  public boolean work() throws IOException {
+    boolean started = reader != null;
+    if (!started && (unread.isEmpty() || committing)) {
+      return false;
+    }
+    BoundedSource.BoundedReader<T> current = reader == null ? openNext() : reader;
+    int limit = pace.begin();
+    int read = 0;
+    for (; read < limit; read++) {
+      if (!(started ? current.advance() : current.start())) {
+        close();
+        break;
+      }
+      started = true;
+      output.accept(Element.inGlobalWindow(current.getCurrent(), current.getCurrentTimestamp()));
+    }
+    pace.end(read);
+    if (isExhausted()) {
+      context.epochs().announceWork();
+    }
+    return true;
+  }
+
+  @SuppressWarnings("unchecked") // The split came from a source of this type.
+  private BoundedSource.BoundedReader<T> openNext() throws IOException {
+    Object split = SerializableUtils.deserializeFromByteArray(unread.remove(), context.name());
+    BoundedSource.BoundedReader<T> opened = ((BoundedSource<T>) split).createReader(options);
+    reader = opened;
+    return opened;
+  }
+
+  @Override
+  public boolean prepareToEnd(Barrier barrier) {
+    if (barrier.exhaustive()) {
+      return isExhausted();
+    }
+    if (!barrier.commits() || !context.epochs().isDurable()) {
+      return true;
+    }
+    if (!committing && reader != null) {
+      cutShort(reader);
+    }
+    committing = true;
+    return reader == null;
+  }
+
+  private void cutShort(BoundedSource.BoundedReader<T> current) {
+    Double consumed = current.getFractionConsumed();
+    for (int i = 0; consumed != null && consumed < 1 && i < CUTS.length; i++) {
+      BoundedSource<T> rest = current.splitAtFraction(consumed + (1 - consumed) * CUTS[i]);
+      if (rest != null) {
+        unread.addFirst(SerializableUtils.serializeToByteArray(rest));
+        return;
+      }
+    }
+  }
+
+  @Override
+  public void endEpoch(Barrier barrier) {
+    committing = false;
+  }
+
+  @Override
+  protected List<byte[]> saveState() {
+    return List.copyOf(unread);
+  }
+
+  @Override
+  public long eventTimeHold() {
+    return isExhausted() ? NEVER : START_OF_TIME;
+  }
+
+  @Override
+  public String describeHold() {
+    return "bounded input that is still being read";
+  }
+
+  private boolean isExhausted() {
+    return reader == null && unread.isEmpty();
+  }
+
+  @Override
+  public void close() throws IOException {
+    BoundedSource.BoundedReader<T> open = reader;
+    reader = null;
+    if (open != null) {
+      open.close();
+    }
+  }
+}

@@ -1,0 +1,47 @@
+package dev.strobe.operators.source;
+
+import org.apache.beam.sdk.coders.BooleanCoder;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.joda.time.Duration;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.state.StateSpec;
+import org.apache.beam.sdk.state.StateSpecs;
+import org.apache.beam.sdk.state.TimeDomain;
+import org.apache.beam.sdk.state.Timer;
+import org.apache.beam.sdk.state.TimerSpec;
+import org.apache.beam.sdk.state.TimerSpecs;
+import org.apache.beam.sdk.state.ValueState;
+
+/** Drops a record whose id was seen in the last ten minutes, for sources that may repeat records. */
+public final class DeduplicateFn<T> extends DoFn<KV<byte[], T>, T> {
+  private static final long serialVersionUID = 1L;
+  private static final Duration MEMORY = Duration.standardMinutes(10);
+
+  @StateId("seen")
+  @SuppressWarnings("unused") // Beam reads it by reflection.
+  private final StateSpec<ValueState<Boolean>> seenSpec = StateSpecs.value(BooleanCoder.of());
+
+  @TimerId("forget")
+  @SuppressWarnings("unused") // Beam reads it by reflection.
+  private final TimerSpec forgetSpec = TimerSpecs.timer(TimeDomain.PROCESSING_TIME);
+
+  @ProcessElement
+  public void process(
+      ProcessContext context,
+      @StateId("seen") ValueState<Boolean> seen,
+      @TimerId("forget") Timer forget) {
+    if (seen.read() != null) {
+      return;
+    }
+    if (context.element().getKey().length > 0) {
+      seen.write(true);
+      forget.withNoOutputTimestamp().offset(MEMORY).setRelative();
+    }
+    context.output(context.element().getValue());
+  }
+
+  @OnTimer("forget")
+  public void forget(@StateId("seen") ValueState<Boolean> seen) {
+    seen.clear();
+  }
+}

@@ -1,0 +1,35 @@
+package dev.strobe.operators.source;
+
+import static dev.strobe.execution.operator.Time.START_OF_TIME;
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Where the splits of each source tell each other their watermarks, for an idle one to follow. */
+public final class SplitWatermarks {
+  private final Map<String, Map<Integer, Long>> active = new HashMap<>();
+  private final Map<String, Long> furthest = new HashMap<>();
+
+  synchronized void report(String source, int split, long watermark) {
+    if (watermark < END_OF_TIME) {
+      activeIn(source).put(split, watermark);
+      furthest.merge(source, watermark, Math::max);
+    } else {
+      activeIn(source).remove(split);
+    }
+  }
+
+  /** Marks the split idle, and returns a watermark for it that holds no other split back. */
+  synchronized long follow(String source, int split) {
+    Map<Integer, Long> others = activeIn(source);
+    others.remove(split);
+    return others.isEmpty()
+        ? furthest.getOrDefault(source, START_OF_TIME)
+        : Collections.min(others.values());
+  }
+
+  private Map<Integer, Long> activeIn(String source) {
+    return active.computeIfAbsent(source, unused -> new HashMap<>());
+  }
+}

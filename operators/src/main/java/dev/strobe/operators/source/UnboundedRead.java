@@ -1,0 +1,241 @@
+package dev.strobe.operators.source;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import static dev.strobe.execution.operator.Time.START_OF_TIME;
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
+import java.util.ArrayList;
+import dev.strobe.execution.operator.Barrier;
+import dev.strobe.execution.operator.Clock;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.util.CoderUtils;
+import dev.strobe.operators.element.Element;
+import java.io.IOException;
+import dev.strobe.operators.job.JobMetrics;
+import org.apache.beam.sdk.values.KV;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.execution.operator.Operator;
+import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.OperatorFactory;
+import org.apache.beam.sdk.options.PipelineOptions;
+import dev.strobe.execution.operator.Receiver;
+import org.apache.beam.sdk.util.SerializableUtils;
+import dev.strobe.execution.operator.Services;
+import dev.strobe.execution.plan.Splitter;
+import org.apache.beam.sdk.io.UnboundedSource;
+import dev.strobe.operators.job.UserCodeOperator;
+
+/** Reads one split of an unbounded source. Its marks are finalized once they are committed. */
+public final class UnboundedRead<T, MarkT extends UnboundedSource.CheckpointMark>
+    extends UserCodeOperator {
+  /**
+   * Both divides the source and makes the operators that read it.
+   *
+   * @param withIds whether to emit each record as the value of its id, for de-duplication
+   * @param idleTimeoutMillis after how long without a record a split follows the others' watermark
+   */
+  public record Spec(
+      String transform,
+      UnboundedSource<?, ?> source,
+      boolean withIds,
+      @Nullable Long idleTimeoutMillis)
+      implements OperatorFactory, Splitter {
+    @Override
+    public Operator create(OperatorContext context) {
+      return context.splits().isEmpty() ? new Operator() {} : new UnboundedRead<>(this, context);
+    }
+
+    @Override
+    public List<byte[]> split(int parallelism, Services services) throws Exception {
+      PipelineOptions options = services.get(PipelineOptions.class);
+      List<byte[]> splits = new ArrayList<>();
+      for (UnboundedSource<?, ?> split :
+          services.get(JobMetrics.class).record(transform, () -> source.split(parallelism, options))) {
+        byte[] serialized = SerializableUtils.serializeToByteArray(split);
+        splits.add(new UnboundedSplit(splits.size(), START_OF_TIME, serialized, null).encode());
+      }
+      return splits;
+    }
+
+    @Override
+    public boolean needsTaskPerSplit() {
+      return true;
+    }
+  }
+
+  private static final long WATERMARK_MILLIS = 5;
+  private static final long WATERMARK_ANNOUNCEMENT_MILLIS = 100;
+  private static final long MAX_PAUSE_MILLIS = 10;
+
+  /** In slices this small, each call to the reader is timed, to see whether it waited for data. */
+  private static final int TIMED_SLICE = 64;
+
+  private static final long WAITED_NANOS = 100_000;
+
+  private final Spec spec;
+  private final Clock clock;
+  private final Receiver<Element<Object>> output;
+  private final ReadPace pace;
+  private final UnboundedSource<T, MarkT> source;
+  private UnboundedSplit saved;
+  private UnboundedSource.@Nullable UnboundedReader<T> reader;
+
+  private boolean started;
+  private boolean unannounced;
+  private long watermark;
+  private long nextWatermarkAt = Long.MIN_VALUE;
+  private long nextAnnouncementAt = Long.MIN_VALUE;
+  private long lastRecordAt;
+  private long pauseMillis;
+  private long pausedUntil = Long.MIN_VALUE;
+
+  @SuppressWarnings("unchecked") // The split came from a source of this type.
+  private UnboundedRead(Spec spec, OperatorContext context) {
+    super(context, spec.transform());
+    this.spec = spec;
+    this.clock = context.time().clock();
+    this.output = context.output(0);
+    this.pace = new ReadPace(clock);
+    this.saved = UnboundedSplit.decode(context.splits().get(0));
+    this.source =
+        (UnboundedSource<T, MarkT>)
+            SerializableUtils.deserializeFromByteArray(saved.source(), spec.transform());
+    this.watermark = saved.watermark();
+    this.lastRecordAt = clock.ticks();
+  }
+
+  @Override
+  public void open() throws IOException {
+    if (watermark < END_OF_TIME) {
+      byte[] mark = saved.mark();
+      reader =
+          source.createReader(
+              options,
+              mark == null ? null : CoderUtils.decodeFromByteArray(source.getCheckpointMarkCoder(), mark));
+    }
+  }
+
+  @Override
+  public boolean work() throws IOException {
+    if (reader == null || watermark >= END_OF_TIME) {
+      return false;
+    }
+    if (context.epochs().isDraining()) {
+      watermark = END_OF_TIME;
+      context.epochs().announceWork();
+      return true;
+    }
+    long before = clock.ticks();
+    if (before < pausedUntil) {
+      return false;
+    }
+    int read = readSlice(reader);
+    long now = clock.ticks();
+    if (read > 0) {
+      lastRecordAt = now;
+      pauseMillis = 0;
+    }
+    if (now >= nextWatermarkAt) {
+      nextWatermarkAt = now + WATERMARK_MILLIS;
+      updateWatermark(reader, now);
+    }
+    // A reader that has itself waited for data needs no pause before it is asked again.
+    if (read == 0 && now - before < 2) {
+      pauseMillis = Math.min(MAX_PAUSE_MILLIS, pauseMillis + 1);
+      pausedUntil = now + pauseMillis;
+    }
+    return read > 0;
+  }
+
+  private int readSlice(UnboundedSource.UnboundedReader<T> from) throws IOException {
+    int limit = pace.begin();
+    boolean caughtUp = false;
+    int read = 0;
+    while (read < limit && !caughtUp) {
+      long askedAt = limit <= TIMED_SLICE ? clock.nanos() : 0;
+      boolean available = started ? from.advance() : from.start();
+      started = true;
+      caughtUp = !available || (limit <= TIMED_SLICE && clock.nanos() - askedAt > WAITED_NANOS);
+      if (available) {
+        emit(from);
+        read++;
+      }
+    }
+    pace.end(read);
+    unannounced |= read > 0;
+    if (caughtUp && unannounced) {
+      context.epochs().announceWork();
+    }
+    return read;
+  }
+
+  private void emit(UnboundedSource.UnboundedReader<T> from) {
+    T record = from.getCurrent();
+    Object value = spec.withIds() ? KV.of(from.getCurrentRecordId(), record) : record;
+    output.accept(Element.inGlobalWindow(value, from.getCurrentTimestamp()));
+  }
+
+  private void updateWatermark(UnboundedSource.UnboundedReader<T> from, long now) {
+    long latest = Math.max(watermark, from.getWatermark().getMillis());
+    Long timeout = spec.idleTimeoutMillis();
+    if (timeout != null) {
+      SplitWatermarks splits = context.services().get(SplitWatermarks.class);
+      if (now - lastRecordAt >= timeout) {
+        latest = Math.max(latest, splits.follow(context.name(), saved.index()));
+      } else {
+        splits.report(context.name(), saved.index(), latest);
+      }
+    }
+    boolean quiet = now > lastRecordAt && now >= nextAnnouncementAt;
+    if (latest > watermark && (quiet || latest >= END_OF_TIME)) {
+      nextAnnouncementAt = now + WATERMARK_ANNOUNCEMENT_MILLIS;
+      context.epochs().announceWork();
+    }
+    watermark = latest;
+  }
+
+  @Override
+  public long wakeUpAt() {
+    return reader == null || watermark >= END_OF_TIME ? NEVER : Math.max(pausedUntil, clock.ticks());
+  }
+
+  @Override
+  public long eventTimeHold() {
+    return watermark;
+  }
+
+  @Override
+  public String describeHold() {
+    return ("split %d, which last had a record %d s ago (if it is idle, see"
+            + " --idleSplitTimeoutMillis)")
+        .formatted(saved.index(), (clock.ticks() - lastRecordAt) / 1000);
+  }
+
+  @Override
+  public void endEpoch(Barrier barrier) {
+    unannounced = false;
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // A source's readers make marks of its type.
+  protected List<byte[]> saveState() throws IOException {
+    byte[] encodedMark = saved.mark();
+    if (reader != null && started && saved.watermark() < END_OF_TIME) {
+      MarkT mark = (MarkT) reader.getCheckpointMark();
+      Coder<MarkT> coder = source.getCheckpointMarkCoder();
+      if (mark != null) {
+        encodedMark = coder == null ? null : CoderUtils.encodeToByteArray(coder, mark);
+        finalizeAfterCommit(mark::finalizeCheckpoint);
+      }
+    }
+    saved = new UnboundedSplit(saved.index(), watermark, saved.source(), encodedMark);
+    return List.of(saved.encode());
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (reader != null) {
+      reader.close();
+    }
+  }
+}

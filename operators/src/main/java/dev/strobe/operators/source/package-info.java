@@ -1,0 +1,5 @@
+/** Reads: bounded and unbounded sources, impulses and test scripts. Internal: not part of the public API. */
+@NullMarked
+package dev.strobe.operators.source;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,60 @@
+package dev.strobe.operators.splittable;
+
+import dev.strobe.operators.pardo.DoFnInstance;
+import dev.strobe.operators.element.Element;
+import org.apache.beam.sdk.values.KV;
+import org.jspecify.annotations.Nullable;
+import org.apache.beam.sdk.transforms.splittabledofn.RestrictionTracker;
+
+/**
+ * Work that remains for one element.
+ *
+ * @param work the element, with its restriction and its watermark estimator's state
+ * @param watermark no output will be earlier than this
+ * @param resumeAt the wall-clock time before which it is not run
+ * @param truncated whether a drain has cut it down already
+ */
+record Residual<InputT>(
+    Element<KV<InputT, KV<Object, Object>>> work, long watermark, long resumeAt, boolean truncated) {
+  static <InputT> Residual<InputT> of(Element<KV<InputT, KV<Object, Object>>> work) {
+    return new Residual<>(work, work.getTimestamp().getMillis(), 0, false);
+  }
+
+  <OutputT> RestrictionCall<InputT, OutputT> newCall(DoFnInstance<InputT, OutputT> instance) {
+    RestrictionCall<InputT, OutputT> call =
+        new RestrictionCall<>(instance, work.withValue(work.getValue().getKey()));
+    call.restriction = work.getValue().getValue().getKey();
+    call.estimatorState = work.getValue().getValue().getValue();
+    return call;
+  }
+
+  Residual<InputT> resumingAt(long time) {
+    return new Residual<>(work, watermark, time, truncated);
+  }
+
+  Residual<InputT> continued(Object restriction, Object estimatorState, long reached) {
+    KV<Object, Object> position = KV.of(restriction, estimatorState);
+    return new Residual<>(
+        work.withValue(KV.of(work.getValue().getKey(), position)),
+        Math.max(watermark, reached),
+        resumeAt,
+        truncated);
+  }
+
+  /** What a drain leaves of it, if anything. */
+  @Nullable Residual<InputT> truncate(DoFnInstance<InputT, ?> instance) {
+    RestrictionTracker.TruncateResult<Object> result = invokeTruncate(instance);
+    if (result == null || result.getTruncatedRestriction() == null) {
+      return null;
+    }
+    Object estimatorState = work.getValue().getValue().getValue();
+    Residual<InputT> rest =
+        continued(result.getTruncatedRestriction(), estimatorState, watermark);
+    return new Residual<>(rest.work, watermark, resumeAt, true);
+  }
+
+  private <OutputT> RestrictionTracker.@Nullable TruncateResult<Object> invokeTruncate(
+      DoFnInstance<InputT, OutputT> instance) {
+    return instance.invoker().invokeTruncateRestriction(newCall(instance));
+  }
+}

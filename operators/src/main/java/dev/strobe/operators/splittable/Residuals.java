@@ -1,0 +1,168 @@
+package dev.strobe.operators.splittable;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
+import java.util.ArrayList;
+import dev.strobe.operators.element.ByteSink;
+import dev.strobe.operators.element.ByteSource;
+import dev.strobe.state.ByteStore;
+import java.util.Comparator;
+import dev.strobe.operators.element.ElementCodec;
+import dev.strobe.operators.element.ElementType;
+import org.apache.beam.sdk.values.KV;
+import dev.strobe.state.KeyGroupRange;
+import java.util.LinkedHashSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.execution.operator.OperatorContext;
+import java.util.PriorityQueue;
+import dev.strobe.operators.state.Scan;
+import java.util.Set;
+import dev.strobe.operators.state.Table;
+import java.util.TreeMap;
+import dev.strobe.operators.state.UniqueIds;
+
+/**
+ * A task's unfinished restrictions, in the order in which they are due, with their watermark holds.
+ *
+ * <pre>unique id (see {@link UniqueIds}): element, long watermark, long resume time, boolean truncated</pre>
+ */
+final class Residuals<InputT> {
+  /** One restriction's place, for as long as anything remains of it. */
+  static final class Slot<InputT> {
+    private Residual<InputT> residual;
+    private long hold;
+    private long order;
+    private byte @Nullable [] key;
+    private int keyGroup;
+
+    private Slot(Residual<InputT> residual) {
+      this.residual = residual;
+    }
+
+    Residual<InputT> residual() {
+      return residual;
+    }
+  }
+
+  private final OperatorContext context;
+  private final ElementCodec<KV<InputT, KV<Object, Object>>> codec;
+  private final UniqueIds ids;
+  private final PriorityQueue<Slot<InputT>> queue =
+      new PriorityQueue<>(
+          Comparator.<Slot<InputT>>comparingLong(slot -> slot.residual.resumeAt())
+              .thenComparingLong(slot -> slot.order));
+  private final TreeMap<Long, Integer> holds = new TreeMap<>();
+  private final Set<Slot<InputT>> unsaved = new LinkedHashSet<>();
+  private long nextOrder;
+
+  Residuals(OperatorContext context, ElementType<KV<InputT, KV<Object, Object>>> type) {
+    this.context = context;
+    this.codec = new ElementCodec<>(type);
+    this.ids = new UniqueIds(context.epochs());
+  }
+
+  void restore() {
+    for (Scan scan = Scan.of(context.store(), Table.RECORDS.prefix()); scan.hasNext(); ) {
+      ByteStore.Entry entry = scan.next();
+      ByteSource in = new ByteSource(entry.value());
+      Slot<InputT> slot =
+          add(new Residual<>(codec.read(in), in.readLong(), in.readLong(), in.readBoolean()));
+      slot.key = entry.key();
+      slot.keyGroup = entry.keyGroup();
+    }
+    unsaved.clear();
+  }
+
+  Slot<InputT> add(Residual<InputT> residual) {
+    Slot<InputT> slot = new Slot<>(residual);
+    slot.hold = Math.min(residual.watermark(), END_OF_TIME - 1);
+    holds.merge(slot.hold, 1, Integer::sum);
+    unsaved.add(slot);
+    enqueue(slot);
+    return slot;
+  }
+
+  /** Takes the next slot to run. It stays held and saved until {@link #update} says otherwise. */
+  @Nullable Slot<InputT> takeDue(long now) {
+    return nextDueAt() <= now ? queue.poll() : null;
+  }
+
+  /** Takes every slot that is waiting for its turn. */
+  List<Slot<InputT>> takeAll() {
+    List<Slot<InputT>> all = new ArrayList<>(queue);
+    queue.clear();
+    return all;
+  }
+
+  /** Records what remains of a slot that was taken, and says whether anything does. */
+  boolean update(Slot<InputT> slot, @Nullable Residual<InputT> rest) {
+    if (rest == null) {
+      release(slot.hold);
+      unsaved.remove(slot);
+      if (slot.key != null) {
+        context.store().delete(slot.key);
+      }
+      return false;
+    }
+    slot.residual = rest;
+    advanceHold(slot, rest.watermark());
+    unsaved.add(slot);
+    return true;
+  }
+
+  void enqueue(Slot<InputT> slot) {
+    slot.order = nextOrder++;
+    queue.add(slot);
+  }
+
+  void advanceHold(Slot<InputT> slot, long watermark) {
+    long hold = Math.min(watermark, END_OF_TIME - 1);
+    if (hold > slot.hold) {
+      holds.merge(hold, 1, Integer::sum);
+      release(slot.hold);
+      slot.hold = hold;
+    }
+  }
+
+  long nextDueAt() {
+    return queue.isEmpty() ? NEVER : queue.element().residual.resumeAt();
+  }
+
+  int queued() {
+    return queue.size();
+  }
+
+  long hold() {
+    return holds.isEmpty() ? NEVER : holds.firstKey();
+  }
+
+  void save() {
+    for (Slot<InputT> slot : unsaved) {
+      if (slot.key == null) {
+        slot.keyGroup = spreadKeyGroup(slot.order);
+        ByteSink key = Table.RECORDS.newKey();
+        ids.appendTo(key, slot.keyGroup);
+        slot.key = key.toByteArray();
+      }
+      ByteSink value = new ByteSink();
+      codec.write(slot.residual.work(), value);
+      value.writeLong(slot.residual.watermark());
+      value.writeLong(slot.residual.resumeAt());
+      value.writeBoolean(slot.residual.truncated());
+      context.store().put(slot.keyGroup, slot.key, value.toByteArray());
+    }
+    unsaved.clear();
+  }
+
+  /** Spreads restrictions over the task's key groups, so that more tasks would share them evenly. */
+  private int spreadKeyGroup(long order) {
+    KeyGroupRange range = context.keyGroups();
+    long fraction = Integer.toUnsignedLong(Integer.reverse((int) order));
+    return range.start() + (int) (fraction * (range.end() - range.start()) >>> Integer.SIZE);
+  }
+
+  private void release(long hold) {
+    holds.computeIfPresent(hold, (unused, count) -> count == 1 ? null : count - 1);
+  }
+}

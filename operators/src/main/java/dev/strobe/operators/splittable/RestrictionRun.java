@@ -1,0 +1,132 @@
+package dev.strobe.operators.splittable;
+
+import dev.strobe.execution.operator.Clock;
+import org.apache.beam.sdk.transforms.DoFn;
+import dev.strobe.operators.pardo.DoFnInstance;
+import dev.strobe.operators.pardo.DoFnSpec;
+import dev.strobe.operators.element.Element;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.execution.operator.Receiver;
+import org.apache.beam.sdk.transforms.splittabledofn.RestrictionTracker;
+import org.apache.beam.sdk.transforms.splittabledofn.SplitResult;
+import org.apache.beam.sdk.transforms.splittabledofn.TimestampObservingWatermarkEstimator;
+import org.apache.beam.sdk.transforms.splittabledofn.WatermarkEstimator;
+
+/**
+ * One call of a splittable DoFn on one residual, as a bundle of its own.
+ *
+ * <p>It is cut short from within, as the DoFn tries its next claim: at that moment all output for the
+ * earlier claims is out, so the residual and the watermark agree with it.
+ */
+final class RestrictionRun<InputT, OutputT> {
+  /** The surroundings of a run. All calls come from the thread that runs it. */
+  interface Host {
+    void output(int port, Element<?> element);
+
+    void finalizeAfterCommit(DoFn.BundleFinalizer.Callback callback);
+
+    /** Asked between claims, with a way to learn the watermark so far. */
+    boolean wantsCut(LongSupplier watermark);
+  }
+
+  private final DoFnInstance<InputT, OutputT> instance;
+  private final Residual<InputT> residual;
+  private final Host host;
+  private final RestrictionCall<InputT, OutputT> call;
+  private final RestrictionTracker<Object, Object> tracker;
+  private final WatermarkEstimator<Object> estimator;
+  private final LongSupplier watermark;
+  private @Nullable Residual<InputT> rest;
+  private boolean hasClaimed;
+
+  RestrictionRun(
+      DoFnSpec<InputT> spec,
+      DoFnInstance<InputT, OutputT> instance,
+      Residual<InputT> residual,
+      Host host) {
+    this.instance = instance;
+    this.residual = residual;
+    this.host = host;
+    this.call = residual.newCall(instance);
+    this.tracker = instance.invoker().invokeNewTracker(call);
+    this.estimator = instance.invoker().invokeNewWatermarkEstimator(call);
+    this.watermark = () -> estimator.currentWatermark().getMillis();
+    call.tracker =
+        tracker instanceof RestrictionTracker.HasProgress ? new ProgressGuard() : new Guard();
+    call.estimator = estimator;
+    instance.connect(spec, this::port, (expiry, callback) -> host.finalizeAfterCommit(callback));
+  }
+
+  /** Returns what remains to be done, if anything. */
+  @Nullable Residual<InputT> run(Clock clock) {
+    instance.startBundle();
+    DoFn.ProcessContinuation continuation = instance.invoker().invokeProcessElement(call);
+    if (continuation.shouldResume() && rest == null) {
+      cut();
+    }
+    tracker.checkDone();
+    instance.finishBundle();
+    long delay = continuation.shouldResume() ? continuation.resumeDelay().getMillis() : 0;
+    return rest == null ? null : rest.resumingAt(clock.millis() + delay);
+  }
+
+  private void cut() {
+    long reached = watermark.getAsLong();
+    Object estimatorState = estimator.getState();
+    SplitResult<Object> split = tracker.trySplit(0);
+    if (split != null && split.getResidual() != null) {
+      rest = residual.continued(split.getResidual(), estimatorState, reached);
+    }
+  }
+
+  private Receiver<Element<?>> port(int port) {
+    if (estimator instanceof TimestampObservingWatermarkEstimator<?> observer) {
+      return element -> {
+        observer.observeTimestamp(element.getTimestamp());
+        host.output(port, element);
+      };
+    }
+    return element -> host.output(port, element);
+  }
+
+  /** The tracker as the DoFn sees it. */
+  private class Guard extends RestrictionTracker<Object, Object> {
+    @Override
+    public boolean tryClaim(Object position) {
+      // Never before the first claim, so that every run gets somewhere.
+      if (hasClaimed && rest == null && host.wantsCut(watermark)) {
+        cut();
+      }
+      hasClaimed = true;
+      return tracker.tryClaim(position);
+    }
+
+    @Override
+    public Object currentRestriction() {
+      return tracker.currentRestriction();
+    }
+
+    @Override
+    public @Nullable SplitResult<Object> trySplit(double fractionOfRemainder) {
+      return tracker.trySplit(fractionOfRemainder);
+    }
+
+    @Override
+    public void checkDone() {
+      tracker.checkDone();
+    }
+
+    @Override
+    public IsBounded isBounded() {
+      return tracker.isBounded();
+    }
+  }
+
+  private final class ProgressGuard extends Guard implements RestrictionTracker.HasProgress {
+    @Override
+    public Progress getProgress() {
+      return ((HasProgress) tracker).getProgress();
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package dev.strobe.operators.splittable;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import java.util.ArrayList;
+import dev.strobe.execution.operator.Clock;
+import dev.strobe.operators.pardo.DoFnInstance;
+import dev.strobe.operators.pardo.DoFnSpec;
+import dev.strobe.operators.element.Element;
+import org.apache.beam.sdk.values.KV;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.Receiver;
+import dev.strobe.operators.view.SideInputs;
+import dev.strobe.operators.job.UserCodeOperator;
+
+/** What the operators that run restrictions share: their residuals, holds, state and draining. */
+abstract class SplittableOperator<InputT, OutputT> extends UserCodeOperator
+    implements Receiver<Element<KV<InputT, KV<Object, Object>>>>, SideInputs.User {
+  final DoFnSpec<InputT> spec;
+  final Clock clock;
+  final Residuals<InputT> residuals;
+
+  /** For calls on the task's own thread. */
+  final DoFnInstance<InputT, OutputT> instance;
+
+  private final List<Receiver<Element<?>>> ports = new ArrayList<>();
+  SideInputs sideInputs = SideInputs.NONE;
+  private boolean truncatedQueue;
+
+  SplittableOperator(SplittableSpec<InputT> splittable, OperatorContext context) {
+    super(context, splittable.doFn().transform());
+    activate();
+    this.spec = splittable.doFn();
+    this.clock = context.time().clock();
+    this.residuals = new Residuals<>(context, splittable.work());
+    this.instance = new DoFnInstance<>(spec, options);
+    for (int port = 0; port < spec.outputs().size(); port++) {
+      ports.add(context.output(port));
+    }
+  }
+
+  @Override
+  public final void open() {
+    residuals.restore();
+  }
+
+  @Override
+  public final void use(SideInputs views) {
+    sideInputs = views;
+    instance.use(views);
+  }
+
+  final void emit(int port, Element<?> element) {
+    ports.get(port).accept(element);
+  }
+
+  /** The next slot that is due. During a drain, only what truncation leaves of it is. */
+  final Residuals.@Nullable Slot<InputT> takeDue() {
+    boolean draining = context.epochs().isDraining();
+    if (draining && !truncatedQueue) {
+      truncatedQueue = true;
+      residuals.takeAll().forEach(slot -> requeue(slot, slot.residual()));
+    }
+    return residuals.takeDue(clock.millis());
+  }
+
+  /** Adds new work. */
+  final void add(Residual<InputT> residual) {
+    Residual<InputT> kept = truncateIfDraining(residual);
+    if (kept != null) {
+      residuals.add(kept);
+    }
+  }
+
+  /** Queues what a run has left of a slot, if anything. */
+  final void requeue(Residuals.Slot<InputT> slot, @Nullable Residual<InputT> rest) {
+    if (residuals.update(slot, truncateIfDraining(rest))) {
+      residuals.enqueue(slot);
+    }
+  }
+
+  private @Nullable Residual<InputT> truncateIfDraining(@Nullable Residual<InputT> residual) {
+    return residual == null || residual.truncated() || !context.epochs().isDraining()
+        ? residual
+        : residual.truncate(instance);
+  }
+
+  @Override
+  public long wakeUpAt() {
+    long dueAt = residuals.nextDueAt();
+    return dueAt == NEVER ? NEVER : clock.ticks() + Math.max(0, dueAt - clock.millis());
+  }
+
+  @Override
+  public final long eventTimeHold() {
+    return residuals.hold();
+  }
+
+  @Override
+  public final String describeHold() {
+    return "the watermark estimator of an unfinished restriction";
+  }
+
+  @Override
+  protected final List<byte[]> saveState() {
+    residuals.save();
+    return List.of();
+  }
+
+  @Override
+  public void close() throws Exception {
+    instance.tearDown();
+  }
+}

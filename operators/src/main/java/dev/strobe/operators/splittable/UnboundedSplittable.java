@@ -1,0 +1,243 @@
+package dev.strobe.operators.splittable;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import static java.util.Objects.requireNonNull;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import dev.strobe.execution.operator.Barrier;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CountDownLatch;
+import java.util.Deque;
+import org.apache.beam.sdk.transforms.DoFn;
+import dev.strobe.operators.pardo.DoFnInstance;
+import dev.strobe.operators.element.Element;
+import java.util.HashSet;
+import org.apache.beam.sdk.values.KV;
+import java.util.List;
+import java.util.function.LongSupplier;
+import org.apache.beam.sdk.metrics.MetricsContainer;
+import org.apache.beam.sdk.metrics.MetricsEnvironment;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.execution.operator.OperatorContext;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Runs restrictions that may never end. Such a DoFn blocks while it waits for data, so each run gets
+ * a lent thread and a DoFn of its own, and none stalls another. Runs touch no state: what they emit
+ * reaches the task's thread through a queue. They go on across epochs, and are cut only for a commit.
+ */
+final class UnboundedSplittable<InputT, OutputT> extends SplittableOperator<InputT, OutputT> {
+  private static final int MAX_RUNS = 64;
+  private static final int QUEUE_CAPACITY = 4096;
+  private static final long WATERMARK_MILLIS = 10;
+  private static final long CLOSE_PATIENCE_SECONDS = 10;
+
+  private final BlockingQueue<Runnable> deliveries = new ArrayBlockingQueue<>(QUEUE_CAPACITY);
+  private final List<Runnable> batch = new ArrayList<>();
+  private final Set<LentRun> runs = new HashSet<>();
+  private final Deque<DoFnInstance<InputT, OutputT>> idle = new ArrayDeque<>();
+  private volatile boolean closed;
+  private boolean committing;
+
+  UnboundedSplittable(SplittableSpec<InputT> spec, OperatorContext context) {
+    super(spec, context);
+  }
+
+  @Override
+  public void accept(Element<KV<InputT, KV<Object, Object>>> work) {
+    int caller = enter();
+    try {
+      add(Residual.of(work));
+    } catch (Throwable t) {
+      throw context.fail(t);
+    }
+    leave(caller);
+  }
+
+  @Override
+  public boolean work() {
+    boolean moved = deliveries.drainTo(batch) > 0;
+    batch.forEach(Runnable::run);
+    batch.clear();
+    if (context.epochs().isDraining()) {
+      runs.forEach(run -> run.cutWanted |= !run.residual.truncated());
+    }
+    Residuals.Slot<InputT> slot;
+    while (!committing && runs.size() < MAX_RUNS && (slot = takeDue()) != null) {
+      LentRun run = new LentRun(slot, idle.poll());
+      runs.add(run);
+      context.lentThreads().execute(run);
+      moved = true;
+    }
+    return moved;
+  }
+
+  /** A run that has delivered nothing may go on: its saved residual is still the truth. */
+  @Override
+  public boolean prepareToEnd(Barrier barrier) {
+    if (!barrier.commits()) {
+      return true;
+    }
+    committing = true;
+    boolean ready = true;
+    for (LentRun run : runs) {
+      if (run.hasDelivered) {
+        run.cutWanted = true;
+        ready = false;
+      }
+    }
+    return ready;
+  }
+
+  @Override
+  public void endEpoch(Barrier barrier) {
+    committing = false;
+  }
+
+  @Override
+  public long wakeUpAt() {
+    if (!deliveries.isEmpty()) {
+      return clock.ticks();
+    }
+    return committing || runs.size() == MAX_RUNS ? NEVER : super.wakeUpAt();
+  }
+
+  @Override
+  public void close() throws Exception {
+    closed = true;
+    runs.forEach(LentRun::interrupt);
+    for (LentRun run : runs) {
+      if (run.ended.await(CLOSE_PATIENCE_SECONDS, TimeUnit.SECONDS) && run.own != null) {
+        idle.add(run.own);
+      }
+    }
+    try {
+      idle.forEach(DoFnInstance::tearDown);
+    } finally {
+      super.close();
+    }
+  }
+
+  private final class LentRun implements Runnable, RestrictionRun.Host {
+    private final Residuals.Slot<InputT> slot;
+    private final Residual<InputT> residual;
+    private final CountDownLatch ended = new CountDownLatch(1);
+    private volatile @Nullable DoFnInstance<InputT, OutputT> own;
+    private volatile boolean cutWanted;
+
+    /** Only the task's thread uses this. */
+    private boolean hasDelivered;
+
+    // Only the lent thread uses these, but for the interrupt.
+    private final List<DoFn.BundleFinalizer.Callback> callbacks = new ArrayList<>();
+    private long nextWatermarkAt = Long.MIN_VALUE;
+    private @Nullable Thread thread;
+
+    LentRun(Residuals.Slot<InputT> slot, @Nullable DoFnInstance<InputT, OutputT> own) {
+      this.slot = slot;
+      this.residual = slot.residual();
+      this.own = own;
+    }
+
+    @Override
+    public void run() {
+      runOn(Thread.currentThread());
+      MetricsContainer previous = MetricsEnvironment.setCurrentContainer(metrics.attempted());
+      try {
+        Residual<InputT> rest = closed ? residual : process();
+        deliver(() -> finish(rest));
+      } catch (Throwable t) {
+        deliverFailure(t);
+      } finally {
+        MetricsEnvironment.setCurrentContainer(previous);
+        runOn(null);
+        ended.countDown();
+      }
+    }
+
+    private @Nullable Residual<InputT> process() {
+      DoFnInstance<InputT, OutputT> fn = own;
+      if (fn == null) {
+        fn = new DoFnInstance<>(spec, options);
+        fn.use(sideInputs);
+        own = fn;
+      }
+      return new RestrictionRun<>(spec, fn, residual, this).run(clock);
+    }
+
+    private void finish(@Nullable Residual<InputT> rest) {
+      runs.remove(this);
+      idle.push(requireNonNull(own));
+      callbacks.forEach(c -> UnboundedSplittable.this.finalizeAfterCommit(c::onBundleSuccess));
+      requeue(slot, rest);
+    }
+
+    @Override
+    public void output(int port, Element<?> element) {
+      deliver(
+          () -> {
+            hasDelivered = true;
+            emit(port, element);
+          });
+    }
+
+    @Override
+    public void finalizeAfterCommit(DoFn.BundleFinalizer.Callback callback) {
+      callbacks.add(callback);
+    }
+
+    @Override
+    public boolean wantsCut(LongSupplier watermark) {
+      long now = clock.ticks();
+      if (now >= nextWatermarkAt) {
+        nextWatermarkAt = now + WATERMARK_MILLIS;
+        long reached = watermark.getAsLong();
+        deliver(
+            () -> {
+              hasDelivered = true;
+              residuals.advanceHold(slot, reached);
+            });
+      }
+      return cutWanted;
+    }
+
+    private void deliverFailure(Throwable cause) {
+      try {
+        deliver(
+            () -> {
+              throw context.fail(cause);
+            });
+      } catch (CancellationException stopping) {
+        // The job is ending for another reason, and this failure is only its echo.
+      }
+    }
+
+    private void deliver(Runnable delivery) {
+      boolean delivered = false;
+      while (!delivered) {
+        if (closed) {
+          throw new CancellationException("The job is stopping");
+        }
+        try {
+          delivered = deliveries.offer(delivery, 100, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+          // If it came from close(), the loop sees that.
+        }
+      }
+      context.epochs().announceWork();
+    }
+
+    private synchronized void runOn(@Nullable Thread runner) {
+      thread = runner;
+    }
+
+    private synchronized void interrupt() {
+      if (thread != null) {
+        thread.interrupt();
+      }
+    }
+  }
+}

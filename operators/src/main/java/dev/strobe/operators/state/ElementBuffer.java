@@ -1,0 +1,203 @@
+package dev.strobe.operators.state;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import dev.strobe.operators.element.ByteSink;
+import dev.strobe.operators.element.ByteSource;
+import dev.strobe.state.ByteStore;
+import java.util.Deque;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.ElementCodec;
+import dev.strobe.operators.element.ElementType;
+import java.util.HashMap;
+import dev.strobe.operators.element.KeyEncoder;
+import dev.strobe.operators.element.KeyHasher;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import dev.strobe.execution.operator.MemoryAccount;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.Receiver;
+import java.util.Set;
+
+import java.util.function.ToIntFunction;
+
+/**
+ * Elements that wait for something, in queues that are released each as a whole, in order.
+ *
+ * <pre>sized label, unique id (see {@link UniqueIds}): long least timestamp, elements</pre>
+ */
+public final class ElementBuffer<T> {
+  private static final int CHUNK_BYTES = 64 * 1024;
+
+  private record Chunk(int keyGroup, ByteSink elements) {}
+
+  /** The elements that wait for one thing, which its label identifies. */
+  public static final class Waiting {
+    private final byte[] label;
+    private final Deque<Chunk> chunks = new ArrayDeque<>();
+    private final Map<Integer, Chunk> open = new HashMap<>();
+    private @Nullable Chunk lastUsed;
+    private byte @Nullable [] storedFrom;
+    private long hold = END_OF_TIME - 1;
+
+    private Waiting(byte[] label) {
+      this.label = label;
+    }
+
+    public byte[] label() {
+      return label;
+    }
+  }
+
+  private final ByteStore store;
+  private final MemoryAccount memory;
+  private final UniqueIds ids;
+  private final ElementCodec<T> codec;
+  private final ToIntFunction<T> keyGroups;
+  private final Set<Waiting> queues = new LinkedHashSet<>();
+  private long hold = NEVER;
+
+  /** Elements on their way to keyed state must stay with their key's task when a job is rescaled. */
+  public ElementBuffer(OperatorContext context, ElementType<T> type, boolean keyed) {
+    this.store = context.store();
+    this.memory = context.memory();
+    this.ids = new UniqueIds(context.epochs());
+    this.codec = new ElementCodec<>(type);
+    if (keyed) {
+      ToIntFunction<T> keyHash = KeyEncoder.keyHashOf(type.coder());
+      this.keyGroups = value -> KeyHasher.keyGroupOf(keyHash.applyAsInt(value));
+    } else {
+      int own = context.keyGroups().start();
+      this.keyGroups = value -> own;
+    }
+  }
+
+  /** Finds the queues that the store holds, in the order of their labels. */
+  public List<Waiting> restore() {
+    Waiting queue = null;
+    for (Scan scan = Scan.of(store, Table.RECORDS.prefix()); scan.hasNext(); ) {
+      ByteStore.Entry entry = scan.next();
+      byte[] label = new ByteSource(entry.key(), 1, entry.key().length).readSized();
+      if (queue == null || !Arrays.equals(queue.label, label)) {
+        queue = newQueue(label);
+        queue.storedFrom = entry.key();
+      }
+      holdAt(queue, new ByteSource(entry.value()).readLong());
+    }
+    return List.copyOf(queues);
+  }
+
+  public Waiting newQueue(byte[] label) {
+    Waiting queue = new Waiting(label);
+    queues.add(queue);
+    hold = Math.min(hold, queue.hold);
+    return queue;
+  }
+
+  public void add(Waiting queue, Element<T> element) {
+    ByteSink elements = chunkFor(queue, keyGroups.applyAsInt(element.getValue())).elements();
+    int capacity = elements.array().length;
+    codec.write(element, elements);
+    holdAt(queue, element.getTimestamp().getMillis());
+    memory.add(elements.array().length - capacity);
+    if (memory.isOverdrawn()) {
+      save();
+    }
+  }
+
+  /** Passes on the queue's oldest chunk, or drops the queue and returns false if it has none. */
+  public boolean releaseSome(Waiting queue, Receiver<Element<T>> receiver) {
+    ByteSource elements = takeOldest(queue);
+    if (elements == null) {
+      queues.remove(queue);
+      hold = queues.stream().mapToLong(other -> other.hold).min().orElse(NEVER);
+      return false;
+    }
+    while (elements.hasMore()) {
+      receiver.accept(codec.read(elements));
+    }
+    return true;
+  }
+
+  /** The least timestamp in any queue. */
+  public long hold() {
+    return hold;
+  }
+
+  /** Moves all elements to the store. */
+  public void save() {
+    if (queues.isEmpty() && !store.isKnownEmpty()) {
+      store.clear();
+    }
+    for (Waiting queue : queues) {
+      for (Chunk chunk = takeChunk(queue); chunk != null; chunk = takeChunk(queue)) {
+        ByteSink key = prefixOf(queue);
+        ids.appendTo(key, chunk.keyGroup());
+        ByteSink value = new ByteSink(Long.BYTES + chunk.elements().size());
+        value.writeLong(queue.hold);
+        value.write(chunk.elements().array(), 0, chunk.elements().size());
+        store.put(chunk.keyGroup(), key.toByteArray(), value.array());
+        if (queue.storedFrom == null) {
+          queue.storedFrom = key.toByteArray();
+        }
+      }
+    }
+  }
+
+  private Chunk chunkFor(Waiting queue, int keyGroup) {
+    Chunk chunk = queue.lastUsed;
+    if (chunk != null && chunk.keyGroup() == keyGroup && chunk.elements().size() < CHUNK_BYTES) {
+      return chunk;
+    }
+    chunk = queue.open.get(keyGroup);
+    if (chunk == null || chunk.elements().size() >= CHUNK_BYTES) {
+      chunk = new Chunk(keyGroup, new ByteSink(chunk == null ? 128 : CHUNK_BYTES + 1024));
+      memory.add(chunk.elements().array().length);
+      queue.open.put(keyGroup, chunk);
+      queue.chunks.add(chunk);
+    }
+    queue.lastUsed = chunk;
+    return chunk;
+  }
+
+  private @Nullable ByteSource takeOldest(Waiting queue) {
+    if (queue.storedFrom != null) {
+      byte[] end = Scan.endOf(prefixOf(queue).toByteArray());
+      for (ByteStore.Entry entry : store.scan(queue.storedFrom, end, 1)) {
+        store.delete(entry.key());
+        queue.storedFrom = Scan.after(entry.key());
+        return new ByteSource(entry.value(), Long.BYTES, entry.value().length);
+      }
+      queue.storedFrom = null;
+    }
+    Chunk chunk = takeChunk(queue);
+    return chunk == null
+        ? null
+        : new ByteSource(chunk.elements().array(), 0, chunk.elements().size());
+  }
+
+  private @Nullable Chunk takeChunk(Waiting queue) {
+    Chunk chunk = queue.chunks.poll();
+    if (chunk != null) {
+      queue.open.remove(chunk.keyGroup(), chunk);
+      queue.lastUsed = null;
+      memory.add(-chunk.elements().array().length);
+    }
+    return chunk;
+  }
+
+  private void holdAt(Waiting queue, long timestamp) {
+    queue.hold = Math.min(queue.hold, timestamp);
+    hold = Math.min(hold, timestamp);
+  }
+
+  private static ByteSink prefixOf(Waiting queue) {
+    ByteSink key = Table.RECORDS.newKey();
+    key.writeSized(queue.label);
+    return key;
+  }
+}

@@ -1,0 +1,247 @@
+package dev.strobe.operators.state;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import java.util.ArrayList;
+import java.util.Arrays;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import dev.strobe.operators.element.ByteSink;
+import dev.strobe.operators.element.ByteSource;
+import dev.strobe.state.ByteStore;
+import java.util.function.Function;
+import java.util.List;
+import dev.strobe.execution.operator.MemoryAccount;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One operator's keyed state: a write-back cache of decoded rows, in front of its store.
+ *
+ * <p>A row is encoded only when an epoch commits or memory runs short, so one that lives and dies
+ * between two commits costs no I/O. A row may be used from {@link #get} until the next {@link
+ * #shrinkIfNeeded}, and every {@code get} must be followed by {@link #changed} or {@link #unchanged}.
+ */
+public final class RowCache<R extends StateRow> {
+  /** A row's own fields, its key's header, its schedule and its places in the tables. */
+  private static final int ROW_BYTES = 112;
+
+  private static final int SCHEDULE_BYTES = 124;
+  private static final Due[] KINDS = Due.values();
+
+  private final ByteStore store;
+  private final Overflow overflow;
+  private final MemoryAccount memory;
+  private final RowIds ids;
+  private final Function<StateRow.Id, R> newRow;
+  private final RowTable<R> table = new RowTable<>();
+  private final Agenda[] agendas = new Agenda[KINDS.length];
+  private final List<R> dirty = new ArrayList<>();
+  private final ByteSink buffer = new ByteSink();
+
+  /** While this is zero, a row that is not cached does not exist. After a restore it is unknown. */
+  private long rowsOnlyInStore;
+
+  public RowCache(
+      ByteStore store,
+      Overflow overflow,
+      MemoryAccount memory,
+      RowIds ids,
+      Function<StateRow.Id, R> newRow) {
+    this.store = store;
+    this.overflow = overflow;
+    this.memory = memory;
+    this.ids = ids;
+    this.newRow = newRow;
+    reset();
+  }
+
+  /** The row for the encoded key in the window; an empty one if there was none. */
+  public R get(byte[] key, int from, int to, int hash, @Nullable BoundedWindow window) {
+    R row = table.find(key, from, to, hash, window);
+    if (row == null) {
+      return load(new StateRow.Id(Arrays.copyOfRange(key, from, to), hash, window));
+    }
+    row.reused = true;
+    return row;
+  }
+
+  /** Takes note of a row's new contents and times. */
+  public void changed(R row) {
+    schedule(row);
+    if (!row.stored && row.isEmpty()) {
+      forget(row);
+      return;
+    }
+    if (row.dirtyIndex < 0) {
+      row.dirtyIndex = dirty.size();
+      dirty.add(row);
+    }
+    weigh(row);
+  }
+
+  /** Takes note of a row that was only read. */
+  public void unchanged(R row) {
+    if (!row.stored && row.dirtyIndex < 0) {
+      forget(row);
+    } else {
+      weigh(row);
+    }
+  }
+
+  /** The earliest time of that kind in any row, cached or not. */
+  public long earliest(Due due) {
+    return agendas[due.ordinal()].earliest();
+  }
+
+  /** The row whose time {@link #earliest} has just returned. */
+  @SuppressWarnings("unchecked") // Agendas hold only this cache's rows.
+  public R first(Due due) {
+    return (R) agendas[due.ordinal()].first();
+  }
+
+  public boolean isOverdrawn() {
+    return memory.isOverdrawn();
+  }
+
+  /** If memory is short, evicts half of it, starting with rows that were used only once. */
+  public void shrinkIfNeeded() {
+    if (!memory.isOverdrawn()) {
+      return;
+    }
+    long target = memory.bytes() / 2;
+    List<R> spared = new ArrayList<>();
+    for (R row : table.toList()) {
+      if (row.reused || memory.bytes() <= target) {
+        row.reused = false;
+        spared.add(row);
+      } else {
+        evict(row);
+      }
+    }
+    for (int i = 0; i < spared.size() && memory.bytes() > target; i++) {
+      evict(spared.get(i));
+    }
+  }
+
+  /** Writes every change to the store. No bundle may be open. */
+  public void save() {
+    while (!dirty.isEmpty()) {
+      R row = dirty.get(dirty.size() - 1);
+      writeBack(row);
+      if (row.stored) {
+        weigh(row);
+      } else {
+        forget(row);
+      }
+    }
+    overflow.deleteDiscarded();
+  }
+
+  /** Drops all state. No bundle may be open. */
+  public void clear() {
+    overflow.clearStore();
+    table.clear();
+    dirty.clear();
+    memory.releaseAll();
+    reset();
+  }
+
+  private void reset() {
+    rowsOnlyInStore = store.isKnownEmpty() ? 0 : Long.MAX_VALUE / 2;
+    for (Due due : KINDS) {
+      agendas[due.ordinal()] = new Agenda(due, store, ids, this::prefetch);
+    }
+  }
+
+  private boolean prefetch(StateRow.Id id) {
+    if (table.find(id.key(), 0, id.key().length, id.hash(), id.window()) == null) {
+      unchanged(load(id));
+    }
+    return !memory.isOverdrawn();
+  }
+
+  private R load(StateRow.Id id) {
+    R row = newRow.apply(id);
+    table.add(row);
+    byte[] saved = rowsOnlyInStore == 0 ? null : store.get(keyOf(row));
+    if (saved != null) {
+      rowsOnlyInStore--;
+      row.stored = true;
+      row.read(new ByteSource(saved));
+      schedule(row);
+      for (Agenda agenda : agendas) {
+        agenda.markIndexed(row);
+      }
+    }
+    return row;
+  }
+
+  private void schedule(R row) {
+    long eventTime = row.timeOf(Due.EVENT_TIME);
+    long hold = row.timeOf(Due.HOLD);
+    agendas[Due.EVENT_TIME.ordinal()].schedule(row, eventTime);
+    // The event time holds the watermark too, which spares most rows a second place in the index.
+    agendas[Due.HOLD.ordinal()].schedule(row, hold < eventTime ? hold : NEVER);
+    agendas[Due.PROCESSING_TIME.ordinal()].schedule(row, row.timeOf(Due.PROCESSING_TIME));
+    agendas[Due.SYNCHRONIZED_TIME.ordinal()].schedule(row, row.timeOf(Due.SYNCHRONIZED_TIME));
+  }
+
+  private void weigh(R row) {
+    long weight =
+        ROW_BYTES + row.key.length + (row.schedule == null ? 0 : SCHEDULE_BYTES) + row.heapBytes();
+    memory.add(weight - row.weight);
+    row.weight = weight;
+  }
+
+  private void writeBack(R row) {
+    markClean(row);
+    row.trim();
+    if (!row.isEmpty()) {
+      byte[] key = keyOf(row);
+      row.write(buffer.reset());
+      store.put(row.keyGroup(), key, buffer.toByteArray());
+      row.stored = true;
+    } else if (row.stored) {
+      store.delete(keyOf(row));
+      row.stored = false;
+    }
+    schedule(row);
+    for (Agenda agenda : agendas) {
+      agenda.writeBack(row);
+    }
+  }
+
+  private void evict(R row) {
+    if (row.dirtyIndex >= 0) {
+      writeBack(row);
+    }
+    for (Agenda agenda : agendas) {
+      agenda.evict(row);
+    }
+    if (row.stored) {
+      rowsOnlyInStore++;
+    }
+    forget(row);
+  }
+
+  private void forget(R row) {
+    markClean(row);
+    table.remove(row);
+    memory.add(-row.weight);
+    row.weight = 0;
+  }
+
+  private void markClean(R row) {
+    if (row.dirtyIndex >= 0) {
+      R last = dirty.remove(dirty.size() - 1);
+      if (last != row) {
+        dirty.set(row.dirtyIndex, last);
+        last.dirtyIndex = row.dirtyIndex;
+      }
+      row.dirtyIndex = -1;
+    }
+  }
+
+  private byte[] keyOf(R row) {
+    ids.write(row, Table.ROWS.startKey(buffer));
+    return buffer.toByteArray();
+  }
+}

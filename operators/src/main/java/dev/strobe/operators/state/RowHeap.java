@@ -1,0 +1,112 @@
+package dev.strobe.operators.state;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import static java.util.Objects.requireNonNull;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cached rows that have a time of one kind, earliest first.
+ *
+ * <p>Each such row carries a schedule: for each kind, its time, its place in that kind's heap, and
+ * the time under which the store's index lists it.
+ */
+final class RowHeap {
+  private static final int KINDS = Due.values().length;
+
+  private final int timeField;
+  private final int placeField;
+  private final int indexedField;
+  private long[] times = new long[16];
+  private @Nullable StateRow[] rows = new StateRow[16];
+  private int size;
+
+  RowHeap(Due due) {
+    this.timeField = due.ordinal();
+    this.placeField = KINDS + due.ordinal();
+    this.indexedField = 2 * KINDS + due.ordinal();
+  }
+
+  long earliest() {
+    return size == 0 ? NEVER : times[0];
+  }
+
+  StateRow first() {
+    return requireNonNull(rows[0]);
+  }
+
+  long timeOf(StateRow row) {
+    return row.schedule == null ? NEVER : row.schedule[timeField];
+  }
+
+  long indexedTimeOf(StateRow row) {
+    return row.schedule == null ? NEVER : row.schedule[indexedField];
+  }
+
+  void markIndexed(StateRow row) {
+    if (row.schedule != null) {
+      row.schedule[indexedField] = row.schedule[timeField];
+    }
+  }
+
+  /** Adds, moves or, for {@code NEVER}, removes the row. */
+  void schedule(StateRow row, long time) {
+    long old = timeOf(row);
+    if (old == time) {
+      return;
+    }
+    long[] schedule = scheduleOf(row);
+    schedule[timeField] = time;
+    if (old == NEVER) {
+      if (size == rows.length) {
+        rows = Arrays.copyOf(rows, 2 * size);
+        times = Arrays.copyOf(times, 2 * size);
+      }
+      settle(row, time, size++);
+    } else if (time != NEVER) {
+      settle(row, time, (int) schedule[placeField]);
+    } else {
+      StateRow last = requireNonNull(rows[--size]);
+      rows[size] = null;
+      if (last != row) {
+        settle(last, times[size], (int) schedule[placeField]);
+      }
+    }
+  }
+
+  /** Puts the row into a vacant place, or as far above or below it as its time requires. */
+  private void settle(StateRow row, long time, int vacant) {
+    while (vacant > 0 && times[(vacant - 1) / 2] > time) {
+      vacant = moveInto(vacant, (vacant - 1) / 2);
+    }
+    for (int child = 2 * vacant + 1; child < size; child = 2 * vacant + 1) {
+      if (child + 1 < size && times[child + 1] < times[child]) {
+        child++;
+      }
+      if (times[child] >= time) {
+        break;
+      }
+      vacant = moveInto(vacant, child);
+    }
+    place(row, time, vacant);
+  }
+
+  private int moveInto(int vacant, int from) {
+    place(requireNonNull(rows[from]), times[from], vacant);
+    return from;
+  }
+
+  private void place(StateRow row, long time, int place) {
+    rows[place] = row;
+    times[place] = time;
+    scheduleOf(row)[placeField] = place;
+  }
+
+  private static long[] scheduleOf(StateRow row) {
+    if (row.schedule == null) {
+      row.schedule = new long[3 * KINDS];
+      Arrays.fill(row.schedule, NEVER);
+    }
+    return row.schedule;
+  }
+}

@@ -1,0 +1,32 @@
+package dev.strobe.operators.state;
+
+import dev.strobe.operators.element.ByteSink;
+import dev.strobe.execution.operator.EpochControl;
+
+/**
+ * Makes parts of keys that are unique in a step's state for all time, and that increase.
+ *
+ * <pre>long epoch, int counter, int key group</pre>
+ *
+ * In any committed epoch one task owns a key group, so ids do not clash when stores are merged.
+ */
+public final class UniqueIds {
+  private final EpochControl epochs;
+  private long epoch;
+  private int counter;
+
+  public UniqueIds(EpochControl epochs) {
+    this.epochs = epochs;
+  }
+
+  public void appendTo(ByteSink key, int keyGroup) {
+    if (epoch != epochs.current()) {
+      epoch = epochs.current();
+      counter = 0;
+    }
+    key.writeLong(epoch);
+    key.writeInt(counter);
+    key.writeInt(keyGroup);
+    counter = Math.incrementExact(counter);
+  }
+}

@@ -1,0 +1,29 @@
+package dev.strobe.operators.view;
+
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import java.util.HashMap;
+import java.util.Map;
+import java.lang.ref.WeakReference;
+
+/** Lets all tasks of a process use one copy of each version of a view. */
+public final class SharedViews {
+  private record Slot(String publisher, BoundedWindow window) {}
+
+  private final Map<Slot, WeakReference<ViewContents>> latest = new HashMap<>();
+
+  /** The copy of this version that another task already has, or else the given one. */
+  synchronized ViewContents share(String publisher, BoundedWindow window, ViewContents contents) {
+    Slot slot = new Slot(publisher, window);
+    WeakReference<ViewContents> reference = latest.get(slot);
+    ViewContents known = reference == null ? null : reference.get();
+    if (known != null && known.version() == contents.version()) {
+      return known;
+    }
+    latest.put(slot, new WeakReference<>(contents));
+    return contents;
+  }
+
+  synchronized void forget(String publisher, BoundedWindow window) {
+    latest.remove(new Slot(publisher, window));
+  }
+}

@@ -1,0 +1,180 @@
+package dev.strobe.operators.view;
+
+import dev.strobe.operators.job.UserCodeOperator;
+
+import static java.util.Objects.requireNonNull;
+import java.util.ArrayDeque;
+import dev.strobe.execution.operator.BatchReceiver;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.element.Codec;
+import java.util.Deque;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.state.ElementBuffer;
+import dev.strobe.operators.element.ElementType;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.execution.operator.Operator;
+import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.execution.operator.Receiver;
+import org.apache.beam.sdk.util.SerializableUtils;
+
+/**
+ * Keeps elements in state until the views for their window are ready. It blocks no channel, and its
+ * hold is the DoFn's input watermark, so no timer overtakes a waiting element.
+ */
+public final class SideInputGate<T> extends UserCodeOperator implements Receiver<Element<T>>, BatchReceiver {
+  /** The broadcast edge of each view has that view's index as its port. */
+  public record Factory<T>(String transform, ElementType<T> type, List<ViewSpec> views, boolean keyed)
+      implements OperatorFactory {
+    @Override
+    public Operator create(OperatorContext context) {
+      return new SideInputGate<>(SerializableUtils.clone(this), context);
+    }
+  }
+
+  private final ElementType<T> type;
+  private final SideInputs sideInputs;
+  private final Receiver<Element<T>> output;
+  private final Receiver<Element<T>> admit = this::admit;
+  private final Codec<BoundedWindow> windows;
+  private final ElementBuffer<T> buffer;
+  private final Map<BoundedWindow, ElementBuffer.Waiting> waiting = new LinkedHashMap<>();
+  private final Deque<BoundedWindow> ready = new ArrayDeque<>();
+  private final long[] watermarksSeen;
+
+  private boolean viewsChanged = true;
+  private @Nullable BoundedWindow lastPassed;
+
+  private SideInputGate(Factory<T> spec, OperatorContext context) {
+    super(context, spec.transform());
+    this.type = spec.type();
+    this.sideInputs = new SideInputs(spec.views(), context.services().get(SharedViews.class));
+    this.output = context.output(0);
+    this.windows = Codec.of(spec.type().windowCoder());
+    this.buffer = new ElementBuffer<>(context, spec.type(), spec.keyed());
+    this.watermarksSeen = new long[spec.views().size()];
+  }
+
+  @Override
+  public void open() {
+    ((SideInputs.User) output).use(sideInputs);
+    buffer.restore().forEach(queue -> waiting.put(windows.fromBytes(queue.label()), queue));
+  }
+
+  @Override
+  public void acceptBatch(int port, byte[] bytes, int from, int to) {
+    sideInputs.update(port, new ByteSource(bytes, from, to));
+    viewsChanged = true;
+    lastPassed = null;
+  }
+
+  @Override
+  public void accept(Element<T> element) {
+    try {
+      element.explodeInto(admit);
+    } catch (Throwable t) {
+      throw context.fail(t);
+    }
+  }
+
+  private void admit(Element<T> element) {
+    BoundedWindow window = element.window();
+    if (!window.equals(lastPassed)) {
+      // Even in a window that is ready, an element stays behind those that still wait.
+      ElementBuffer.Waiting queue = waiting.get(window);
+      if (queue == null && sideInputs.firstMissing(window, context.time()) != null) {
+        queue = buffer.newQueue(windows.toBytes(window));
+        waiting.put(window, queue);
+      }
+      if (queue != null) {
+        buffer.add(queue, element);
+        return;
+      }
+      if (hasOutlivedItsViews(window)) {
+        int caller = enter();
+        countDropped(1);
+        leave(caller);
+        return;
+      }
+      lastPassed = window;
+    }
+    output.accept(element);
+  }
+
+  /** An element this late is droppable, and reading a withdrawn view as empty would be wrong. */
+  private boolean hasOutlivedItsViews(BoundedWindow window) {
+    long expiry = type.expiryOf(window.maxTimestamp().getMillis());
+    return expiry + ViewPublisher.GRACE_MILLIS < context.time().outputWatermark()
+        && sideInputs.lacksContentsFor(window);
+  }
+
+  @Override
+  public boolean work() {
+    if (ready.isEmpty()) {
+      findReadyWindows();
+    }
+    BoundedWindow window = ready.peek();
+    if (window == null) {
+      return false;
+    }
+    // Several chunks, so that the queue shrinks even while input refills it.
+    ElementBuffer.Waiting queue = requireNonNull(waiting.get(window));
+    for (int chunks = 0; chunks < 4; chunks++) {
+      if (!buffer.releaseSome(queue, output)) {
+        waiting.remove(ready.remove());
+        break;
+      }
+    }
+    return true;
+  }
+
+  private void findReadyWindows() {
+    for (int port = 0; port < watermarksSeen.length; port++) {
+      long watermark = context.time().broadcastWatermark(port);
+      viewsChanged |= watermark != watermarksSeen[port];
+      watermarksSeen[port] = watermark;
+    }
+    if (viewsChanged) {
+      viewsChanged = false;
+      for (BoundedWindow window : waiting.keySet()) {
+        if (sideInputs.firstMissing(window, context.time()) == null) {
+          ready.add(window);
+        }
+      }
+    }
+  }
+
+  @Override
+  public boolean hasBacklog() {
+    if (ready.isEmpty()) {
+      findReadyWindows();
+    }
+    return !ready.isEmpty();
+  }
+
+  @Override
+  public long eventTimeHold() {
+    return buffer.hold();
+  }
+
+  @Override
+  public String describeHold() {
+    for (BoundedWindow window : waiting.keySet()) {
+      ViewSpec view = sideInputs.firstMissing(window, context.time());
+      if (view != null) {
+        return "elements in window %s that wait for \"%s\"".formatted(window, view.publisher());
+      }
+    }
+    return "elements that waited for a side input";
+  }
+
+  @Override
+  protected List<byte[]> saveState() {
+    buffer.save();
+    return List.of();
+  }
+}

@@ -1,0 +1,152 @@
+package dev.strobe.operators.view;
+
+import java.util.ArrayList;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.element.Codec;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.HashMap;
+import org.joda.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.execution.operator.OperatorTime;
+import org.apache.beam.sdk.values.PCollectionView;
+import org.apache.beam.runners.core.SideInputReader;
+import org.apache.beam.sdk.transforms.ViewFn;
+
+/** The views that one DoFn can read in one task. Only the task's thread updates them. */
+public final class SideInputs implements SideInputReader {
+  public static final SideInputs NONE = new SideInputs(List.of(), new SharedViews());
+
+  /** An operator that reads side inputs. The gate before it hands them over. */
+  public interface User {
+    void use(SideInputs sideInputs);
+  }
+
+  /** A view in one window, with what its ViewFn made of it. */
+  private static final class Version {
+    private final ViewContents contents;
+    private volatile @Nullable Object value;
+
+    Version(ViewContents contents) {
+      this.contents = contents;
+    }
+
+    @Nullable Object read(ViewFn<?, ?> viewFn) {
+      Object known = value;
+      if (known == null) {
+        known = contents.as(viewFn);
+        value = known;
+      }
+      return known;
+    }
+  }
+
+  private record Source(ViewSpec spec, Map<BoundedWindow, Version> windows) {}
+
+  private final SharedViews shared;
+  private final List<Source> byPort = new ArrayList<>();
+  private final Map<String, Source> byTag = new HashMap<>();
+
+  SideInputs(List<ViewSpec> views, SharedViews shared) {
+    this.shared = shared;
+    for (ViewSpec view : views) {
+      Source source = new Source(view, new ConcurrentHashMap<>());
+      byPort.add(source);
+      byTag.put(view.tag(), source);
+    }
+  }
+
+  /** Applies the records of a {@link ViewPublisher}. */
+  void update(int port, ByteSource in) {
+    Source source = byPort.get(port);
+    ViewSpec view = source.spec();
+    Codec<BoundedWindow> windows = Codec.of(view.type().windowCoder());
+    while (in.hasMore()) {
+      BoundedWindow window = windows.readSized(in);
+      long version = in.readLong();
+      int from = in.take(in.readLength());
+      if (version == ViewContents.NO_VERSION) {
+        source.windows().remove(window);
+        shared.forget(view.publisher(), window);
+      } else {
+        ByteSource elements = new ByteSource(in.array(), from, in.position());
+        ViewContents contents = new ViewContents(version, view.type().coder(), elements);
+        source.windows().put(window, new Version(shared.share(view.publisher(), window, contents)));
+      }
+    }
+  }
+
+  /** The first view that has no contents for the main window yet but may still get some. */
+  @Nullable ViewSpec firstMissing(BoundedWindow mainWindow, OperatorTime time) {
+    for (int port = 0; port < byPort.size(); port++) {
+      ViewSpec view = byPort.get(port).spec();
+      BoundedWindow window = view.windowMapping().getSideInputWindow(mainWindow);
+      if (!byPort.get(port).windows().containsKey(window)
+          && time.broadcastWatermark(port) <= lastChanceToFire(view, window)) {
+        return view;
+      }
+    }
+    return null;
+  }
+
+  boolean lacksContentsFor(BoundedWindow mainWindow) {
+    for (Source source : byPort) {
+      BoundedWindow window = source.spec().windowMapping().getSideInputWindow(mainWindow);
+      if (!source.windows().containsKey(window)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static long lastChanceToFire(ViewSpec view, BoundedWindow window) {
+    Instant guaranteed = view.type().windowing().getTrigger().getWatermarkThatGuaranteesFiring(window);
+    return Math.min(guaranteed.getMillis(), view.type().expiryOf(window.maxTimestamp().getMillis()));
+  }
+
+  /** Reads the view as an element in the main window sees it. */
+  public <T> @Nullable T forMainWindow(PCollectionView<T> view, BoundedWindow mainWindow) {
+    Source source = sourceOf(view);
+    return read(source, source.spec().windowMapping().getSideInputWindow(mainWindow));
+  }
+
+  @Override
+  public <T> @Nullable T get(PCollectionView<T> view, BoundedWindow window) {
+    return read(sourceOf(view), window);
+  }
+
+  @Override
+  public <T> boolean contains(PCollectionView<T> view) {
+    return byTag.containsKey(view.getTagInternal().getId());
+  }
+
+  @Override
+  public boolean isEmpty() {
+    return byPort.isEmpty();
+  }
+
+  private Source sourceOf(PCollectionView<?> view) {
+    Source source = byTag.get(view.getTagInternal().getId());
+    if (source == null) {
+      throw new IllegalArgumentException(
+          "The DoFn is calling sideInput() with unknown view "
+              + view.getTagInternal()
+              + ". Pass that view to withSideInputs.");
+    }
+    return source;
+  }
+
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The view's tag fixes its type.
+  private static <T> @Nullable T read(Source source, BoundedWindow window) {
+    ViewSpec view = source.spec();
+    Version version = source.windows().get(window);
+    if (version != null) {
+      return (T) version.read(view.viewFn());
+    }
+    ByteSource nothing = new ByteSource(new byte[0]);
+    return (T)
+        new ViewContents(ViewContents.NO_VERSION, view.type().coder(), nothing).as(view.viewFn());
+  }
+}

@@ -1,0 +1,71 @@
+package dev.strobe.operators.view;
+
+import java.util.ArrayList;
+import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.element.Codec;
+import org.apache.beam.sdk.coders.Coder;
+import java.util.Collections;
+import org.apache.beam.runners.core.InMemoryMultimapSideInputView;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.coders.KvCoder;
+import java.util.List;
+import org.apache.beam.sdk.transforms.Materializations;
+import org.jspecify.annotations.Nullable;
+import org.apache.beam.sdk.transforms.ViewFn;
+
+/** One version of a view in one window. It is decoded on first use, once for all tasks. */
+final class ViewContents {
+  static final long NO_VERSION = 0;
+
+  private final long version;
+  private final Coder<?> coder;
+  private @Nullable ByteSource encoded;
+  private List<Object> elements = List.of();
+  private Materializations.@Nullable MultimapView<?, ?> byKey;
+
+  /** The elements are sized and back to back. */
+  ViewContents(long version, Coder<?> coder, ByteSource encoded) {
+    this.version = version;
+    this.coder = coder;
+    this.encoded = encoded;
+  }
+
+  long version() {
+    return version;
+  }
+
+  /** What the DoFn gets when it reads the view. */
+  @SuppressWarnings("unchecked") // A ViewFn's materialization says which argument it takes.
+  @Nullable Object as(ViewFn<?, ?> viewFn) {
+    if (Materializations.MULTIMAP_MATERIALIZATION_URN.equals(
+        viewFn.getMaterialization().getUrn())) {
+      return ((ViewFn<Object, ?>) viewFn).apply(byKey());
+    }
+    List<Object> all = elements();
+    return ((ViewFn<Materializations.IterableView<Object>, ?>) viewFn).apply(() -> all);
+  }
+
+  private synchronized List<Object> elements() {
+    if (encoded != null) {
+      Codec<?> codec = Codec.of(coder);
+      List<Object> decoded = new ArrayList<>();
+      while (encoded.hasMore()) {
+        decoded.add(codec.readSized(encoded));
+      }
+      elements = Collections.unmodifiableList(decoded);
+      encoded = null;
+    }
+    return elements;
+  }
+
+  @SuppressWarnings("unchecked") // Only key-value collections are materialized as multimaps.
+  private synchronized Object byKey() {
+    if (byKey == null) {
+      byKey =
+          InMemoryMultimapSideInputView.fromIterable(
+              ((KvCoder<Object, ?>) coder).getKeyCoder(),
+              (Iterable<KV<Object, Object>>) (Iterable<?>) elements());
+    }
+    return byKey;
+  }
+}

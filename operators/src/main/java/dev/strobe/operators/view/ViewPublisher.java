@@ -1,0 +1,158 @@
+package dev.strobe.operators.view;
+
+import static dev.strobe.execution.operator.Time.START_OF_TIME;
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
+import java.util.ArrayList;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import dev.strobe.operators.element.ByteSink;
+import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.element.Codec;
+import dev.strobe.execution.operator.CommitNotice;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.ElementType;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import org.apache.beam.sdk.values.KV;
+import java.util.List;
+import java.util.Map;
+import dev.strobe.execution.operator.Operator;
+import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.execution.operator.Outlet;
+import dev.strobe.execution.operator.Receiver;
+import dev.strobe.operators.state.Scan;
+import java.io.Serializable;
+import java.util.Set;
+import dev.strobe.operators.state.Table;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * Broadcasts each pane of a grouped collection as the new contents of its window's view. It alone
+ * keeps the contents in the checkpoint, and broadcasts them again after a restore.
+ *
+ * <pre>
+ * in the store, under the window, and on its edges:
+ *   sized window, long version (0: the window is gone), sized elements, each of them sized
+ * </pre>
+ */
+public final class ViewPublisher<T> implements Operator, Receiver<Element<KV<Void, Iterable<T>>>> {
+  /**
+   * @param latestOnly whether a pane's last element replaces the others, as in a refreshed singleton
+   * @param readers the steps that read the view
+   */
+  public record Factory<T>(ElementType<T> type, boolean latestOnly, List<Reader> readers)
+      implements OperatorFactory {
+    @Override
+    public Operator create(OperatorContext context) {
+      return new ViewPublisher<>(this, context);
+    }
+  }
+
+  /** A step that may read a window until its watermark is the given time past that window's end. */
+  public record Reader(String step, long lookBackMillis) implements Serializable {}
+
+  /** A view outlives its window by this much, since a plain ParDo takes late elements too. */
+  static final long GRACE_MILLIS = 10 * 60 * 1000;
+
+  private final Factory<T> spec;
+  private final OperatorContext context;
+  private final Codec<T> elements;
+  private final Codec<BoundedWindow> windows;
+  private final Set<BoundedWindow> published = new HashSet<>();
+  private final Map<BoundedWindow, byte[]> unsaved = new HashMap<>();
+  private final List<BoundedWindow> expired = new ArrayList<>();
+
+  private ViewPublisher(Factory<T> spec, OperatorContext context) {
+    this.spec = spec;
+    this.context = context;
+    this.elements = Codec.of(spec.type().coder());
+    this.windows = Codec.of(spec.type().windowCoder());
+  }
+
+  @Override
+  public void open() {
+    for (Scan scan = Scan.of(context.store(), Table.RECORDS.prefix()); scan.hasNext(); ) {
+      byte[] record = scan.next().value();
+      published.add(windows.readSized(new ByteSource(record)));
+      broadcast(record);
+    }
+  }
+
+  @Override
+  public void accept(Element<KV<Void, Iterable<T>>> pane) {
+    try {
+      long version = ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
+      byte[] record = encode(pane.window(), version, pane.getValue().getValue());
+      published.add(pane.window());
+      unsaved.put(pane.window(), record);
+      broadcast(record);
+    } catch (Throwable t) {
+      throw context.fail(t);
+    }
+  }
+
+  /** Withdraws the windows that no reader can need any more. */
+  @Override
+  public boolean work() {
+    for (BoundedWindow window : expired) {
+      published.remove(window);
+      unsaved.remove(window);
+      context.store().delete(keyOf(window));
+      broadcast(encode(window, ViewContents.NO_VERSION, List.of()));
+    }
+    expired.clear();
+    return false;
+  }
+
+  @Override
+  public List<byte[]> save() {
+    int keyGroup = context.keyGroups().start();
+    unsaved.forEach((window, record) -> context.store().put(keyGroup, keyOf(window), record));
+    unsaved.clear();
+    context.epochs().afterCommit(this::findExpired);
+    return List.of();
+  }
+
+  private void findExpired(CommitNotice commit) {
+    long neededFrom = END_OF_TIME;
+    for (Reader reader : spec.readers()) {
+      long watermark = commit.watermarks().getOrDefault(reader.step(), START_OF_TIME);
+      neededFrom = Math.min(neededFrom, watermark - reader.lookBackMillis() - GRACE_MILLIS);
+    }
+    for (BoundedWindow window : published) {
+      if (window.maxTimestamp().getMillis() < neededFrom) {
+        expired.add(window);
+      }
+    }
+  }
+
+  private byte[] encode(BoundedWindow window, long version, Iterable<T> values) {
+    ByteSink record = new ByteSink();
+    windows.writeSized(window, record);
+    record.writeLong(version);
+    int start = record.beginSized();
+    for (Iterator<T> all = values.iterator(); all.hasNext(); ) {
+      T value = all.next();
+      if (!spec.latestOnly() || !all.hasNext()) {
+        elements.writeSized(value, record);
+      }
+    }
+    record.endSized(start);
+    return record.toByteArray();
+  }
+
+  private void broadcast(byte[] record) {
+    for (Outlet outlet : context.outlets()) {
+      for (int partition = 0; partition < outlet.partitions(); partition++) {
+        outlet.send(partition, record, record.length);
+      }
+    }
+  }
+
+  private byte[] keyOf(BoundedWindow window) {
+    ByteSink key = Table.RECORDS.newKey();
+    windows.write(window, key);
+    return key.toByteArray();
+  }
+}

@@ -1,0 +1,20 @@
+package dev.strobe.operators.view;
+
+import dev.strobe.operators.element.ElementType;
+import java.io.Serializable;
+import org.apache.beam.sdk.transforms.ViewFn;
+import org.apache.beam.sdk.transforms.windowing.WindowMappingFn;
+
+/**
+ * One side input of a DoFn.
+ *
+ * @param tag by which the DoFn asks for it
+ * @param publisher the name of the step that publishes its contents
+ */
+public record ViewSpec(
+    String tag,
+    String publisher,
+    ElementType<?> type,
+    ViewFn<?, ?> viewFn,
+    WindowMappingFn<?> windowMapping)
+    implements Serializable {}

@@ -1,0 +1,24 @@
+package dev.strobe.runner;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import dev.strobe.execution.operator.StepFailure;
+import org.apache.beam.sdk.util.UserCodeException;
+
+/** Tells the user why a job failed. */
+final class Failures {
+  private static final Logger LOG = LoggerFactory.getLogger(StrobeRunner.class);
+
+  private Failures() {}
+
+  /** Logs where the failure happened, and returns the exception that user code itself threw. */
+  static Throwable report(Throwable failure) {
+    Throwable cause = failure;
+    while ((cause instanceof StepFailure || cause instanceof UserCodeException)
+        && cause.getCause() != null) {
+      cause = cause.getCause();
+    }
+    LOG.error("{}", failure instanceof StepFailure ? failure.getMessage() : "The job failed", cause);
+    return cause;
+  }
+}

@@ -1,0 +1,64 @@
+package dev.strobe.runner;
+
+import java.util.concurrent.CountDownLatch;
+import org.apache.beam.sdk.util.InstanceBuilder;
+import dev.strobe.operators.job.JobMetrics;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.apache.beam.sdk.metrics.MetricsOptions;
+import org.apache.beam.sdk.metrics.MetricsSink;
+import org.apache.beam.runners.core.metrics.NoOpMetricsSink;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Writes the job's metrics to the sink of {@code --metricsSink}, each period and once more at the end.
+ * Beam's own MetricsPusher cannot follow per-task containers, and leaves its thread running.
+ */
+final class MetricsPush {
+  private static final Logger LOG = LoggerFactory.getLogger(MetricsPush.class);
+
+  private final JobMetrics metrics;
+  private final MetricsSink sink;
+  private final long periodSeconds;
+  private final CountDownLatch jobEnded = new CountDownLatch(1);
+  private final Thread thread = new Thread(this::pushUntilEnd, "strobe-metrics");
+
+  MetricsPush(MetricsOptions options, JobMetrics metrics) {
+    this.metrics = metrics;
+    this.periodSeconds = Math.max(1, options.getMetricsPushPeriod());
+    this.sink =
+        InstanceBuilder.ofType(MetricsSink.class)
+            .fromClass(options.getMetricsSink())
+            .withArg(MetricsOptions.class, options)
+            .build();
+    thread.setDaemon(true);
+  }
+
+  void start() {
+    if (!(sink instanceof NoOpMetricsSink)) {
+      thread.start();
+    }
+  }
+
+  /** Waits for the last push, but not for ever on a sink that hangs. */
+  void finish() {
+    jobEnded.countDown();
+    try {
+      thread.join(TimeUnit.SECONDS.toMillis(30));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void pushUntilEnd() {
+    boolean last = false;
+    while (!last) {
+      try {
+        last = jobEnded.await(periodSeconds, TimeUnit.SECONDS);
+        sink.writeMetrics(metrics.results().allMetrics());
+      } catch (Exception e) {
+        LOG.warn("Could not push metrics to {}", sink.getClass().getName(), e);
+      }
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package dev.strobe.runner;
+
+import dev.strobe.execution.local.JobSettings;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.translation.PlanSettings;
+
+/** Checks the options, and turns them into what the planner and the engine take. */
+final class Settings {
+  private static final double DEFAULT_SHARE_OF_HEAP = 0.4;
+
+  private Settings() {}
+
+  static JobSettings forJob(StrobeOptions options) {
+    Long megabytes = positive("memoryMegabytes", options.getMemoryMegabytes());
+    long heap = Runtime.getRuntime().maxMemory();
+    if (megabytes != null && megabytes > heap >> 20) {
+      throw new IllegalArgumentException(
+          "--memoryMegabytes=%d is not valid. Give from 1 to the heap's %d, or raise -Xmx."
+              .formatted(megabytes, heap >> 20));
+    }
+    return new JobSettings(
+        options.getExecutionMode() != ExecutionMode.MICRO_BATCH,
+        positive("epochMillis", options.getEpochMillis()),
+        parallelism(options.getParallelism()),
+        megabytes == null ? (long) (heap * DEFAULT_SHARE_OF_HEAP) : megabytes << 20);
+  }
+
+  static PlanSettings forPlan(StrobeOptions options) {
+    return new PlanSettings(
+        options.isStreaming(),
+        options.getCheckpointLocation() != null,
+        options.isStableReshuffle(),
+        positive("idleSplitTimeoutMillis", options.getIdleSplitTimeoutMillis()));
+  }
+
+  private static int parallelism(int option) {
+    if (option == -1) {
+      return Runtime.getRuntime().availableProcessors();
+    }
+    if (option < 1 || option > Plan.KEY_GROUPS) {
+      throw new IllegalArgumentException(
+          "--parallelism=%d is not valid. Give from 1 to %d, or -1 for one task per core."
+              .formatted(option, Plan.KEY_GROUPS));
+    }
+    return option;
+  }
+
+  private static @Nullable Long positive(String name, @Nullable Long value) {
+    if (value != null && (value < 1 || value > Integer.MAX_VALUE)) {
+      throw new IllegalArgumentException(
+          "--%s=%d is not valid. Give a positive number, from 1 to %d, or leave the option out."
+              .formatted(name, value, Integer.MAX_VALUE));
+    }
+    return value;
+  }
+}

@@ -1,0 +1,21 @@
+package dev.strobe.runner;
+
+import java.util.List;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.options.PipelineOptionsRegistrar;
+import org.apache.beam.sdk.PipelineRunner;
+import org.apache.beam.sdk.runners.PipelineRunnerRegistrar;
+import java.util.ServiceLoader;
+
+/** Makes Strobe known to Beam, through {@link ServiceLoader}. Internal: not part of the public API. */
+public final class StrobeRegistrar implements PipelineRunnerRegistrar, PipelineOptionsRegistrar {
+  @Override
+  public Iterable<Class<? extends PipelineRunner<?>>> getPipelineRunners() {
+    return List.of(StrobeRunner.class, TestStrobeRunner.class);
+  }
+
+  @Override
+  public Iterable<Class<? extends PipelineOptions>> getPipelineOptions() {
+    return List.of(StrobeOptions.class);
+  }
+}

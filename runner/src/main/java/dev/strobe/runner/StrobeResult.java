@@ -1,0 +1,128 @@
+package dev.strobe.runner;
+
+import static java.util.Objects.requireNonNull;
+import java.util.concurrent.CompletableFuture;
+import org.joda.time.Duration;
+import java.util.concurrent.ExecutionException;
+import dev.strobe.operators.job.JobMetrics;
+import dev.strobe.execution.local.JobOutcome;
+import dev.strobe.execution.local.LocalJob;
+import org.apache.beam.sdk.metrics.MetricQueryResults;
+import org.apache.beam.sdk.metrics.MetricResults;
+import org.apache.beam.sdk.metrics.MetricsFilter;
+import org.jspecify.annotations.Nullable;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.PipelineResult;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/**
+ * A job that {@link StrobeRunner} has started. Any thread may use it. Once its state is terminal, the
+ * job's DoFns are torn down, and its threads, native memory and temporary files are gone.
+ */
+public final class StrobeResult implements PipelineResult {
+  private record End(State state, @Nullable Throwable failure) {}
+
+  private final LocalJob job;
+  private final JobMetrics metrics;
+  private final CompletableFuture<End> end;
+  private volatile boolean draining;
+
+  StrobeResult(LocalJob job, JobMetrics metrics, MetricsPush push) {
+    this.job = job;
+    this.metrics = metrics;
+    push.start();
+    this.end =
+        job.outcome()
+            .thenApply(
+                outcome -> {
+                  push.finish();
+                  return endOf(outcome);
+                });
+  }
+
+  private End endOf(JobOutcome outcome) {
+    if (outcome instanceof JobOutcome.Failed failed) {
+      return new End(State.FAILED, Failures.report(failed.cause()));
+    }
+    if (outcome instanceof JobOutcome.Cancelled) {
+      return new End(State.CANCELLED, null);
+    }
+    return new End(draining ? State.DRAINED : State.DONE, null);
+  }
+
+  @Override
+  public State getState() {
+    if (end.isDone()) {
+      return end.join().state();
+    }
+    return draining ? State.DRAINING : State.RUNNING;
+  }
+
+  /** Stops the job and waits for that. A later run resumes from the last commit before it. */
+  @Override
+  public State cancel() {
+    job.cancel();
+    return end.join().state();
+  }
+
+  /**
+   * Has the job stop reading, fire all windows and timers, commit and end. It does not wait. A drained
+   * job has reached the end of time, so its checkpoint leaves nothing to resume.
+   */
+  @Override
+  public State drain() {
+    if (!end.isDone()) {
+      draining = true;
+      job.drain();
+    }
+    return getState();
+  }
+
+  /**
+   * Waits for the job's end.
+   *
+   * @throws Pipeline.PipelineExecutionException if it failed, with the cause
+   */
+  @Override
+  public State waitUntilFinish() {
+    return requireNonNull(waitUntilFinish(Duration.ZERO));
+  }
+
+  /**
+   * Waits for the job's end, without limit if the duration is under a millisecond.
+   *
+   * @return null if the time ran out
+   * @throws Pipeline.PipelineExecutionException if it failed, with the cause
+   */
+  @Override
+  public @Nullable State waitUntilFinish(Duration duration) {
+    End result;
+    try {
+      long millis = duration.getMillis();
+      result = millis < 1 ? end.get() : end.get(millis, TimeUnit.MILLISECONDS);
+    } catch (TimeoutException e) {
+      return null;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("Interrupted while waiting; the job is still running", e);
+    } catch (ExecutionException e) {
+      throw new IllegalStateException("The job ended, but its result was lost", e);
+    }
+    if (result.failure() != null) {
+      throw new Pipeline.PipelineExecutionException(result.failure());
+    }
+    return result.state();
+  }
+
+  /** Attempted and committed metrics of this process's run, as they stand now. */
+  @Override
+  public MetricResults metrics() {
+    return new MetricResults() {
+      @Override
+      public MetricQueryResults queryMetrics(@Nullable MetricsFilter filter) {
+        return metrics.results().queryMetrics(filter);
+      }
+    };
+  }
+}

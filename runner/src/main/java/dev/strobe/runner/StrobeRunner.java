@@ -1,0 +1,84 @@
+package dev.strobe.runner;
+
+import dev.strobe.state.Checkpoint;
+import org.apache.beam.sdk.io.FileSystems;
+import dev.strobe.operators.job.JobMetrics;
+import dev.strobe.execution.local.JobSettings;
+import java.util.List;
+import dev.strobe.execution.local.LocalJob;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.apache.beam.sdk.metrics.MetricsEnvironment;
+import org.apache.beam.sdk.metrics.MetricsOptions;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.PipelineRunner;
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.translation.Planner;
+import dev.strobe.execution.operator.Services;
+import dev.strobe.operators.view.SharedViews;
+import dev.strobe.operators.source.SplitWatermarks;
+import dev.strobe.execution.operator.StepFailure;
+
+/**
+ * Runs a Beam pipeline in this JVM. Choose it with {@code --runner=StrobeRunner}; its options are
+ * {@link StrobeOptions}.
+ */
+public final class StrobeRunner extends PipelineRunner<StrobeResult> {
+  private static final Logger LOG = LoggerFactory.getLogger(StrobeRunner.class);
+
+  private final StrobeOptions options;
+
+  private StrobeRunner(StrobeOptions options) {
+    this.options = options;
+  }
+
+  /** Beam calls this to create the runner. */
+  public static StrobeRunner fromOptions(PipelineOptions options) {
+    return new StrobeRunner(options.as(StrobeOptions.class));
+  }
+
+  /**
+   * Starts the job, and waits for its end unless {@code --blockOnRun=false}.
+   *
+   * @throws IllegalArgumentException for a bad option, or a checkpoint that cannot be used
+   * @throws UnsupportedOperationException for a transform that Strobe cannot run
+   * @throws Pipeline.PipelineExecutionException if the job fails, with the cause
+   */
+  @Override
+  public StrobeResult run(Pipeline pipeline) {
+    JobSettings settings = Settings.forJob(options);
+    Plan plan = Planner.plan(pipeline, Settings.forPlan(options));
+    MetricsEnvironment.setMetricsSupported(true);
+    FileSystems.setDefaultPipelineOptions(options);
+
+    JobMetrics metrics = new JobMetrics();
+    MetricsPush push = new MetricsPush(options.as(MetricsOptions.class), metrics);
+    Services services =
+        new Services(List.of(options, metrics, new SharedViews(), new SplitWatermarks()));
+    LocalJob job;
+    try {
+      job = LocalJob.start(plan, settings, openCheckpoint(plan), services);
+    } catch (StepFailure failure) {
+      throw new Pipeline.PipelineExecutionException(Failures.report(failure));
+    }
+    StrobeResult result = new StrobeResult(job, metrics, push);
+    if (options.isBlockOnRun()) {
+      result.waitUntilFinish();
+    }
+    return result;
+  }
+
+  private Checkpoint openCheckpoint(Plan plan) {
+    String location = options.getCheckpointLocation();
+    if (location != null) {
+      return Checkpoint.open(location);
+    }
+    if (plan.kind() == Plan.Kind.STREAMING) {
+      LOG.warn(
+          "This streaming job has no --checkpointLocation, so its state will not survive the"
+              + " process.");
+    }
+    return Checkpoint.inMemory();
+  }
+}

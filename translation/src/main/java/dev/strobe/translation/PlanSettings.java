@@ -1,0 +1,17 @@
+package dev.strobe.translation;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The options that shape a plan.
+ *
+ * @param streaming whether even a bounded pipeline runs as a streaming job
+ * @param durable whether commits outlive the process
+ * @param stableReshuffle whether a reshuffle passes elements on only once they are committed
+ * @param idleSplitTimeoutMillis null if a split never stops holding the watermark
+ */
+public record PlanSettings(
+    boolean streaming,
+    boolean durable,
+    boolean stableReshuffle,
+    @Nullable Long idleSplitTimeoutMillis) {}

@@ -1,0 +1,167 @@
+package dev.strobe.translation.graph;
+
+import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import dev.strobe.execution.plan.Edge;
+import dev.strobe.operators.element.ExchangeReader;
+import dev.strobe.operators.element.ExchangeWriter;
+import java.util.function.Function;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.execution.plan.Plan;
+import java.util.Set;
+import dev.strobe.execution.plan.Splitter;
+import dev.strobe.execution.plan.Stage;
+import dev.strobe.execution.plan.Step;
+
+/** Gathers nodes into as few stages as their exchanges and views allow. */
+public final class Fuser {
+  private static final class Draft {
+    final List<Step> steps = new ArrayList<>();
+    final Set<Draft> feeders = new LinkedHashSet<>();
+    final @Nullable Splitter splitter;
+    final boolean singleTask;
+
+    Draft(@Nullable Splitter splitter, boolean singleTask) {
+      this.splitter = splitter;
+      this.singleTask = singleTask;
+    }
+  }
+
+  private record Place(Draft stage, int step) {}
+
+  private record Link(Edge.Kind kind, Place from, Place to, int port) {}
+
+  private final Graph graph;
+  private final List<Draft> drafts = new ArrayList<>();
+  private final List<Link> links = new ArrayList<>();
+  private final Map<Node, Place> places = new HashMap<>();
+
+  private Fuser(Graph graph) {
+    this.graph = graph;
+  }
+
+  public static Plan fuse(Plan.Kind kind, Graph graph) {
+    Fuser fuser = new Fuser(graph);
+    graph.nodes().forEach(fuser::place);
+    return fuser.toPlan(kind);
+  }
+
+  private void place(Node node) {
+    Place place;
+    if (node.feed instanceof Node.FromSource source) {
+      place = append(newStage(source.splitter(), false), stepOf(node, List.of()));
+    } else if (node.feed instanceof Node.Exchanged exchanged) {
+      place = startStage(stepOf(node, List.of()), exchanged);
+    } else {
+      place = fuseWithProducers(node, (Node.Fused) node.feed);
+    }
+    places.put(node, place);
+    for (int port = 0; port < node.broadcasters.size(); port++) {
+      link(Edge.Kind.BROADCAST, placeOf(node.broadcasters.get(port)), place, port);
+    }
+  }
+
+  private Place fuseWithProducers(Node node, Node.Fused feed) {
+    Map<Draft, List<Step.Input>> inputs = byStage(feed.producers());
+    Draft stage = inputs.keySet().iterator().next();
+    boolean feedsOwnView =
+        node.broadcasters.stream().anyMatch(view -> upstreamOf(placeOf(view).stage()).contains(stage));
+    if (inputs.size() == 1 && !feedsOwnView) {
+      return append(stage, stepOf(node, requireNonNull(inputs.get(stage))));
+    }
+    String name = graph.claim(Graph.nameOfPart(node.name, "receive"));
+    Place reader =
+        startStage(
+            new Step(name, new ExchangeReader.Factory<>(feed.type()), null, List.of()),
+            Node.Exchanged.elements(feed.producers(), feed.type(), ExchangeWriter.Routing.IN_ORDER));
+    return append(reader.stage(), stepOf(node, List.of(new Step.Input(reader.step(), 0))));
+  }
+
+  private Place startStage(Step head, Node.Exchanged feed) {
+    Place receiver = append(newStage(null, feed.singleTask()), head);
+    byStage(feed.producers())
+        .forEach(
+            (stage, produced) -> {
+              List<Step.Input> inputs = produced;
+              for (Node.Sender sender : feed.senders()) {
+                String name = graph.claim(Graph.nameOfPart(head.name(), sender.role()));
+                Place added = append(stage, new Step(name, sender.factory(), null, inputs));
+                inputs = List.of(new Step.Input(added.step(), 0));
+              }
+              link(feed.kind(), new Place(stage, stage.steps.size() - 1), receiver, 0);
+            });
+    return receiver;
+  }
+
+  private Map<Draft, List<Step.Input>> byStage(List<Node.Port> producers) {
+    Map<Draft, List<Step.Input>> inputs = new LinkedHashMap<>();
+    for (Node.Port producer : producers) {
+      Place place = placeOf(producer.node());
+      inputs
+          .computeIfAbsent(place.stage(), unused -> new ArrayList<>())
+          .add(new Step.Input(place.step(), producer.index()));
+    }
+    return inputs;
+  }
+
+  /** The stage and all that feed it, directly or not, each after its own feeders. */
+  private static Set<Draft> upstreamOf(Draft stage) {
+    Set<Draft> found = new LinkedHashSet<>();
+    collectUpstream(stage, found);
+    return found;
+  }
+
+  private static void collectUpstream(Draft stage, Set<Draft> found) {
+    if (!found.contains(stage)) {
+      stage.feeders.forEach(feeder -> collectUpstream(feeder, found));
+      found.add(stage);
+    }
+  }
+
+  private Plan toPlan(Plan.Kind kind) {
+    Set<Draft> sorted = new LinkedHashSet<>();
+    drafts.forEach(stage -> collectUpstream(stage, sorted));
+    Map<Draft, Integer> ids = new HashMap<>();
+    List<Stage> stages = new ArrayList<>();
+    for (Draft draft : sorted) {
+      ids.put(draft, stages.size());
+      stages.add(new Stage(List.copyOf(draft.steps), draft.splitter, draft.singleTask));
+    }
+    Function<Place, Edge.End> end =
+        place -> new Edge.End(requireNonNull(ids.get(place.stage())), place.step());
+    List<Edge> edges =
+        links.stream()
+            .map(link -> new Edge(link.kind(), end.apply(link.from()), end.apply(link.to()), link.port()))
+            .toList();
+    return new Plan(kind, stages, edges);
+  }
+
+  private Draft newStage(@Nullable Splitter splitter, boolean singleTask) {
+    Draft stage = new Draft(splitter, singleTask);
+    drafts.add(stage);
+    return stage;
+  }
+
+  private void link(Edge.Kind kind, Place from, Place to, int port) {
+    links.add(new Link(kind, from, to, port));
+    to.stage().feeders.add(from.stage());
+  }
+
+  private Place placeOf(Node node) {
+    return requireNonNull(places.get(node));
+  }
+
+  private static Place append(Draft stage, Step step) {
+    stage.steps.add(step);
+    return new Place(stage, stage.steps.size() - 1);
+  }
+
+  private static Step stepOf(Node node, List<Step.Input> inputs) {
+    return new Step(node.name, node.factory, node.stateLayout, inputs);
+  }
+}

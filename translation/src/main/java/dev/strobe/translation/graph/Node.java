@@ -1,0 +1,75 @@
+package dev.strobe.translation.graph;
+
+import java.util.ArrayList;
+import dev.strobe.execution.plan.Edge;
+import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.element.ExchangeReader;
+import dev.strobe.operators.element.ExchangeWriter;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.execution.plan.Splitter;
+
+/** A step before fusion. Each is distinct, whatever its contents. */
+public final class Node {
+  /** One output of a node. */
+  public record Port(Node node, int index) {}
+
+  /** How a node gets its input, and so whether it starts a stage. */
+  public sealed interface Feed {}
+
+  /** It reads. */
+  public record FromSource(Splitter splitter) implements Feed {}
+
+  /** It takes objects from its producers, and joins their stage if it can. */
+  public record Fused(List<Port> producers, ElementType<?> type) implements Feed {}
+
+  /**
+   * It takes records from an exchange.
+   *
+   * @param senders the steps, in order, that lead to the exchange in each stage that has a producer
+   */
+  public record Exchanged(
+      List<Port> producers, List<Sender> senders, Edge.Kind kind, boolean singleTask)
+      implements Feed {
+    /** Whole elements, which an {@link ExchangeReader} decodes. */
+    public static Exchanged elements(
+        List<Port> producers, ElementType<?> type, ExchangeWriter.Routing routing) {
+      Edge.Kind kind =
+          routing == ExchangeWriter.Routing.IN_ORDER ? Edge.Kind.FORWARD : Edge.Kind.SHUFFLE;
+      Sender writer = new Sender("send", new ExchangeWriter.Factory<>(type, routing));
+      return new Exchanged(producers, List.of(writer), kind, false);
+    }
+  }
+
+  /** A stateless step on the way to an exchange. */
+  public record Sender(String role, OperatorFactory factory) {}
+
+  final String name;
+  final OperatorFactory factory;
+  final @Nullable String stateLayout;
+  final Feed feed;
+
+  /** The nodes that broadcast to it, in the order of its ports. */
+  final List<Node> broadcasters = new ArrayList<>();
+
+  Node(String name, OperatorFactory factory, @Nullable String stateLayout, Feed feed) {
+    this.name = name;
+    this.factory = factory;
+    this.stateLayout = stateLayout;
+    this.feed = feed;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  /** One of its outputs, as the only producer of a collection. */
+  public List<Port> output(int index) {
+    return List.of(new Port(this, index));
+  }
+
+  public void listenTo(Node broadcaster) {
+    broadcasters.add(broadcaster);
+  }
+}

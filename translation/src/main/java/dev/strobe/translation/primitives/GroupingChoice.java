@@ -1,0 +1,79 @@
+package dev.strobe.translation.primitives;
+
+import org.apache.beam.sdk.transforms.windowing.AfterPane;
+import java.util.ArrayList;
+import dev.strobe.operators.grouping.BatchGrouping;
+import dev.strobe.execution.plan.Edge;
+import dev.strobe.operators.grouping.GroupingSpec;
+import dev.strobe.operators.element.KeyedRecordWriter;
+import java.util.List;
+import dev.strobe.translation.graph.Node;
+import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.operators.grouping.PaneOperator;
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.operators.grouping.PreCombiner;
+import dev.strobe.operators.grouping.Reducer;
+import dev.strobe.operators.grouping.ReferenceGrouping;
+import org.apache.beam.sdk.transforms.windowing.ReshuffleTrigger;
+import org.apache.beam.sdk.transforms.windowing.Sessions;
+import dev.strobe.operators.grouping.SimpleTrigger;
+import org.apache.beam.sdk.transforms.windowing.Trigger;
+import org.apache.beam.sdk.values.WindowingStrategy;
+
+/** Picks the fastest operators that give a grouping's windowing strategy its exact meaning. */
+final class GroupingChoice {
+  /** Partial results would overshoot a smaller count by more than users expect of "at least". */
+  private static final long LEAST_LIFTED_COUNT = 1000;
+
+  private GroupingChoice() {}
+
+  static boolean canCombineBeforeShuffle(WindowingStrategy<?, ?> windowing) {
+    if (windowing.needsMerge() && windowing.getWindowFn().getClass() != Sessions.class) {
+      return false;
+    }
+    SimpleTrigger simple = SimpleTrigger.of(windowing);
+    // Beam's triggers would count a partial result as one element.
+    return simple == null
+        ? !countsElements(windowing.getTrigger())
+        : simple.count() >= LEAST_LIFTED_COUNT;
+  }
+
+  static <K> Node add(
+      Translation translation,
+      GroupingSpec<K, ?> spec,
+      List<Node.Port> producers,
+      boolean singleTask) {
+    SimpleTrigger simple = SimpleTrigger.of(spec.windowing());
+    boolean batch = translation.kind == Plan.Kind.BATCH;
+    boolean firesEarly = simple == null || simple.firesEarly();
+
+    List<Node.Sender> senders = new ArrayList<>();
+    if (spec.reducer() instanceof Reducer.Fold<?, ?, ?> fold && fold.lifted()) {
+      senders.add(
+          new Node.Sender("combine", new PreCombiner.Factory<>(spec, fold, firesEarly && !batch)));
+    }
+    senders.add(
+        new Node.Sender("send", new KeyedRecordWriter.Factory<>(spec.keyCoder(), spec.records())));
+
+    OperatorFactory factory;
+    String layout;
+    if (simple == null) {
+      factory = new ReferenceGrouping.Factory<>(spec);
+      layout = "Beam state";
+    } else if (batch && !firesEarly && !spec.windowing().needsMerge()) {
+      factory = new BatchGrouping.Factory<>(spec, simple);
+      layout = "batch groups";
+    } else {
+      factory = new PaneOperator.Factory<>(spec, simple);
+      layout = "panes";
+    }
+    Node.Feed feed = new Node.Exchanged(producers, senders, Edge.Kind.SHUFFLE, singleTask);
+    return translation.graph().add(spec.transform(), factory, Layouts.ofGrouping(layout, spec), feed);
+  }
+
+  private static boolean countsElements(Trigger trigger) {
+    return trigger instanceof AfterPane
+        || trigger instanceof ReshuffleTrigger
+        || trigger.subTriggers().stream().anyMatch(GroupingChoice::countsElements);
+  }
+}

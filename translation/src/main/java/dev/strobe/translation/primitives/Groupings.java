@@ -1,0 +1,77 @@
+package dev.strobe.translation.primitives;
+
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.transforms.CombineFnBase;
+import dev.strobe.operators.grouping.GroupingSpec;
+import java.io.IOException;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.coders.KvCoder;
+import dev.strobe.translation.graph.Node;
+import dev.strobe.operators.grouping.Reducer;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import org.apache.beam.sdk.util.SerializableUtils;
+import org.apache.beam.sdk.transforms.View;
+
+/** Translates GroupByKey and Combine. */
+final class Groupings {
+  private static final String JAVA_COMBINE_FN = "beam:combinefn:javasdk:v1";
+
+  /** The function behind View.asSingleton, which throws when it meets a second element. */
+  private static final String SINGLETON_FN = View.class.getName() + "$SingletonCombineFn";
+
+  private Groupings() {}
+
+  /** A combine with side inputs has no payload, and runs as its GroupByKey and ParDo. */
+  static boolean hasJavaCombineFn(Primitive primitive) {
+    try {
+      return RunnerApi.CombinePayload.parseFrom(primitive.payload())
+          .getCombineFn()
+          .getUrn()
+          .equals(JAVA_COMBINE_FN);
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  static <K, V> void groupByKey(Primitive primitive, Translation translation) throws IOException {
+    Translation.Flow<KV<K, V>> input = translation.flow(primitive.input());
+    KvCoder<K, V> coder = (KvCoder<K, V>) input.type().coder();
+    add(primitive, translation, input, new Reducer.Collect<>(coder.getValueCoder()));
+  }
+
+  @SuppressWarnings("unchecked") // The payload is the function that was applied to this input.
+  static <K, V, AccumT> void combinePerKey(Primitive primitive, Translation translation)
+      throws IOException {
+    RunnerApi.CombinePayload payload = RunnerApi.CombinePayload.parseFrom(primitive.payload());
+    Translation.Flow<KV<K, V>> input = translation.flow(primitive.input());
+    Object fn =
+        SerializableUtils.deserializeFromByteArray(
+            payload.getCombineFn().getPayload().toByteArray(), primitive.name());
+    if (fn.getClass().getName().equals(SINGLETON_FN) && translation.mayRefire(primitive.input())) {
+      // Two refreshes may fall into one pane here by chance. The publisher keeps the later one.
+      translation.produce(primitive.output(), input.producers());
+      return;
+    }
+    add(
+        primitive,
+        translation,
+        input,
+        new Reducer.Fold<>(
+            (CombineFnBase.GlobalCombineFn<V, AccumT, ?>) fn,
+            ((KvCoder<K, V>) input.type().coder()).getValueCoder(),
+            translation.<AccumT>coder(payload.getAccumulatorCoderId()),
+            GroupingChoice.canCombineBeforeShuffle(input.type().windowing())));
+  }
+
+  private static <K, V> void add(
+      Primitive primitive,
+      Translation translation,
+      Translation.Flow<KV<K, V>> input,
+      Reducer<?, ?> reducer) {
+    Coder<K> keyCoder = ((KvCoder<K, V>) input.type().coder()).getKeyCoder();
+    GroupingSpec<K, ?> spec =
+        new GroupingSpec<>(primitive.name(), keyCoder, input.type().windowing(), reducer);
+    Node node = GroupingChoice.add(translation, spec, input.producers(), false);
+    translation.produce(primitive.output(), node.output(0));
+  }
+}

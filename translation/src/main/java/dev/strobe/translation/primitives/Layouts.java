@@ -1,0 +1,146 @@
+package dev.strobe.translation.primitives;
+
+import org.apache.beam.sdk.coders.Coder;
+import java.util.stream.Collectors;
+import org.apache.beam.sdk.transforms.Combine;
+import org.apache.beam.sdk.transforms.display.DisplayData;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.reflect.DoFnSignatures;
+import dev.strobe.operators.element.ElementType;
+import org.apache.beam.sdk.transforms.windowing.FixedWindows;
+import dev.strobe.operators.grouping.GroupingSpec;
+import org.apache.beam.sdk.coders.KvCoder;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.operators.grouping.Reducer;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.schemas.SchemaCoder;
+import org.apache.beam.sdk.coders.SerializableCoder;
+import org.apache.beam.sdk.state.StateSpec;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+import org.apache.beam.sdk.transforms.windowing.WindowFn;
+
+/** Describes how a step's state is encoded, in words that are the same in every run of a pipeline. */
+final class Layouts {
+  private Layouts() {}
+
+  static String ofElements(ElementType<?> type) {
+    return "elements %s; windows %s".formatted(of(type.coder()), of(type.windowCoder()));
+  }
+
+  static String ofGrouping(String operator, GroupingSpec<?, ?> spec) {
+    Coder<?> contents =
+        spec.reducer() instanceof Reducer.Fold<?, ?, ?> fold
+            ? fold.accumulatorCoder()
+            : spec.reducer().recordCoder();
+    return "%s; keys %s; %s %s; windows %s; trigger %s"
+        .formatted(
+            operator,
+            of(spec.keyCoder()),
+            spec.reducer() instanceof Reducer.Fold ? "accumulators" : "values",
+            of(contents),
+            of(spec.windowing().getWindowFn()),
+            spec.windowing().getTrigger());
+  }
+
+  static String ofUserState(ElementType<?> input, DoFn<?, ?> fn) {
+    Map<String, String> state = new TreeMap<>();
+    DoFnSignatures.signatureForDoFn(fn)
+        .stateDeclarations()
+        .forEach(
+            (id, declaration) ->
+                state.put(id, DoFnSignatures.getStateSpecOrThrow(declaration, fn).match(new Kinds())));
+    return "keys %s; windows %s; state %s"
+        .formatted(
+            of(((KvCoder<?, ?>) input.coder()).getKeyCoder()),
+            of(input.windowing().getWindowFn()),
+            state);
+  }
+
+  /** Not the coder's own toString, which may hold an object's address. */
+  static String of(Coder<?> coder) {
+    String name = coder.getClass().getName().replace("org.apache.beam.sdk.", "");
+    if (coder instanceof SchemaCoder<?> schemaCoder) {
+      return name + of(schemaCoder.getSchema());
+    }
+    if (coder instanceof SerializableCoder<?> serializable) {
+      return name + "(" + serializable.getRecordType().getName() + ")";
+    }
+    List<String> parts = coder.getCoderArguments().stream().map(Layouts::of).toList();
+    return parts.isEmpty() ? name : name + "(" + String.join(", ", parts) + ")";
+  }
+
+  private static String of(Schema schema) {
+    return schema.getFields().stream()
+        .map(field -> field.getName() + " " + of(field.getType()))
+        .collect(Collectors.joining(", ", "(", ")"));
+  }
+
+  private static String of(Schema.@Nullable FieldType type) {
+    if (type == null) {
+      return "";
+    }
+    Schema row = type.getRowSchema();
+    Schema.LogicalType<?, ?> logical = type.getLogicalType();
+    return Stream.of(
+            type.getNullable() ? "NULLABLE" : "",
+            type.getTypeName().name(),
+            row == null ? "" : of(row),
+            logical == null ? "" : of(logical.getBaseType()),
+            of(type.getCollectionElementType()),
+            of(type.getMapKeyType()),
+            of(type.getMapValueType()))
+        .filter(word -> !word.isEmpty())
+        .collect(Collectors.joining(" "));
+  }
+
+  private static String of(WindowFn<?, ?> windowFn) {
+    String name = windowFn.getClass().getSimpleName();
+    if (windowFn.getClass().getPackage() != FixedWindows.class.getPackage()) {
+      return windowFn.getClass().getName() + " of " + of(windowFn.windowCoder());
+    }
+    return DisplayData.from(windowFn).items().stream()
+        .map(item -> item.getKey() + " " + item.getValue())
+        .sorted()
+        .collect(Collectors.joining(", ", name + "(", ")"));
+  }
+
+  private static final class Kinds implements StateSpec.Cases<String> {
+    @Override
+    public String dispatchValue(Coder<?> values) {
+      return "value of " + of(values);
+    }
+
+    @Override
+    public String dispatchBag(Coder<?> values) {
+      return "bag of " + of(values);
+    }
+
+    @Override
+    public String dispatchOrderedList(Coder<?> values) {
+      return "ordered list of " + of(values);
+    }
+
+    @Override
+    public String dispatchCombining(Combine.CombineFn<?, ?, ?> fn, Coder<?> accumulators) {
+      return "accumulator of " + of(accumulators);
+    }
+
+    @Override
+    public String dispatchMap(Coder<?> keys, Coder<?> values) {
+      return "map of " + of(keys) + " to " + of(values);
+    }
+
+    @Override
+    public String dispatchMultimap(Coder<?> keys, Coder<?> values) {
+      return "multimap of " + of(keys) + " to " + of(values);
+    }
+
+    @Override
+    public String dispatchSet(Coder<?> values) {
+      return "set of " + of(values);
+    }
+  }
+}

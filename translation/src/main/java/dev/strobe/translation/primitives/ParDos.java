@@ -1,0 +1,175 @@
+package dev.strobe.translation.primitives;
+
+import java.util.ArrayList;
+import java.nio.ByteBuffer;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.reflect.DoFnSignature;
+import org.apache.beam.sdk.transforms.reflect.DoFnSignatures;
+import dev.strobe.operators.pardo.DoFnSpec;
+import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.element.ExchangeWriter;
+import dev.strobe.translation.graph.Graph;
+import java.io.IOException;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.coders.KvCoder;
+import java.util.List;
+import java.util.Map;
+import dev.strobe.operators.element.MapOperator;
+import dev.strobe.translation.graph.Node;
+import dev.strobe.execution.operator.OperatorFactory;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.util.construction.PTransformTranslation;
+import dev.strobe.operators.pardo.ParDoOperator;
+import org.apache.beam.sdk.util.construction.ParDoTranslation;
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.operators.splittable.RestrictionSplitter;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import dev.strobe.operators.splittable.SplittableSpec;
+import dev.strobe.operators.pardo.StatefulParDoOperator;
+
+import org.apache.beam.sdk.util.ShardedKey;
+
+/** Translates ParDo: plain, stateful or splittable, behind the gates that it needs. */
+final class ParDos {
+  /** It renames temporary files, and relies on their names being stable without saying so. */
+  private static final String FINALIZE_FILES =
+      "org.apache.beam.sdk.io.WriteFiles$FinalizeTempFileBundles$FinalizeFn";
+
+  private ParDos() {}
+
+  /** A Java step is told by its payload, since its environment defaults to Docker. */
+  static boolean hasJavaDoFn(Primitive primitive) {
+    try {
+      return RunnerApi.ParDoPayload.parseFrom(primitive.payload())
+          .getDoFn()
+          .getUrn()
+          .equals(ParDoTranslation.CUSTOM_JAVA_DO_FN_URN);
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  static <InputT> void parDo(Primitive primitive, Translation translation) throws IOException {
+    RunnerApi.PTransform transform = primitive.transform();
+    RunnerApi.ParDoPayload payload = RunnerApi.ParDoPayload.parseFrom(primitive.payload());
+    Translation.Flow<InputT> input =
+        translation.flow(transform.getInputsOrThrow(ParDoTranslation.getMainInputName(transform)));
+    List<DoFnSpec.Output> outputs = new ArrayList<>();
+    for (Map.Entry<String, String> output : transform.getOutputsMap().entrySet()) {
+      outputs.add(
+          new DoFnSpec.Output(output.getKey(), translation.typeOf(output.getValue()).coder()));
+    }
+    DoFnSpec<InputT> spec =
+        new DoFnSpec<>(
+            primitive.name(),
+            payload.getDoFn().getPayload(),
+            input.type(),
+            outputs,
+            translation.kind == Plan.Kind.BATCH);
+    Node node = add(primitive, payload, translation, spec, input);
+    for (int port = 0; port < outputs.size(); port++) {
+      translation.produce(transform.getOutputsOrThrow(outputs.get(port).tag()), node.output(port));
+    }
+  }
+
+  @SuppressWarnings("unchecked") // Beam has checked that a stateful DoFn's input is keyed.
+  private static <InputT> Node add(
+      Primitive primitive,
+      RunnerApi.ParDoPayload payload,
+      Translation translation,
+      DoFnSpec<InputT> spec,
+      Translation.Flow<InputT> unstable)
+      throws IOException {
+    DoFn<?, ?> fn = spec.deserialize().getDoFn();
+    DoFnSignature signature = DoFnSignatures.signatureForDoFn(fn);
+    List<Views.Use> views = translation.views.usedBy(primitive, payload);
+    Translation.Flow<InputT> input =
+        payload.getRequiresStableInput() || fn.getClass().getName().equals(FINALIZE_FILES)
+            ? translation.stabilize(primitive.name(), unstable)
+            : unstable;
+
+    if (signature.processElement().isSplittable()) {
+      Coder<KV<Object, Object>> positions = translation.coder(payload.getRestrictionCoderId());
+      return addSplittable(translation, spec, signature, positions, input, views);
+    }
+    if (isStateful(signature)) {
+      refuseMergingWindows(spec);
+      return addStateful(
+          translation,
+          (DoFnSpec<KV<Object, Object>>) spec,
+          fn,
+          (Translation.Flow<KV<Object, Object>>) input,
+          views);
+    }
+    OperatorFactory factory =
+        primitive.enclosingUrns().contains(PTransformTranslation.GROUP_INTO_BATCHES_WITH_SHARDED_KEY_URN)
+            ? new MapOperator.Factory<KV<?, ?>, KV<?, ?>>(ParDos::shardByTask)
+            : new ParDoOperator.Factory<>(spec);
+    Views.Reading reading = new Views.Reading(spec.transform(), factory, null, views, false);
+    return translation.views.addReader(spec.transform(), reading, input);
+  }
+
+  static <K, V> Node addStateful(
+      Translation translation,
+      DoFnSpec<KV<K, V>> spec,
+      DoFn<?, ?> fn,
+      Translation.Flow<KV<K, V>> input,
+      List<Views.Use> views) {
+    String name = spec.transform();
+    Translation.Flow<KV<K, V>> byKey =
+        translation.shuffle(Graph.nameOfPart(name, "receive"), input, ExchangeWriter.Routing.BY_KEY);
+    String layout = Layouts.ofUserState(spec.input(), fn);
+    Views.Reading reading =
+        new Views.Reading(name, new StatefulParDoOperator.Factory<>(spec), layout, views, true);
+    return translation.views.addReader(name, reading, byKey);
+  }
+
+  private static <InputT> Node addSplittable(
+      Translation translation,
+      DoFnSpec<InputT> spec,
+      DoFnSignature signature,
+      Coder<KV<Object, Object>> positions,
+      Translation.Flow<InputT> input,
+      List<Views.Use> views) {
+    String name = spec.transform();
+    Node splitter =
+        translation.views.addReader(
+            Graph.nameOfPart(name, "split"),
+            new Views.Reading(name, new RestrictionSplitter.Factory<>(spec), null, views, false),
+            input);
+    ElementType<KV<InputT, KV<Object, Object>>> work =
+        input.type().withCoder(KvCoder.of(input.type().coder(), positions));
+    Translation.Flow<KV<InputT, KV<Object, Object>>> spread =
+        translation.shuffle(
+            Graph.nameOfPart(name, "receive"),
+            new Translation.Flow<>(splitter.output(0), work),
+            ExchangeWriter.Routing.ROUND_ROBIN);
+    boolean bounded = signature.isBoundedPerElement() == PCollection.IsBounded.BOUNDED;
+    OperatorFactory factory = new SplittableSpec<>(spec, work, bounded);
+    return translation.views.addReader(
+        name, new Views.Reading(name, factory, Layouts.ofElements(work), views, false), spread);
+  }
+
+  private static boolean isStateful(DoFnSignature signature) {
+    return signature.usesState()
+        || signature.usesTimers()
+        || signature.onWindowExpiration() != null
+        || signature.processElement().requiresTimeSortedInput();
+  }
+
+  private static void refuseMergingWindows(DoFnSpec<?> spec) {
+    if (spec.input().windowing().needsMerge()) {
+      throw new UnsupportedOperationException(
+          ("\"%s\" has state or timers in windows that merge, for which Beam defines no behaviour."
+                  + " Group by key first, or assign windows that do not merge.")
+              .formatted(spec.transform()));
+    }
+  }
+
+  /** Beam's own shard ids name a thread, so every restart would leave half-filled batches behind. */
+  private static KV<?, ?> shardByTask(KV<?, ?> element, int partition) {
+    byte[] shard = ByteBuffer.allocate(Integer.BYTES).putInt(partition).array();
+    return KV.of(ShardedKey.of(element.getKey(), shard), element.getValue());
+  }
+}

@@ -1,0 +1,49 @@
+package dev.strobe.translation.primitives;
+
+import java.util.ArrayList;
+import dev.strobe.operators.element.ExchangeWriter;
+import java.io.IOException;
+import java.util.List;
+import dev.strobe.translation.graph.Node;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import java.util.TreeMap;
+import dev.strobe.operators.pardo.WindowAssigner;
+import org.apache.beam.sdk.transforms.windowing.WindowFn;
+import org.apache.beam.sdk.util.construction.WindowingStrategyTranslation;
+
+/** Translates the transforms that move elements without changing their values. */
+final class Plumbing {
+  private Plumbing() {}
+
+  static void assignWindows(Primitive primitive, Translation translation) throws IOException {
+    WindowFn<?, ?> windowFn =
+        WindowingStrategyTranslation.windowFnFromProto(
+            RunnerApi.WindowIntoPayload.parseFrom(primitive.payload()).getWindowFn());
+    Node.Feed feed = translation.flow(primitive.input()).fused();
+    Node node =
+        translation.graph().add(primitive.name(), new WindowAssigner.Factory(windowFn), null, feed);
+    translation.produce(primitive.output(), node.output(0));
+  }
+
+  /** A flatten has no step: its consumers take from all of its inputs' producers. */
+  static void flatten(Primitive primitive, Translation translation) {
+    if (primitive.transform().getInputsCount() == 0) {
+      Sources.empty(primitive, translation);
+      return;
+    }
+    List<Node.Port> producers = new ArrayList<>();
+    new TreeMap<>(primitive.transform().getInputsMap())
+        .forEach((tag, input) -> producers.addAll(translation.producersOf(input)));
+    translation.produce(primitive.output(), producers);
+  }
+
+  static void reshuffle(Primitive primitive, Translation translation) throws IOException {
+    Translation.Flow<Object> input = translation.flow(primitive.input());
+    if (translation.settings.stableReshuffle()) {
+      input = translation.stabilize(primitive.name(), input);
+    }
+    Translation.Flow<Object> shuffled =
+        translation.shuffle(primitive.name(), input, ExchangeWriter.Routing.BY_KEY);
+    translation.produce(primitive.output(), shuffled.producers());
+  }
+}

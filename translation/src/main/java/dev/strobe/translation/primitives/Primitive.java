@@ -1,0 +1,33 @@
+package dev.strobe.translation.primitives;
+
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import java.util.Set;
+
+/**
+ * A transform that Strobe runs as a whole.
+ *
+ * @param enclosingUrns those of the composites that it is part of
+ */
+public record Primitive(RunnerApi.PTransform transform, Set<String> enclosingUrns) {
+  public String name() {
+    return transform.getUniqueName();
+  }
+
+  public String urn() {
+    return transform.getSpec().getUrn();
+  }
+
+  byte[] payload() {
+    return transform.getSpec().getPayload().toByteArray();
+  }
+
+  /** The id of its only input. */
+  String input() {
+    return transform.getInputsMap().values().iterator().next();
+  }
+
+  /** The id of its only output. */
+  String output() {
+    return transform.getOutputsMap().values().iterator().next();
+  }
+}

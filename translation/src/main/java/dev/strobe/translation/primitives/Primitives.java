@@ -1,0 +1,60 @@
+package dev.strobe.translation.primitives;
+
+import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import java.util.Set;
+
+/** Opens a pipeline's composites, down to the transforms that have a translator or no parts. */
+public final class Primitives {
+  private final RunnerApi.Components components;
+  private final Map<String, Primitive> producers = new HashMap<>();
+  private final List<Primitive> found = new ArrayList<>();
+
+  private Primitives(RunnerApi.Components components) {
+    this.components = components;
+  }
+
+  /** The pipeline's primitives, each after those that produce its inputs. */
+  public static List<Primitive> of(RunnerApi.Pipeline pipeline) {
+    Primitives primitives = new Primitives(pipeline.getComponents());
+    pipeline.getRootTransformIdsList().forEach(id -> primitives.open(id, Set.of()));
+    Set<Primitive> visited = Collections.newSetFromMap(new IdentityHashMap<>());
+    List<Primitive> sorted = new ArrayList<>();
+    primitives.found.forEach(primitive -> primitives.sort(primitive, visited, sorted));
+    return sorted;
+  }
+
+  private void open(String id, Set<String> enclosingUrns) {
+    RunnerApi.PTransform transform = components.getTransformsOrThrow(id);
+    Primitive primitive = new Primitive(transform, enclosingUrns);
+    if (transform.getSubtransformsCount() > 0 && !Translators.takesWhole(primitive)) {
+      Set<String> urns = new HashSet<>(enclosingUrns);
+      urns.add(primitive.urn());
+      transform.getSubtransformsList().forEach(part -> open(part, urns));
+    } else if (Translators.takesWhole(primitive) || !onlyPassesOn(transform)) {
+      found.add(primitive);
+      transform.getOutputsMap().values().forEach(output -> producers.put(output, primitive));
+    }
+  }
+
+  /** Whether it is a composite with nothing in it, which returns some of its inputs or nothing. */
+  private static boolean onlyPassesOn(RunnerApi.PTransform transform) {
+    return transform.getInputsMap().values().containsAll(transform.getOutputsMap().values());
+  }
+
+  private void sort(Primitive primitive, Set<Primitive> visited, List<Primitive> sorted) {
+    if (visited.add(primitive)) {
+      for (String input : primitive.transform().getInputsMap().values()) {
+        sort(requireNonNull(producers.get(input), input), visited, sorted);
+      }
+      sorted.add(primitive);
+    }
+  }
+}

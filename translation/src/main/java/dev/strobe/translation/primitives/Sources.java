@@ -1,0 +1,102 @@
+package dev.strobe.translation.primitives;
+
+import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
+import dev.strobe.operators.source.BoundedRead;
+import org.apache.beam.sdk.io.BoundedSource;
+import org.apache.beam.sdk.coders.ByteArrayCoder;
+import dev.strobe.operators.source.DeduplicateFn;
+import org.apache.beam.sdk.transforms.DoFnSchemaInformation;
+import dev.strobe.operators.pardo.DoFnSpec;
+import org.apache.beam.sdk.util.DoFnWithExecutionInformation;
+import dev.strobe.operators.element.ElementType;
+import dev.strobe.translation.graph.Graph;
+import java.io.IOException;
+import dev.strobe.operators.source.ImpulseRead;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.coders.KvCoder;
+import java.util.List;
+import java.util.Map;
+import dev.strobe.translation.graph.Node;
+import dev.strobe.execution.operator.OperatorFactory;
+import org.apache.beam.sdk.util.construction.ReadTranslation;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import dev.strobe.operators.source.ScriptRead;
+import org.apache.beam.sdk.util.SerializableUtils;
+import dev.strobe.execution.plan.Splitter;
+import org.apache.beam.sdk.values.TupleTag;
+import dev.strobe.operators.source.UnboundedRead;
+import org.apache.beam.sdk.io.UnboundedSource;
+
+/** Translates the transforms that have no input. */
+final class Sources {
+  private Sources() {}
+
+  static void impulse(Primitive primitive, Translation translation) {
+    Node node = add(primitive, translation, new ImpulseRead.Spec(1), "impulse");
+    translation.produce(primitive.output(), node.output(0));
+  }
+
+  static void empty(Primitive primitive, Translation translation) {
+    Node node = add(primitive, translation, new ImpulseRead.Spec(0), "nothing");
+    translation.produce(primitive.output(), node.output(0));
+  }
+
+  static void testStream(Primitive primitive, Translation translation) throws IOException {
+    RunnerApi.TestStreamPayload payload = RunnerApi.TestStreamPayload.parseFrom(primitive.payload());
+    ScriptRead.Spec<?> spec = new ScriptRead.Spec<>(payload, translation.coder(payload.getCoderId()));
+    translation.produce(primitive.output(), add(primitive, translation, spec, "script").output(0));
+  }
+
+  static void read(Primitive primitive, Translation translation) throws IOException {
+    RunnerApi.ReadPayload payload = RunnerApi.ReadPayload.parseFrom(primitive.payload());
+    Node node;
+    if (payload.getIsBounded() == RunnerApi.IsBounded.Enum.BOUNDED) {
+      BoundedSource<?> source = ReadTranslation.boundedSourceFromProto(payload);
+      BoundedRead.Spec spec = new BoundedRead.Spec(primitive.name(), source);
+      node = add(primitive, translation, spec, "bounded " + source.getClass().getName());
+    } else {
+      node = readUnbounded(primitive, translation, ReadTranslation.unboundedSourceFromProto(payload));
+    }
+    translation.produce(primitive.output(), node.output(0));
+  }
+
+  private static Node readUnbounded(
+      Primitive primitive, Translation translation, UnboundedSource<?, ?> source)
+      throws IOException {
+    UnboundedRead.Spec spec =
+        new UnboundedRead.Spec(
+            primitive.name(),
+            source,
+            source.requiresDeduping(),
+            translation.settings.idleSplitTimeoutMillis());
+    Node read = add(primitive, translation, spec, "unbounded " + source.getClass().getName());
+    return spec.withIds() ? deduplicate(primitive, translation, read) : read;
+  }
+
+  private static <T> Node deduplicate(Primitive primitive, Translation translation, Node read)
+      throws IOException {
+    ElementType<T> records = translation.typeOf(primitive.output());
+    ElementType<KV<byte[], T>> withIds =
+        records.withCoder(KvCoder.of(ByteArrayCoder.of(), records.coder()));
+    String name = Graph.nameOfPart(primitive.name(), "deduplicate");
+    TupleTag<T> tag = new TupleTag<>("unique");
+    DeduplicateFn<T> fn = new DeduplicateFn<>();
+    byte[] serialized =
+        SerializableUtils.serializeToByteArray(
+            DoFnWithExecutionInformation.of(fn, tag, Map.of(), DoFnSchemaInformation.create()));
+    DoFnSpec<KV<byte[], T>> spec =
+        new DoFnSpec<>(
+            name,
+            ByteString.copyFrom(serialized),
+            withIds,
+            List.of(new DoFnSpec.Output(tag.getId(), records.coder())),
+            false);
+    Translation.Flow<KV<byte[], T>> input = new Translation.Flow<>(read.output(0), withIds);
+    return ParDos.addStateful(translation, spec, fn, input, List.of());
+  }
+
+  private static <S extends OperatorFactory & Splitter> Node add(
+      Primitive primitive, Translation translation, S spec, String layout) {
+    return translation.graph().add(primitive.name(), spec, layout, new Node.FromSource(spec));
+  }
+}

@@ -1,0 +1,120 @@
+package dev.strobe.translation.primitives;
+
+import static java.util.Objects.requireNonNull;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.transforms.windowing.DefaultTrigger;
+import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.element.ExchangeReader;
+import dev.strobe.operators.element.ExchangeWriter;
+import dev.strobe.translation.graph.Graph;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import dev.strobe.translation.graph.Node;
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.translation.PlanSettings;
+import org.apache.beam.sdk.util.construction.RehydratedComponents;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import dev.strobe.operators.pardo.StableInputGate;
+import org.apache.beam.sdk.values.WindowingStrategy;
+
+/** What translators share: the pipeline's components, the graph so far, and who produces what. */
+public final class Translation {
+  /** A collection, with the nodes that produce it. Flatten just joins such lists. */
+  record Flow<T>(List<Node.Port> producers, ElementType<T> type) {
+    Node.Fused fused() {
+      return new Node.Fused(producers, type);
+    }
+
+    /** The same collection, after a node that changes nothing about it. */
+    Flow<T> after(Node node) {
+      return new Flow<>(node.output(0), type);
+    }
+  }
+
+  final Plan.Kind kind;
+  final PlanSettings settings;
+  final Views views = new Views(this);
+  private final RunnerApi.Components components;
+  private final RehydratedComponents rehydrated;
+  private final Graph graph = new Graph();
+  private final Map<String, List<Node.Port>> producers = new HashMap<>();
+
+  public Translation(RunnerApi.Components components, Plan.Kind kind, PlanSettings settings) {
+    this.components = components;
+    this.rehydrated = RehydratedComponents.forComponents(components);
+    this.kind = kind;
+    this.settings = settings;
+  }
+
+  public Graph graph() {
+    return graph;
+  }
+
+  <T> Flow<T> flow(String collection) throws IOException {
+    return new Flow<>(producersOf(collection), typeOf(collection));
+  }
+
+  List<Node.Port> producersOf(String collection) {
+    return requireNonNull(producers.get(collection), collection);
+  }
+
+  void produce(String collection, List<Node.Port> ports) {
+    producers.put(collection, ports);
+  }
+
+  <T> ElementType<T> typeOf(String collection) throws IOException {
+    RunnerApi.PCollection proto = components.getPcollectionsOrThrow(collection);
+    String strategyId = proto.getWindowingStrategyId();
+    // Beam forgets this on the way back from the proto, and would merge windows a second time.
+    boolean alreadyMerged =
+        components.getWindowingStrategiesOrThrow(strategyId).getMergeStatus()
+            == RunnerApi.MergeStatus.Enum.ALREADY_MERGED;
+    return new ElementType<>(
+        coder(proto.getCoderId()),
+        rehydrated.getWindowingStrategy(strategyId).withAlreadyMerged(alreadyMerged));
+  }
+
+  @SuppressWarnings("unchecked") // The pipeline was type-checked when it was built.
+  <T> Coder<T> coder(String id) throws IOException {
+    return (Coder<T>) rehydrated.getCoder(id);
+  }
+
+  boolean isBounded(String collection) {
+    return components.getPcollectionsOrThrow(collection).getIsBounded()
+        == RunnerApi.IsBounded.Enum.BOUNDED;
+  }
+
+  String nameOf(String collection) {
+    return components.getPcollectionsOrThrow(collection).getUniqueName();
+  }
+
+  /** Whether a collection's windows may fire more than once. */
+  boolean mayRefire(String collection) throws IOException {
+    WindowingStrategy<?, ?> windowing = typeOf(collection).windowing();
+    return !isBounded(collection)
+        && !(windowing.getTrigger() instanceof DefaultTrigger
+            && windowing.getAllowedLateness().getMillis() == 0);
+  }
+
+  /** The collection as it arrives in the tasks that the routing picks. */
+  <T> Flow<T> shuffle(String name, Flow<T> input, ExchangeWriter.Routing routing) {
+    Node.Feed feed = Node.Exchanged.elements(input.producers(), input.type(), routing);
+    return input.after(graph.add(name, new ExchangeReader.Factory<>(input.type()), null, feed));
+  }
+
+  /** The collection, with each element held back until it is committed. */
+  <T> Flow<T> stabilize(String transform, Flow<T> input) {
+    if (kind == Plan.Kind.BATCH && !settings.durable()) {
+      // Nothing is ever retried, so there is no second attempt that could see other input.
+      return input;
+    }
+    return input.after(
+        graph.add(
+            Graph.nameOfPart(transform, "await commit"),
+            new StableInputGate.Factory<>(input.type()),
+            Layouts.ofElements(input.type()),
+            input.fused()));
+  }
+}

@@ -1,0 +1,85 @@
+package dev.strobe.translation.primitives;
+
+import static java.util.Objects.requireNonNull;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+
+import static org.apache.beam.sdk.util.construction.PTransformTranslation.ASSIGN_WINDOWS_TRANSFORM_URN;
+import static org.apache.beam.sdk.util.construction.PTransformTranslation.COMBINE_PER_KEY_TRANSFORM_URN;
+import static org.apache.beam.sdk.util.construction.PTransformTranslation.FLATTEN_TRANSFORM_URN;
+import static org.apache.beam.sdk.util.construction.PTransformTranslation.GROUP_BY_KEY_TRANSFORM_URN;
+import static org.apache.beam.sdk.util.construction.PTransformTranslation.IMPULSE_TRANSFORM_URN;
+import static org.apache.beam.sdk.util.construction.PTransformTranslation.PAR_DO_TRANSFORM_URN;
+import static org.apache.beam.sdk.util.construction.PTransformTranslation.READ_TRANSFORM_URN;
+import static org.apache.beam.sdk.util.construction.PTransformTranslation.REDISTRIBUTE_BY_KEY_URN;
+import static org.apache.beam.sdk.util.construction.PTransformTranslation.RESHUFFLE_URN;
+import static org.apache.beam.sdk.util.construction.PTransformTranslation.TEST_STREAM_TRANSFORM_URN;
+
+/** Which translator takes which transform. */
+public final class Translators {
+  /** Adds a transform's nodes to the graph, and says which of them produce its outputs. */
+  private interface Translator {
+    void translate(Primitive primitive, Translation translation) throws IOException;
+  }
+
+  private static final Map<String, Translator> BY_URN =
+      Map.of(
+          IMPULSE_TRANSFORM_URN, Sources::impulse,
+          READ_TRANSFORM_URN, Sources::read,
+          TEST_STREAM_TRANSFORM_URN, Sources::testStream,
+          PAR_DO_TRANSFORM_URN, ParDos::parDo,
+          GROUP_BY_KEY_TRANSFORM_URN, Groupings::groupByKey,
+          COMBINE_PER_KEY_TRANSFORM_URN, Groupings::combinePerKey,
+          ASSIGN_WINDOWS_TRANSFORM_URN, Plumbing::assignWindows,
+          FLATTEN_TRANSFORM_URN, Plumbing::flatten,
+          RESHUFFLE_URN, Plumbing::reshuffle,
+          REDISTRIBUTE_BY_KEY_URN, Plumbing::reshuffle);
+
+  private Translators() {}
+
+  /** Translates them all, or refuses every one that is unsupported at once. */
+  public static void translate(List<Primitive> primitives, Translation translation) {
+    refuse(primitives.stream().map(Translators::problemWith).filter(Objects::nonNull).toList());
+    for (Primitive primitive : primitives) {
+      try {
+        requireNonNull(BY_URN.get(primitive.urn())).translate(primitive, translation);
+      } catch (IOException e) {
+        throw new IllegalArgumentException("Cannot decode \"" + primitive.name() + "\"", e);
+      }
+    }
+  }
+
+  /** Throws if there are any problems. */
+  public static void refuse(List<String> problems) {
+    if (!problems.isEmpty()) {
+      throw new UnsupportedOperationException(
+          "Strobe cannot run this pipeline. Express these transforms with Beam's standard ones in"
+              + " Java:\n  "
+              + String.join("\n  ", problems));
+    }
+  }
+
+  /** Whether the transform is translated as it is, even if it has parts. */
+  static boolean takesWhole(Primitive primitive) {
+    return switch (primitive.urn()) {
+      case COMBINE_PER_KEY_TRANSFORM_URN -> Groupings.hasJavaCombineFn(primitive);
+      case RESHUFFLE_URN, REDISTRIBUTE_BY_KEY_URN -> true;
+      default ->
+          BY_URN.containsKey(primitive.urn()) && primitive.transform().getSubtransformsCount() == 0;
+    };
+  }
+
+  private static @Nullable String problemWith(Primitive primitive) {
+    if (!takesWhole(primitive)) {
+      return "\"%s\" is a primitive of the unknown kind \"%s\""
+          .formatted(primitive.name(), primitive.urn());
+    }
+    if (primitive.urn().equals(PAR_DO_TRANSFORM_URN) && !ParDos.hasJavaDoFn(primitive)) {
+      return "\"%s\" has a DoFn that is not written in Java".formatted(primitive.name());
+    }
+    return null;
+  }
+}

@@ -1,0 +1,134 @@
+package dev.strobe.translation.primitives;
+
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
+import java.util.ArrayList;
+import dev.strobe.operators.element.ElementType;
+import dev.strobe.translation.graph.Graph;
+import dev.strobe.operators.grouping.GroupingSpec;
+import java.util.HashMap;
+import java.io.IOException;
+import org.apache.beam.sdk.values.KV;
+import java.util.List;
+import java.util.Map;
+import dev.strobe.operators.element.MapOperator;
+import dev.strobe.translation.graph.Node;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.execution.operator.OperatorFactory;
+import org.apache.beam.sdk.util.construction.PCollectionViewTranslation;
+import org.apache.beam.sdk.values.PCollectionViews;
+import dev.strobe.operators.grouping.Reducer;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import dev.strobe.operators.view.SideInputGate;
+import org.apache.beam.sdk.transforms.ViewFn;
+import dev.strobe.operators.view.ViewPublisher;
+import dev.strobe.operators.view.ViewSpec;
+import org.apache.beam.sdk.coders.VoidCoder;
+import org.apache.beam.sdk.transforms.windowing.WindowMappingFn;
+import org.apache.beam.sdk.values.WindowingStrategy;
+
+/** Translates side inputs: one publisher for each view, and a gate before each step that reads one. */
+final class Views {
+  /** A side input of one DoFn. */
+  record Use(ViewSpec spec, Published view) {}
+
+  /** A view's publisher, with its list of readers, which grows as they are translated. */
+  record Published(Node node, List<ViewPublisher.Reader> readers) {}
+
+  /**
+   * A step that may read views.
+   *
+   * @param keyed whether its input is partitioned by key
+   */
+  record Reading(
+      String transform,
+      OperatorFactory factory,
+      @Nullable String stateLayout,
+      List<Use> views,
+      boolean keyed) {}
+
+  private record Identity(String collection, boolean latestOnly) {}
+
+  private final Translation translation;
+  private final Map<Identity, Published> published = new HashMap<>();
+
+  Views(Translation translation) {
+    this.translation = translation;
+  }
+
+  List<Use> usedBy(Primitive parDo, RunnerApi.ParDoPayload payload) throws IOException {
+    List<Use> uses = new ArrayList<>();
+    for (Map.Entry<String, RunnerApi.SideInput> entry : payload.getSideInputsMap().entrySet()) {
+      String collection = parDo.transform().getInputsOrThrow(entry.getKey());
+      ViewFn<?, ?> viewFn = PCollectionViewTranslation.viewFnFromProto(entry.getValue().getViewFn());
+      WindowMappingFn<?> mapping =
+          PCollectionViewTranslation.windowMappingFnFromProto(entry.getValue().getWindowMappingFn());
+      boolean latestOnly =
+          viewFn instanceof PCollectionViews.IsSingletonView && translation.mayRefire(collection);
+      Identity identity = new Identity(collection, latestOnly);
+      Published view = published.get(identity);
+      if (view == null) {
+        view = publish(identity);
+        published.put(identity, view);
+      }
+      ElementType<?> type = translation.typeOf(collection);
+      uses.add(new Use(new ViewSpec(entry.getKey(), view.node().name(), type, viewFn, mapping), view));
+    }
+    return uses;
+  }
+
+  /** Adds the step, behind a gate if it reads any views. */
+  <T> Node addReader(String name, Reading reading, Translation.Flow<T> input) {
+    Graph graph = translation.graph();
+    if (reading.views().isEmpty()) {
+      return graph.add(name, reading.factory(), reading.stateLayout(), input.fused());
+    }
+    List<ViewSpec> specs = reading.views().stream().map(Use::spec).toList();
+    Node gate =
+        graph.add(
+            Graph.nameOfPart(name, "await side inputs"),
+            new SideInputGate.Factory<>(reading.transform(), input.type(), specs, reading.keyed()),
+            Layouts.ofElements(input.type()),
+            input.fused());
+    Node reader =
+        graph.add(name, reading.factory(), reading.stateLayout(), input.after(gate).fused());
+    long lateness = Math.min(END_OF_TIME, input.type().windowing().getAllowedLateness().getMillis());
+    for (Use use : reading.views()) {
+      gate.listenTo(use.view().node());
+      long lookBack = Math.min(END_OF_TIME, use.spec().windowMapping().maximumLookback().getMillis());
+      use.view().readers().add(new ViewPublisher.Reader(reader.name(), lookBack + lateness));
+    }
+    return reader;
+  }
+
+  /** A view's contents are its collection's latest pane, grouped under one key by its own trigger. */
+  private <T> Published publish(Identity identity) throws IOException {
+    Translation.Flow<T> elements = translation.flow(identity.collection());
+    String name = "View of " + translation.nameOf(identity.collection());
+    Graph graph = translation.graph();
+    Node keyed =
+        graph.add(
+            Graph.nameOfPart(name, "add key"),
+            new MapOperator.Factory<T, KV<@Nullable Void, T>>((value, task) -> KV.of(null, value)),
+            null,
+            elements.fused());
+    WindowingStrategy<?, ?> windowing = elements.type().windowing();
+    if (identity.latestOnly()) {
+      windowing = windowing.withMode(WindowingStrategy.AccumulationMode.DISCARDING_FIRED_PANES);
+    }
+    GroupingSpec<Void, Iterable<T>> spec =
+        new GroupingSpec<>(
+            Graph.nameOfPart(name, "gather"),
+            VoidCoder.of(),
+            windowing,
+            new Reducer.Collect<>(elements.type().coder()));
+    Node gathered = GroupingChoice.add(translation, spec, keyed.output(0), true);
+    List<ViewPublisher.Reader> readers = new ArrayList<>();
+    Node publisher =
+        graph.add(
+            name,
+            new ViewPublisher.Factory<>(elements.type(), identity.latestOnly(), readers),
+            Layouts.ofElements(elements.type()),
+            elements.after(gathered).fused());
+    return new Published(publisher, readers);
+  }
+}
