@@ -29,8 +29,12 @@ public final class RunnerArguments {
     return byName.values().toArray(String[]::new);
   }
 
+  static boolean isDirectRunner() {
+    return Boolean.getBoolean(DIRECT_RUNNER);
+  }
+
   private static String choose(String runner) {
-    if (!Boolean.getBoolean(DIRECT_RUNNER)) {
+    if (!isDirectRunner()) {
       return runner;
     }
     PipelineOptionsFactory.register(StrobeOptions.class);

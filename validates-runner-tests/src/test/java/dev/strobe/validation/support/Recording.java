@@ -1,0 +1,60 @@
+package dev.strobe.validation.support;
+
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.values.PCollection;
+
+/** What a job has produced, in order of arrival. A replay after a restart is recorded again. */
+public final class Recording<T> implements Serializable {
+  private final Shared<Queue<T>> items = new Shared<>(new ConcurrentLinkedQueue<>());
+
+  public void add(T item) {
+    items.get().add(item);
+  }
+
+  public List<T> items() {
+    return new ArrayList<>(items.get());
+  }
+
+  /** Records each element as it arrives. */
+  public void collect(PCollection<T> elements) {
+    elements.apply(ParDo.of(new RecordFn<>(this)));
+  }
+
+  /** Records each element once the work that produced it is committed. */
+  public void collectCommitted(PCollection<T> elements) {
+    elements.apply(ParDo.of(new RecordAfterCommitFn<>(this)));
+  }
+
+  static final class RecordFn<T> extends DoFn<T, Void> {
+    private final Recording<T> recording;
+
+    RecordFn(Recording<T> recording) {
+      this.recording = recording;
+    }
+
+    @ProcessElement
+    public void process(@Element T element) {
+      recording.add(element);
+    }
+  }
+
+  static final class RecordAfterCommitFn<T> extends DoFn<T, Void> {
+    private final Recording<T> recording;
+
+    RecordAfterCommitFn(Recording<T> recording) {
+      this.recording = recording;
+    }
+
+    @ProcessElement
+    public void process(@Element T element, BundleFinalizer finalizer) {
+      finalizer.afterBundleCommit(BoundedWindow.TIMESTAMP_MAX_VALUE, () -> recording.add(element));
+    }
+  }
+}
