@@ -1,0 +1,45 @@
+package dev.strobe.benchmarks;
+
+import dev.strobe.benchmarks.harness.Benchmark;
+import dev.strobe.benchmarks.harness.Harness;
+import dev.strobe.benchmarks.job.Engine;
+import dev.strobe.benchmarks.kafka.IdleBenchmark;
+import dev.strobe.benchmarks.kafka.LatencyBenchmark;
+import dev.strobe.benchmarks.kafka.SlowStorageBenchmark;
+import dev.strobe.benchmarks.nexmark.BatchNexmark;
+import dev.strobe.benchmarks.nexmark.StreamingNexmark;
+import dev.strobe.benchmarks.size.LargeStateBenchmark;
+import dev.strobe.benchmarks.size.ScalingBenchmark;
+import dev.strobe.benchmarks.startup.StartupBenchmark;
+import java.io.IOException;
+import java.util.List;
+import picocli.CommandLine.Command;
+
+/** Every benchmark at its default size, in one report. */
+@Command(name = "all", description = "Every benchmark, one after another.")
+final class AllBenchmarks extends Benchmark {
+  private final List<Benchmark> benchmarks =
+      List.of(
+          new StreamingNexmark(),
+          new BatchNexmark(),
+          new LatencyBenchmark(),
+          new SlowStorageBenchmark(),
+          new LargeStateBenchmark(),
+          new StartupBenchmark(),
+          new IdleBenchmark(),
+          new ScalingBenchmark());
+
+  @Override
+  public List<Engine> engines() {
+    return List.of(Engine.values());
+  }
+
+  @Override
+  public void measure(Harness harness) throws IOException, InterruptedException {
+    for (Benchmark benchmark : benchmarks) {
+      if (!harness.chosen(benchmark.engines()).isEmpty()) {
+        benchmark.measure(harness);
+      }
+    }
+  }
+}

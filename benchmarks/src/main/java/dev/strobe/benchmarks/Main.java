@@ -1,0 +1,73 @@
+package dev.strobe.benchmarks;
+
+import dev.strobe.benchmarks.job.Engine;
+import dev.strobe.benchmarks.kafka.IdleBenchmark;
+import dev.strobe.benchmarks.kafka.LatencyBenchmark;
+import dev.strobe.benchmarks.kafka.SlowStorageBenchmark;
+import dev.strobe.benchmarks.nexmark.BatchNexmark;
+import dev.strobe.benchmarks.nexmark.Query;
+import dev.strobe.benchmarks.nexmark.StreamingNexmark;
+import dev.strobe.benchmarks.size.LargeStateBenchmark;
+import dev.strobe.benchmarks.size.ScalingBenchmark;
+import dev.strobe.benchmarks.startup.StartupBenchmark;
+import java.util.Arrays;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/** The entry point of {@code bin/benchmark}. Tables go to standard output, progress to error. */
+@Command(
+    name = "bin/benchmark",
+    description = "Measures Strobe against its peers. See docs/performance.md.",
+    subcommands = {
+      StreamingNexmark.class,
+      BatchNexmark.class,
+      LatencyBenchmark.class,
+      SlowStorageBenchmark.class,
+      LargeStateBenchmark.class,
+      StartupBenchmark.class,
+      IdleBenchmark.class,
+      ScalingBenchmark.class,
+      AllBenchmarks.class
+    })
+public final class Main {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    System.exit(commandLine().execute(arguments));
+  }
+
+  static CommandLine commandLine() {
+    return new CommandLine(new Main())
+        .registerConverter(Engine.class, text -> named(text, Engine.values()))
+        .registerConverter(Query.class, text -> named(text, Query.values()))
+        // Every number that a benchmark takes is a size, a count or a time.
+        .registerConverter(Long.class, Main::positive)
+        .registerConverter(Integer.class, text -> Math.toIntExact(positive(text)))
+        .registerConverter(int.class, text -> Math.toIntExact(positive(text)));
+  }
+
+  private static <T> T named(String name, T[] choices) {
+    return Arrays.stream(choices)
+        .filter(choice -> choice.toString().equals(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new TypeConversionException(
+                    "'" + name + "' is not one of " + Arrays.toString(choices)));
+  }
+
+  private static long positive(String text) {
+    if (!text.matches("[1-9][0-9]{0,17}")) {
+      throw new TypeConversionException("'" + text + "' is not a positive whole number");
+    }
+    return Long.parseLong(text);
+  }
+}

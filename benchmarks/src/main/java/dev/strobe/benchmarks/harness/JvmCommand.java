@@ -1,0 +1,81 @@
+package dev.strobe.benchmarks.harness;
+
+import dev.strobe.benchmarks.job.Engine;
+import dev.strobe.benchmarks.job.JobMain;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** How an engine's JVM is started: on its own classpath, and with the same flags as any other. */
+record JvmCommand(Path module, Engine engine, int heapMegabytes, List<String> extraFlags) {
+  /** Spark and Flink reach into these. */
+  private static final List<String> OPENED_PACKAGES =
+      List.of(
+          "java.lang",
+          "java.lang.invoke",
+          "java.net",
+          "java.nio",
+          "java.util",
+          "java.util.concurrent",
+          "java.util.concurrent.atomic",
+          "sun.nio.ch",
+          "sun.util.calendar");
+
+  ProcessBuilder toProcess(Path folder) throws IOException {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add("-Xms" + heapMegabytes + "m");
+    command.add("-Xmx" + heapMegabytes + "m");
+    command.add("-XX:+ExitOnOutOfMemoryError");
+    OPENED_PACKAGES.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+    command.add("-Djava.io.tmpdir=" + folder);
+    command.add("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn");
+    command.add("-Dspark.ui.enabled=false");
+    command.add("-Dspark.driver.host=127.0.0.1");
+    command.add("-Dspark.driver.bindAddress=127.0.0.1");
+    command.addAll(extraFlags);
+    command.add(JobMain.class.getName());
+    command.add(folder.toString());
+    command.add(Long.toString(ProcessHandle.current().pid()));
+
+    var process = new ProcessBuilder(command);
+    process.environment().put("CLASSPATH", classpath());
+    process.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
+    // Keeps any cloud library from probing for a metadata server.
+    process.environment().put("NO_GCE_CHECK", "true");
+    process.environment().put("AWS_EC2_METADATA_DISABLED", "true");
+    return process;
+  }
+
+  private String classpath() throws IOException {
+    Path owner =
+        switch (engine) {
+          case STROBE,
+              STROBE_MICRO_BATCH,
+              STROBE_SLOW_STORAGE,
+              STROBE_MICRO_BATCH_SLOW_STORAGE,
+              GENERATOR,
+              LOOP ->
+              module;
+          case FLINK, FLINK_ROCKSDB, FLINK_LOW_LATENCY, FLINK_DEFAULT ->
+              module.resolve("peers/flink");
+          case SPARK, SPARK_DATASET, NATIVE_SPARK_REAL_TIME, NATIVE_SPARK_MICRO_BATCH ->
+              module.resolve("peers/spark");
+          case DIRECT -> module.resolve("peers/direct");
+        };
+    Stream<String> classes =
+        Stream.of(module, owner)
+            .distinct()
+            .map(each -> each.resolve("target/classes"))
+            .filter(Files::isDirectory)
+            .map(Path::toString);
+    String libraries = Files.readString(owner.resolve("target/classpath.txt")).strip();
+    return Stream.concat(classes, Stream.of(libraries))
+        .collect(Collectors.joining(File.pathSeparator));
+  }
+}

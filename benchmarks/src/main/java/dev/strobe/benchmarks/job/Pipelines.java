@@ -1,0 +1,73 @@
+package dev.strobe.benchmarks.job;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.PipelineResult;
+import org.apache.beam.sdk.options.PipelineOptionsFactory;
+
+/**
+ * Creates a pipeline for an engine. Every runner's settings are here or in {@link FlinkSettings}.
+ */
+public final class Pipelines {
+  public static final int CORES = Runtime.getRuntime().availableProcessors();
+
+  /** The URI scheme of a checkpoint folder whose writes are delayed. */
+  public static final String SLOW_SCHEME = "slow";
+
+  private Pipelines() {}
+
+  public static Pipeline create(Engine engine, boolean streaming, Path folder) throws IOException {
+    Files.createDirectories(folder);
+    String[] arguments = arguments(engine, streaming, folder).toArray(String[]::new);
+    return Pipeline.create(PipelineOptionsFactory.fromArgs(arguments).create());
+  }
+
+  /** Where a pipeline that was created in {@code folder} keeps its checkpoint. */
+  public static Path checkpointIn(Path folder) {
+    return folder.resolve("checkpoint");
+  }
+
+  public static void runToEnd(Pipeline pipeline) {
+    PipelineResult.State state = pipeline.run().waitUntilFinish();
+    if (state != PipelineResult.State.DONE) {
+      throw new IllegalStateException("The pipeline ended as " + state);
+    }
+  }
+
+  private static List<String> arguments(Engine engine, boolean streaming, Path folder)
+      throws IOException {
+    Path checkpoint = checkpointIn(folder);
+    String location = "--checkpointLocation=" + checkpoint;
+    String slowLocation =
+        "--checkpointLocation=" + SLOW_SCHEME + "://" + checkpoint.toUri().getRawPath();
+    String strobe = "--runner=StrobeRunner";
+    String microBatch = "--executionMode=MICRO_BATCH";
+    return switch (engine) {
+      case STROBE -> List.of(strobe, location);
+      case STROBE_MICRO_BATCH -> List.of(strobe, microBatch, location);
+      case STROBE_SLOW_STORAGE -> List.of(strobe, slowLocation);
+      case STROBE_MICRO_BATCH_SLOW_STORAGE -> List.of(strobe, microBatch, slowLocation);
+      case FLINK, FLINK_ROCKSDB, FLINK_LOW_LATENCY, FLINK_DEFAULT ->
+          FlinkSettings.prepare(engine, streaming, folder);
+      case SPARK -> spark("SparkRunner");
+      case SPARK_DATASET -> spark("SparkStructuredStreamingRunner");
+      case DIRECT ->
+          List.of(
+              "--runner=DirectRunner",
+              "--enforceImmutability=false",
+              "--enforceEncodability=false");
+      case NATIVE_SPARK_REAL_TIME, NATIVE_SPARK_MICRO_BATCH, GENERATOR, LOOP ->
+          throw new IllegalArgumentException(engine + " is not a Beam runner");
+    };
+  }
+
+  private static List<String> spark(String runner) {
+    return List.of(
+        "--runner=" + runner,
+        "--sparkMaster=local[" + CORES + "]",
+        "--enableSparkMetricSinks=false");
+  }
+}

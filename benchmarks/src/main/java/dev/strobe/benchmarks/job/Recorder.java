@@ -1,0 +1,68 @@
+package dev.strobe.benchmarks.job;
+
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Observes the one pipeline that runs in this JVM. Every engine is embedded, so static fields reach
+ * it without relying on a runner's metrics.
+ */
+public final class Recorder {
+  private static final long NOT_YET = Long.MAX_VALUE;
+  private static final AtomicLong firstEventNanos = new AtomicLong(NOT_YET);
+  private static final Queue<Tally> tallies = new ConcurrentLinkedQueue<>();
+
+  private Recorder() {}
+
+  static void reset() {
+    firstEventNanos.set(NOT_YET);
+    tallies.clear();
+  }
+
+  /** Starts the clock, unless it has started. */
+  public static void beforeFirstEvent() {
+    firstEventNanos.compareAndSet(NOT_YET, System.nanoTime());
+  }
+
+  public static long resultCount() {
+    return tallies.stream().mapToLong(tally -> tally.count.get()).sum();
+  }
+
+  /** What has been observed so far. */
+  public static Run run() {
+    if (resultCount() == 0 || firstEventNanos.get() == NOT_YET) {
+      throw new IllegalStateException("The pipeline gave no result");
+    }
+    Digest digest = Digest.EMPTY;
+    long nanos = 0;
+    for (Tally tally : tallies) {
+      long count = tally.count.get();
+      if (count > 0) {
+        digest = digest.plus(new Digest(count, tally.sum));
+        nanos = Math.max(nanos, tally.lastResultNanos - firstEventNanos.get());
+      }
+    }
+    return new Run(nanos / 1e9, digest);
+  }
+
+  static Tally newTally() {
+    var tally = new Tally();
+    tallies.add(tally);
+    return tally;
+  }
+
+  /** The results that one DoFn instance saw. With one writer, it needs no lock. */
+  static final class Tally {
+    private final AtomicLong count = new AtomicLong();
+    private long sum;
+    private long lastResultNanos;
+
+    void add(Digest result) {
+      sum += result.sum();
+      lastResultNanos = System.nanoTime();
+      // Last, to publish the other fields.
+      count.setRelease(count.getPlain() + result.count());
+    }
+  }
+}

@@ -1,0 +1,33 @@
+package dev.strobe.benchmarks.job;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.beam.sdk.Pipeline;
+
+/** Runs a workload once to warm the JVM up, then repeatedly for the record. */
+public record TimedRuns(
+    Engine engine, Workload workload, long warmUpEvents, long events, int repeats)
+    implements Job<List<Run>> {
+
+  @Override
+  public List<Run> run(Path folder) throws IOException {
+    runPipeline(warmUpEvents, folder.resolve("warm-up"));
+    List<Run> runs = new ArrayList<>();
+    for (int repeat = 0; repeat < repeats; repeat++) {
+      runPipeline(events, folder.resolve("run-" + repeat));
+      runs.add(Recorder.run());
+    }
+    return runs;
+  }
+
+  private void runPipeline(long size, Path folder) throws IOException {
+    Pipeline pipeline = Pipelines.create(engine, workload.streaming(), folder);
+    workload.addTo(pipeline, size);
+    Recorder.reset();
+    // One run must not pay for the garbage of another.
+    System.gc();
+    Pipelines.runToEnd(pipeline);
+  }
+}

@@ -1,0 +1,48 @@
+package dev.strobe.benchmarks.report;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+
+/**
+ * The figures of repeated runs. What was not measured is NaN, and so is anything computed from it.
+ */
+public record Samples(List<Double> values) {
+  public static final Samples NONE = new Samples(List.of());
+
+  public Samples {
+    values = values.stream().sorted().toList();
+  }
+
+  public static <T> Samples of(Collection<T> runs, ToDoubleFunction<T> figure) {
+    return new Samples(runs.stream().map(figure::applyAsDouble).toList());
+  }
+
+  public double median() {
+    int size = values.size();
+    return size == 0 ? Double.NaN : (values.get((size - 1) / 2) + values.get(size / 2)) / 2;
+  }
+
+  public double minimum() {
+    return values.stream().reduce(Math::min).orElse(Double.NaN);
+  }
+
+  public double mean() {
+    return values.stream().mapToDouble(Double::doubleValue).average().orElse(Double.NaN);
+  }
+
+  public double geometricMean() {
+    return Math.exp(values.stream().mapToDouble(Math::log).average().orElse(Double.NaN));
+  }
+
+  /** The median, then the lowest and highest value if there are several. */
+  @Override
+  public String toString() {
+    String median = Figures.number(median());
+    if (values.size() < 2) {
+      return median;
+    }
+    String highest = Figures.number(values.get(values.size() - 1));
+    return median + " (" + Figures.number(minimum()) + " to " + highest + ")";
+  }
+}

@@ -1,0 +1,144 @@
+package dev.strobe.benchmarks.size;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.strobe.benchmarks.job.Digest;
+import dev.strobe.benchmarks.job.Engine;
+import dev.strobe.benchmarks.job.Job;
+import dev.strobe.benchmarks.job.Pipelines;
+import dev.strobe.benchmarks.job.RecordResults;
+import dev.strobe.benchmarks.job.Recorder;
+import java.io.IOException;
+import java.io.Serializable;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.coders.VarLongCoder;
+import org.apache.beam.sdk.state.StateSpec;
+import org.apache.beam.sdk.state.StateSpecs;
+import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.MapElements;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.TypeDescriptors;
+
+/**
+ * Counts by key in Beam state. It creates every key and updates it once more, as fast as it can.
+ * Then it changes keys at each of the given rates, and watches what the commits write.
+ */
+record KeyedUpdates(Engine engine, long keys, List<Integer> changesPerSecond, int secondsPerRate)
+    implements Job<KeyedUpdates.Outcome> {
+  private static final int PASSES = 2;
+  private static final int TICKS_PER_SECOND = 20;
+
+  /** Time for the commits of the earlier, faster phase to be written. */
+  private static final int SETTLING_SECONDS = 3;
+
+  /** For each rate, {@code bytesBySecond} has what was written in each of its seconds. */
+  record Outcome(double loadSeconds, List<List<Long>> bytesBySecond, Digest digest)
+      implements Serializable {}
+
+  long loadUpdates() {
+    return PASSES * keys;
+  }
+
+  Digest expected() {
+    Digest digest = Digest.EMPTY;
+    for (long number = 0, end = allUpdates(); number < end; number++) {
+      digest = digest.plus(Digest.of(Digest.pair(keyOf(number, keys), number / keys + 1)));
+    }
+    return digest;
+  }
+
+  @Override
+  public Outcome run(Path folder) throws IOException, InterruptedException {
+    long released = loadUpdates();
+    Numbers.releaseUpTo(released);
+    CompletableFuture<Void> running = start(folder);
+    awaitResults(released, running);
+    double loadSeconds = Recorder.run().seconds();
+
+    var written = new WrittenBytes(Pipelines.checkpointIn(folder));
+    List<List<Long>> bytesBySecond = new ArrayList<>();
+    for (int rate : changesPerSecond) {
+      List<Long> bytes = new ArrayList<>();
+      for (int second = 0; second < SETTLING_SECONDS + secondsPerRate; second++) {
+        bytes.add(releaseOverOneSecond(released, rate, written));
+        released += rate;
+      }
+      bytesBySecond.add(List.copyOf(bytes.subList(SETTLING_SECONDS, bytes.size())));
+    }
+    awaitResults(released, running);
+    return new Outcome(loadSeconds, bytesBySecond, Recorder.run().digest());
+  }
+
+  /** The stream never ends, because clearing the state at its end is not what is measured. */
+  private CompletableFuture<Void> start(Path folder) throws IOException {
+    Pipeline pipeline = Pipelines.create(engine, /* streaming= */ true, folder);
+    RecordResults.ofPairs(
+        Numbers.read(pipeline, Long.MAX_VALUE)
+            .apply(
+                MapElements.into(
+                        TypeDescriptors.kvs(TypeDescriptors.longs(), TypeDescriptors.longs()))
+                    .via((Long number) -> KV.of(keyOf(number, keys), 1L)))
+            .apply(ParDo.of(new RunningTotal())));
+    return CompletableFuture.runAsync(
+        () -> Pipelines.runToEnd(pipeline), task -> new Thread(task, "pipeline").start());
+  }
+
+  private long allUpdates() {
+    long perSecond = changesPerSecond.stream().mapToLong(Integer::longValue).sum();
+    return loadUpdates() + perSecond * (SETTLING_SECONDS + secondsPerRate);
+  }
+
+  /** Keys in no useful order, as real ones are. */
+  private static long keyOf(long number, long keys) {
+    return Digest.scramble(number % keys);
+  }
+
+  /** Returns the bytes that were written in that second. */
+  private static long releaseOverOneSecond(long from, long count, WrittenBytes written)
+      throws IOException, InterruptedException {
+    long start = System.nanoTime();
+    long bytes = 0;
+    for (int tick = 1; tick <= TICKS_PER_SECOND; tick++) {
+      Numbers.releaseUpTo(from + count * tick / TICKS_PER_SECOND);
+      TimeUnit.NANOSECONDS.sleep(
+          start + SECONDS.toNanos(tick) / TICKS_PER_SECOND - System.nanoTime());
+      bytes += written.poll();
+    }
+    return bytes;
+  }
+
+  private static void awaitResults(long count, CompletableFuture<Void> running)
+      throws InterruptedException {
+    while (Recorder.resultCount() < count) {
+      if (running.isDone()) {
+        running.join();
+        throw new IllegalStateException("The pipeline ended early");
+      }
+      MILLISECONDS.sleep(100);
+    }
+  }
+
+  static final class RunningTotal extends DoFn<KV<Long, Long>, KV<Long, Long>> {
+    @StateId("total")
+    final StateSpec<ValueState<Long>> totalSpec = StateSpecs.value(VarLongCoder.of());
+
+    @ProcessElement
+    public void process(
+        @Element KV<Long, Long> update,
+        @StateId("total") ValueState<Long> state,
+        OutputReceiver<KV<Long, Long>> output) {
+      long total = requireNonNullElse(state.read(), 0L) + update.getValue();
+      state.write(total);
+      output.output(KV.of(update.getKey(), total));
+    }
+  }
+}

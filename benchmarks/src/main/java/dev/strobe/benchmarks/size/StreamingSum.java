@@ -1,0 +1,46 @@
+package dev.strobe.benchmarks.size;
+
+import dev.strobe.benchmarks.job.Digest;
+import dev.strobe.benchmarks.job.RecordResults;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.transforms.MapElements;
+import org.apache.beam.sdk.transforms.Sum;
+import org.apache.beam.sdk.transforms.windowing.FixedWindows;
+import org.apache.beam.sdk.transforms.windowing.Window;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.TypeDescriptors;
+import org.joda.time.Duration;
+
+/** Sums by key and second. Memory stays level only if the engine lets go of closed windows. */
+record StreamingSum() implements ScalingWorkload {
+  private static final long KEYS = 10_000;
+  private static final long WINDOW_MILLIS = 1000;
+
+  @Override
+  public boolean streaming() {
+    return true;
+  }
+
+  @Override
+  public void addTo(Pipeline pipeline, long events) {
+    RecordResults.ofPairs(
+        Numbers.read(pipeline, events)
+            .apply(
+                MapElements.into(
+                        TypeDescriptors.kvs(TypeDescriptors.longs(), TypeDescriptors.longs()))
+                    .via((Long number) -> KV.of(number % KEYS, number)))
+            .apply(Window.into(FixedWindows.of(Duration.millis(WINDOW_MILLIS))))
+            .apply(Sum.longsPerKey()));
+  }
+
+  @Override
+  public Digest expected(long events) {
+    long perWindow = WINDOW_MILLIS * Numbers.PER_MILLISECOND;
+    Digest digest = Digest.EMPTY;
+    for (long from = 0; from < events; from += perWindow) {
+      digest =
+          digest.plus(ScalingWorkload.sumsByKey(from, Math.min(events, from + perWindow), KEYS));
+    }
+    return digest;
+  }
+}
