@@ -120,7 +120,7 @@ public record StartingPoint(long epoch, long scriptTime, List<TaskSpec> tasks) {
       Stage stage, JobRecord record, int parallelism, Services services, long epoch) {
     Splitter splitter = stage.splitter();
     if (splitter == null) {
-      return Collections.nCopies(stage.singleTask() ? 1 : parallelism, List.of());
+      return Collections.nCopies(stage.tasks() == Stage.PARALLELISM ? parallelism : stage.tasks(), List.of());
     }
     JobRecord.SavedStep saved = record.steps().get(stage.name());
     List<byte[]> splits;

@@ -9,10 +9,13 @@ import java.io.Serializable;
  *
  * @param steps upstream first, starting with the head
  * @param splitter divides the head among tasks if it is a source; otherwise an exchange feeds it
- * @param singleTask whether all of its input must meet in one task
+ * @param tasks how many it has if it is no source, or {@link #PARALLELISM}
  */
-public record Stage(List<Step> steps, @Nullable Splitter splitter, boolean singleTask)
+public record Stage(List<Step> steps, @Nullable Splitter splitter, int tasks)
     implements Serializable {
+  /** As many tasks as the job's parallelism says. */
+  public static final int PARALLELISM = 0;
+
   public String name() {
     return steps.get(0).name();
   }

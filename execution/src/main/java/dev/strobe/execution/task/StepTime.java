@@ -19,6 +19,7 @@ final class StepTime implements OperatorTime {
   private long outputWatermark = START_OF_TIME;
   private long inputSynchronizedTime = START_OF_TIME;
   private long outputSynchronizedTime = START_OF_TIME;
+  private boolean hasNews;
 
   /** The script is the source of processing time in a scripted job, and otherwise null. */
   StepTime(
@@ -48,6 +49,7 @@ final class StepTime implements OperatorTime {
         synchronizedTime = Math.min(synchronizedTime, channel.synchronizedTime);
       }
     }
+    hasNews = watermark > inputWatermark || synchronizedTime != inputSynchronizedTime;
     inputWatermark = Math.max(inputWatermark, watermark);
     inputSynchronizedTime = synchronizedTime;
   }
@@ -89,9 +91,10 @@ final class StepTime implements OperatorTime {
 
   @Override
   public long synchronizedProcessingTime() {
-    // A script's clock stands still, so the present instant must count as past: otherwise a pane
-    // would need one more advance of the clock for each stage that it passes.
-    return Math.min(inputSynchronizedTime, processingTime() + (script == null ? 0 : 1));
+    // News from upstream ends one of its rounds of firing, so all that came before is complete, up
+    // to and including this instant. Without news, a round may still be under way.
+    long complete = processingTime() + (hasNews || script != null ? 1 : -SYNCHRONIZATION_LAG_MILLIS);
+    return Math.min(inputSynchronizedTime, complete);
   }
 
   @Override

@@ -151,7 +151,7 @@ public final class Task {
     boolean worked = work();
     boolean patient = barrier.exhaustive() || now - alignedAt < BARRIER_PATIENCE_MILLIS;
     if (patient && operators.hasBacklog()) {
-      return Outcome.BUSY;
+      return worked ? Outcome.BUSY : Outcome.CAUGHT_UP;
     }
     if (!operators.prepareToEnd(barrier)) {
       announceOutput();

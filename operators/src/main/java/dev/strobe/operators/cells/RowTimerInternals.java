@@ -1,5 +1,7 @@
 package dev.strobe.operators.cells;
 
+import dev.strobe.operators.state.KeyedOperator;
+
 import static dev.strobe.execution.operator.Time.NEVER;
 import org.joda.time.Instant;
 import java.util.function.LongSupplier;
@@ -12,12 +14,12 @@ import org.apache.beam.runners.core.TimerInternals;
 public final class RowTimerInternals implements TimerInternals {
   private final RowAccess rows;
   private final OperatorTime time;
-  private final LongSupplier inputWatermark;
+  private final KeyedOperator<?> operator;
 
-  public RowTimerInternals(RowAccess rows, OperatorTime time, LongSupplier inputWatermark) {
+  public RowTimerInternals(RowAccess rows, OperatorTime time, KeyedOperator<?> operator) {
     this.rows = rows;
     this.time = time;
-    this.inputWatermark = inputWatermark;
+    this.operator = operator;
   }
 
   @Override
@@ -70,12 +72,12 @@ public final class RowTimerInternals implements TimerInternals {
 
   @Override
   public Instant currentSynchronizedProcessingTime() {
-    return new Instant(time.synchronizedProcessingTime());
+    return new Instant(operator.synchronizedTime());
   }
 
   @Override
   public Instant currentInputWatermarkTime() {
-    return new Instant(inputWatermark.getAsLong());
+    return new Instant(operator.watermark());
   }
 
   @Override

@@ -88,7 +88,7 @@ public final class ReferenceGrouping<K, InputT, OutputT> extends KeyedOperator<C
     this.values = Codec.of(type.coder());
     this.output = context.output(0);
     this.state = new RowStateInternals(access, () -> access.key(keys));
-    this.timers = new RowTimerInternals(access, time, () -> watermark);
+    this.timers = new RowTimerInternals(access, time, this);
   }
 
   @Override

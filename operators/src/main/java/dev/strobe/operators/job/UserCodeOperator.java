@@ -1,5 +1,10 @@
 package dev.strobe.operators.job;
 
+import org.apache.beam.sdk.metrics.Counter;
+import java.util.Map;
+import org.apache.beam.runners.core.metrics.MonitoringInfoConstants;
+import org.apache.beam.runners.core.metrics.MonitoringInfoMetricName;
+
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
 import org.apache.beam.sdk.values.CausedByDrain;
 import java.util.List;
@@ -24,6 +29,7 @@ public abstract class UserCodeOperator implements Operator {
   protected final StepMetrics metrics;
   private final MetricsSwitch metricsSwitch = MetricsSwitch.ofThisThread();
   private final int metricsIndex;
+  private long uncountedElements;
 
   /** Metrics go under the transform's name, which a step that does only part of it may not bear. */
   protected UserCodeOperator(OperatorContext context, String transform) {
@@ -52,6 +58,7 @@ public abstract class UserCodeOperator implements Operator {
   @Override
   public final List<byte[]> save() throws Exception {
     List<byte[]> splits = saveState();
+    publishElementCount();
     Runnable publishMetrics = metrics.snapshot();
     context.epochs().afterCommit(notice -> publishMetrics.run());
     return splits;
@@ -82,6 +89,22 @@ public abstract class UserCodeOperator implements Operator {
     return context.epochs().isDraining() && context.time().inputWatermark() >= END_OF_TIME
         ? CausedByDrain.CAUSED_BY_DRAIN
         : CausedByDrain.NORMAL;
+  }
+
+  /** Counts elements that the step has read or processed, for Beam's standard element count. */
+  protected final void countElements(int count) {
+    uncountedElements += count;
+  }
+
+  private void publishElementCount() {
+    if (uncountedElements > 0) {
+      MetricName name =
+          MonitoringInfoMetricName.named(
+              MonitoringInfoConstants.Urns.ELEMENT_COUNT,
+              Map.of(MonitoringInfoConstants.Labels.PTRANSFORM, context.name()));
+      metrics.attempted().getCounter(name).inc(uncountedElements);
+      uncountedElements = 0;
+    }
   }
 
   /** Counts elements that came after their window had expired. */

@@ -46,6 +46,7 @@ public final class ParDoOperator<InputT, OutputT> extends UserCodeOperator
   public void accept(Element<InputT> element) {
     int caller = enter();
     try {
+      countElements(1);
       bundles.ensureOpen();
       if (observesWindow && element.getWindows().size() > 1) {
         element.explodeInto(this::process);

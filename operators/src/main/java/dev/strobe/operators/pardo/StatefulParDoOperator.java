@@ -86,7 +86,7 @@ public final class StatefulParDoOperator<K, V, OutputT> extends KeyedOperator<Ce
         instance,
         type,
         new RowStateInternals(access, () -> access.key(keyCodec)),
-        new RowTimerInternals(access, time, () -> watermark));
+        new RowTimerInternals(access, time, this));
   }
 
   @Override
@@ -98,6 +98,7 @@ public final class StatefulParDoOperator<K, V, OutputT> extends KeyedOperator<Ce
   public void accept(Element<KV<K, V>> element) {
     int caller = enter();
     try {
+      countElements(1);
       element.explodeInto(process);
       shrinkIfNeeded();
     } catch (Throwable t) {

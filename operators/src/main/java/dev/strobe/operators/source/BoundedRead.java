@@ -1,5 +1,7 @@
 package dev.strobe.operators.source;
 
+import org.apache.beam.sdk.metrics.Counter;
+
 import static dev.strobe.execution.operator.Time.NEVER;
 import static dev.strobe.execution.operator.Time.START_OF_TIME;
 import java.util.ArrayDeque;
@@ -96,6 +98,7 @@ public final class BoundedRead<T> extends UserCodeOperator {
       output.accept(Element.inGlobalWindow(current.getCurrent(), current.getCurrentTimestamp()));
     }
     pace.end(read);
+    countElements(read);
     if (isExhausted()) {
       context.epochs().announceWork();
     }

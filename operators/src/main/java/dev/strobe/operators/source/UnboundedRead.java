@@ -1,5 +1,7 @@
 package dev.strobe.operators.source;
 
+import org.apache.beam.sdk.metrics.Counter;
+
 import static dev.strobe.execution.operator.Time.NEVER;
 import static dev.strobe.execution.operator.Time.START_OF_TIME;
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
@@ -162,6 +164,7 @@ public final class UnboundedRead<T, MarkT extends UnboundedSource.CheckpointMark
       }
     }
     pace.end(read);
+    countElements(read);
     unannounced |= read > 0;
     if (caughtUp && unannounced) {
       context.epochs().announceWork();

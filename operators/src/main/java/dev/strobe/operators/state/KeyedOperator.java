@@ -1,5 +1,9 @@
 package dev.strobe.operators.state;
 
+import static dev.strobe.execution.operator.Time.START_OF_TIME;
+
+import java.util.function.Supplier;
+
 import static dev.strobe.execution.operator.Time.NEVER;
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
 import java.util.List;
@@ -13,6 +17,7 @@ public abstract class KeyedOperator<R extends StateRow> extends UserCodeOperator
   /** A long run of timers pauses this often, so that output, input and barriers get a turn. */
   private static final long SLICE_MILLIS = 20;
 
+  private static final long LINGER_MILLIS = 50;
   private static final int ROWS_PER_CLOCK_CHECK = 32;
 
   protected final OperatorTime time;
@@ -21,6 +26,12 @@ public abstract class KeyedOperator<R extends StateRow> extends UserCodeOperator
 
   /** The input watermark as of the last {@link #work}, which is what new elements are judged by. */
   protected long watermark;
+
+  /** Set only while synchronized timers fire, so that an element alone never fires a trigger. */
+  private long synchronizedTime = START_OF_TIME;
+
+  private long processingTime = Long.MIN_VALUE;
+  private long lingerUntil = NEVER;
 
   protected KeyedOperator(OperatorContext context, String transform, RowIds ids) {
     super(context, transform);
@@ -32,30 +43,63 @@ public abstract class KeyedOperator<R extends StateRow> extends UserCodeOperator
 
   protected abstract R newRow(StateRow.Id id);
 
+  /** The input watermark as elements and timers see it. */
+  public final long watermark() {
+    return watermark;
+  }
+
+  public final long synchronizedTime() {
+    return synchronizedTime;
+  }
+
   /** Handles a row whose time of that kind has passed. It must move that time on or remove it. */
   protected abstract void wake(R row, Due due) throws Exception;
 
   /** Completes whatever was put off while taking in elements. The watermark is still theirs. */
   protected void settle() throws Exception {}
 
+  /**
+   * Processing-time timers that are due fire before the watermark advances. Synchronized ones fire
+   * after it, so that a pane that came with the watermark is not passed on as early.
+   */
   @Override
   public boolean work() throws Exception {
     settle();
+    if (!isDue(Due.PROCESSING_TIME, processingTime)) {
+      // Read only between rounds, so that timers that keep falling due cannot starve event time.
+      processingTime = time.processingTime();
+    }
+    boolean woke = wakeForASlice(Due.PROCESSING_TIME, processingTime);
+    if (isDue(Due.PROCESSING_TIME, processingTime) || lingersBeforeTheEnd(woke)) {
+      return woke;
+    }
     watermark = time.inputWatermark();
-    Due due = nextDue();
-    if (due == null) {
+    woke |= wakeForASlice(Due.EVENT_TIME, watermark);
+    if (rows.earliest(Due.SYNCHRONIZED_TIME) != NEVER) {
+      synchronizedTime = time.synchronizedProcessingTime();
+      woke |= wakeForASlice(Due.SYNCHRONIZED_TIME, synchronizedTime);
+      synchronizedTime = START_OF_TIME;
+    }
+    return woke;
+  }
+
+  private boolean wakeForASlice(Due due, long now) throws Exception {
+    if (!isDue(due, now)) {
       return false;
     }
     long pauseAt = time.clock().ticks() + SLICE_MILLIS;
-    for (int woken = 1; due != null; woken++) {
+    for (int woken = 1; isDue(due, now); woken++) {
       wake(rows.first(due), due);
       shrinkIfNeeded();
       if (woken % ROWS_PER_CLOCK_CHECK == 0 && time.clock().ticks() >= pauseAt) {
         break;
       }
-      due = nextDue();
     }
     return true;
+  }
+
+  private boolean isDue(Due due, long now) {
+    return rows.earliest(due) < now;
   }
 
   /** Call it only between elements: rows that were in use may be gone afterwards. */
@@ -63,33 +107,40 @@ public abstract class KeyedOperator<R extends StateRow> extends UserCodeOperator
     rows.shrinkIfNeeded();
   }
 
-  /** Processing time comes first: those timers were due before the watermark moved. */
-  private @Nullable Due nextDue() {
-    long processing = rows.earliest(Due.PROCESSING_TIME);
-    if (processing != NEVER && processing < time.processingTime()) {
-      return Due.PROCESSING_TIME;
+  /**
+   * A stored exchange delivers the last element and the end of time together, however far apart they
+   * were sent. A short wait lets timers with short delays fire as they would in real time, in a round
+   * of their own.
+   */
+  private boolean lingersBeforeTheEnd(boolean justFired) {
+    if (watermark >= END_OF_TIME || time.inputWatermark() < END_OF_TIME || time.isScripted()) {
+      return false;
     }
-    long synchronizedTime = rows.earliest(Due.SYNCHRONIZED_TIME);
-    if (synchronizedTime != NEVER && synchronizedTime < time.synchronizedProcessingTime()) {
-      return Due.SYNCHRONIZED_TIME;
-    }
-    return rows.earliest(Due.EVENT_TIME) < watermark ? Due.EVENT_TIME : null;
+    lingerUntil = Math.min(lingerUntil, processingTime + LINGER_MILLIS);
+    return isDue(Due.PROCESSING_TIME, lingerUntil) || (justFired && processingTime < lingerUntil);
   }
 
   @Override
   public boolean hasBacklog() {
-    return watermark < time.inputWatermark() || nextDue() != null;
+    return watermark < time.inputWatermark()
+        || isDue(Due.EVENT_TIME, watermark)
+        || isDue(Due.PROCESSING_TIME, time.processingTime())
+        || isDue(Due.SYNCHRONIZED_TIME, time.synchronizedProcessingTime());
   }
 
   @Override
   public long wakeUpAt() {
-    long wakeUpAt = time.ticksAfter(rows.earliest(Due.PROCESSING_TIME));
-    long synchronizedTime = rows.earliest(Due.SYNCHRONIZED_TIME);
-    // Once the clock has passed it, only news from upstream can help, and that wakes the task.
-    boolean waitsForClock =
-        synchronizedTime >= time.processingTime()
-            || synchronizedTime < time.synchronizedProcessingTime();
-    return waitsForClock ? Math.min(wakeUpAt, time.ticksAfter(synchronizedTime)) : wakeUpAt;
+    if (hasBacklog()) {
+      return time.clock().ticks();
+    }
+    long next = rows.earliest(Due.PROCESSING_TIME);
+    long synchronizedTimer = rows.earliest(Due.SYNCHRONIZED_TIME);
+    // Once the lag has passed, only news from upstream can help, and that wakes the task anyway.
+    if (synchronizedTimer < END_OF_TIME
+        && synchronizedTimer + OperatorTime.SYNCHRONIZATION_LAG_MILLIS >= time.processingTime()) {
+      next = Math.min(next, synchronizedTimer + OperatorTime.SYNCHRONIZATION_LAG_MILLIS);
+    }
+    return time.ticksAfter(next);
   }
 
   @Override

@@ -24,11 +24,11 @@ public final class Fuser {
     final List<Step> steps = new ArrayList<>();
     final Set<Draft> feeders = new LinkedHashSet<>();
     final @Nullable Splitter splitter;
-    final boolean singleTask;
+    final int tasks;
 
-    Draft(@Nullable Splitter splitter, boolean singleTask) {
+    Draft(@Nullable Splitter splitter, int tasks) {
       this.splitter = splitter;
-      this.singleTask = singleTask;
+      this.tasks = tasks;
     }
   }
 
@@ -54,7 +54,7 @@ public final class Fuser {
   private void place(Node node) {
     Place place;
     if (node.feed instanceof Node.FromSource source) {
-      place = append(newStage(source.splitter(), false), stepOf(node, List.of()));
+      place = append(newStage(source.splitter(), Stage.PARALLELISM), stepOf(node, List.of()));
     } else if (node.feed instanceof Node.Exchanged exchanged) {
       place = startStage(stepOf(node, List.of()), exchanged);
     } else {
@@ -78,12 +78,12 @@ public final class Fuser {
     Place reader =
         startStage(
             new Step(name, new ExchangeReader.Factory<>(feed.type()), null, List.of()),
-            Node.Exchanged.elements(feed.producers(), feed.type(), ExchangeWriter.Routing.IN_ORDER));
+            Node.Exchanged.elements(feed.producers(), feed.type(), ExchangeWriter.Routing.IN_ORDER, Stage.PARALLELISM));
     return append(reader.stage(), stepOf(node, List.of(new Step.Input(reader.step(), 0))));
   }
 
   private Place startStage(Step head, Node.Exchanged feed) {
-    Place receiver = append(newStage(null, feed.singleTask()), head);
+    Place receiver = append(newStage(null, feed.tasks()), head);
     byStage(feed.producers())
         .forEach(
             (stage, produced) -> {
@@ -130,7 +130,7 @@ public final class Fuser {
     List<Stage> stages = new ArrayList<>();
     for (Draft draft : sorted) {
       ids.put(draft, stages.size());
-      stages.add(new Stage(List.copyOf(draft.steps), draft.splitter, draft.singleTask));
+      stages.add(new Stage(List.copyOf(draft.steps), draft.splitter, draft.tasks));
     }
     Function<Place, Edge.End> end =
         place -> new Edge.End(requireNonNull(ids.get(place.stage())), place.step());
@@ -141,8 +141,8 @@ public final class Fuser {
     return new Plan(kind, stages, edges);
   }
 
-  private Draft newStage(@Nullable Splitter splitter, boolean singleTask) {
-    Draft stage = new Draft(splitter, singleTask);
+  private Draft newStage(@Nullable Splitter splitter, int tasks) {
+    Draft stage = new Draft(splitter, tasks);
     drafts.add(stage);
     return stage;
   }

@@ -30,15 +30,15 @@ public final class Node {
    * @param senders the steps, in order, that lead to the exchange in each stage that has a producer
    */
   public record Exchanged(
-      List<Port> producers, List<Sender> senders, Edge.Kind kind, boolean singleTask)
+      List<Port> producers, List<Sender> senders, Edge.Kind kind, int tasks)
       implements Feed {
     /** Whole elements, which an {@link ExchangeReader} decodes. */
     public static Exchanged elements(
-        List<Port> producers, ElementType<?> type, ExchangeWriter.Routing routing) {
+        List<Port> producers, ElementType<?> type, ExchangeWriter.Routing routing, int tasks) {
       Edge.Kind kind =
           routing == ExchangeWriter.Routing.IN_ORDER ? Edge.Kind.FORWARD : Edge.Kind.SHUFFLE;
       Sender writer = new Sender("send", new ExchangeWriter.Factory<>(type, routing));
-      return new Exchanged(producers, List.of(writer), kind, false);
+      return new Exchanged(producers, List.of(writer), kind, tasks);
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.strobe.translation.primitives;
 
+import org.apache.beam.sdk.transforms.windowing.AfterSynchronizedProcessingTime;
+
 import org.apache.beam.sdk.transforms.windowing.AfterPane;
 import java.util.ArrayList;
 import dev.strobe.operators.grouping.BatchGrouping;
@@ -32,9 +34,8 @@ final class GroupingChoice {
       return false;
     }
     SimpleTrigger simple = SimpleTrigger.of(windowing);
-    // Beam's triggers would count a partial result as one element.
     return simple == null
-        ? !countsElements(windowing.getTrigger())
+        ? !needsEachElement(windowing.getTrigger())
         : simple.count() >= LEAST_LIFTED_COUNT;
   }
 
@@ -42,7 +43,7 @@ final class GroupingChoice {
       Translation translation,
       GroupingSpec<K, ?> spec,
       List<Node.Port> producers,
-      boolean singleTask) {
+      int tasks) {
     SimpleTrigger simple = SimpleTrigger.of(spec.windowing());
     boolean batch = translation.kind == Plan.Kind.BATCH;
     boolean firesEarly = simple == null || simple.firesEarly();
@@ -67,13 +68,15 @@ final class GroupingChoice {
       factory = new PaneOperator.Factory<>(spec, simple);
       layout = "panes";
     }
-    Node.Feed feed = new Node.Exchanged(producers, senders, Edge.Kind.SHUFFLE, singleTask);
+    Node.Feed feed = new Node.Exchanged(producers, senders, Edge.Kind.SHUFFLE, tasks);
     return translation.graph().add(spec.transform(), factory, Layouts.ofGrouping(layout, spec), feed);
   }
 
-  private static boolean countsElements(Trigger trigger) {
+  /** Beam's triggers would count a partial result as one element, or not wait for it. */
+  private static boolean needsEachElement(Trigger trigger) {
     return trigger instanceof AfterPane
+        || trigger instanceof AfterSynchronizedProcessingTime
         || trigger instanceof ReshuffleTrigger
-        || trigger.subTriggers().stream().anyMatch(GroupingChoice::countsElements);
+        || trigger.subTriggers().stream().anyMatch(GroupingChoice::needsEachElement);
   }
 }

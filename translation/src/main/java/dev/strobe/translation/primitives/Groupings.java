@@ -1,5 +1,7 @@
 package dev.strobe.translation.primitives;
 
+import dev.strobe.execution.plan.Stage;
+
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.CombineFnBase;
 import dev.strobe.operators.grouping.GroupingSpec;
@@ -71,7 +73,7 @@ final class Groupings {
     Coder<K> keyCoder = ((KvCoder<K, V>) input.type().coder()).getKeyCoder();
     GroupingSpec<K, ?> spec =
         new GroupingSpec<>(primitive.name(), keyCoder, input.type().windowing(), reducer);
-    Node node = GroupingChoice.add(translation, spec, input.producers(), false);
+    Node node = GroupingChoice.add(translation, spec, input.producers(), Stage.PARALLELISM);
     translation.produce(primitive.output(), node.output(0));
   }
 }

@@ -1,5 +1,7 @@
 package dev.strobe.translation.primitives;
 
+import dev.strobe.operators.pardo.AutoSharder;
+
 import java.util.ArrayList;
 import java.nio.ByteBuffer;
 import org.apache.beam.sdk.coders.Coder;
@@ -15,7 +17,6 @@ import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.coders.KvCoder;
 import java.util.List;
 import java.util.Map;
-import dev.strobe.operators.element.MapOperator;
 import dev.strobe.translation.graph.Node;
 import dev.strobe.execution.operator.OperatorFactory;
 import org.apache.beam.sdk.values.PCollection;
@@ -103,11 +104,16 @@ final class ParDos {
           views);
     }
     OperatorFactory factory =
-        primitive.enclosingUrns().contains(PTransformTranslation.GROUP_INTO_BATCHES_WITH_SHARDED_KEY_URN)
-            ? new MapOperator.Factory<KV<?, ?>, KV<?, ?>>(ParDos::shardByTask)
+        primitive.isPartOf(PTransformTranslation.GROUP_INTO_BATCHES_WITH_SHARDED_KEY_URN)
+            ? new AutoSharder.Factory()
             : new ParDoOperator.Factory<>(spec);
     Views.Reading reading = new Views.Reading(spec.transform(), factory, null, views, false);
-    return translation.views.addReader(spec.transform(), reading, input);
+    Node node = translation.views.addReader(spec.transform(), reading, input);
+    if (TimedReads.isReader(primitive, fn)) {
+      ElementType<?> records = input.type().withCoder(spec.outputs().get(0).coder());
+      return TimedReads.narrow(translation, node.name(), new Translation.Flow<>(node.output(0), records));
+    }
+    return node;
   }
 
   static <K, V> Node addStateful(
@@ -165,11 +171,5 @@ final class ParDos {
                   + " Group by key first, or assign windows that do not merge.")
               .formatted(spec.transform()));
     }
-  }
-
-  /** Beam's own shard ids name a thread, so every restart would leave half-filled batches behind. */
-  private static KV<?, ?> shardByTask(KV<?, ?> element, int partition) {
-    byte[] shard = ByteBuffer.allocate(Integer.BYTES).putInt(partition).array();
-    return KV.of(ShardedKey.of(element.getKey(), shard), element.getValue());
   }
 }

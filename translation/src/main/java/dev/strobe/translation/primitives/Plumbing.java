@@ -43,7 +43,9 @@ final class Plumbing {
       input = translation.stabilize(primitive.name(), input);
     }
     Translation.Flow<Object> shuffled =
-        translation.shuffle(primitive.name(), input, ExchangeWriter.Routing.BY_KEY);
+        TimedReads.encloses(primitive)
+            ? TimedReads.widen(translation, primitive.name(), input)
+            : translation.shuffle(primitive.name(), input, ExchangeWriter.Routing.BY_KEY);
     translation.produce(primitive.output(), shuffled.producers());
   }
 }

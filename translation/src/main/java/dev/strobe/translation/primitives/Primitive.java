@@ -1,20 +1,26 @@
 package dev.strobe.translation.primitives;
 
+import java.util.List;
+
 import org.apache.beam.model.pipeline.v1.RunnerApi;
 import java.util.Set;
 
 /**
  * A transform that Strobe runs as a whole.
  *
- * @param enclosingUrns those of the composites that it is part of
+ * @param enclosing the composites that it is part of
  */
-public record Primitive(RunnerApi.PTransform transform, Set<String> enclosingUrns) {
+public record Primitive(RunnerApi.PTransform transform, List<RunnerApi.PTransform> enclosing) {
   public String name() {
     return transform.getUniqueName();
   }
 
   public String urn() {
     return transform.getSpec().getUrn();
+  }
+
+  boolean isPartOf(String urn) {
+    return enclosing.stream().anyMatch(composite -> composite.getSpec().getUrn().equals(urn));
   }
 
   byte[] payload() {

@@ -24,20 +24,20 @@ public final class Primitives {
   /** The pipeline's primitives, each after those that produce its inputs. */
   public static List<Primitive> of(RunnerApi.Pipeline pipeline) {
     Primitives primitives = new Primitives(pipeline.getComponents());
-    pipeline.getRootTransformIdsList().forEach(id -> primitives.open(id, Set.of()));
+    pipeline.getRootTransformIdsList().forEach(id -> primitives.open(id, List.of()));
     Set<Primitive> visited = Collections.newSetFromMap(new IdentityHashMap<>());
     List<Primitive> sorted = new ArrayList<>();
     primitives.found.forEach(primitive -> primitives.sort(primitive, visited, sorted));
     return sorted;
   }
 
-  private void open(String id, Set<String> enclosingUrns) {
+  private void open(String id, List<RunnerApi.PTransform> enclosing) {
     RunnerApi.PTransform transform = components.getTransformsOrThrow(id);
-    Primitive primitive = new Primitive(transform, enclosingUrns);
+    Primitive primitive = new Primitive(transform, enclosing);
     if (transform.getSubtransformsCount() > 0 && !Translators.takesWhole(primitive)) {
-      Set<String> urns = new HashSet<>(enclosingUrns);
-      urns.add(primitive.urn());
-      transform.getSubtransformsList().forEach(part -> open(part, urns));
+      List<RunnerApi.PTransform> deeper = new ArrayList<>(enclosing);
+      deeper.add(transform);
+      transform.getSubtransformsList().forEach(part -> open(part, deeper));
     } else if (Translators.takesWhole(primitive) || !onlyPassesOn(transform)) {
       found.add(primitive);
       transform.getOutputsMap().values().forEach(output -> producers.put(output, primitive));

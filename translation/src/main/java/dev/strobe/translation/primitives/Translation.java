@@ -1,5 +1,7 @@
 package dev.strobe.translation.primitives;
 
+import dev.strobe.execution.plan.Stage;
+
 import static java.util.Objects.requireNonNull;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.windowing.DefaultTrigger;
@@ -100,8 +102,13 @@ public final class Translation {
 
   /** The collection as it arrives in the tasks that the routing picks. */
   <T> Flow<T> shuffle(String name, Flow<T> input, ExchangeWriter.Routing routing) {
-    Node.Feed feed = Node.Exchanged.elements(input.producers(), input.type(), routing);
-    return input.after(graph.add(name, new ExchangeReader.Factory<>(input.type()), null, feed));
+    return input.after(exchange(name, input, routing, Stage.PARALLELISM));
+  }
+
+  /** Starts a stage of the given number of tasks, with a node that emits the collection. */
+  Node exchange(String name, Flow<?> input, ExchangeWriter.Routing routing, int tasks) {
+    Node.Feed feed = Node.Exchanged.elements(input.producers(), input.type(), routing, tasks);
+    return graph.add(name, new ExchangeReader.Factory<>(input.type()), null, feed);
   }
 
   /** The collection, with each element held back until it is committed. */

@@ -1,5 +1,7 @@
 package dev.strobe.translation.primitives;
 
+import dev.strobe.operators.view.AddVoidKey;
+
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
 import java.util.ArrayList;
 import dev.strobe.operators.element.ElementType;
@@ -10,7 +12,6 @@ import java.io.IOException;
 import org.apache.beam.sdk.values.KV;
 import java.util.List;
 import java.util.Map;
-import dev.strobe.operators.element.MapOperator;
 import dev.strobe.translation.graph.Node;
 import org.jspecify.annotations.Nullable;
 import dev.strobe.execution.operator.OperatorFactory;
@@ -108,7 +109,7 @@ final class Views {
     Node keyed =
         graph.add(
             Graph.nameOfPart(name, "add key"),
-            new MapOperator.Factory<T, KV<@Nullable Void, T>>((value, task) -> KV.of(null, value)),
+            new AddVoidKey.Factory(),
             null,
             elements.fused());
     WindowingStrategy<?, ?> windowing = elements.type().windowing();
@@ -121,7 +122,7 @@ final class Views {
             VoidCoder.of(),
             windowing,
             new Reducer.Collect<>(elements.type().coder()));
-    Node gathered = GroupingChoice.add(translation, spec, keyed.output(0), true);
+    Node gathered = GroupingChoice.add(translation, spec, keyed.output(0), 1);
     List<ViewPublisher.Reader> readers = new ArrayList<>();
     Node publisher =
         graph.add(

@@ -1,0 +1,30 @@
+package dev.strobe.operators.view;
+
+import dev.strobe.operators.element.Element;
+import org.apache.beam.sdk.values.KV;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.execution.operator.Operator;
+import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.execution.operator.Receiver;
+
+/** Gives all of a view's elements one key, so that a grouping brings them together. */
+public final class AddVoidKey<T> implements Operator, Receiver<Element<T>> {
+  public record Factory() implements OperatorFactory {
+    @Override
+    public Operator create(OperatorContext context) {
+      return new AddVoidKey<>(context.output(0));
+    }
+  }
+
+  private final Receiver<Element<KV<@Nullable Void, T>>> output;
+
+  private AddVoidKey(Receiver<Element<KV<@Nullable Void, T>>> output) {
+    this.output = output;
+  }
+
+  @Override
+  public void accept(Element<T> element) {
+    output.accept(element.withValue(KV.of(null, element.getValue())));
+  }
+}

@@ -1,0 +1,55 @@
+package dev.strobe.translation.primitives;
+
+import dev.strobe.translation.graph.Node;
+import dev.strobe.execution.plan.Stage;
+
+import org.apache.beam.sdk.io.BoundedReadFromUnboundedSource;
+import org.apache.beam.sdk.transforms.DoFn;
+import dev.strobe.operators.element.ExchangeWriter;
+import dev.strobe.translation.graph.Graph;
+import java.io.IOException;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+
+/**
+ * The parts of a read {@code withMaxReadTime}. Beam expands it into shards that a plain DoFn reads,
+ * each for the whole time, so they must run side by side for the read to end on time.
+ */
+final class TimedReads {
+  /** The most shards that Beam asks the source for. */
+  private static final int SHARDS = 100;
+
+  private static final String READ = BoundedReadFromUnboundedSource.class.getName();
+
+  private TimedReads() {}
+
+  static boolean encloses(Primitive primitive) {
+    return primitive.enclosing().stream()
+        .flatMap(composite -> composite.getDisplayDataList().stream())
+        .anyMatch(TimedReads::isReadTime);
+  }
+
+  /** Gives each shard a task. */
+  static <T> Translation.Flow<T> widen(
+      Translation translation, String name, Translation.Flow<T> shards) {
+    return shards.after(translation.exchange(name, shards, ExchangeWriter.Routing.ROUND_ROBIN, SHARDS));
+  }
+
+  static boolean isReader(Primitive primitive, DoFn<?, ?> fn) {
+    return fn.getClass().getName().equals(READ + "$ReadFn") && encloses(primitive);
+  }
+
+  /** Brings the records back to the job's own parallelism, before any step of the user's. */
+  static Node narrow(Translation translation, String name, Translation.Flow<?> records) {
+    return translation.exchange(
+        Graph.nameOfPart(name, "gather"), records, ExchangeWriter.Routing.IN_ORDER, Stage.PARALLELISM);
+  }
+
+  private static boolean isReadTime(RunnerApi.DisplayData item) {
+    try {
+      RunnerApi.LabelledPayload label = RunnerApi.LabelledPayload.parseFrom(item.getPayload());
+      return label.getKey().equals("maxReadTime") && label.getNamespace().equals(READ);
+    } catch (IOException e) {
+      return false;
+    }
+  }
+}
