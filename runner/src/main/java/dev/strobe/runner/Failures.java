@@ -1,9 +1,9 @@
 package dev.strobe.runner;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import dev.strobe.execution.operator.StepFailure;
 import org.apache.beam.sdk.util.UserCodeException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Tells the user why a job failed. */
 final class Failures {
@@ -18,7 +18,8 @@ final class Failures {
         && cause.getCause() != null) {
       cause = cause.getCause();
     }
-    LOG.error("{}", failure instanceof StepFailure ? failure.getMessage() : "The job failed", cause);
+    LOG.error(
+        "{}", failure instanceof StepFailure ? failure.getMessage() : "The job failed", cause);
     return cause;
   }
 }

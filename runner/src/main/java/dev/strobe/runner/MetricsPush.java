@@ -1,18 +1,18 @@
 package dev.strobe.runner;
 
-import java.util.concurrent.CountDownLatch;
-import org.apache.beam.sdk.util.InstanceBuilder;
 import dev.strobe.operators.job.JobMetrics;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.apache.beam.runners.core.metrics.NoOpMetricsSink;
 import org.apache.beam.sdk.metrics.MetricsOptions;
 import org.apache.beam.sdk.metrics.MetricsSink;
-import org.apache.beam.runners.core.metrics.NoOpMetricsSink;
-import java.util.concurrent.TimeUnit;
+import org.apache.beam.sdk.util.InstanceBuilder;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Writes the job's metrics to the sink of {@code --metricsSink}, each period and once more at the end.
- * Beam's own MetricsPusher cannot follow per-task containers, and leaves its thread running.
+ * Writes the job's metrics to the sink of {@code --metricsSink}, each period and once more at the
+ * end. Beam's own MetricsPusher cannot follow per-task containers, and leaves its thread running.
  */
 final class MetricsPush {
   private static final Logger LOG = LoggerFactory.getLogger(MetricsPush.class);

@@ -1,9 +1,9 @@
 package dev.strobe.runner;
 
 import dev.strobe.execution.local.JobSettings;
-import org.jspecify.annotations.Nullable;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.translation.PlanSettings;
+import org.jspecify.annotations.Nullable;
 
 /** Checks the options, and turns them into what the planner and the engine take. */
 final class Settings {

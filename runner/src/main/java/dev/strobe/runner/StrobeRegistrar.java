@@ -1,13 +1,15 @@
 package dev.strobe.runner;
 
 import java.util.List;
+import java.util.ServiceLoader;
+import org.apache.beam.sdk.PipelineRunner;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptionsRegistrar;
-import org.apache.beam.sdk.PipelineRunner;
 import org.apache.beam.sdk.runners.PipelineRunnerRegistrar;
-import java.util.ServiceLoader;
 
-/** Makes Strobe known to Beam, through {@link ServiceLoader}. Internal: not part of the public API. */
+/**
+ * Makes Strobe known to Beam, through {@link ServiceLoader}. Internal: not part of the public API.
+ */
 public final class StrobeRegistrar implements PipelineRunnerRegistrar, PipelineOptionsRegistrar {
   @Override
   public Iterable<Class<? extends PipelineRunner<?>>> getPipelineRunners() {

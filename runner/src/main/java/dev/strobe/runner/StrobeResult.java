@@ -1,24 +1,25 @@
 package dev.strobe.runner;
 
 import static java.util.Objects.requireNonNull;
-import java.util.concurrent.CompletableFuture;
-import org.joda.time.Duration;
-import java.util.concurrent.ExecutionException;
-import dev.strobe.operators.job.JobMetrics;
+
 import dev.strobe.execution.local.JobOutcome;
 import dev.strobe.execution.local.LocalJob;
+import dev.strobe.operators.job.JobMetrics;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.metrics.MetricQueryResults;
 import org.apache.beam.sdk.metrics.MetricResults;
 import org.apache.beam.sdk.metrics.MetricsFilter;
+import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
-import org.apache.beam.sdk.Pipeline;
-import org.apache.beam.sdk.PipelineResult;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 
 /**
- * A job that {@link StrobeRunner} has started. Any thread may use it. Once its state is terminal, the
- * job's DoFns are torn down, and its threads, native memory and temporary files are gone.
+ * A job that {@link StrobeRunner} has started. Any thread may use it. Once its state is terminal,
+ * the job's DoFns are torn down, and its threads, native memory and temporary files are gone.
  */
 public final class StrobeResult implements PipelineResult {
   private record End(State state, @Nullable Throwable failure) {}
@@ -67,8 +68,8 @@ public final class StrobeResult implements PipelineResult {
   }
 
   /**
-   * Has the job stop reading, fire all windows and timers, commit and end. It does not wait. A drained
-   * job has reached the end of time, so its checkpoint leaves nothing to resume.
+   * Has the job stop reading, fire all windows and timers, commit and end. It does not wait. A
+   * drained job has reached the end of time, so its checkpoint leaves nothing to resume.
    */
   @Override
   public State drain() {

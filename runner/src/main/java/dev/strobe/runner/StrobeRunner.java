@@ -1,24 +1,24 @@
 package dev.strobe.runner;
 
-import dev.strobe.state.Checkpoint;
-import org.apache.beam.sdk.io.FileSystems;
-import dev.strobe.operators.job.JobMetrics;
 import dev.strobe.execution.local.JobSettings;
-import java.util.List;
 import dev.strobe.execution.local.LocalJob;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import dev.strobe.execution.operator.Services;
+import dev.strobe.execution.operator.StepFailure;
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.operators.job.JobMetrics;
+import dev.strobe.operators.source.SplitWatermarks;
+import dev.strobe.operators.view.SharedViews;
+import dev.strobe.state.Checkpoint;
+import dev.strobe.translation.Planner;
+import java.util.List;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.PipelineRunner;
+import org.apache.beam.sdk.io.FileSystems;
 import org.apache.beam.sdk.metrics.MetricsEnvironment;
 import org.apache.beam.sdk.metrics.MetricsOptions;
-import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.beam.sdk.PipelineRunner;
-import dev.strobe.execution.plan.Plan;
-import dev.strobe.translation.Planner;
-import dev.strobe.execution.operator.Services;
-import dev.strobe.operators.view.SharedViews;
-import dev.strobe.operators.source.SplitWatermarks;
-import dev.strobe.execution.operator.StepFailure;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Runs a Beam pipeline in this JVM. Choose it with {@code --runner=StrobeRunner}; its options are

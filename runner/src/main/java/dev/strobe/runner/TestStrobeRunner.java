@@ -1,8 +1,8 @@
 package dev.strobe.runner;
 
 import org.apache.beam.sdk.Pipeline;
-import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.PipelineRunner;
+import org.apache.beam.sdk.options.PipelineOptions;
 
 /** {@link StrobeRunner} for tests: a failed {@code PAssert} is thrown as its AssertionError. */
 public final class TestStrobeRunner extends PipelineRunner<StrobeResult> {

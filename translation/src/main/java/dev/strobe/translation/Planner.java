@@ -1,17 +1,17 @@
 package dev.strobe.translation;
 
-import dev.strobe.translation.graph.Fuser;
-import java.util.List;
-import org.apache.beam.sdk.util.construction.PTransformTranslation;
-import org.apache.beam.sdk.Pipeline;
-import org.apache.beam.sdk.util.construction.PipelineTranslation;
 import dev.strobe.execution.plan.Plan;
+import dev.strobe.translation.graph.Fuser;
 import dev.strobe.translation.primitives.Primitive;
 import dev.strobe.translation.primitives.Primitives;
-import org.apache.beam.model.pipeline.v1.RunnerApi;
-import org.apache.beam.sdk.util.construction.SplittableParDo;
 import dev.strobe.translation.primitives.Translation;
 import dev.strobe.translation.primitives.Translators;
+import java.util.List;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.util.construction.PTransformTranslation;
+import org.apache.beam.sdk.util.construction.PipelineTranslation;
+import org.apache.beam.sdk.util.construction.SplittableParDo;
 
 /** Turns a pipeline into a plan. It runs none of the user's code. */
 public final class Planner {

@@ -1,12 +1,12 @@
 package dev.strobe.translation;
 
+import dev.strobe.translation.primitives.Translators;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.beam.sdk.transforms.PTransform;
-import org.apache.beam.sdk.util.construction.PTransformTranslation;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.runners.TransformHierarchy;
-import dev.strobe.translation.primitives.Translators;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.util.construction.PTransformTranslation;
 
 /** Finds primitives that have no portable form, which Beam would refuse without naming them. */
 final class UntranslatableTransforms extends Pipeline.PipelineVisitor.Defaults {

@@ -1,4 +1,7 @@
-/** Turns a pipeline into a plan, in the passes that {@link Planner} lists. Internal: not part of the public API. */
+/**
+ * Turns a pipeline into a plan, in the passes that {@link Planner} lists. Internal: not part of the
+ * public API.
+ */
 @NullMarked
 package dev.strobe.translation;
 

@@ -2,23 +2,24 @@ package dev.strobe.execution.epoch;
 
 import static dev.strobe.execution.operator.Time.NEVER;
 import static java.util.Objects.requireNonNull;
+
 import dev.strobe.execution.operator.Barrier;
-import dev.strobe.state.Checkpoint;
 import dev.strobe.execution.operator.Clock;
-import dev.strobe.execution.task.Command;
 import dev.strobe.execution.operator.CommitNotice;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Executor;
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.task.Command;
+import dev.strobe.execution.task.StepReport;
+import dev.strobe.execution.task.TaskEvent;
+import dev.strobe.state.Checkpoint;
+import dev.strobe.state.StoreChanges;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.strobe.execution.plan.Plan;
 import java.util.Queue;
-import dev.strobe.execution.task.StepReport;
-import dev.strobe.state.StoreChanges;
-import dev.strobe.execution.task.TaskEvent;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts a job into epochs and commits them.

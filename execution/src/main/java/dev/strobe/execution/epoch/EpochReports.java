@@ -1,13 +1,13 @@
 package dev.strobe.execution.epoch;
 
-import java.util.ArrayList;
 import dev.strobe.execution.operator.Barrier;
-import java.util.Comparator;
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.task.StepReport;
 import dev.strobe.execution.task.TaskEvent;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** What the tasks have reported about one epoch so far. */
 final class EpochReports {

@@ -1,19 +1,20 @@
 package dev.strobe.execution.epoch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.ArrayList;
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
-import java.io.DataOutputStream;
-import java.io.IOException;
-import dev.strobe.state.KeyGroupRange;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
+
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.Step;
 import dev.strobe.execution.task.StepProgress;
 import dev.strobe.execution.task.StepReport;
+import dev.strobe.state.KeyGroupRange;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 
 /**
  * The engine's part of a commit: each stateful step's layout, watermarks and splits.

@@ -1,13 +1,14 @@
 package dev.strobe.execution.epoch;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.strobe.execution.operator.Barrier;
-import dev.strobe.execution.task.Command;
 import dev.strobe.execution.plan.Edge;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.task.Command;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a stage once all the stages that feed it have ended the epoch. Batch jobs use it too. */
 public final class MicroBatchScheduler implements Scheduler {

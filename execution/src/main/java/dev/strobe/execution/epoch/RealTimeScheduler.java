@@ -1,8 +1,8 @@
 package dev.strobe.execution.epoch;
 
 import dev.strobe.execution.operator.Barrier;
-import dev.strobe.execution.task.Command;
 import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.task.Command;
 
 /** Runs all stages at once, all the time. Barriers flow through them from the sources. */
 public final class RealTimeScheduler implements Scheduler {

@@ -1,16 +1,17 @@
 package dev.strobe.execution.epoch;
 
 import static dev.strobe.execution.operator.Time.NEVER;
-import java.util.HashMap;
-import dev.strobe.state.KeyGroupRange;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
+
+import dev.strobe.execution.operator.Time;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.Step;
 import dev.strobe.execution.task.StepReport;
-import dev.strobe.execution.operator.Time;
+import dev.strobe.state.KeyGroupRange;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Says in the log, once for each standstill, what is keeping a watermark or an epoch back. */
 final class StallReporter {

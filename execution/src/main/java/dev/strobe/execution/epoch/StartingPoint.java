@@ -1,29 +1,30 @@
 package dev.strobe.execution.epoch;
 
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import dev.strobe.state.Commit;
-import java.util.HashMap;
-import dev.strobe.state.KeyGroupRange;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.strobe.execution.plan.Plan;
+
 import dev.strobe.execution.operator.Services;
-import java.util.Set;
+import dev.strobe.execution.operator.StepFailure;
+import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.Splitter;
 import dev.strobe.execution.plan.Stage;
 import dev.strobe.execution.plan.Step;
-import dev.strobe.execution.operator.StepFailure;
 import dev.strobe.execution.task.StepProgress;
-import dev.strobe.state.StoreVersion;
 import dev.strobe.execution.task.TaskId;
 import dev.strobe.execution.task.TaskSpec;
+import dev.strobe.state.Commit;
+import dev.strobe.state.KeyGroupRange;
+import dev.strobe.state.StoreVersion;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A job's tasks as they begin: at the last commit if there is one, else with nothing read. */
 public record StartingPoint(long epoch, long scriptTime, List<TaskSpec> tasks) {
@@ -120,7 +121,8 @@ public record StartingPoint(long epoch, long scriptTime, List<TaskSpec> tasks) {
       Stage stage, JobRecord record, int parallelism, Services services, long epoch) {
     Splitter splitter = stage.splitter();
     if (splitter == null) {
-      return Collections.nCopies(stage.tasks() == Stage.PARALLELISM ? parallelism : stage.tasks(), List.of());
+      return Collections.nCopies(
+          stage.tasks() == Stage.PARALLELISM ? parallelism : stage.tasks(), List.of());
     }
     JobRecord.SavedStep saved = record.steps().get(stage.name());
     List<byte[]> splits;

@@ -1,4 +1,7 @@
-/** The coordinator: when epochs end, which stages run, and what is committed. Internal: not part of the public API. */
+/**
+ * The coordinator: when epochs end, which stages run, and what is committed. Internal: not part of
+ * the public API.
+ */
 @NullMarked
 package dev.strobe.execution.epoch;
 

@@ -1,11 +1,11 @@
 package dev.strobe.execution.exchange;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
 import dev.strobe.execution.plan.Edge;
-import java.util.List;
-import java.nio.file.Path;
 import dev.strobe.execution.plan.Plan;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
 /** The channels between all tasks of a job that runs in one process. */
@@ -73,7 +73,8 @@ public final class LocalExchange implements AutoCloseable {
         // The coordinator starts the receiver, so records need not wake anyone.
         writer = new ChannelWriter(stored, new Doorbell(), bufferBytes);
       } else {
-        writer = new ChannelWriter(stream(edge, sender, receiver), receiver.doorbell(), bufferBytes);
+        writer =
+            new ChannelWriter(stream(edge, sender, receiver), receiver.doorbell(), bufferBytes);
       }
       writers.add(writer);
       receiver.incoming().add(new Wiring.Incoming(edge, writer.openReader()));

@@ -1,9 +1,9 @@
 package dev.strobe.execution.exchange;
 
 import dev.strobe.execution.operator.Barrier;
+import dev.strobe.execution.operator.Outlet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.strobe.execution.operator.Outlet;
 
 /** One task's channels along one edge. */
 public final class Sender implements Outlet {

@@ -1,13 +1,14 @@
 package dev.strobe.execution.exchange;
 
 import static java.util.Objects.requireNonNull;
-import java.util.concurrent.atomic.AtomicLong;
-import java.nio.file.Files;
+
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps an epoch's records until the receiving stage runs: in memory while the job's allowance

@@ -2,7 +2,9 @@ package dev.strobe.execution.exchange;
 
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Back-pressure: the sender waits while the receiver is more than a fixed number of bytes behind. */
+/**
+ * Back-pressure: the sender waits while the receiver is more than a fixed number of bytes behind.
+ */
 final class StreamedBuffering implements Buffering {
   private static final long RECHECK_NANOS = 100_000_000;
 

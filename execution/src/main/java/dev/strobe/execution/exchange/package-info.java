@@ -1,4 +1,6 @@
-/** How records, watermarks and barriers travel between tasks. Internal: not part of the public API. */
+/**
+ * How records, watermarks and barriers travel between tasks. Internal: not part of the public API.
+ */
 @NullMarked
 package dev.strobe.execution.exchange;
 

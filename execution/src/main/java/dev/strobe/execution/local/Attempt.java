@@ -1,32 +1,33 @@
 package dev.strobe.execution.local;
 
 import static dev.strobe.execution.operator.Time.NEVER;
-import java.util.ArrayList;
-import dev.strobe.state.Checkpoint;
-import dev.strobe.execution.operator.Clock;
-import dev.strobe.execution.task.Command;
+
 import dev.strobe.execution.epoch.Coordinator;
-import dev.strobe.execution.exchange.Doorbell;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.List;
-import dev.strobe.execution.exchange.LocalExchange;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import dev.strobe.execution.operator.MemoryPool;
 import dev.strobe.execution.epoch.MicroBatchScheduler;
-import java.nio.file.Path;
-import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.epoch.RealTimeScheduler;
-import dev.strobe.execution.operator.Services;
 import dev.strobe.execution.epoch.StartingPoint;
-import dev.strobe.state.Stores;
+import dev.strobe.execution.epoch.Tasks;
+import dev.strobe.execution.exchange.Doorbell;
+import dev.strobe.execution.exchange.LocalExchange;
+import dev.strobe.execution.exchange.Wiring;
+import dev.strobe.execution.operator.Clock;
+import dev.strobe.execution.operator.MemoryPool;
+import dev.strobe.execution.operator.Services;
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.task.Command;
 import dev.strobe.execution.task.TaskEnvironment;
 import dev.strobe.execution.task.TaskSpec;
-import dev.strobe.execution.epoch.Tasks;
+import dev.strobe.state.Checkpoint;
+import dev.strobe.state.Stores;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
-import dev.strobe.execution.exchange.Wiring;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One run of a job's tasks, from a commit until they finish, fail or are cancelled. */
 final class Attempt implements Tasks {

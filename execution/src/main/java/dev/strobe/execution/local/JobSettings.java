@@ -1,8 +1,8 @@
 package dev.strobe.execution.local;
 
-import org.jspecify.annotations.Nullable;
 import dev.strobe.execution.epoch.Pacing;
 import dev.strobe.execution.plan.Plan;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How to run a plan in this JVM.

@@ -1,11 +1,11 @@
 package dev.strobe.execution.local;
 
+import dev.strobe.execution.operator.Services;
+import dev.strobe.execution.plan.Plan;
 import dev.strobe.state.Checkpoint;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import dev.strobe.execution.plan.Plan;
-import dev.strobe.execution.operator.Services;
 
 /** A plan running on threads of this JVM. Any thread may call its methods. */
 public final class LocalJob {
@@ -23,8 +23,8 @@ public final class LocalJob {
   }
 
   /**
-   * Starts the job from the checkpoint's last commit. The job owns the checkpoint from here on, even
-   * if this throws.
+   * Starts the job from the checkpoint's last commit. The job owns the checkpoint from here on,
+   * even if this throws.
    *
    * @throws IllegalArgumentException if the checkpoint does not fit the plan
    * @throws StepFailure if a source fails to split
@@ -36,7 +36,9 @@ public final class LocalJob {
       scratch = ScratchFolder.create();
       LocalJob job =
           new LocalJob(
-              checkpoint, scratch, new Attempt(plan, settings, checkpoint, services, scratch.path()));
+              checkpoint,
+              scratch,
+              new Attempt(plan, settings, checkpoint, services, scratch.path()));
       // Not a daemon: a job that was started without waiting keeps its process alive.
       Thread coordinator = new Thread(job::run, "strobe-coordinator");
       coordinator.setDaemon(false);

@@ -1,17 +1,16 @@
 package dev.strobe.execution.local;
 
-import java.util.Comparator;
-import java.nio.file.Files;
 import java.io.IOException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.nio.file.Path;
-import java.util.stream.Stream;
 import java.io.UncheckedIOException;
-
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Comparator;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The temporary folder that holds a job's RocksDB files and spills. The job keeps a lock on a file

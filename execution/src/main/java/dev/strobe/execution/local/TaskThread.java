@@ -1,13 +1,13 @@
 package dev.strobe.execution.local;
 
-import dev.strobe.execution.task.Command;
 import dev.strobe.execution.exchange.Doorbell;
+import dev.strobe.execution.exchange.Wiring;
+import dev.strobe.execution.task.Command;
 import dev.strobe.execution.task.Task;
 import dev.strobe.execution.task.TaskEnvironment;
 import dev.strobe.execution.task.TaskEvent;
 import dev.strobe.execution.task.TaskSpec;
 import java.util.concurrent.TimeUnit;
-import dev.strobe.execution.exchange.Wiring;
 
 /** The thread that owns one task: it steps the task, and rests when there is nothing to do. */
 final class TaskThread {

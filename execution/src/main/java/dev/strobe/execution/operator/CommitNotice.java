@@ -1,7 +1,7 @@
 package dev.strobe.execution.operator;
 
-import java.util.Map;
 import java.io.Serializable;
+import java.util.Map;
 
 /**
  * Says that every epoch up to this one is durable.

@@ -2,7 +2,9 @@ package dev.strobe.execution.operator;
 
 /** An operator's say in when epochs end, and its news of commits. */
 public interface EpochControl {
-  /** The open epoch. Numbers go on from the restored commit, so committed epochs never share one. */
+  /**
+   * The open epoch. Numbers go on from the restored commit, so committed epochs never share one.
+   */
   long current();
 
   /** Whether the job was asked to stop reading and finish what it has. */
@@ -12,8 +14,8 @@ public interface EpochControl {
   boolean isDurable();
 
   /**
-   * Runs the callback on the task's thread once the open epoch is durable: once, in order, and never
-   * after a failure. It must not emit.
+   * Runs the callback on the task's thread once the open epoch is durable: once, in order, and
+   * never after a failure. It must not emit.
    */
   void afterCommit(CommitCallback callback);
 

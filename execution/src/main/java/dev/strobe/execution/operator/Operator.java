@@ -1,6 +1,7 @@
 package dev.strobe.execution.operator;
 
 import static dev.strobe.execution.operator.Time.NEVER;
+
 import java.util.List;
 
 /**

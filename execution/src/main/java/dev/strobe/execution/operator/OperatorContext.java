@@ -1,9 +1,9 @@
 package dev.strobe.execution.operator;
 
 import dev.strobe.state.ByteStore;
-import java.util.concurrent.Executor;
 import dev.strobe.state.KeyGroupRange;
 import java.util.List;
+import java.util.concurrent.Executor;
 
 /** An operator's view of the engine. Only for the task's thread, unless a method says otherwise. */
 public interface OperatorContext {
@@ -35,7 +35,9 @@ public interface OperatorContext {
   /** Where the operator reports the heap that it holds. */
   MemoryAccount memory();
 
-  /** Lends threads, for user code that may block for long. They are interrupted at the job's end. */
+  /**
+   * Lends threads, for user code that may block for long. They are interrupted at the job's end.
+   */
   Executor lentThreads();
 
   Services services();

@@ -14,6 +14,8 @@ public final class Time {
     if (time <= START_OF_TIME) {
       return "the start of time";
     }
-    return time >= END_OF_TIME ? "the end of time" : java.time.Instant.ofEpochMilli(time).toString();
+    return time >= END_OF_TIME
+        ? "the end of time"
+        : java.time.Instant.ofEpochMilli(time).toString();
   }
 }

@@ -1,4 +1,7 @@
-/** The contract between the engine and the operators that it runs. Internal: not part of the public API. */
+/**
+ * The contract between the engine and the operators that it runs. Internal: not part of the public
+ * API.
+ */
 @NullMarked
 package dev.strobe.execution.operator;
 

@@ -1,7 +1,7 @@
 package dev.strobe.execution.plan;
 
-import java.util.List;
 import java.io.Serializable;
+import java.util.List;
 
 /**
  * A job, ready to run.

@@ -1,8 +1,8 @@
 package dev.strobe.execution.plan;
 
-import java.util.List;
-import java.io.Serializable;
 import dev.strobe.execution.operator.Services;
+import java.io.Serializable;
+import java.util.List;
 
 /** Divides a source among tasks. A split is opaque bytes, which the source's operator reads. */
 public interface Splitter extends Serializable {

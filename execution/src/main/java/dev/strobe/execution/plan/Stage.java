@@ -1,8 +1,8 @@
 package dev.strobe.execution.plan;
 
+import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.io.Serializable;
 
 /**
  * Steps that run fused in one task, behind one head.

@@ -1,9 +1,9 @@
 package dev.strobe.execution.plan;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.strobe.execution.operator.OperatorFactory;
 import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One operator of a stage.

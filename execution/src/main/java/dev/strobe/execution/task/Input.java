@@ -1,9 +1,10 @@
 package dev.strobe.execution.task;
 
 import static dev.strobe.execution.operator.Time.START_OF_TIME;
+
 import dev.strobe.execution.exchange.ChannelReader;
-import dev.strobe.execution.plan.Edge;
 import dev.strobe.execution.exchange.Wiring;
+import dev.strobe.execution.plan.Edge;
 
 /** One channel into a task, and how far its sender has come. */
 final class Input {

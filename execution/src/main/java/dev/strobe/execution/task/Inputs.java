@@ -1,8 +1,8 @@
 package dev.strobe.execution.task;
 
+import dev.strobe.execution.exchange.Marker;
 import dev.strobe.execution.operator.Barrier;
 import java.util.List;
-import dev.strobe.execution.exchange.Marker;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a task's channels in turn, and aligns their barriers. */

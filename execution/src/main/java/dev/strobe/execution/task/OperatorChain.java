@@ -1,22 +1,23 @@
 package dev.strobe.execution.task;
 
-import static dev.strobe.execution.operator.Time.NEVER;
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
-import java.util.ArrayList;
-import java.util.Arrays;
+import static dev.strobe.execution.operator.Time.NEVER;
+
+import dev.strobe.execution.exchange.Sender;
+import dev.strobe.execution.exchange.Wiring;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.BatchReceiver;
+import dev.strobe.execution.operator.Operator;
+import dev.strobe.execution.operator.Receiver;
+import dev.strobe.execution.operator.StepFailure;
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.plan.Step;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import dev.strobe.execution.operator.Operator;
-import dev.strobe.execution.plan.Plan;
-import dev.strobe.execution.operator.Receiver;
-import dev.strobe.execution.exchange.Sender;
-import dev.strobe.execution.plan.Step;
-import dev.strobe.execution.operator.StepFailure;
-import dev.strobe.execution.exchange.Wiring;
 
 /** The fused operators of one task. It calls them in order, and names the one that fails. */
 final class OperatorChain {

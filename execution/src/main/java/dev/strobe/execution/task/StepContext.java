@@ -1,22 +1,23 @@
 package dev.strobe.execution.task;
 
 import static java.util.Objects.requireNonNull;
-import dev.strobe.state.ByteStore;
+
+import dev.strobe.execution.exchange.Sender;
 import dev.strobe.execution.operator.EpochControl;
-import java.util.concurrent.Executor;
-import dev.strobe.state.KeyGroupRange;
-import java.util.List;
 import dev.strobe.execution.operator.MemoryAccount;
-import org.jspecify.annotations.Nullable;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.Outlet;
 import dev.strobe.execution.operator.Receiver;
-import dev.strobe.execution.exchange.Sender;
 import dev.strobe.execution.operator.Services;
 import dev.strobe.execution.plan.Step;
+import dev.strobe.state.ByteStore;
+import dev.strobe.state.KeyGroupRange;
 import dev.strobe.state.StoreVersion;
 import dev.strobe.state.VersionedStore;
+import java.util.List;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /** What the engine keeps for one step in one task. */
 final class StepContext implements OperatorContext {

@@ -1,8 +1,8 @@
 package dev.strobe.execution.task;
 
+import dev.strobe.state.StoreChanges;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.strobe.state.StoreChanges;
 
 /**
  * One step of one task at a committing barrier.

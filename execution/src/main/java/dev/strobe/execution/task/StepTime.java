@@ -1,12 +1,13 @@
 package dev.strobe.execution.task;
 
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
 import static dev.strobe.execution.operator.Time.NEVER;
 import static dev.strobe.execution.operator.Time.START_OF_TIME;
-import static dev.strobe.execution.operator.Time.END_OF_TIME;
+
 import dev.strobe.execution.operator.Clock;
+import dev.strobe.execution.operator.OperatorTime;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.strobe.execution.operator.OperatorTime;
 
 /** The watermarks of one step in one task. They never move backwards. */
 final class StepTime implements OperatorTime {
@@ -93,7 +94,8 @@ final class StepTime implements OperatorTime {
   public long synchronizedProcessingTime() {
     // News from upstream ends one of its rounds of firing, so all that came before is complete, up
     // to and including this instant. Without news, a round may still be under way.
-    long complete = processingTime() + (hasNews || script != null ? 1 : -SYNCHRONIZATION_LAG_MILLIS);
+    long complete =
+        processingTime() + (hasNews || script != null ? 1 : -SYNCHRONIZATION_LAG_MILLIS);
     return Math.min(inputSynchronizedTime, complete);
   }
 

@@ -1,19 +1,20 @@
 package dev.strobe.execution.task;
 
 import static dev.strobe.execution.operator.Time.NEVER;
+
+import dev.strobe.execution.exchange.Wiring;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Clock;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.List;
 import dev.strobe.execution.plan.Plan;
+import java.util.List;
 import java.util.Queue;
-import dev.strobe.execution.exchange.Wiring;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
  * One partition of one stage.
  *
- * <p>One thread owns a task and all its state, and advances it by calling {@link #step}. Others only
- * {@link #post} commands. A task does not know the job's mode: it runs when it is told to.
+ * <p>One thread owns a task and all its state, and advances it by calling {@link #step}. Others
+ * only {@link #post} commands. A task does not know the job's mode: it runs when it is told to.
  */
 public final class Task {
   /** How long a barrier waits for timers and other backlog before it cuts in. */

@@ -1,11 +1,11 @@
 package dev.strobe.execution.task;
 
 import dev.strobe.execution.operator.Clock;
-import java.util.function.Consumer;
-import java.util.concurrent.Executor;
 import dev.strobe.execution.operator.MemoryPool;
 import dev.strobe.execution.operator.Services;
 import dev.strobe.state.Stores;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 
 /**
  * What the process gives all of a job's tasks.

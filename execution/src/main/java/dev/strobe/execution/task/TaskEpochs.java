@@ -1,14 +1,14 @@
 package dev.strobe.execution.task;
 
-import java.util.ArrayDeque;
-import java.util.concurrent.atomic.AtomicBoolean;
+import dev.strobe.execution.exchange.Doorbell;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.CommitCallback;
 import dev.strobe.execution.operator.CommitNotice;
-import dev.strobe.execution.exchange.Doorbell;
 import dev.strobe.execution.operator.EpochControl;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A task's place among the epochs, and the callbacks that wait for commits. */
 final class TaskEpochs implements EpochControl {

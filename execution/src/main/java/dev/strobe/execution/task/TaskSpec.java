@@ -1,12 +1,12 @@
 package dev.strobe.execution.task;
 
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.plan.Stage;
 import dev.strobe.state.KeyGroupRange;
+import dev.strobe.state.StoreVersion;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
-import dev.strobe.execution.plan.Plan;
-import java.io.Serializable;
-import dev.strobe.execution.plan.Stage;
-import dev.strobe.state.StoreVersion;
 
 /**
  * All that is needed to create a task at a commit.

@@ -1,9 +1,9 @@
 package dev.strobe.operators.cells;
 
-import dev.strobe.operators.state.Bag;
-import org.apache.beam.sdk.state.BagState;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.state.Bag;
+import org.apache.beam.sdk.state.BagState;
 import org.apache.beam.sdk.state.ReadableState;
 
 /** Bag state. A value is encoded as it is added. */

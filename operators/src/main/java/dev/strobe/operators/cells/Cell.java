@@ -2,14 +2,15 @@ package dev.strobe.operators.cells;
 
 import static dev.strobe.execution.operator.Time.NEVER;
 import static java.util.Objects.requireNonNull;
-import dev.strobe.operators.state.Bag;
+
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
-import org.jspecify.annotations.Nullable;
-import dev.strobe.operators.state.Overflow;
 import dev.strobe.operators.element.SizeEstimator;
+import dev.strobe.operators.state.Bag;
+import dev.strobe.operators.state.Overflow;
 import dev.strobe.operators.state.SortedEntries;
 import org.apache.beam.sdk.state.State;
+import org.jspecify.annotations.Nullable;
 
 /** One piece of Beam state in a {@link CellRow}. It can be stored and cleared without its coder. */
 abstract sealed class Cell permits Cell.Value, Cell.Hold, Cell.Values, Cell.Entries {

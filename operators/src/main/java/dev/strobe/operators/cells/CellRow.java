@@ -1,17 +1,18 @@
 package dev.strobe.operators.cells;
 
 import static dev.strobe.execution.operator.Time.NEVER;
-import java.util.Arrays;
+
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
-import java.util.Comparator;
 import dev.strobe.operators.state.Due;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.strobe.operators.state.Overflow;
 import dev.strobe.operators.state.SortedEntries;
 import dev.strobe.operators.state.StateRow;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
 import org.apache.beam.sdk.state.TimeDomain;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The Beam state and timers of one key and window.
@@ -141,7 +142,8 @@ public final class CellRow extends StateRow {
   protected long timeOf(Due due) {
     return switch (due) {
       case EVENT_TIME ->
-          Math.min(timeOfFirst(TimeDomain.EVENT_TIME), expiry == NEVER || isEmpty() ? NEVER : expiry);
+          Math.min(
+              timeOfFirst(TimeDomain.EVENT_TIME), expiry == NEVER || isEmpty() ? NEVER : expiry);
       case PROCESSING_TIME -> timeOfFirst(TimeDomain.PROCESSING_TIME);
       case SYNCHRONIZED_TIME -> timeOfFirst(TimeDomain.SYNCHRONIZED_PROCESSING_TIME);
       case HOLD -> hold();

@@ -1,8 +1,8 @@
 package dev.strobe.operators.cells;
 
+import dev.strobe.operators.state.SortedEntries;
 import java.util.function.BiFunction;
 import org.apache.beam.sdk.state.ReadableState;
-import dev.strobe.operators.state.SortedEntries;
 import org.apache.beam.sdk.state.State;
 
 /** What the kinds of Beam state that are {@link SortedEntries} share. */

@@ -1,14 +1,14 @@
 package dev.strobe.operators.cells;
 
-import java.util.AbstractMap;
 import dev.strobe.operators.element.Codec;
-import java.util.function.Function;
+import dev.strobe.operators.state.SortedEntries;
+import java.util.AbstractMap;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.beam.sdk.state.MapState;
-import org.jspecify.annotations.Nullable;
 import org.apache.beam.sdk.state.ReadableState;
 import org.apache.beam.sdk.state.ReadableStates;
-import dev.strobe.operators.state.SortedEntries;
+import org.jspecify.annotations.Nullable;
 
 /** Map state: an entry's key and value are the encoded key and value. */
 final class MapView<K, V> extends EntriesView implements MapState<K, V> {

@@ -1,18 +1,18 @@
 package dev.strobe.operators.cells;
 
-import java.util.AbstractMap;
-import java.util.ArrayList;
-import java.util.Arrays;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.state.Scan;
+import dev.strobe.operators.state.SortedEntries;
+import java.util.AbstractMap;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.apache.beam.sdk.state.MultimapState;
 import org.apache.beam.sdk.state.ReadableState;
-import dev.strobe.operators.state.Scan;
-import dev.strobe.operators.state.SortedEntries;
 
 /** Multimap state: an entry's key is the sized key and a long sequence number. */
 final class MultimapView<K, V> extends EntriesView implements MultimapState<K, V> {

@@ -1,12 +1,12 @@
 package dev.strobe.operators.cells;
 
 import dev.strobe.operators.element.Codec;
-import org.joda.time.Instant;
-import java.util.List;
-import org.apache.beam.sdk.state.OrderedListState;
 import dev.strobe.operators.state.SortedEntries;
 import dev.strobe.operators.state.TimeKeys;
+import java.util.List;
+import org.apache.beam.sdk.state.OrderedListState;
 import org.apache.beam.sdk.values.TimestampedValue;
+import org.joda.time.Instant;
 
 /** Ordered list state: an entry's key is its {@link TimeKeys time key}. */
 final class OrderedListView<T> extends EntriesView implements OrderedListState<T> {
@@ -57,6 +57,6 @@ final class OrderedListView<T> extends EntriesView implements OrderedListState<T
   }
 
   private TimestampedValue<T> decode(byte[] key, byte[] value) {
-    return TimestampedValue.of(codec.fromBytes(value), new Instant(TimeKeys.timeOf(key)));
+    return TimestampedValue.of(codec.fromBytes(value), Instant.ofEpochMilli(TimeKeys.timeOf(key)));
   }
 }

@@ -1,10 +1,10 @@
 package dev.strobe.operators.cells;
 
-import java.util.function.BiFunction;
 import java.util.Iterator;
 import java.util.Map;
-import org.apache.beam.sdk.state.ReadableState;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
+import org.apache.beam.sdk.state.ReadableState;
 
 /** Beam's deferred reads. State is local, so there is nothing to prefetch. */
 final class Reads {

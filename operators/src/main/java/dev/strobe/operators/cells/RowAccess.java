@@ -2,17 +2,18 @@ package dev.strobe.operators.cells;
 
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Codec;
-
-import java.util.ArrayList;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import dev.strobe.operators.state.RowCache;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import org.apache.beam.runners.core.StateNamespace;
 import org.apache.beam.runners.core.StateNamespaces;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.jspecify.annotations.Nullable;
 
-/** The rows of the one key that an operator is working on, from {@link #select} to {@link #done}. */
+/**
+ * The rows of the one key that an operator is working on, from {@link #select} to {@link #done}.
+ */
 public final class RowAccess {
   private final RowCache<CellRow> cache;
   private final List<CellRow> inUse = new ArrayList<>();

@@ -2,35 +2,36 @@ package dev.strobe.operators.cells;
 
 import static dev.strobe.execution.operator.Time.NEVER;
 import static java.util.Objects.requireNonNull;
-import dev.strobe.operators.state.Bag;
-import org.apache.beam.sdk.state.BagState;
+
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.Codec;
-import org.apache.beam.sdk.coders.Coder;
-import org.apache.beam.sdk.transforms.Combine;
-import org.apache.beam.sdk.util.CombineFnUtil;
-import org.apache.beam.sdk.transforms.CombineWithContext;
-import org.apache.beam.sdk.state.CombiningState;
+import dev.strobe.operators.state.Bag;
+import dev.strobe.operators.state.SortedEntries;
 import java.util.HashMap;
 import java.util.Map;
-import org.apache.beam.sdk.state.MapState;
-import org.apache.beam.sdk.state.MultimapState;
-import org.jspecify.annotations.Nullable;
-import org.apache.beam.sdk.state.OrderedListState;
-import org.apache.beam.sdk.state.SetState;
-import dev.strobe.operators.state.SortedEntries;
-import org.apache.beam.sdk.state.State;
-import org.apache.beam.sdk.state.StateBinder;
-import org.apache.beam.sdk.state.StateContext;
+import java.util.function.Supplier;
 import org.apache.beam.runners.core.StateInternals;
 import org.apache.beam.runners.core.StateNamespace;
 import org.apache.beam.runners.core.StateNamespaces;
-import org.apache.beam.sdk.state.StateSpec;
 import org.apache.beam.runners.core.StateTag;
-import java.util.function.Supplier;
-import org.apache.beam.sdk.transforms.windowing.TimestampCombiner;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.state.BagState;
+import org.apache.beam.sdk.state.CombiningState;
+import org.apache.beam.sdk.state.MapState;
+import org.apache.beam.sdk.state.MultimapState;
+import org.apache.beam.sdk.state.OrderedListState;
+import org.apache.beam.sdk.state.SetState;
+import org.apache.beam.sdk.state.State;
+import org.apache.beam.sdk.state.StateBinder;
+import org.apache.beam.sdk.state.StateContext;
+import org.apache.beam.sdk.state.StateSpec;
 import org.apache.beam.sdk.state.ValueState;
 import org.apache.beam.sdk.state.WatermarkHoldState;
+import org.apache.beam.sdk.transforms.Combine;
+import org.apache.beam.sdk.transforms.CombineWithContext;
+import org.apache.beam.sdk.transforms.windowing.TimestampCombiner;
+import org.apache.beam.sdk.util.CombineFnUtil;
+import org.jspecify.annotations.Nullable;
 
 /** Beam's view of the state of the selected key. */
 public final class RowStateInternals implements StateInternals {

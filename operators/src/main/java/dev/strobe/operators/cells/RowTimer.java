@@ -1,7 +1,8 @@
 package dev.strobe.operators.cells;
 
-import static dev.strobe.execution.operator.Time.NEVER;
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
+import static dev.strobe.execution.operator.Time.NEVER;
+
 import org.apache.beam.sdk.state.TimeDomain;
 
 /**

@@ -1,14 +1,13 @@
 package dev.strobe.operators.cells;
 
-import dev.strobe.operators.state.KeyedOperator;
-
 import static dev.strobe.execution.operator.Time.NEVER;
-import org.joda.time.Instant;
-import java.util.function.LongSupplier;
+
 import dev.strobe.execution.operator.OperatorTime;
+import dev.strobe.operators.state.KeyedOperator;
 import org.apache.beam.runners.core.StateNamespace;
-import org.apache.beam.sdk.state.TimeDomain;
 import org.apache.beam.runners.core.TimerInternals;
+import org.apache.beam.sdk.state.TimeDomain;
+import org.joda.time.Instant;
 
 /** Beam's view of the timers of the selected key. */
 public final class RowTimerInternals implements TimerInternals {
@@ -67,21 +66,21 @@ public final class RowTimerInternals implements TimerInternals {
 
   @Override
   public Instant currentProcessingTime() {
-    return new Instant(time.processingTime());
+    return Instant.ofEpochMilli(time.processingTime());
   }
 
   @Override
   public Instant currentSynchronizedProcessingTime() {
-    return new Instant(operator.synchronizedTime());
+    return Instant.ofEpochMilli(operator.synchronizedTime());
   }
 
   @Override
   public Instant currentInputWatermarkTime() {
-    return new Instant(operator.watermark());
+    return Instant.ofEpochMilli(operator.watermark());
   }
 
   @Override
   public Instant currentOutputWatermarkTime() {
-    return new Instant(time.outputWatermark());
+    return Instant.ofEpochMilli(time.outputWatermark());
   }
 }

@@ -1,10 +1,10 @@
 package dev.strobe.operators.cells;
 
 import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.state.SortedEntries;
 import org.apache.beam.sdk.state.ReadableState;
 import org.apache.beam.sdk.state.ReadableStates;
 import org.apache.beam.sdk.state.SetState;
-import dev.strobe.operators.state.SortedEntries;
 
 /** Set state: an entry's key is the encoded member, and its value is empty. */
 final class SetView<T> extends EntriesView implements SetState<T> {

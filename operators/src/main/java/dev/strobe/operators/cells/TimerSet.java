@@ -1,18 +1,20 @@
 package dev.strobe.operators.cells;
 
 import static dev.strobe.execution.operator.Time.NEVER;
-import java.util.ArrayList;
+
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.apache.beam.sdk.state.TimeDomain;
+import java.util.NavigableSet;
 import java.util.TreeSet;
+import org.apache.beam.sdk.state.TimeDomain;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The timers of one row. A few are searched one by one; a timer family may have very many, and then
@@ -44,7 +46,7 @@ public final class TimerSet {
     final TreeSet<RowTimer> byHold =
         new TreeSet<>(Comparator.comparingLong(RowTimer::hold).thenComparingLong(RowTimer::order));
 
-    TreeSet<RowTimer> in(TimeDomain domain) {
+    NavigableSet<RowTimer> in(TimeDomain domain) {
       return byTime.computeIfAbsent(domain, unused -> new TreeSet<>(BY_TIME));
     }
 

@@ -1,22 +1,22 @@
 package dev.strobe.operators.cells;
 
 import java.util.Arrays;
-import org.apache.beam.sdk.transforms.Combine;
 import org.apache.beam.sdk.state.CombiningState;
-import org.joda.time.Instant;
-import org.jspecify.annotations.Nullable;
 import org.apache.beam.sdk.state.ReadableState;
 import org.apache.beam.sdk.state.State;
-import org.apache.beam.sdk.transforms.windowing.TimestampCombiner;
 import org.apache.beam.sdk.state.ValueState;
 import org.apache.beam.sdk.state.WatermarkHoldState;
+import org.apache.beam.sdk.transforms.Combine;
+import org.apache.beam.sdk.transforms.windowing.TimestampCombiner;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** The kinds of Beam state that hold one value. */
 final class ValueViews {
   private ValueViews() {}
 
   /** What they share. */
-  private abstract static class Base<C extends Cell> implements State {
+  abstract static class Base<C extends Cell> implements State {
     final CellRow row;
     final C cell;
 
@@ -140,7 +140,7 @@ final class ValueViews {
 
     @Override
     public @Nullable Instant read() {
-      return cell.isEmpty() ? null : new Instant(cell.timestamp);
+      return cell.isEmpty() ? null : Instant.ofEpochMilli(cell.timestamp);
     }
 
     @Override

@@ -1,4 +1,6 @@
-/** Beam's state and timer interfaces, on top of cached rows. Internal: not part of the public API. */
+/**
+ * Beam's state and timer interfaces, on top of cached rows. Internal: not part of the public API.
+ */
 @NullMarked
 package dev.strobe.operators.cells;
 

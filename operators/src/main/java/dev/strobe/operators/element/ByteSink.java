@@ -1,11 +1,12 @@
 package dev.strobe.operators.element;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Arrays;
-import java.nio.ByteOrder;
-import java.lang.invoke.MethodHandles;
+
 import java.io.OutputStream;
+import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
 
 /** A growing byte array that coders can write to. Unlike the JDK's, it takes no lock. */
 public final class ByteSink extends OutputStream {

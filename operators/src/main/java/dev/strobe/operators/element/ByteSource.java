@@ -1,11 +1,12 @@
 package dev.strobe.operators.element;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Arrays;
-import java.nio.ByteOrder;
+
 import java.io.InputStream;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
 
 /** A range of a byte array that coders can read from: the counterpart of {@link ByteSink}. */
 public final class ByteSource extends InputStream {

@@ -1,18 +1,18 @@
 package dev.strobe.operators.element;
 
+import java.io.IOException;
 import org.apache.beam.sdk.coders.ByteArrayCoder;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.CoderException;
-import java.io.IOException;
-import org.joda.time.Instant;
-import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
-import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.coders.KvCoder;
-import org.jspecify.annotations.Nullable;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
-import org.apache.beam.sdk.util.UserCodeException;
 import org.apache.beam.sdk.coders.VarIntCoder;
 import org.apache.beam.sdk.coders.VarLongCoder;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.apache.beam.sdk.util.UserCodeException;
+import org.apache.beam.sdk.values.KV;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A Beam coder, bound to the engine's streams. It writes the bytes of the coder's nested encoding,
@@ -163,7 +163,8 @@ public abstract class Codec<T> {
     @Override
     public IntervalWindow read(ByteSource in) {
       long end = in.readSortableLong();
-      return new IntervalWindow(new Instant(end - in.readVarLong()), new Instant(end));
+      return new IntervalWindow(
+          Instant.ofEpochMilli(end - in.readVarLong()), Instant.ofEpochMilli(end));
     }
   }
 

@@ -1,18 +1,18 @@
 package dev.strobe.operators.element;
 
-import java.util.ArrayList;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
-import org.apache.beam.sdk.values.CausedByDrain;
-import java.util.Collection;
-import io.opentelemetry.context.Context;
-import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
-import org.joda.time.Instant;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.apache.beam.sdk.transforms.windowing.PaneInfo;
 import dev.strobe.execution.operator.Receiver;
+import io.opentelemetry.context.Context;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import org.apache.beam.sdk.transforms.windowing.PaneInfo;
+import org.apache.beam.sdk.values.CausedByDrain;
 import org.apache.beam.sdk.values.ValueKind;
 import org.apache.beam.sdk.values.WindowedValue;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** What passes between fused operators: a {@link WindowedValue} that is cheap to derive. */
 public final class Element<T> implements WindowedValue<T> {

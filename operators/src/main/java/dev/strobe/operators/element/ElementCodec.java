@@ -1,11 +1,11 @@
 package dev.strobe.operators.element;
 
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
-import org.apache.beam.sdk.values.CausedByDrain;
 import java.util.Collection;
-import org.joda.time.Instant;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.transforms.windowing.PaneInfo;
+import org.apache.beam.sdk.values.CausedByDrain;
 import org.apache.beam.sdk.values.ValueKind;
+import org.joda.time.Instant;
 
 /**
  * Encodes an element with its metadata, for one thread.
@@ -42,7 +42,7 @@ public final class ElementCodec<T> {
   }
 
   public Element<T> read(ByteSource in) {
-    Instant timestamp = new Instant(in.readLong());
+    Instant timestamp = Instant.ofEpochMilli(in.readLong());
     Collection<BoundedWindow> elementWindows = windows.read(in);
     Metadata metadata = readMetadata(in);
     return new Element<>(values.readSized(in), timestamp, elementWindows, metadata);

@@ -5,7 +5,6 @@ import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.Outlet;
 import dev.strobe.execution.operator.Receiver;
-
 import java.util.function.ToIntFunction;
 
 /** Sends whole elements along an edge. */

@@ -1,8 +1,9 @@
 package dev.strobe.operators.element;
 
+import java.util.function.ToIntFunction;
 import org.apache.beam.sdk.coders.Coder;
-import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.values.KV;
 
 /** Encodes and hashes one key at a time into a buffer of its own. */
 public final class KeyEncoder<K> {
@@ -27,7 +28,7 @@ public final class KeyEncoder<K> {
 
   /** The function from a key-value element to the hash of its key. */
   @SuppressWarnings("unchecked") // The planner routes by key only where the coder is a KvCoder.
-  public static <T> java.util.function.ToIntFunction<T> keyHashOf(Coder<T> pairCoder) {
+  public static <T> ToIntFunction<T> keyHashOf(Coder<T> pairCoder) {
     KeyEncoder<Object> encoder = new KeyEncoder<>(((KvCoder<Object, ?>) pairCoder).getKeyCoder());
     return pair -> encoder.encode(((KV<Object, ?>) pair).getKey());
   }

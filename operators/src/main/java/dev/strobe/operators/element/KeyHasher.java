@@ -1,15 +1,17 @@
 package dev.strobe.operators.element;
 
-import java.nio.ByteOrder;
-import org.apache.beam.sdk.coders.Coder;
+import dev.strobe.execution.plan.Plan;
 import dev.strobe.state.KeyGroupRange;
 import java.lang.invoke.MethodHandles;
-import dev.strobe.execution.plan.Plan;
-import org.apache.beam.sdk.coders.ShardedKeyCoder;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.ShardedKeyCoder;
 import org.apache.beam.sdk.coders.VarIntCoder;
 
-/** Maps an encoded key to its hash and key group. Checkpoints depend on it: it must never change. */
+/**
+ * Maps an encoded key to its hash and key group. Checkpoints depend on it: it must never change.
+ */
 public final class KeyHasher {
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -49,7 +51,7 @@ public final class KeyHasher {
   }
 
   private static int mix(byte[] bytes, int from, int to) {
-    long hash = to - from;
+    long hash = (long) to - from;
     int at = from;
     for (; at + Long.BYTES <= to; at += Long.BYTES) {
       hash = scramble(hash + (long) LONGS.get(bytes, at));

@@ -1,12 +1,12 @@
 package dev.strobe.operators.element;
 
-import org.apache.beam.sdk.coders.Coder;
-import org.apache.beam.sdk.values.KV;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.Outlet;
 import dev.strobe.execution.operator.Receiver;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.values.KV;
 
 /** Sends key-value elements to a grouping, in the form that {@link KeyedRecords} reads. */
 public final class KeyedRecordWriter<K, V> implements Operator, Receiver<Element<KV<K, V>>> {

@@ -1,7 +1,7 @@
 package dev.strobe.operators.element;
 
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import java.util.List;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 
 /**
  * A cursor over the records on their way to a grouping. Keys and values stay encoded.

@@ -1,11 +1,11 @@
 package dev.strobe.operators.element;
 
-import org.apache.beam.sdk.values.CausedByDrain;
 import io.opentelemetry.context.Context;
-import org.jspecify.annotations.Nullable;
 import org.apache.beam.sdk.transforms.windowing.PaneInfo;
+import org.apache.beam.sdk.values.CausedByDrain;
 import org.apache.beam.sdk.values.ValueKind;
 import org.apache.beam.sdk.values.WindowedValue;
+import org.jspecify.annotations.Nullable;
 
 /** What an element carries beside its value, timestamp and windows. Most elements share one. */
 public record Metadata(

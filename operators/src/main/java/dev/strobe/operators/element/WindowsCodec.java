@@ -2,16 +2,17 @@ package dev.strobe.operators.element;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
-import org.apache.beam.sdk.coders.Coder;
 import java.util.Collection;
-import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import java.util.List;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Encodes an element's windows: nothing for the global window, else a sized field of windows back to
- * back. Neighbouring elements mostly share their windows, so it remembers the last in each direction.
+ * Encodes an element's windows: nothing for the global window, else a sized field of windows back
+ * to back. Neighbouring elements mostly share their windows, so it remembers the last in each
+ * direction.
  */
 final class WindowsCodec {
   private final Codec<BoundedWindow> codec;

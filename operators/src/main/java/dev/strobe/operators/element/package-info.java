@@ -1,4 +1,7 @@
-/** Elements, their encodings, and the operators at both ends of an exchange. Internal: not part of the public API. */
+/**
+ * Elements, their encodings, and the operators at both ends of an exchange. Internal: not part of
+ * the public API.
+ */
 @NullMarked
 package dev.strobe.operators.element;
 

@@ -1,34 +1,35 @@
 package dev.strobe.operators.grouping;
 
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
 import static dev.strobe.execution.operator.Time.NEVER;
 import static dev.strobe.execution.operator.Time.START_OF_TIME;
-import static dev.strobe.execution.operator.Time.END_OF_TIME;
 import static java.util.Objects.requireNonNull;
-import java.util.Arrays;
+
 import dev.strobe.execution.operator.BatchReceiver;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
-import dev.strobe.operators.element.ByteSink;
-import dev.strobe.operators.element.ByteSource;
-import dev.strobe.state.ByteStore;
-import org.apache.beam.sdk.values.CausedByDrain;
-import dev.strobe.operators.element.Codec;
-import dev.strobe.operators.element.Element;
-import org.apache.beam.sdk.values.KV;
-import dev.strobe.operators.element.KeyedRecords;
-import java.util.List;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
-import dev.strobe.operators.state.Overflow;
-import org.apache.beam.sdk.transforms.windowing.PaneInfo;
 import dev.strobe.execution.operator.Receiver;
+import dev.strobe.operators.element.ByteSink;
+import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.KeyedRecords;
+import dev.strobe.operators.job.UserCodeOperator;
+import dev.strobe.operators.state.Overflow;
 import dev.strobe.operators.state.RowIds;
 import dev.strobe.operators.state.RowTable;
 import dev.strobe.operators.state.Scan;
 import dev.strobe.operators.state.StateRow;
 import dev.strobe.operators.state.Table;
 import dev.strobe.operators.state.UniqueIds;
-import dev.strobe.operators.job.UserCodeOperator;
+import dev.strobe.state.ByteStore;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.transforms.windowing.PaneInfo;
+import org.apache.beam.sdk.values.CausedByDrain;
+import org.apache.beam.sdk.values.KV;
 
 /**
  * Groups or combines bounded input in windows that do not merge, with one pane for each.
@@ -157,7 +158,8 @@ public final class BatchGrouping<K, C, OutputT> extends UserCodeOperator impleme
       ByteStore.Entry entry = scan.next();
       StateRow.Id id = rowIds.read(new ByteSource(entry.key(), 1, entry.key().length));
       ByteSource value = new ByteSource(entry.value());
-      Pane<C> part = Pane.read(requireNonNull(id.window()), value, rules.reduction, entry.keyGroup());
+      Pane<C> part =
+          Pane.read(requireNonNull(id.window()), value, rules.reduction, entry.keyGroup());
       if (group != null && whole != null) {
         if (Arrays.equals(group.key(), id.key()) && whole.window.equals(part.window)) {
           whole.absorb(part, rules.reduction);

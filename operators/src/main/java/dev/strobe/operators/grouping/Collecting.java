@@ -1,13 +1,13 @@
 package dev.strobe.operators.grouping;
 
-import dev.strobe.operators.state.Bag;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.element.KeyHasher;
 import dev.strobe.operators.element.KeyedRecords;
-import java.util.List;
+import dev.strobe.operators.state.Bag;
 import dev.strobe.operators.state.Overflow;
+import java.util.List;
 
 /** Keeps values as they were sent. Nothing is decoded until a DoFn iterates the group. */
 record Collecting<T>(Codec<T> codec, Overflow overflow) implements Reduction<Bag, Iterable<T>> {
@@ -28,7 +28,9 @@ record Collecting<T>(Codec<T> codec, Overflow overflow) implements Reduction<Bag
     return bag;
   }
 
-  /** The smaller is copied into the larger, so that a growing session is not copied again and again. */
+  /**
+   * The smaller is copied into the larger, so that a growing session is not copied again and again.
+   */
   @Override
   public Bag merge(Bag first, Bag second) {
     if (first.heapBytes() >= second.heapBytes()) {

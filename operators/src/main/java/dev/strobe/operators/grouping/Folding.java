@@ -1,14 +1,14 @@
 package dev.strobe.operators.grouping;
 
-import java.util.Arrays;
+import dev.strobe.operators.cells.CombineOutputs;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Codec;
-import org.apache.beam.sdk.transforms.Combine;
-import dev.strobe.operators.cells.CombineOutputs;
 import dev.strobe.operators.element.KeyedRecords;
-import org.apache.beam.sdk.options.PipelineOptions;
 import dev.strobe.operators.element.SizeEstimator;
+import java.util.Arrays;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.Combine;
 
 /** Keeps one accumulator of a CombineFn. */
 final class Folding<InputT, AccumT, OutputT> implements Reduction<AccumT, OutputT> {

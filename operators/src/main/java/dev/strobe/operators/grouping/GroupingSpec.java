@@ -1,9 +1,9 @@
 package dev.strobe.operators.grouping;
 
-import org.apache.beam.sdk.coders.Coder;
 import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.state.RowIds;
 import java.io.Serializable;
+import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.values.WindowingStrategy;
 
 /**

@@ -1,9 +1,9 @@
 package dev.strobe.operators.grouping;
 
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
-import org.apache.beam.sdk.values.PCollectionView;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.state.StateContext;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.values.PCollectionView;
 
 /** The context of a CombineFn that takes one, but has no side inputs. */
 record OptionsOnly(PipelineOptions options) implements StateContext<BoundedWindow> {

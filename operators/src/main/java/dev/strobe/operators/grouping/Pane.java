@@ -1,13 +1,14 @@
 package dev.strobe.operators.grouping;
 
 import static dev.strobe.execution.operator.Time.NEVER;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.element.KeyedRecords;
-import org.jspecify.annotations.Nullable;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.transforms.windowing.PaneInfo;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One window of one key: what it has gathered, and what it has fired so far.
@@ -61,7 +62,9 @@ final class Pane<C> {
   /** Takes over the other's elements and trigger state, but not its timestamp or history. */
   void absorb(Pane<C> other, Reduction<C, ?> reduction) {
     if (other.hasContents) {
-      set(hasContents ? reduction.merge(contents(), other.contents()) : other.contents(), reduction);
+      set(
+          hasContents ? reduction.merge(contents(), other.contents()) : other.contents(),
+          reduction);
     }
     count += other.count;
     deadline = Math.min(deadline, other.deadline);

@@ -1,18 +1,19 @@
 package dev.strobe.operators.grouping;
 
 import static dev.strobe.execution.operator.Time.NEVER;
+
 import java.util.ArrayList;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import java.util.Collection;
 import java.util.Comparator;
-import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.apache.beam.sdk.transforms.windowing.PaneInfo;
-import org.apache.beam.sdk.util.SerializableUtils;
 import org.apache.beam.sdk.transforms.windowing.Sessions;
 import org.apache.beam.sdk.transforms.windowing.WindowFn;
+import org.apache.beam.sdk.util.SerializableUtils;
 
 /** Merges the panes of one key, as its WindowFn says. */
 final class PaneMerger<C> {

@@ -1,23 +1,23 @@
 package dev.strobe.operators.grouping;
 
-import java.util.ArrayList;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.BatchReceiver;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
-import dev.strobe.operators.element.Codec;
-import dev.strobe.operators.state.Due;
-import dev.strobe.operators.element.Element;
-import org.apache.beam.sdk.values.KV;
-import dev.strobe.operators.state.KeyedOperator;
-import dev.strobe.operators.element.KeyedRecords;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
-import org.apache.beam.sdk.transforms.windowing.PaneInfo;
 import dev.strobe.execution.operator.Receiver;
+import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.KeyedRecords;
+import dev.strobe.operators.state.Due;
+import dev.strobe.operators.state.KeyedOperator;
 import dev.strobe.operators.state.StateRow;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.transforms.windowing.PaneInfo;
+import org.apache.beam.sdk.values.KV;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Groups or combines under any WindowFn and a {@link SimpleTrigger}. Its output is that of {@link

@@ -1,13 +1,14 @@
 package dev.strobe.operators.grouping;
 
 import static dev.strobe.execution.operator.Time.NEVER;
-import java.util.ArrayList;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.state.Due;
-import java.util.List;
 import dev.strobe.operators.state.StateRow;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 
 /**
  * The panes of one key: one, if the row has a window, or all of them, if windows merge.

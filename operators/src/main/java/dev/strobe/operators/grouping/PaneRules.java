@@ -1,21 +1,22 @@
 package dev.strobe.operators.grouping;
 
 import static dev.strobe.execution.operator.Time.NEVER;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
-import org.apache.beam.sdk.values.CausedByDrain;
+
 import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.element.Element;
-import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
-import org.joda.time.Instant;
-import org.apache.beam.sdk.values.KV;
-import java.util.List;
 import dev.strobe.operators.element.Metadata;
-import org.jspecify.annotations.Nullable;
-import org.apache.beam.sdk.transforms.windowing.PaneInfo;
+import java.util.List;
 import org.apache.beam.runners.core.ReduceFnRunner;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import org.apache.beam.sdk.transforms.windowing.PaneInfo;
 import org.apache.beam.sdk.transforms.windowing.TimestampCombiner;
 import org.apache.beam.sdk.transforms.windowing.Window;
+import org.apache.beam.sdk.values.CausedByDrain;
+import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.WindowingStrategy;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** When panes fire and how they are stamped, as {@link ReduceFnRunner} would have it. */
 final class PaneRules<C, OutputT> {
@@ -106,7 +107,7 @@ final class PaneRules<C, OutputT> {
   /** Takes the pane's output, and leaves it ready for the next. */
   <K> Element<KV<K, OutputT>> fire(K key, Pane<C> pane, PaneInfo info, CausedByDrain cause) {
     OutputT output = pane.extract(reduction, accumulates && !info.isLast());
-    Instant timestamp = new Instant(Math.min(pane.timestamp, pane.maxTimestamp));
+    Instant timestamp = Instant.ofEpochMilli(Math.min(pane.timestamp, pane.maxTimestamp));
     pane.lastFired = info;
     pane.count = 0;
     pane.timestamp = NEVER;

@@ -1,37 +1,38 @@
 package dev.strobe.operators.grouping;
 
 import static dev.strobe.execution.operator.Time.NEVER;
-import java.util.ArrayList;
+
 import dev.strobe.execution.operator.Barrier;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
-import dev.strobe.operators.element.Codec;
-import org.apache.beam.sdk.coders.Coder;
-import java.util.Collection;
-import org.apache.beam.sdk.transforms.Combine;
-import dev.strobe.operators.element.Element;
-import org.joda.time.Instant;
-import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
-import org.apache.beam.sdk.values.KV;
-import java.util.List;
-import dev.strobe.operators.element.Metadata;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.OperatorTime;
 import dev.strobe.execution.operator.Receiver;
+import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.Metadata;
 import dev.strobe.operators.element.SizeEstimator;
-import org.apache.beam.sdk.transforms.windowing.TimestampCombiner;
 import dev.strobe.operators.job.UserCodeOperator;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.transforms.Combine;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.apache.beam.sdk.transforms.windowing.TimestampCombiner;
+import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.WindowingStrategy;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Combines before the shuffle. It emits partial results: an accumulator with the number of elements
  * in it, for a key and a set of windows.
  *
- * <p>Elements are not exploded. All of one period of sliding windows have the same set, and so make a
- * single partial result, however many windows overlap. A key's overlapping sessions make one too.
+ * <p>Elements are not exploded. All of one period of sliding windows have the same set, and so make
+ * a single partial result, however many windows overlap. A key's overlapping sessions make one too.
  */
 public final class PreCombiner<K, InputT, AccumT> extends UserCodeOperator
     implements Receiver<Element<KV<K, InputT>>> {
@@ -220,7 +221,9 @@ public final class PreCombiner<K, InputT, AccumT> extends UserCodeOperator
     }
     IntervalWindow session = (IntervalWindow) Element.firstOf(partial.windows);
     IntervalWindow window = (IntervalWindow) element.window();
-    if (element.getWindows().size() > 1 || partial.windows.size() > 1 || session.isDisjoint(window)) {
+    if (element.getWindows().size() > 1
+        || partial.windows.size() > 1
+        || session.isDisjoint(window)) {
       return false;
     }
     if (!session.contains(window)) {
@@ -290,6 +293,7 @@ public final class PreCombiner<K, InputT, AccumT> extends UserCodeOperator
   private void emit(Partial<K, AccumT> partial) {
     KV<Long, AccumT> result = KV.of(partial.count, fn.compact(partial.accumulator));
     output.accept(
-        new Element<>(KV.of(partial.key, result), partial.timestamp, partial.windows, Metadata.NONE));
+        new Element<>(
+            KV.of(partial.key, result), partial.timestamp, partial.windows, Metadata.NONE));
   }
 }

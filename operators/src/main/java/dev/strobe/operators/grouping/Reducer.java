@@ -1,15 +1,15 @@
 package dev.strobe.operators.grouping;
 
+import java.io.Serializable;
 import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.VarLongCoder;
+import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.transforms.Combine;
 import org.apache.beam.sdk.transforms.CombineFnBase;
-import org.apache.beam.sdk.util.CombineFnUtil;
 import org.apache.beam.sdk.transforms.CombineWithContext;
-import org.apache.beam.sdk.coders.KvCoder;
-import org.apache.beam.sdk.options.PipelineOptions;
-import java.io.Serializable;
+import org.apache.beam.sdk.util.CombineFnUtil;
 import org.apache.beam.sdk.util.SerializableUtils;
-import org.apache.beam.sdk.coders.VarLongCoder;
 
 /** What a grouping makes of a key's values, as the plan describes it. */
 public sealed interface Reducer<InputT, OutputT> extends Serializable {

@@ -1,46 +1,47 @@
 package dev.strobe.operators.grouping;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import java.util.Arrays;
+
 import dev.strobe.execution.operator.BatchReceiver;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
-import java.nio.ByteBuffer;
-import dev.strobe.operators.cells.CellRow;
-import dev.strobe.operators.element.Codec;
-import dev.strobe.operators.state.Due;
-import dev.strobe.operators.element.Element;
-import dev.strobe.operators.element.ElementType;
-import org.apache.beam.runners.core.triggers.ExecutableTriggerStateMachine;
-import org.joda.time.Instant;
-import org.apache.beam.sdk.values.KV;
-import dev.strobe.operators.state.KeyedOperator;
-import dev.strobe.operators.element.KeyedRecords;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import dev.strobe.operators.element.Metadata;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.Receiver;
-import org.apache.beam.runners.core.ReduceFn;
-import org.apache.beam.runners.core.ReduceFnRunner;
+import dev.strobe.operators.cells.CellRow;
 import dev.strobe.operators.cells.RowAccess;
 import dev.strobe.operators.cells.RowStateInternals;
 import dev.strobe.operators.cells.RowTimer;
 import dev.strobe.operators.cells.RowTimerInternals;
-import org.apache.beam.sdk.util.SerializableUtils;
+import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.element.KeyedRecords;
+import dev.strobe.operators.element.Metadata;
+import dev.strobe.operators.state.Due;
+import dev.strobe.operators.state.KeyedOperator;
+import dev.strobe.operators.state.StateRow;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.beam.runners.core.ReduceFn;
+import org.apache.beam.runners.core.ReduceFnRunner;
 import org.apache.beam.runners.core.StateInternals;
 import org.apache.beam.runners.core.StateNamespace;
 import org.apache.beam.runners.core.StateNamespaces;
-import dev.strobe.operators.state.StateRow;
-import org.apache.beam.sdk.state.TimeDomain;
 import org.apache.beam.runners.core.TimerInternals;
+import org.apache.beam.runners.core.triggers.ExecutableTriggerStateMachine;
 import org.apache.beam.runners.core.triggers.TriggerStateMachines;
+import org.apache.beam.sdk.state.TimeDomain;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.util.SerializableUtils;
 import org.apache.beam.sdk.util.construction.TriggerTranslation;
+import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.WindowedValue;
 import org.apache.beam.sdk.values.WindowingStrategy;
+import org.joda.time.Instant;
 
 /** Groups or combines under any windowing strategy, by Beam's own {@link ReduceFnRunner}. */
 public final class ReferenceGrouping<K, InputT, OutputT> extends KeyedOperator<CellRow>
@@ -55,6 +56,7 @@ public final class ReferenceGrouping<K, InputT, OutputT> extends KeyedOperator<C
   /** Elements reach Beam's runner key by key, as it is costly to set up; at most this many wait. */
   private static final int MAX_PENDING_BYTES = 1 << 20;
 
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Pending<T>(byte[] key, int hash, List<WindowedValue<T>> elements) {}
 
   private final ElementType<InputT> type;
@@ -100,7 +102,7 @@ public final class ReferenceGrouping<K, InputT, OutputT> extends KeyedOperator<C
   public void acceptBatch(int port, byte[] bytes, int from, int to) throws Exception {
     records.open(bytes, from, to);
     while (records.next()) {
-      Instant timestamp = new Instant(records.timestamp());
+      Instant timestamp = Instant.ofEpochMilli(records.timestamp());
       for (int i = 0; i < records.windows().size(); i++) {
         if (type.expiryOf(records.maxTimestampOf(i)) < watermark) {
           countDropped(lifted ? records.value().readVarLong() : 1);
@@ -153,12 +155,18 @@ public final class ReferenceGrouping<K, InputT, OutputT> extends KeyedOperator<C
       // This call is the window's last, and a trigger's other timers would only linger.
       row.removeAllTimers();
     }
-    Instant at = new Instant(timer.time());
+    Instant at = Instant.ofEpochMilli(timer.time());
     StateNamespace namespace = StateNamespaces.window(type.windowCoder(), window);
     runner.onTimers(
         List.of(
             TimerInternals.TimerData.of(
-                timer.name().id(), timer.name().family(), namespace, at, at, domain, drainCause())));
+                timer.name().id(),
+                timer.name().family(),
+                namespace,
+                at,
+                at,
+                domain,
+                drainCause())));
     runner.persist();
     access.done();
   }

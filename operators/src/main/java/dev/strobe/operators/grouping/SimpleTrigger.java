@@ -1,20 +1,21 @@
 package dev.strobe.operators.grouping;
 
 import static dev.strobe.execution.operator.Time.NEVER;
+
+import dev.strobe.execution.operator.OperatorTime;
+import java.io.Serializable;
+import java.util.List;
 import org.apache.beam.sdk.transforms.windowing.AfterPane;
 import org.apache.beam.sdk.transforms.windowing.AfterProcessingTime;
 import org.apache.beam.sdk.transforms.windowing.AfterWatermark;
 import org.apache.beam.sdk.transforms.windowing.DefaultTrigger;
-import java.util.List;
 import org.apache.beam.sdk.transforms.windowing.Never;
-import org.jspecify.annotations.Nullable;
-import dev.strobe.execution.operator.OperatorTime;
 import org.apache.beam.sdk.transforms.windowing.Repeatedly;
-import java.io.Serializable;
 import org.apache.beam.sdk.transforms.windowing.TimestampTransform;
 import org.apache.beam.sdk.transforms.windowing.Trigger;
 import org.apache.beam.sdk.transforms.windowing.Window;
 import org.apache.beam.sdk.values.WindowingStrategy;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A trigger whose whole state is a count and a deadline, so that it needs no state machine.

@@ -1,12 +1,12 @@
 package dev.strobe.operators.job;
 
+import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.beam.runners.core.metrics.MetricsContainerStepMap;
 import org.apache.beam.sdk.metrics.MetricResults;
 import org.apache.beam.sdk.metrics.MetricsContainer;
-import org.apache.beam.runners.core.metrics.MetricsContainerStepMap;
 import org.apache.beam.sdk.metrics.MetricsEnvironment;
-import java.util.Queue;
 
 /** The metrics of all of a job's steps. Any thread may read them while the job runs. */
 public final class JobMetrics {

@@ -1,29 +1,31 @@
 package dev.strobe.operators.job;
 
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.beam.sdk.metrics.BoundedTrie;
 import org.apache.beam.sdk.metrics.Counter;
 import org.apache.beam.sdk.metrics.Distribution;
 import org.apache.beam.sdk.metrics.Gauge;
 import org.apache.beam.sdk.metrics.Histogram;
-import org.apache.beam.sdk.util.HistogramData;
-import java.util.List;
 import org.apache.beam.sdk.metrics.MetricName;
 import org.apache.beam.sdk.metrics.MetricsContainer;
 import org.apache.beam.sdk.metrics.MetricsEnvironment;
 import org.apache.beam.sdk.metrics.StringSet;
+import org.apache.beam.sdk.util.HistogramData;
 
 /**
  * A thread's metrics container, which passes each update to the step that is running.
  *
- * <p>The running step changes twice for every element and fused operator. Here that is a store of an
- * int, where swapping Beam's container would be a thread-local look-up and a collector's barrier.
+ * <p>The running step changes twice for every element and fused operator. Here that is a store of
+ * an int, where swapping Beam's container would be a thread-local look-up and a collector's
+ * barrier.
  */
 final class MetricsSwitch implements MetricsContainer {
   private static final long serialVersionUID = 1L;
   private static final ThreadLocal<MetricsSwitch> OF_THREAD =
       ThreadLocal.withInitial(MetricsSwitch::new);
 
-  private final transient List<StepMetrics> steps = new java.util.concurrent.CopyOnWriteArrayList<>();
+  private final transient List<StepMetrics> steps = new CopyOnWriteArrayList<>();
   int running;
 
   static MetricsSwitch ofThisThread() {

@@ -1,19 +1,18 @@
 package dev.strobe.operators.job;
 
-import org.apache.beam.sdk.metrics.Counter;
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
+
+import dev.strobe.execution.operator.Operator;
+import dev.strobe.execution.operator.OperatorContext;
+import java.util.List;
 import java.util.Map;
 import org.apache.beam.runners.core.metrics.MonitoringInfoConstants;
 import org.apache.beam.runners.core.metrics.MonitoringInfoMetricName;
-
-import static dev.strobe.execution.operator.Time.END_OF_TIME;
+import org.apache.beam.sdk.metrics.MetricName;
+import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.values.CausedByDrain;
-import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.apache.beam.sdk.metrics.MetricName;
-import dev.strobe.execution.operator.Operator;
-import dev.strobe.execution.operator.OperatorContext;
-import org.apache.beam.sdk.options.PipelineOptions;
 
 /** An operator that calls user code, whose metrics and failures it files under the right name. */
 public abstract class UserCodeOperator implements Operator {
@@ -109,6 +108,9 @@ public abstract class UserCodeOperator implements Operator {
 
   /** Counts elements that came after their window had expired. */
   protected final void countDropped(long elements) {
-    metrics.attempted().getCounter(MetricName.named("strobe", "droppedDueToLateness")).inc(elements);
+    metrics
+        .attempted()
+        .getCounter(MetricName.named("strobe", "droppedDueToLateness"))
+        .inc(elements);
   }
 }

@@ -1,20 +1,19 @@
 package dev.strobe.operators.pardo;
 
-import java.nio.ByteBuffer;
 import dev.strobe.execution.operator.Clock;
-import dev.strobe.operators.element.Element;
-import org.apache.beam.sdk.values.KV;
-import dev.strobe.operators.element.KeyHasher;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.Receiver;
-
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.KeyHasher;
+import java.nio.ByteBuffer;
 import org.apache.beam.sdk.util.ShardedKey;
+import org.apache.beam.sdk.values.KV;
 
 /**
- * Picks the shards for {@code GroupIntoBatches.withShardedKey}. A key has one shard, which makes the
- * fullest batches, until a task's flow is heavy; that task then uses a shard of its own.
+ * Picks the shards for {@code GroupIntoBatches.withShardedKey}. A key has one shard, which makes
+ * the fullest batches, until a task's flow is heavy; that task then uses a shard of its own.
  *
  * <p>Beam's own shard ids name a thread, so every restart would leave half-filled batches behind.
  */

@@ -1,14 +1,14 @@
 package dev.strobe.operators.pardo;
 
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.Metadata;
+import java.util.List;
+import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.reflect.DoFnInvoker;
-import dev.strobe.operators.element.Element;
-import org.joda.time.Instant;
-import java.util.List;
-import dev.strobe.operators.element.Metadata;
-import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.values.TupleTag;
+import org.joda.time.Instant;
 
 /** The arguments of a call to {@code @StartBundle} or {@code @FinishBundle}. */
 final class BundleCall<InputT, OutputT> extends DoFnInvoker.BaseArgumentProvider<InputT, OutputT> {

@@ -1,13 +1,14 @@
 package dev.strobe.operators.pardo;
 
-import static dev.strobe.execution.operator.Time.NEVER;
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
+import static dev.strobe.execution.operator.Time.NEVER;
+
 import dev.strobe.execution.operator.OperatorTime;
 import org.apache.beam.sdk.coders.VoidCoder;
 
 /**
- * Starts and finishes a DoFn's bundles. A bundle ends with its epoch; in a streaming job also when it
- * is large or old, or its input falls quiet. While it is open it holds the watermark.
+ * Starts and finishes a DoFn's bundles. A bundle ends with its epoch; in a streaming job also when
+ * it is large or old, or its input falls quiet. While it is open it holds the watermark.
  */
 final class Bundles {
   private static final long MAX_ELEMENTS = 1_000_000;

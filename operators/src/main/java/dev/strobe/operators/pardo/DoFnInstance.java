@@ -1,23 +1,25 @@
 package dev.strobe.operators.pardo;
 
+import dev.strobe.execution.operator.Receiver;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.view.SideInputs;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.IntFunction;
 import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.schemas.SchemaCoder;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.reflect.DoFnInvoker;
 import org.apache.beam.sdk.transforms.reflect.DoFnInvokers;
 import org.apache.beam.sdk.transforms.reflect.DoFnSignature;
 import org.apache.beam.sdk.transforms.reflect.DoFnSignatures;
 import org.apache.beam.sdk.util.DoFnWithExecutionInformation;
-import dev.strobe.operators.element.Element;
-import java.util.HashMap;
-import java.util.function.IntFunction;
-import java.util.Map;
-import org.apache.beam.sdk.options.PipelineOptions;
-import dev.strobe.execution.operator.Receiver;
-import org.apache.beam.sdk.schemas.SchemaCoder;
-import dev.strobe.operators.view.SideInputs;
 import org.apache.beam.sdk.values.TupleTag;
 
-/** One copy of a DoFn, set up, with everything that its calls may ask for. For one thread at a time. */
+/**
+ * One copy of a DoFn, set up, with everything that its calls may ask for. For one thread at a time.
+ */
 public final class DoFnInstance<InputT, OutputT> {
   final DoFn<InputT, OutputT> fn;
   final DoFnWithExecutionInformation info;

@@ -1,12 +1,12 @@
 package dev.strobe.operators.pardo;
 
-import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
+import dev.strobe.operators.element.ElementType;
+import java.io.Serializable;
+import java.util.List;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.util.DoFnWithExecutionInformation;
-import dev.strobe.operators.element.ElementType;
-import java.util.List;
-import java.io.Serializable;
 import org.apache.beam.sdk.util.SerializableUtils;
+import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
 
 /**
  * A DoFn and the collections around it.

@@ -1,18 +1,18 @@
 package dev.strobe.operators.pardo;
 
-import org.apache.beam.sdk.transforms.DoFn;
-import org.apache.beam.sdk.transforms.reflect.DoFnInvoker;
-import org.joda.time.Instant;
-import org.apache.beam.sdk.transforms.splittabledofn.RestrictionTracker;
 import org.apache.beam.sdk.state.State;
 import org.apache.beam.sdk.state.TimeDomain;
 import org.apache.beam.sdk.state.Timer;
 import org.apache.beam.sdk.state.TimerMap;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.reflect.DoFnInvoker;
+import org.apache.beam.sdk.transforms.splittabledofn.RestrictionTracker;
 import org.apache.beam.sdk.transforms.splittabledofn.WatermarkEstimator;
+import org.joda.time.Instant;
 
 /**
- * The arguments that a call for an element may take. Those that Beam's signature checks rule out for
- * such a call, or that only some kinds of DoFn take, are refused here.
+ * The arguments that a call for an element may take. Those that Beam's signature checks rule out
+ * for such a call, or that only some kinds of DoFn take, are refused here.
  */
 interface ElementArguments<InputT, OutputT> extends DoFnInvoker.ArgumentProvider<InputT, OutputT> {
   private static UnsupportedOperationException unavailable(String argument) {

@@ -1,29 +1,29 @@
 package dev.strobe.operators.pardo;
 
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
-import org.apache.beam.sdk.values.CausedByDrain;
-import java.util.Collection;
-import org.apache.beam.sdk.transforms.DoFn;
+import dev.strobe.execution.operator.Receiver;
 import dev.strobe.operators.element.Element;
-import org.joda.time.Instant;
-import java.util.List;
 import dev.strobe.operators.element.Metadata;
-import org.jspecify.annotations.Nullable;
+import java.util.Collection;
+import java.util.List;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.SerializableFunction;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.transforms.windowing.PaneInfo;
+import org.apache.beam.sdk.values.CausedByDrain;
 import org.apache.beam.sdk.values.OutputBuilder;
 import org.apache.beam.sdk.values.PCollectionView;
-import org.apache.beam.sdk.transforms.windowing.PaneInfo;
-import org.apache.beam.sdk.options.PipelineOptions;
-import dev.strobe.execution.operator.Receiver;
 import org.apache.beam.sdk.values.Row;
-import org.apache.beam.sdk.transforms.SerializableFunction;
 import org.apache.beam.sdk.values.TupleTag;
 import org.apache.beam.sdk.values.ValueKind;
 import org.apache.beam.sdk.values.WindowedValue;
 import org.apache.beam.sdk.values.WindowedValues;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One call of a DoFn for one element. It is the call's context, arguments and main receiver at once,
- * so that a call costs one small object.
+ * One call of a DoFn for one element. It is the call's context, arguments and main receiver at
+ * once, so that a call costs one small object.
  */
 public class ElementCall<InputT, OutputT> extends DoFn<InputT, OutputT>.ProcessContext
     implements ElementArguments<InputT, OutputT>, DoFn.OutputReceiver<OutputT> {
@@ -60,7 +60,10 @@ public class ElementCall<InputT, OutputT> extends DoFn<InputT, OutputT>.ProcessC
 
   @Override
   public void outputWindowedValue(
-      OutputT value, Instant timestamp, Collection<? extends BoundedWindow> windows, PaneInfo pane) {
+      OutputT value,
+      Instant timestamp,
+      Collection<? extends BoundedWindow> windows,
+      PaneInfo pane) {
     outputWindowedValue(instance.mainTag(), value, timestamp, windows, pane);
   }
 
@@ -75,7 +78,8 @@ public class ElementCall<InputT, OutputT> extends DoFn<InputT, OutputT>.ProcessC
       throw new IllegalArgumentException("An element must be output into at least one window");
     }
     Metadata metadata = input.metadata().withPane(pane);
-    emit(instance.receiverFor(tag), new Element<>(value, timestamp, List.copyOf(windows), metadata));
+    emit(
+        instance.receiverFor(tag), new Element<>(value, timestamp, List.copyOf(windows), metadata));
   }
 
   @Override

@@ -1,14 +1,14 @@
 package dev.strobe.operators.pardo;
 
 import dev.strobe.execution.operator.Barrier;
-import org.apache.beam.sdk.transforms.reflect.DoFnInvoker;
-import dev.strobe.operators.element.Element;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.Receiver;
-import dev.strobe.operators.view.SideInputs;
+import dev.strobe.operators.element.Element;
 import dev.strobe.operators.job.UserCodeOperator;
+import dev.strobe.operators.view.SideInputs;
+import org.apache.beam.sdk.transforms.reflect.DoFnInvoker;
 
 /** Calls a DoFn that has no state, timers or restrictions. */
 public final class ParDoOperator<InputT, OutputT> extends UserCodeOperator
@@ -30,7 +30,9 @@ public final class ParDoOperator<InputT, OutputT> extends UserCodeOperator
     activate();
     this.instance = new DoFnInstance<>(spec, options);
     instance.connect(
-        spec, context::output, (expiry, callback) -> finalizeAfterCommit(callback::onBundleSuccess));
+        spec,
+        context::output,
+        (expiry, callback) -> finalizeAfterCommit(callback::onBundleSuccess));
     this.invoker = instance.invoker();
     this.bundles = new Bundles(instance, spec, context.time());
     this.observesWindow = instance.signature().processElement().observesWindow();

@@ -1,22 +1,25 @@
 package dev.strobe.operators.pardo;
 
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
-import java.util.ArrayDeque;
+
 import dev.strobe.execution.operator.Barrier;
-import java.util.Deque;
-import dev.strobe.operators.element.Element;
-import dev.strobe.operators.state.ElementBuffer;
-import dev.strobe.operators.element.ElementType;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.OperatorTime;
 import dev.strobe.execution.operator.Receiver;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.state.ElementBuffer;
 import dev.strobe.operators.state.TimeKeys;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Passes elements on only once they are committed, so that every retry downstream sees the same. */
+/**
+ * Passes elements on only once they are committed, so that every retry downstream sees the same.
+ */
 public final class StableInputGate<T> implements Operator, Receiver<Element<T>> {
   public record Factory<T>(ElementType<T> type) implements OperatorFactory {
     @Override

@@ -2,33 +2,34 @@ package dev.strobe.operators.pardo;
 
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
 import static java.util.Objects.requireNonNull;
+
 import dev.strobe.execution.operator.Barrier;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
-import dev.strobe.operators.cells.CellRow;
-import dev.strobe.operators.element.Codec;
-import org.apache.beam.sdk.coders.Coder;
-import org.apache.beam.runners.core.DoFnRunner;
-import dev.strobe.operators.state.Due;
-import dev.strobe.operators.element.Element;
-import dev.strobe.operators.element.ElementType;
-import org.joda.time.Instant;
-import org.apache.beam.sdk.values.KV;
-import dev.strobe.operators.element.KeyEncoder;
-import dev.strobe.operators.state.KeyedOperator;
-import org.apache.beam.sdk.coders.KvCoder;
-import org.jspecify.annotations.Nullable;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.Receiver;
+import dev.strobe.operators.cells.CellRow;
 import dev.strobe.operators.cells.RowAccess;
-import dev.strobe.operators.state.RowIds;
 import dev.strobe.operators.cells.RowStateInternals;
 import dev.strobe.operators.cells.RowTimer;
 import dev.strobe.operators.cells.RowTimerInternals;
-import dev.strobe.operators.view.SideInputs;
+import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.element.KeyEncoder;
+import dev.strobe.operators.state.Due;
+import dev.strobe.operators.state.KeyedOperator;
+import dev.strobe.operators.state.RowIds;
 import dev.strobe.operators.state.StateRow;
+import dev.strobe.operators.view.SideInputs;
+import org.apache.beam.runners.core.DoFnRunner;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.state.TimeDomain;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.values.KV;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Calls a DoFn that has state or timers, fires its timers in order, and expires its windows.
@@ -159,8 +160,8 @@ public final class StatefulParDoOperator<K, V, OutputT> extends KeyedOperator<Ce
         timer.name().family(),
         access.key(keyCodec),
         window,
-        new Instant(timer.time()),
-        new Instant(timer.outputTime()),
+        Instant.ofEpochMilli(timer.time()),
+        Instant.ofEpochMilli(timer.outputTime()),
         timer.name().domain(),
         drainCause());
   }
@@ -177,8 +178,9 @@ public final class StatefulParDoOperator<K, V, OutputT> extends KeyedOperator<Ce
   }
 
   /**
-   * The input has ended, so there is no point in waiting for processing time, and dropping its timers
-   * would lose whatever they were to flush. Only once, because such a timer may set itself for ever.
+   * The input has ended, so there is no point in waiting for processing time, and dropping its
+   * timers would lose whatever they were to flush. Only once, because such a timer may set itself
+   * for ever.
    */
   private void fireRemainingTimersOnce(CellRow row, BoundedWindow window) {
     for (RowTimer timer : row.timersIn(TimeDomain.PROCESSING_TIME)) {

@@ -1,17 +1,17 @@
 package dev.strobe.operators.pardo;
 
+import dev.strobe.execution.operator.Receiver;
+import dev.strobe.operators.cells.CellRow;
+import dev.strobe.operators.cells.RowTimer;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
-import dev.strobe.operators.cells.CellRow;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementCodec;
 import dev.strobe.operators.element.ElementType;
-import java.util.Map;
-import dev.strobe.execution.operator.Receiver;
-import dev.strobe.operators.cells.RowTimer;
 import dev.strobe.operators.state.SortedEntries;
-import org.apache.beam.sdk.state.TimeDomain;
 import dev.strobe.operators.state.TimeKeys;
+import java.util.Map;
+import org.apache.beam.sdk.state.TimeDomain;
 
 /**
  * For {@code @RequiresTimeSortedInput}: keeps a row's elements until no earlier one can come. They

@@ -1,23 +1,24 @@
 package dev.strobe.operators.pardo;
 
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
-import java.util.Collection;
-import dev.strobe.operators.element.Element;
-import org.apache.beam.sdk.transforms.windowing.FixedWindows;
-import org.apache.beam.sdk.transforms.windowing.GlobalWindows;
-import org.joda.time.Instant;
-import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
-import java.util.List;
+
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.Receiver;
-import org.apache.beam.sdk.util.SerializableUtils;
-import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
-import org.apache.beam.sdk.util.UserCodeException;
+import dev.strobe.operators.element.Element;
 import dev.strobe.operators.job.UserCodeOperator;
+import java.util.Collection;
+import java.util.List;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.transforms.windowing.FixedWindows;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindows;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
 import org.apache.beam.sdk.transforms.windowing.WindowFn;
+import org.apache.beam.sdk.util.SerializableUtils;
+import org.apache.beam.sdk.util.UserCodeException;
+import org.joda.time.Instant;
 
 /** Assigns windows. For fixed and sliding ones, elements of one period share a single list. */
 public final class WindowAssigner<T> extends UserCodeOperator implements Receiver<Element<T>> {

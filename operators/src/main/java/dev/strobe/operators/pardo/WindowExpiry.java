@@ -1,14 +1,15 @@
 package dev.strobe.operators.pardo;
 
 import static dev.strobe.execution.operator.Time.NEVER;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+
 import dev.strobe.operators.cells.CellRow;
-import org.apache.beam.sdk.transforms.reflect.DoFnSignature;
 import dev.strobe.operators.element.ElementType;
-import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
-import org.apache.beam.sdk.transforms.GroupIntoBatches;
-import org.jspecify.annotations.Nullable;
 import org.apache.beam.sdk.state.TimeDomain;
+import org.apache.beam.sdk.transforms.GroupIntoBatches;
+import org.apache.beam.sdk.transforms.reflect.DoFnSignature;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import org.jspecify.annotations.Nullable;
 
 /** Decides whether, and with what hold, a stateful DoFn's row is woken when its window expires. */
 final class WindowExpiry {

@@ -1,31 +1,30 @@
 package dev.strobe.operators.source;
 
-import org.apache.beam.sdk.metrics.Counter;
-
 import static dev.strobe.execution.operator.Time.NEVER;
 import static dev.strobe.execution.operator.Time.START_OF_TIME;
-import java.util.ArrayDeque;
+
 import dev.strobe.execution.operator.Barrier;
-import org.apache.beam.sdk.io.BoundedSource;
-import java.util.Deque;
-import dev.strobe.operators.element.Element;
-import java.io.IOException;
-import dev.strobe.operators.job.JobMetrics;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
-import org.apache.beam.sdk.options.PipelineOptions;
 import dev.strobe.execution.operator.Receiver;
-import org.apache.beam.sdk.util.SerializableUtils;
 import dev.strobe.execution.operator.Services;
 import dev.strobe.execution.plan.Splitter;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.job.JobMetrics;
 import dev.strobe.operators.job.UserCodeOperator;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.apache.beam.sdk.io.BoundedSource;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.util.SerializableUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a task's splits of a bounded source, one after another. A commit records those not yet begun;
- * the one being read is first cut short if it allows that, and then finished.
+ * Reads a task's splits of a bounded source, one after another. A commit records those not yet
+ * begun; the one being read is first cut short if it allows that, and then finished.
  *
  * <p>A split is a Java-serialized {@link BoundedSource}.
  */

@@ -1,9 +1,6 @@
 package dev.strobe.operators.source;
 
 import org.apache.beam.sdk.coders.BooleanCoder;
-import org.apache.beam.sdk.transforms.DoFn;
-import org.joda.time.Duration;
-import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.state.StateSpec;
 import org.apache.beam.sdk.state.StateSpecs;
 import org.apache.beam.sdk.state.TimeDomain;
@@ -11,8 +8,13 @@ import org.apache.beam.sdk.state.Timer;
 import org.apache.beam.sdk.state.TimerSpec;
 import org.apache.beam.sdk.state.TimerSpecs;
 import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.values.KV;
+import org.joda.time.Duration;
 
-/** Drops a record whose id was seen in the last ten minutes, for sources that may repeat records. */
+/**
+ * Drops a record whose id was seen in the last ten minutes, for sources that may repeat records.
+ */
 public final class DeduplicateFn<T> extends DoFn<KV<byte[], T>, T> {
   private static final long serialVersionUID = 1L;
   private static final Duration MEMORY = Duration.standardMinutes(10);

@@ -2,17 +2,18 @@ package dev.strobe.operators.source;
 
 import static dev.strobe.execution.operator.Time.NEVER;
 import static dev.strobe.execution.operator.Time.START_OF_TIME;
-import java.util.ArrayDeque;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
-import java.util.Collections;
-import java.util.Deque;
-import dev.strobe.operators.element.Element;
-import java.util.List;
+
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.Services;
 import dev.strobe.execution.plan.Splitter;
+import dev.strobe.operators.element.Element;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 
 /** Emits one empty element for each of its splits, which are empty too. */
 public final class ImpulseRead implements Operator {

@@ -1,21 +1,22 @@
 package dev.strobe.operators.source;
 
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
 import static dev.strobe.execution.operator.Time.NEVER;
 import static dev.strobe.execution.operator.Time.START_OF_TIME;
-import static dev.strobe.execution.operator.Time.END_OF_TIME;
+
 import dev.strobe.execution.operator.Barrier;
-import java.nio.ByteBuffer;
-import org.apache.beam.sdk.coders.Coder;
-import dev.strobe.operators.element.Element;
-import java.io.IOException;
-import java.util.List;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.Receiver;
-import org.apache.beam.model.pipeline.v1.RunnerApi;
 import dev.strobe.execution.operator.Services;
 import dev.strobe.execution.plan.Splitter;
+import dev.strobe.operators.element.Element;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.testing.TestStream;
 import org.apache.beam.sdk.util.construction.TestStreamTranslation;
 import org.apache.beam.sdk.values.TimestampedValue;
@@ -103,6 +104,9 @@ public final class ScriptRead<T> implements Operator {
   }
 
   private static byte[] encode(int played, long watermark) {
-    return ByteBuffer.allocate(Integer.BYTES + Long.BYTES).putInt(played).putLong(watermark).array();
+    return ByteBuffer.allocate(Integer.BYTES + Long.BYTES)
+        .putInt(played)
+        .putLong(watermark)
+        .array();
   }
 }

@@ -1,7 +1,8 @@
 package dev.strobe.operators.source;
 
-import static dev.strobe.execution.operator.Time.START_OF_TIME;
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
+import static dev.strobe.execution.operator.Time.START_OF_TIME;
+
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,31 +1,30 @@
 package dev.strobe.operators.source;
 
-import org.apache.beam.sdk.metrics.Counter;
-
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
 import static dev.strobe.execution.operator.Time.NEVER;
 import static dev.strobe.execution.operator.Time.START_OF_TIME;
-import static dev.strobe.execution.operator.Time.END_OF_TIME;
-import java.util.ArrayList;
+
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Clock;
-import org.apache.beam.sdk.coders.Coder;
-import org.apache.beam.sdk.util.CoderUtils;
-import dev.strobe.operators.element.Element;
-import java.io.IOException;
-import dev.strobe.operators.job.JobMetrics;
-import org.apache.beam.sdk.values.KV;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
-import org.apache.beam.sdk.options.PipelineOptions;
 import dev.strobe.execution.operator.Receiver;
-import org.apache.beam.sdk.util.SerializableUtils;
 import dev.strobe.execution.operator.Services;
 import dev.strobe.execution.plan.Splitter;
-import org.apache.beam.sdk.io.UnboundedSource;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.job.JobMetrics;
 import dev.strobe.operators.job.UserCodeOperator;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.io.UnboundedSource;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.util.CoderUtils;
+import org.apache.beam.sdk.util.SerializableUtils;
+import org.apache.beam.sdk.values.KV;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one split of an unbounded source. Its marks are finalized once they are committed. */
 public final class UnboundedRead<T, MarkT extends UnboundedSource.CheckpointMark>
@@ -52,7 +51,9 @@ public final class UnboundedRead<T, MarkT extends UnboundedSource.CheckpointMark
       PipelineOptions options = services.get(PipelineOptions.class);
       List<byte[]> splits = new ArrayList<>();
       for (UnboundedSource<?, ?> split :
-          services.get(JobMetrics.class).record(transform, () -> source.split(parallelism, options))) {
+          services
+              .get(JobMetrics.class)
+              .record(transform, () -> source.split(parallelism, options))) {
         byte[] serialized = SerializableUtils.serializeToByteArray(split);
         splits.add(new UnboundedSplit(splits.size(), START_OF_TIME, serialized, null).encode());
       }
@@ -113,7 +114,9 @@ public final class UnboundedRead<T, MarkT extends UnboundedSource.CheckpointMark
       reader =
           source.createReader(
               options,
-              mark == null ? null : CoderUtils.decodeFromByteArray(source.getCheckpointMarkCoder(), mark));
+              mark == null
+                  ? null
+                  : CoderUtils.decodeFromByteArray(source.getCheckpointMarkCoder(), mark));
     }
   }
 
@@ -199,7 +202,9 @@ public final class UnboundedRead<T, MarkT extends UnboundedSource.CheckpointMark
 
   @Override
   public long wakeUpAt() {
-    return reader == null || watermark >= END_OF_TIME ? NEVER : Math.max(pausedUntil, clock.ticks());
+    return reader == null || watermark >= END_OF_TIME
+        ? NEVER
+        : Math.max(pausedUntil, clock.ticks());
   }
 
   @Override

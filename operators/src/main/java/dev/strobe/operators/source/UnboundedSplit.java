@@ -7,8 +7,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * One split of an unbounded source, and how far it has been read.
  *
- * <pre>varint index, long watermark, sized Java-serialized source, byte 0 or byte 1 and sized mark</pre>
+ * <pre>varint index, long watermark, sized Java-serialized source, byte 0 or byte 1 and sized mark
+ * </pre>
  */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
 record UnboundedSplit(int index, long watermark, byte[] source, byte @Nullable [] mark) {
   byte[] encode() {
     ByteSink out = new ByteSink();

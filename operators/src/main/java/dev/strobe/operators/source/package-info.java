@@ -1,4 +1,7 @@
-/** Reads: bounded and unbounded sources, impulses and test scripts. Internal: not part of the public API. */
+/**
+ * Reads: bounded and unbounded sources, impulses and test scripts. Internal: not part of the public
+ * API.
+ */
 @NullMarked
 package dev.strobe.operators.source;
 

@@ -1,10 +1,10 @@
 package dev.strobe.operators.splittable;
 
-import org.apache.beam.sdk.transforms.DoFn;
-import dev.strobe.operators.element.Element;
-import org.apache.beam.sdk.values.KV;
-import java.util.function.LongSupplier;
 import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.operators.element.Element;
+import java.util.function.LongSupplier;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.values.KV;
 
 /** Runs restrictions that end, one at a time, on the task's own thread. */
 final class BoundedSplittable<InputT, OutputT> extends SplittableOperator<InputT, OutputT> {

@@ -1,10 +1,10 @@
 package dev.strobe.operators.splittable;
 
-import dev.strobe.operators.pardo.DoFnInstance;
 import dev.strobe.operators.element.Element;
+import dev.strobe.operators.pardo.DoFnInstance;
+import org.apache.beam.sdk.transforms.splittabledofn.RestrictionTracker;
 import org.apache.beam.sdk.values.KV;
 import org.jspecify.annotations.Nullable;
-import org.apache.beam.sdk.transforms.splittabledofn.RestrictionTracker;
 
 /**
  * Work that remains for one element.
@@ -15,7 +15,10 @@ import org.apache.beam.sdk.transforms.splittabledofn.RestrictionTracker;
  * @param truncated whether a drain has cut it down already
  */
 record Residual<InputT>(
-    Element<KV<InputT, KV<Object, Object>>> work, long watermark, long resumeAt, boolean truncated) {
+    Element<KV<InputT, KV<Object, Object>>> work,
+    long watermark,
+    long resumeAt,
+    boolean truncated) {
   static <InputT> Residual<InputT> of(Element<KV<InputT, KV<Object, Object>>> work) {
     return new Residual<>(work, work.getTimestamp().getMillis(), 0, false);
   }
@@ -48,8 +51,7 @@ record Residual<InputT>(
       return null;
     }
     Object estimatorState = work.getValue().getValue().getValue();
-    Residual<InputT> rest =
-        continued(result.getTruncatedRestriction(), estimatorState, watermark);
+    Residual<InputT> rest = continued(result.getTruncatedRestriction(), estimatorState, watermark);
     return new Residual<>(rest.work, watermark, resumeAt, true);
   }
 

@@ -1,31 +1,34 @@
 package dev.strobe.operators.splittable;
 
-import static dev.strobe.execution.operator.Time.NEVER;
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
-import java.util.ArrayList;
+import static dev.strobe.execution.operator.Time.NEVER;
+
+import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
-import dev.strobe.state.ByteStore;
-import java.util.Comparator;
 import dev.strobe.operators.element.ElementCodec;
 import dev.strobe.operators.element.ElementType;
-import org.apache.beam.sdk.values.KV;
+import dev.strobe.operators.state.Scan;
+import dev.strobe.operators.state.Table;
+import dev.strobe.operators.state.UniqueIds;
+import dev.strobe.state.ByteStore;
 import dev.strobe.state.KeyGroupRange;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.strobe.execution.operator.OperatorContext;
 import java.util.PriorityQueue;
-import dev.strobe.operators.state.Scan;
 import java.util.Set;
-import dev.strobe.operators.state.Table;
 import java.util.TreeMap;
-import dev.strobe.operators.state.UniqueIds;
+import org.apache.beam.sdk.values.KV;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A task's unfinished restrictions, in the order in which they are due, with their watermark holds.
  *
- * <pre>unique id (see {@link UniqueIds}): element, long watermark, long resume time, boolean truncated</pre>
+ * <pre>
+ * unique id (see {@link UniqueIds}): element, long watermark, long resume time, boolean truncated
+ * </pre>
  */
 final class Residuals<InputT> {
   /** One restriction's place, for as long as anything remains of it. */
@@ -155,11 +158,13 @@ final class Residuals<InputT> {
     unsaved.clear();
   }
 
-  /** Spreads restrictions over the task's key groups, so that more tasks would share them evenly. */
+  /**
+   * Spreads restrictions over the task's key groups, so that more tasks would share them evenly.
+   */
   private int spreadKeyGroup(long order) {
     KeyGroupRange range = context.keyGroups();
     long fraction = Integer.toUnsignedLong(Integer.reverse((int) order));
-    return range.start() + (int) (fraction * (range.end() - range.start()) >>> Integer.SIZE);
+    return range.start() + (int) ((fraction * (range.end() - range.start())) >>> Integer.SIZE);
   }
 
   private void release(long hold) {

@@ -1,13 +1,14 @@
 package dev.strobe.operators.splittable;
 
 import static java.util.Objects.requireNonNull;
-import dev.strobe.operators.pardo.DoFnInstance;
-import org.apache.beam.sdk.transforms.reflect.DoFnInvoker;
+
 import dev.strobe.operators.element.Element;
+import dev.strobe.operators.pardo.DoFnInstance;
 import dev.strobe.operators.pardo.ElementCall;
-import org.jspecify.annotations.Nullable;
+import org.apache.beam.sdk.transforms.reflect.DoFnInvoker;
 import org.apache.beam.sdk.transforms.splittabledofn.RestrictionTracker;
 import org.apache.beam.sdk.transforms.splittabledofn.WatermarkEstimator;
+import org.jspecify.annotations.Nullable;
 
 /** A call to one of a splittable DoFn's methods, with whichever of their arguments exist so far. */
 class RestrictionCall<InputT, OutputT> extends ElementCall<InputT, OutputT> {

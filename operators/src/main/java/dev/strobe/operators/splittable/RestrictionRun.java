@@ -1,23 +1,23 @@
 package dev.strobe.operators.splittable;
 
 import dev.strobe.execution.operator.Clock;
-import org.apache.beam.sdk.transforms.DoFn;
+import dev.strobe.execution.operator.Receiver;
+import dev.strobe.operators.element.Element;
 import dev.strobe.operators.pardo.DoFnInstance;
 import dev.strobe.operators.pardo.DoFnSpec;
-import dev.strobe.operators.element.Element;
 import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
-import dev.strobe.execution.operator.Receiver;
+import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.splittabledofn.RestrictionTracker;
 import org.apache.beam.sdk.transforms.splittabledofn.SplitResult;
 import org.apache.beam.sdk.transforms.splittabledofn.TimestampObservingWatermarkEstimator;
 import org.apache.beam.sdk.transforms.splittabledofn.WatermarkEstimator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One call of a splittable DoFn on one residual, as a bundle of its own.
  *
- * <p>It is cut short from within, as the DoFn tries its next claim: at that moment all output for the
- * earlier claims is out, so the residual and the watermark agree with it.
+ * <p>It is cut short from within, as the DoFn tries its next claim: at that moment all output for
+ * the earlier claims is out, so the residual and the watermark agree with it.
  */
 final class RestrictionRun<InputT, OutputT> {
   /** The surroundings of a run. All calls come from the thread that runs it. */

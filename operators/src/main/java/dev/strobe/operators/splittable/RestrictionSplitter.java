@@ -1,16 +1,16 @@
 package dev.strobe.operators.splittable;
 
-import org.apache.beam.sdk.transforms.DoFn;
-import dev.strobe.operators.pardo.DoFnInstance;
-import dev.strobe.operators.pardo.DoFnSpec;
-import dev.strobe.operators.element.Element;
-import org.apache.beam.sdk.values.KV;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.Receiver;
-import dev.strobe.operators.view.SideInputs;
+import dev.strobe.operators.element.Element;
 import dev.strobe.operators.job.UserCodeOperator;
+import dev.strobe.operators.pardo.DoFnInstance;
+import dev.strobe.operators.pardo.DoFnSpec;
+import dev.strobe.operators.view.SideInputs;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.values.KV;
 
 /** Pairs each element with its first restrictions, each with its watermark estimator's state. */
 public final class RestrictionSplitter<InputT, OutputT> extends UserCodeOperator

@@ -1,18 +1,19 @@
 package dev.strobe.operators.splittable;
 
 import static dev.strobe.execution.operator.Time.NEVER;
-import java.util.ArrayList;
+
 import dev.strobe.execution.operator.Clock;
-import dev.strobe.operators.pardo.DoFnInstance;
-import dev.strobe.operators.pardo.DoFnSpec;
-import dev.strobe.operators.element.Element;
-import org.apache.beam.sdk.values.KV;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.Receiver;
-import dev.strobe.operators.view.SideInputs;
+import dev.strobe.operators.element.Element;
 import dev.strobe.operators.job.UserCodeOperator;
+import dev.strobe.operators.pardo.DoFnInstance;
+import dev.strobe.operators.pardo.DoFnSpec;
+import dev.strobe.operators.view.SideInputs;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.beam.sdk.values.KV;
+import org.jspecify.annotations.Nullable;
 
 /** What the operators that run restrictions share: their residuals, holds, state and draining. */
 abstract class SplittableOperator<InputT, OutputT> extends UserCodeOperator

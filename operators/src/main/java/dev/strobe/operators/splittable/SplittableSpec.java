@@ -1,11 +1,11 @@
 package dev.strobe.operators.splittable;
 
-import dev.strobe.operators.pardo.DoFnSpec;
-import dev.strobe.operators.element.ElementType;
-import org.apache.beam.sdk.values.KV;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.pardo.DoFnSpec;
+import org.apache.beam.sdk.values.KV;
 
 /**
  * A splittable DoFn.
@@ -18,6 +18,8 @@ public record SplittableSpec<InputT>(
     implements OperatorFactory {
   @Override
   public Operator create(OperatorContext context) {
-    return bounded ? new BoundedSplittable<>(this, context) : new UnboundedSplittable<>(this, context);
+    return bounded
+        ? new BoundedSplittable<>(this, context)
+        : new UnboundedSplittable<>(this, context);
   }
 }

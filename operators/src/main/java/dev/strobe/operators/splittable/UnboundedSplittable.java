@@ -2,32 +2,34 @@ package dev.strobe.operators.splittable;
 
 import static dev.strobe.execution.operator.Time.NEVER;
 import static java.util.Objects.requireNonNull;
-import java.util.concurrent.ArrayBlockingQueue;
+
+import dev.strobe.execution.operator.Barrier;
+import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.pardo.DoFnInstance;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import dev.strobe.execution.operator.Barrier;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
-import java.util.Deque;
-import org.apache.beam.sdk.transforms.DoFn;
-import dev.strobe.operators.pardo.DoFnInstance;
-import dev.strobe.operators.element.Element;
-import java.util.HashSet;
-import org.apache.beam.sdk.values.KV;
-import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import org.apache.beam.sdk.metrics.MetricsContainer;
 import org.apache.beam.sdk.metrics.MetricsEnvironment;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.values.KV;
 import org.jspecify.annotations.Nullable;
-import dev.strobe.execution.operator.OperatorContext;
-import java.util.Set;
-import java.util.concurrent.TimeUnit;
 
 /**
- * Runs restrictions that may never end. Such a DoFn blocks while it waits for data, so each run gets
- * a lent thread and a DoFn of its own, and none stalls another. Runs touch no state: what they emit
- * reaches the task's thread through a queue. They go on across epochs, and are cut only for a commit.
+ * Runs restrictions that may never end. Such a DoFn blocks while it waits for data, so each run
+ * gets a lent thread and a DoFn of its own, and none stalls another. Runs touch no state: what they
+ * emit reaches the task's thread through a queue. They go on across epochs, and are cut only for a
+ * commit.
  */
 final class UnboundedSplittable<InputT, OutputT> extends SplittableOperator<InputT, OutputT> {
   private static final int MAX_RUNS = 64;

@@ -1,4 +1,6 @@
-/** Splittable DoFns: their restrictions, runs and residuals. Internal: not part of the public API. */
+/**
+ * Splittable DoFns: their restrictions, runs and residuals. Internal: not part of the public API.
+ */
 @NullMarked
 package dev.strobe.operators.splittable;
 

@@ -1,15 +1,16 @@
 package dev.strobe.operators.state;
 
 import static dev.strobe.execution.operator.Time.NEVER;
-import java.util.Arrays;
+
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.state.ByteStore;
+import java.util.Arrays;
 import java.util.List;
 
 /**
- * All rows in order of one kind of time. Cached rows are in a heap; the others are listed in an index
- * in the store, whose head is loaded whenever it may come before the heap's.
+ * All rows in order of one kind of time. Cached rows are in a heap; the others are listed in an
+ * index in the store, whose head is loaded whenever it may come before the heap's.
  */
 final class Agenda {
   private static final int PAGE_ROWS = 256;

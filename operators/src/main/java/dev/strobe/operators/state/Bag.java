@@ -1,11 +1,11 @@
 package dev.strobe.operators.state;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.nio.ByteBuffer;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Codec;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +24,7 @@ public final class Bag {
   private static final int OWN_BYTES = 96;
 
   /** Chunks in the store, numbered from zero. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Run(byte[] id, int chunks, long bytes) {
     byte[] keyOf(int chunk) {
       return ByteBuffer.allocate(id.length + Integer.BYTES).put(id).putInt(chunk).array();
@@ -31,6 +32,7 @@ public final class Bag {
   }
 
   /** The first bytes of an array, which never change. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Chunk(byte[] bytes, int length) {}
 
   private final Overflow overflow;

@@ -1,9 +1,9 @@
 package dev.strobe.operators.state;
 
-import java.util.ArrayList;
 import dev.strobe.operators.element.ByteSource;
-import dev.strobe.state.ByteStore;
 import dev.strobe.operators.element.Codec;
+import dev.strobe.state.ByteStore;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;

@@ -11,6 +11,10 @@ public enum Due {
 
   final Table table;
 
+  /** Its place in arrays that have one entry for each kind. */
+  @SuppressWarnings("EnumOrdinal") // Never stored.
+  final int index = ordinal();
+
   Due(Table table) {
     this.table = table;
   }

@@ -1,29 +1,29 @@
 package dev.strobe.operators.state;
 
-import static dev.strobe.execution.operator.Time.NEVER;
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
-import java.util.ArrayDeque;
-import java.util.Arrays;
+import static dev.strobe.execution.operator.Time.NEVER;
+
+import dev.strobe.execution.operator.MemoryAccount;
+import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.Receiver;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
-import dev.strobe.state.ByteStore;
-import java.util.Deque;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementCodec;
 import dev.strobe.operators.element.ElementType;
-import java.util.HashMap;
 import dev.strobe.operators.element.KeyEncoder;
 import dev.strobe.operators.element.KeyHasher;
+import dev.strobe.state.ByteStore;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import dev.strobe.execution.operator.MemoryAccount;
-import org.jspecify.annotations.Nullable;
-import dev.strobe.execution.operator.OperatorContext;
-import dev.strobe.execution.operator.Receiver;
 import java.util.Set;
-
 import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Elements that wait for something, in queues that are released each as a whole, in order.
@@ -61,7 +61,9 @@ public final class ElementBuffer<T> {
   private final Set<Waiting> queues = new LinkedHashSet<>();
   private long hold = NEVER;
 
-  /** Elements on their way to keyed state must stay with their key's task when a job is rescaled. */
+  /**
+   * Elements on their way to keyed state must stay with their key's task when a job is rescaled.
+   */
   public ElementBuffer(OperatorContext context, ElementType<T> type, boolean keyed) {
     this.store = context.store();
     this.memory = context.memory();

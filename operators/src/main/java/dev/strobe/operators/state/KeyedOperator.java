@@ -1,16 +1,13 @@
 package dev.strobe.operators.state;
 
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
+import static dev.strobe.execution.operator.Time.NEVER;
 import static dev.strobe.execution.operator.Time.START_OF_TIME;
 
-import java.util.function.Supplier;
-
-import static dev.strobe.execution.operator.Time.NEVER;
-import static dev.strobe.execution.operator.Time.END_OF_TIME;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorTime;
 import dev.strobe.operators.job.UserCodeOperator;
+import java.util.List;
 
 /** An operator whose state is rows in a {@link RowCache}. It wakes each row when its time comes. */
 public abstract class KeyedOperator<R extends StateRow> extends UserCodeOperator {
@@ -108,9 +105,9 @@ public abstract class KeyedOperator<R extends StateRow> extends UserCodeOperator
   }
 
   /**
-   * A stored exchange delivers the last element and the end of time together, however far apart they
-   * were sent. A short wait lets timers with short delays fire as they would in real time, in a round
-   * of their own.
+   * A stored exchange delivers the last element and the end of time together, however far apart
+   * they were sent. A short wait lets timers with short delays fire as they would in real time, in
+   * a round of their own.
    */
   private boolean lingersBeforeTheEnd(boolean justFired) {
     if (watermark >= END_OF_TIME || time.inputWatermark() < END_OF_TIME || time.isScripted()) {

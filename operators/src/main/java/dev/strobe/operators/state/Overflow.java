@@ -1,16 +1,16 @@
 package dev.strobe.operators.state;
 
-import java.util.ArrayList;
+import dev.strobe.execution.operator.EpochControl;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.state.ByteStore;
-import dev.strobe.execution.operator.EpochControl;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
  * Where collections that outgrow their row keep their contents, each under an id of its own.
  *
- * <p>An id is never used again, and its entries are deleted only at the end of an epoch. So what was
- * read from a collection stays readable after it is cleared, for as long as a bundle can last.
+ * <p>An id is never used again, and its entries are deleted only at the end of an epoch. So what
+ * was read from a collection stays readable after it is cleared, for as long as a bundle can last.
  */
 public final class Overflow {
   /** A collection up to this size is written as part of its row. */

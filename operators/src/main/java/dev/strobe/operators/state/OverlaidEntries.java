@@ -1,8 +1,9 @@
 package dev.strobe.operators.state;
 
 import static java.util.Objects.requireNonNull;
-import java.util.Arrays;
+
 import dev.strobe.state.ByteStore;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -35,7 +36,9 @@ class OverlaidEntries implements Iterator<Map.Entry<byte[], byte[]>> {
         return false;
       }
       int order =
-          change == null ? 1 : old == null ? -1 : Arrays.compareUnsigned(change.getKey(), old.getKey());
+          change == null
+              ? 1
+              : old == null ? -1 : Arrays.compareUnsigned(change.getKey(), old.getKey());
       if (order >= 0) {
         next = old;
         nextStored = null;

@@ -1,15 +1,16 @@
 package dev.strobe.operators.state;
 
 import static dev.strobe.execution.operator.Time.NEVER;
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+
+import dev.strobe.execution.operator.MemoryAccount;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.state.ByteStore;
-import java.util.function.Function;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import dev.strobe.execution.operator.MemoryAccount;
+import java.util.function.Function;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A row is encoded only when an epoch commits or memory runs short, so one that lives and dies
  * between two commits costs no I/O. A row may be used from {@link #get} until the next {@link
- * #shrinkIfNeeded}, and every {@code get} must be followed by {@link #changed} or {@link #unchanged}.
+ * #shrinkIfNeeded}, and every {@code get} must be followed by {@link #changed} or {@link
+ * #unchanged}.
  */
 public final class RowCache<R extends StateRow> {
   /** A row's own fields, its key's header, its schedule and its places in the tables. */
@@ -88,13 +90,13 @@ public final class RowCache<R extends StateRow> {
 
   /** The earliest time of that kind in any row, cached or not. */
   public long earliest(Due due) {
-    return agendas[due.ordinal()].earliest();
+    return agendas[due.index].earliest();
   }
 
   /** The row whose time {@link #earliest} has just returned. */
   @SuppressWarnings("unchecked") // Agendas hold only this cache's rows.
   public R first(Due due) {
-    return (R) agendas[due.ordinal()].first();
+    return (R) agendas[due.index].first();
   }
 
   public boolean isOverdrawn() {
@@ -147,7 +149,7 @@ public final class RowCache<R extends StateRow> {
   private void reset() {
     rowsOnlyInStore = store.isKnownEmpty() ? 0 : Long.MAX_VALUE / 2;
     for (Due due : KINDS) {
-      agendas[due.ordinal()] = new Agenda(due, store, ids, this::prefetch);
+      agendas[due.index] = new Agenda(due, store, ids, this::prefetch);
     }
   }
 
@@ -177,11 +179,11 @@ public final class RowCache<R extends StateRow> {
   private void schedule(R row) {
     long eventTime = row.timeOf(Due.EVENT_TIME);
     long hold = row.timeOf(Due.HOLD);
-    agendas[Due.EVENT_TIME.ordinal()].schedule(row, eventTime);
+    agendas[Due.EVENT_TIME.index].schedule(row, eventTime);
     // The event time holds the watermark too, which spares most rows a second place in the index.
-    agendas[Due.HOLD.ordinal()].schedule(row, hold < eventTime ? hold : NEVER);
-    agendas[Due.PROCESSING_TIME.ordinal()].schedule(row, row.timeOf(Due.PROCESSING_TIME));
-    agendas[Due.SYNCHRONIZED_TIME.ordinal()].schedule(row, row.timeOf(Due.SYNCHRONIZED_TIME));
+    agendas[Due.HOLD.index].schedule(row, hold < eventTime ? hold : NEVER);
+    agendas[Due.PROCESSING_TIME.index].schedule(row, row.timeOf(Due.PROCESSING_TIME));
+    agendas[Due.SYNCHRONIZED_TIME.index].schedule(row, row.timeOf(Due.SYNCHRONIZED_TIME));
   }
 
   private void weigh(R row) {

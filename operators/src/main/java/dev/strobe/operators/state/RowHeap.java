@@ -2,6 +2,7 @@ package dev.strobe.operators.state;
 
 import static dev.strobe.execution.operator.Time.NEVER;
 import static java.util.Objects.requireNonNull;
+
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -22,9 +23,9 @@ final class RowHeap {
   private int size;
 
   RowHeap(Due due) {
-    this.timeField = due.ordinal();
-    this.placeField = KINDS + due.ordinal();
-    this.indexedField = 2 * KINDS + due.ordinal();
+    this.timeField = due.index;
+    this.placeField = KINDS + due.index;
+    this.indexedField = 2 * KINDS + due.index;
   }
 
   long earliest() {

@@ -1,11 +1,11 @@
 package dev.strobe.operators.state;
 
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Codec;
-import org.apache.beam.sdk.coders.Coder;
 import dev.strobe.operators.element.KeyHasher;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 
 /**
  * Encodes a row's identity for the store's keys.

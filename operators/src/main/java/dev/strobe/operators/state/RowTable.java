@@ -1,12 +1,13 @@
 package dev.strobe.operators.state;
 
 import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Arrays;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.jspecify.annotations.Nullable;
 
 /** A hash table of rows, searched by a key that still lies in its record, so nothing is copied. */
 public final class RowTable<R extends StateRow> {

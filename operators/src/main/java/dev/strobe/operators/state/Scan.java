@@ -1,7 +1,7 @@
 package dev.strobe.operators.state;
 
-import java.util.Arrays;
 import dev.strobe.state.ByteStore;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;

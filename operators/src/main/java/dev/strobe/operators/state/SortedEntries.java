@@ -1,16 +1,16 @@
 package dev.strobe.operators.state;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.nio.ByteBuffer;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A sorted map of bytes to bytes, behind maps, sets, multimaps and ordered lists. Once it is large,

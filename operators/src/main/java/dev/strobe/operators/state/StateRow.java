@@ -1,14 +1,15 @@
 package dev.strobe.operators.state;
 
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.KeyHasher;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.jspecify.annotations.Nullable;
 
 /** All that an operator keeps for one key in one window: the unit of caching and of storage. */
 public abstract class StateRow {
   /** The row's identity. The window is null for what belongs to the key as a whole. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   public record Id(byte[] key, int hash, @Nullable BoundedWindow window) {}
 
   final byte[] key;

@@ -1,7 +1,7 @@
 package dev.strobe.operators.state;
 
-import java.nio.ByteBuffer;
 import dev.strobe.operators.element.ByteSource;
+import java.nio.ByteBuffer;
 
 /** Keys of {@link SortedEntries} that order by time, then arrival: sortable long, long sequence. */
 public final class TimeKeys {

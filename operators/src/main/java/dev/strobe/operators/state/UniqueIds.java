@@ -1,7 +1,7 @@
 package dev.strobe.operators.state;
 
-import dev.strobe.operators.element.ByteSink;
 import dev.strobe.execution.operator.EpochControl;
+import dev.strobe.operators.element.ByteSink;
 
 /**
  * Makes parts of keys that are unique in a step's state for all time, and that increase.

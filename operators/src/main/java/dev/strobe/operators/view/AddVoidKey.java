@@ -1,12 +1,12 @@
 package dev.strobe.operators.view;
 
-import dev.strobe.operators.element.Element;
-import org.apache.beam.sdk.values.KV;
-import org.jspecify.annotations.Nullable;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.Receiver;
+import dev.strobe.operators.element.Element;
+import org.apache.beam.sdk.values.KV;
+import org.jspecify.annotations.Nullable;
 
 /** Gives all of a view's elements one key, so that a grouping brings them together. */
 public final class AddVoidKey<T> implements Operator, Receiver<Element<T>> {

@@ -1,9 +1,9 @@
 package dev.strobe.operators.view;
 
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import java.lang.ref.WeakReference;
 import java.util.HashMap;
 import java.util.Map;
-import java.lang.ref.WeakReference;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 
 /** Lets all tasks of a process use one copy of each version of a view. */
 public final class SharedViews {

@@ -1,34 +1,36 @@
 package dev.strobe.operators.view;
 
-import dev.strobe.operators.job.UserCodeOperator;
-
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayDeque;
+
 import dev.strobe.execution.operator.BatchReceiver;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
-import dev.strobe.operators.element.ByteSource;
-import dev.strobe.operators.element.Codec;
-import java.util.Deque;
-import dev.strobe.operators.element.Element;
-import dev.strobe.operators.state.ElementBuffer;
-import dev.strobe.operators.element.ElementType;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.Receiver;
+import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.job.UserCodeOperator;
+import dev.strobe.operators.state.ElementBuffer;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.util.SerializableUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps elements in state until the views for their window are ready. It blocks no channel, and its
  * hold is the DoFn's input watermark, so no timer overtakes a waiting element.
  */
-public final class SideInputGate<T> extends UserCodeOperator implements Receiver<Element<T>>, BatchReceiver {
+public final class SideInputGate<T> extends UserCodeOperator
+    implements Receiver<Element<T>>, BatchReceiver {
   /** The broadcast edge of each view has that view's index as its port. */
-  public record Factory<T>(String transform, ElementType<T> type, List<ViewSpec> views, boolean keyed)
+  public record Factory<T>(
+      String transform, ElementType<T> type, List<ViewSpec> views, boolean keyed)
       implements OperatorFactory {
     @Override
     public Operator create(OperatorContext context) {

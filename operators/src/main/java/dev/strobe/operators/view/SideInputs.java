@@ -1,19 +1,19 @@
 package dev.strobe.operators.view;
 
-import java.util.ArrayList;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import dev.strobe.execution.operator.OperatorTime;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Codec;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.ArrayList;
 import java.util.HashMap;
-import org.joda.time.Instant;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.strobe.execution.operator.OperatorTime;
-import org.apache.beam.sdk.values.PCollectionView;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.beam.runners.core.SideInputReader;
 import org.apache.beam.sdk.transforms.ViewFn;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.values.PCollectionView;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** The views that one DoFn can read in one task. Only the task's thread updates them. */
 public final class SideInputs implements SideInputReader {
@@ -102,8 +102,10 @@ public final class SideInputs implements SideInputReader {
   }
 
   private static long lastChanceToFire(ViewSpec view, BoundedWindow window) {
-    Instant guaranteed = view.type().windowing().getTrigger().getWatermarkThatGuaranteesFiring(window);
-    return Math.min(guaranteed.getMillis(), view.type().expiryOf(window.maxTimestamp().getMillis()));
+    Instant guaranteed =
+        view.type().windowing().getTrigger().getWatermarkThatGuaranteesFiring(window);
+    return Math.min(
+        guaranteed.getMillis(), view.type().expiryOf(window.maxTimestamp().getMillis()));
   }
 
   /** Reads the view as an element in the main window sees it. */

@@ -1,17 +1,17 @@
 package dev.strobe.operators.view;
 
-import java.util.ArrayList;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Codec;
-import org.apache.beam.sdk.coders.Coder;
+import java.util.ArrayList;
 import java.util.Collections;
-import org.apache.beam.runners.core.InMemoryMultimapSideInputView;
-import org.apache.beam.sdk.values.KV;
-import org.apache.beam.sdk.coders.KvCoder;
 import java.util.List;
+import org.apache.beam.runners.core.InMemoryMultimapSideInputView;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.transforms.Materializations;
-import org.jspecify.annotations.Nullable;
 import org.apache.beam.sdk.transforms.ViewFn;
+import org.apache.beam.sdk.values.KV;
+import org.jspecify.annotations.Nullable;
 
 /** One version of a view in one window. It is decoded on first use, once for all tasks. */
 final class ViewContents {

@@ -1,31 +1,32 @@
 package dev.strobe.operators.view;
 
-import static dev.strobe.execution.operator.Time.START_OF_TIME;
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
-import java.util.ArrayList;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
-import dev.strobe.operators.element.ByteSink;
-import dev.strobe.operators.element.ByteSource;
-import dev.strobe.operators.element.Codec;
+import static dev.strobe.execution.operator.Time.START_OF_TIME;
+
 import dev.strobe.execution.operator.CommitNotice;
-import dev.strobe.operators.element.Element;
-import dev.strobe.operators.element.ElementType;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.Iterator;
-import org.apache.beam.sdk.values.KV;
-import java.util.List;
-import java.util.Map;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.Outlet;
 import dev.strobe.execution.operator.Receiver;
+import dev.strobe.operators.element.ByteSink;
+import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.state.Scan;
-import java.io.Serializable;
-import java.util.Set;
 import dev.strobe.operators.state.Table;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.values.KV;
 
 /**
  * Broadcasts each pane of a grouped collection as the new contents of its window's view. It alone
@@ -38,7 +39,10 @@ import java.util.concurrent.ThreadLocalRandom;
  */
 public final class ViewPublisher<T> implements Operator, Receiver<Element<KV<Void, Iterable<T>>>> {
   /**
-   * @param latestOnly whether a pane's last element replaces the others, as in a refreshed singleton
+   * Describes one view's publisher.
+   *
+   * @param latestOnly whether a pane's last element replaces the others, as in a refreshed
+   *     singleton
    * @param readers the steps that read the view
    */
   public record Factory<T>(ElementType<T> type, boolean latestOnly, List<Reader> readers)

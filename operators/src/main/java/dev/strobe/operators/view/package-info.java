@@ -1,4 +1,6 @@
-/** Side inputs: how views are published, waited for and read. Internal: not part of the public API. */
+/**
+ * Side inputs: how views are published, waited for and read. Internal: not part of the public API.
+ */
 @NullMarked
 package dev.strobe.operators.view;
 

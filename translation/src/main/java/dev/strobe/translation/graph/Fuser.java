@@ -1,22 +1,23 @@
 package dev.strobe.translation.graph;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
+
 import dev.strobe.execution.plan.Edge;
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.plan.Splitter;
+import dev.strobe.execution.plan.Stage;
+import dev.strobe.execution.plan.Step;
 import dev.strobe.operators.element.ExchangeReader;
 import dev.strobe.operators.element.ExchangeWriter;
-import java.util.function.Function;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.strobe.execution.plan.Plan;
 import java.util.Set;
-import dev.strobe.execution.plan.Splitter;
-import dev.strobe.execution.plan.Stage;
-import dev.strobe.execution.plan.Step;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers nodes into as few stages as their exchanges and views allow. */
 public final class Fuser {
@@ -70,7 +71,8 @@ public final class Fuser {
     Map<Draft, List<Step.Input>> inputs = byStage(feed.producers());
     Draft stage = inputs.keySet().iterator().next();
     boolean feedsOwnView =
-        node.broadcasters.stream().anyMatch(view -> upstreamOf(placeOf(view).stage()).contains(stage));
+        node.broadcasters.stream()
+            .anyMatch(view -> upstreamOf(placeOf(view).stage()).contains(stage));
     if (inputs.size() == 1 && !feedsOwnView) {
       return append(stage, stepOf(node, requireNonNull(inputs.get(stage))));
     }
@@ -78,7 +80,8 @@ public final class Fuser {
     Place reader =
         startStage(
             new Step(name, new ExchangeReader.Factory<>(feed.type()), null, List.of()),
-            Node.Exchanged.elements(feed.producers(), feed.type(), ExchangeWriter.Routing.IN_ORDER, Stage.PARALLELISM));
+            Node.Exchanged.elements(
+                feed.producers(), feed.type(), ExchangeWriter.Routing.IN_ORDER, Stage.PARALLELISM));
     return append(reader.stage(), stepOf(node, List.of(new Step.Input(reader.step(), 0))));
   }
 
@@ -136,7 +139,10 @@ public final class Fuser {
         place -> new Edge.End(requireNonNull(ids.get(place.stage())), place.step());
     List<Edge> edges =
         links.stream()
-            .map(link -> new Edge(link.kind(), end.apply(link.from()), end.apply(link.to()), link.port()))
+            .map(
+                link ->
+                    new Edge(
+                        link.kind(), end.apply(link.from()), end.apply(link.to()), link.port()))
             .toList();
     return new Plan(kind, stages, edges);
   }

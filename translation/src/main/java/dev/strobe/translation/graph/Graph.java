@@ -1,11 +1,11 @@
 package dev.strobe.translation.graph;
 
+import dev.strobe.execution.operator.OperatorFactory;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.strobe.execution.operator.OperatorFactory;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A job's nodes, each after those that feed it. */
 public final class Graph {

@@ -1,14 +1,14 @@
 package dev.strobe.translation.graph;
 
-import java.util.ArrayList;
+import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.plan.Edge;
+import dev.strobe.execution.plan.Splitter;
 import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.element.ExchangeReader;
 import dev.strobe.operators.element.ExchangeWriter;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.strobe.execution.operator.OperatorFactory;
-import dev.strobe.execution.plan.Splitter;
 
 /** A step before fusion. Each is distinct, whatever its contents. */
 public final class Node {
@@ -29,8 +29,7 @@ public final class Node {
    *
    * @param senders the steps, in order, that lead to the exchange in each stage that has a producer
    */
-  public record Exchanged(
-      List<Port> producers, List<Sender> senders, Edge.Kind kind, int tasks)
+  public record Exchanged(List<Port> producers, List<Sender> senders, Edge.Kind kind, int tasks)
       implements Feed {
     /** Whole elements, which an {@link ExchangeReader} decodes. */
     public static Exchanged elements(

@@ -1,24 +1,23 @@
 package dev.strobe.translation.primitives;
 
-import org.apache.beam.sdk.transforms.windowing.AfterSynchronizedProcessingTime;
-
-import org.apache.beam.sdk.transforms.windowing.AfterPane;
-import java.util.ArrayList;
-import dev.strobe.operators.grouping.BatchGrouping;
-import dev.strobe.execution.plan.Edge;
-import dev.strobe.operators.grouping.GroupingSpec;
-import dev.strobe.operators.element.KeyedRecordWriter;
-import java.util.List;
-import dev.strobe.translation.graph.Node;
 import dev.strobe.execution.operator.OperatorFactory;
-import dev.strobe.operators.grouping.PaneOperator;
+import dev.strobe.execution.plan.Edge;
 import dev.strobe.execution.plan.Plan;
+import dev.strobe.operators.element.KeyedRecordWriter;
+import dev.strobe.operators.grouping.BatchGrouping;
+import dev.strobe.operators.grouping.GroupingSpec;
+import dev.strobe.operators.grouping.PaneOperator;
 import dev.strobe.operators.grouping.PreCombiner;
 import dev.strobe.operators.grouping.Reducer;
 import dev.strobe.operators.grouping.ReferenceGrouping;
+import dev.strobe.operators.grouping.SimpleTrigger;
+import dev.strobe.translation.graph.Node;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.beam.sdk.transforms.windowing.AfterPane;
+import org.apache.beam.sdk.transforms.windowing.AfterSynchronizedProcessingTime;
 import org.apache.beam.sdk.transforms.windowing.ReshuffleTrigger;
 import org.apache.beam.sdk.transforms.windowing.Sessions;
-import dev.strobe.operators.grouping.SimpleTrigger;
 import org.apache.beam.sdk.transforms.windowing.Trigger;
 import org.apache.beam.sdk.values.WindowingStrategy;
 
@@ -40,10 +39,7 @@ final class GroupingChoice {
   }
 
   static <K> Node add(
-      Translation translation,
-      GroupingSpec<K, ?> spec,
-      List<Node.Port> producers,
-      int tasks) {
+      Translation translation, GroupingSpec<K, ?> spec, List<Node.Port> producers, int tasks) {
     SimpleTrigger simple = SimpleTrigger.of(spec.windowing());
     boolean batch = translation.kind == Plan.Kind.BATCH;
     boolean firesEarly = simple == null || simple.firesEarly();
@@ -69,7 +65,9 @@ final class GroupingChoice {
       layout = "panes";
     }
     Node.Feed feed = new Node.Exchanged(producers, senders, Edge.Kind.SHUFFLE, tasks);
-    return translation.graph().add(spec.transform(), factory, Layouts.ofGrouping(layout, spec), feed);
+    return translation
+        .graph()
+        .add(spec.transform(), factory, Layouts.ofGrouping(layout, spec), feed);
   }
 
   /** Beam's triggers would count a partial result as one element, or not wait for it. */

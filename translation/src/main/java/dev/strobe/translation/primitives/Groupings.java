@@ -1,18 +1,17 @@
 package dev.strobe.translation.primitives;
 
 import dev.strobe.execution.plan.Stage;
-
-import org.apache.beam.sdk.coders.Coder;
-import org.apache.beam.sdk.transforms.CombineFnBase;
 import dev.strobe.operators.grouping.GroupingSpec;
-import java.io.IOException;
-import org.apache.beam.sdk.values.KV;
-import org.apache.beam.sdk.coders.KvCoder;
-import dev.strobe.translation.graph.Node;
 import dev.strobe.operators.grouping.Reducer;
+import dev.strobe.translation.graph.Node;
+import java.io.IOException;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
-import org.apache.beam.sdk.util.SerializableUtils;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.transforms.CombineFnBase;
 import org.apache.beam.sdk.transforms.View;
+import org.apache.beam.sdk.util.SerializableUtils;
+import org.apache.beam.sdk.values.KV;
 
 /** Translates GroupByKey and Combine. */
 final class Groupings {

@@ -1,28 +1,30 @@
 package dev.strobe.translation.primitives;
 
-import org.apache.beam.sdk.coders.Coder;
-import java.util.stream.Collectors;
-import org.apache.beam.sdk.transforms.Combine;
-import org.apache.beam.sdk.transforms.display.DisplayData;
-import org.apache.beam.sdk.transforms.DoFn;
-import org.apache.beam.sdk.transforms.reflect.DoFnSignatures;
 import dev.strobe.operators.element.ElementType;
-import org.apache.beam.sdk.transforms.windowing.FixedWindows;
 import dev.strobe.operators.grouping.GroupingSpec;
-import org.apache.beam.sdk.coders.KvCoder;
+import dev.strobe.operators.grouping.Reducer;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.strobe.operators.grouping.Reducer;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.schemas.SchemaCoder;
-import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.state.StateSpec;
-import java.util.stream.Stream;
-import java.util.TreeMap;
+import org.apache.beam.sdk.transforms.Combine;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.display.DisplayData;
+import org.apache.beam.sdk.transforms.reflect.DoFnSignatures;
+import org.apache.beam.sdk.transforms.windowing.FixedWindows;
 import org.apache.beam.sdk.transforms.windowing.WindowFn;
+import org.jspecify.annotations.Nullable;
 
-/** Describes how a step's state is encoded, in words that are the same in every run of a pipeline. */
+/**
+ * Describes how a step's state is encoded, in words that are the same in every run of a pipeline.
+ */
 final class Layouts {
   private Layouts() {}
 
@@ -51,7 +53,8 @@ final class Layouts {
         .stateDeclarations()
         .forEach(
             (id, declaration) ->
-                state.put(id, DoFnSignatures.getStateSpecOrThrow(declaration, fn).match(new Kinds())));
+                state.put(
+                    id, DoFnSignatures.getStateSpecOrThrow(declaration, fn).match(new Kinds())));
     return "keys %s; windows %s; state %s"
         .formatted(
             of(((KvCoder<?, ?>) input.coder()).getKeyCoder()),

@@ -1,35 +1,31 @@
 package dev.strobe.translation.primitives;
 
+import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.element.ExchangeWriter;
 import dev.strobe.operators.pardo.AutoSharder;
-
+import dev.strobe.operators.pardo.DoFnSpec;
+import dev.strobe.operators.pardo.ParDoOperator;
+import dev.strobe.operators.pardo.StatefulParDoOperator;
+import dev.strobe.operators.splittable.RestrictionSplitter;
+import dev.strobe.operators.splittable.SplittableSpec;
+import dev.strobe.translation.graph.Graph;
+import dev.strobe.translation.graph.Node;
+import java.io.IOException;
 import java.util.ArrayList;
-import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
 import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.reflect.DoFnSignature;
 import org.apache.beam.sdk.transforms.reflect.DoFnSignatures;
-import dev.strobe.operators.pardo.DoFnSpec;
-import dev.strobe.operators.element.ElementType;
-import dev.strobe.operators.element.ExchangeWriter;
-import dev.strobe.translation.graph.Graph;
-import java.io.IOException;
-import org.apache.beam.sdk.values.KV;
-import org.apache.beam.sdk.coders.KvCoder;
-import java.util.List;
-import java.util.Map;
-import dev.strobe.translation.graph.Node;
-import dev.strobe.execution.operator.OperatorFactory;
-import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.util.construction.PTransformTranslation;
-import dev.strobe.operators.pardo.ParDoOperator;
 import org.apache.beam.sdk.util.construction.ParDoTranslation;
-import dev.strobe.execution.plan.Plan;
-import dev.strobe.operators.splittable.RestrictionSplitter;
-import org.apache.beam.model.pipeline.v1.RunnerApi;
-import dev.strobe.operators.splittable.SplittableSpec;
-import dev.strobe.operators.pardo.StatefulParDoOperator;
-
-import org.apache.beam.sdk.util.ShardedKey;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PCollection;
 
 /** Translates ParDo: plain, stateful or splittable, behind the gates that it needs. */
 final class ParDos {
@@ -111,7 +107,8 @@ final class ParDos {
     Node node = translation.views.addReader(spec.transform(), reading, input);
     if (TimedReads.isReader(primitive, fn)) {
       ElementType<?> records = input.type().withCoder(spec.outputs().get(0).coder());
-      return TimedReads.narrow(translation, node.name(), new Translation.Flow<>(node.output(0), records));
+      return TimedReads.narrow(
+          translation, node.name(), new Translation.Flow<>(node.output(0), records));
     }
     return node;
   }
@@ -124,7 +121,8 @@ final class ParDos {
       List<Views.Use> views) {
     String name = spec.transform();
     Translation.Flow<KV<K, V>> byKey =
-        translation.shuffle(Graph.nameOfPart(name, "receive"), input, ExchangeWriter.Routing.BY_KEY);
+        translation.shuffle(
+            Graph.nameOfPart(name, "receive"), input, ExchangeWriter.Routing.BY_KEY);
     String layout = Layouts.ofUserState(spec.input(), fn);
     Views.Reading reading =
         new Views.Reading(name, new StatefulParDoOperator.Factory<>(spec), layout, views, true);

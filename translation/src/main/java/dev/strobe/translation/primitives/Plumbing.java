@@ -1,13 +1,13 @@
 package dev.strobe.translation.primitives;
 
-import java.util.ArrayList;
 import dev.strobe.operators.element.ExchangeWriter;
-import java.io.IOException;
-import java.util.List;
-import dev.strobe.translation.graph.Node;
-import org.apache.beam.model.pipeline.v1.RunnerApi;
-import java.util.TreeMap;
 import dev.strobe.operators.pardo.WindowAssigner;
+import dev.strobe.translation.graph.Node;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
 import org.apache.beam.sdk.transforms.windowing.WindowFn;
 import org.apache.beam.sdk.util.construction.WindowingStrategyTranslation;
 

@@ -1,9 +1,7 @@
 package dev.strobe.translation.primitives;
 
 import java.util.List;
-
 import org.apache.beam.model.pipeline.v1.RunnerApi;
-import java.util.Set;
 
 /**
  * A transform that Strobe runs as a whole.

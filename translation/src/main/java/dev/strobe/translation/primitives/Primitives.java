@@ -1,15 +1,15 @@
 package dev.strobe.translation.primitives;
 
 import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.beam.model.pipeline.v1.RunnerApi;
 import java.util.Set;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
 
 /** Opens a pipeline's composites, down to the transforms that have a translator or no parts. */
 public final class Primitives {

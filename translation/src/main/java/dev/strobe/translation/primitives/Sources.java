@@ -1,31 +1,31 @@
 package dev.strobe.translation.primitives;
 
-import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
-import dev.strobe.operators.source.BoundedRead;
-import org.apache.beam.sdk.io.BoundedSource;
-import org.apache.beam.sdk.coders.ByteArrayCoder;
-import dev.strobe.operators.source.DeduplicateFn;
-import org.apache.beam.sdk.transforms.DoFnSchemaInformation;
-import dev.strobe.operators.pardo.DoFnSpec;
-import org.apache.beam.sdk.util.DoFnWithExecutionInformation;
+import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.execution.plan.Splitter;
 import dev.strobe.operators.element.ElementType;
-import dev.strobe.translation.graph.Graph;
-import java.io.IOException;
+import dev.strobe.operators.pardo.DoFnSpec;
+import dev.strobe.operators.source.BoundedRead;
+import dev.strobe.operators.source.DeduplicateFn;
 import dev.strobe.operators.source.ImpulseRead;
-import org.apache.beam.sdk.values.KV;
-import org.apache.beam.sdk.coders.KvCoder;
+import dev.strobe.operators.source.ScriptRead;
+import dev.strobe.operators.source.UnboundedRead;
+import dev.strobe.translation.graph.Graph;
+import dev.strobe.translation.graph.Node;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import dev.strobe.translation.graph.Node;
-import dev.strobe.execution.operator.OperatorFactory;
-import org.apache.beam.sdk.util.construction.ReadTranslation;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
-import dev.strobe.operators.source.ScriptRead;
-import org.apache.beam.sdk.util.SerializableUtils;
-import dev.strobe.execution.plan.Splitter;
-import org.apache.beam.sdk.values.TupleTag;
-import dev.strobe.operators.source.UnboundedRead;
+import org.apache.beam.sdk.coders.ByteArrayCoder;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.io.BoundedSource;
 import org.apache.beam.sdk.io.UnboundedSource;
+import org.apache.beam.sdk.transforms.DoFnSchemaInformation;
+import org.apache.beam.sdk.util.DoFnWithExecutionInformation;
+import org.apache.beam.sdk.util.SerializableUtils;
+import org.apache.beam.sdk.util.construction.ReadTranslation;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.TupleTag;
+import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
 
 /** Translates the transforms that have no input. */
 final class Sources {
@@ -42,8 +42,10 @@ final class Sources {
   }
 
   static void testStream(Primitive primitive, Translation translation) throws IOException {
-    RunnerApi.TestStreamPayload payload = RunnerApi.TestStreamPayload.parseFrom(primitive.payload());
-    ScriptRead.Spec<?> spec = new ScriptRead.Spec<>(payload, translation.coder(payload.getCoderId()));
+    RunnerApi.TestStreamPayload payload =
+        RunnerApi.TestStreamPayload.parseFrom(primitive.payload());
+    ScriptRead.Spec<?> spec =
+        new ScriptRead.Spec<>(payload, translation.coder(payload.getCoderId()));
     translation.produce(primitive.output(), add(primitive, translation, spec, "script").output(0));
   }
 
@@ -55,7 +57,8 @@ final class Sources {
       BoundedRead.Spec spec = new BoundedRead.Spec(primitive.name(), source);
       node = add(primitive, translation, spec, "bounded " + source.getClass().getName());
     } else {
-      node = readUnbounded(primitive, translation, ReadTranslation.unboundedSourceFromProto(payload));
+      node =
+          readUnbounded(primitive, translation, ReadTranslation.unboundedSourceFromProto(payload));
     }
     translation.produce(primitive.output(), node.output(0));
   }

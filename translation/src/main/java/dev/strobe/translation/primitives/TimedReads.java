@@ -1,14 +1,13 @@
 package dev.strobe.translation.primitives;
 
-import dev.strobe.translation.graph.Node;
 import dev.strobe.execution.plan.Stage;
-
-import org.apache.beam.sdk.io.BoundedReadFromUnboundedSource;
-import org.apache.beam.sdk.transforms.DoFn;
 import dev.strobe.operators.element.ExchangeWriter;
 import dev.strobe.translation.graph.Graph;
+import dev.strobe.translation.graph.Node;
 import java.io.IOException;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
+import org.apache.beam.sdk.io.BoundedReadFromUnboundedSource;
+import org.apache.beam.sdk.transforms.DoFn;
 
 /**
  * The parts of a read {@code withMaxReadTime}. Beam expands it into shards that a plain DoFn reads,
@@ -31,7 +30,8 @@ final class TimedReads {
   /** Gives each shard a task. */
   static <T> Translation.Flow<T> widen(
       Translation translation, String name, Translation.Flow<T> shards) {
-    return shards.after(translation.exchange(name, shards, ExchangeWriter.Routing.ROUND_ROBIN, SHARDS));
+    return shards.after(
+        translation.exchange(name, shards, ExchangeWriter.Routing.ROUND_ROBIN, SHARDS));
   }
 
   static boolean isReader(Primitive primitive, DoFn<?, ?> fn) {
@@ -41,7 +41,10 @@ final class TimedReads {
   /** Brings the records back to the job's own parallelism, before any step of the user's. */
   static Node narrow(Translation translation, String name, Translation.Flow<?> records) {
     return translation.exchange(
-        Graph.nameOfPart(name, "gather"), records, ExchangeWriter.Routing.IN_ORDER, Stage.PARALLELISM);
+        Graph.nameOfPart(name, "gather"),
+        records,
+        ExchangeWriter.Routing.IN_ORDER,
+        Stage.PARALLELISM);
   }
 
   private static boolean isReadTime(RunnerApi.DisplayData item) {

@@ -1,24 +1,24 @@
 package dev.strobe.translation.primitives;
 
-import dev.strobe.execution.plan.Stage;
-
 import static java.util.Objects.requireNonNull;
-import org.apache.beam.sdk.coders.Coder;
-import org.apache.beam.sdk.transforms.windowing.DefaultTrigger;
+
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.plan.Stage;
 import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.element.ExchangeReader;
 import dev.strobe.operators.element.ExchangeWriter;
+import dev.strobe.operators.pardo.StableInputGate;
+import dev.strobe.translation.PlanSettings;
 import dev.strobe.translation.graph.Graph;
-import java.util.HashMap;
+import dev.strobe.translation.graph.Node;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.strobe.translation.graph.Node;
-import dev.strobe.execution.plan.Plan;
-import dev.strobe.translation.PlanSettings;
-import org.apache.beam.sdk.util.construction.RehydratedComponents;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
-import dev.strobe.operators.pardo.StableInputGate;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.transforms.windowing.DefaultTrigger;
+import org.apache.beam.sdk.util.construction.RehydratedComponents;
 import org.apache.beam.sdk.values.WindowingStrategy;
 
 /** What translators share: the pipeline's components, the graph so far, and who produces what. */

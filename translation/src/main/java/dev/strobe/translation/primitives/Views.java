@@ -1,33 +1,34 @@
 package dev.strobe.translation.primitives;
 
-import dev.strobe.operators.view.AddVoidKey;
-
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
-import java.util.ArrayList;
-import dev.strobe.operators.element.ElementType;
-import dev.strobe.translation.graph.Graph;
-import dev.strobe.operators.grouping.GroupingSpec;
-import java.util.HashMap;
-import java.io.IOException;
-import org.apache.beam.sdk.values.KV;
-import java.util.List;
-import java.util.Map;
-import dev.strobe.translation.graph.Node;
-import org.jspecify.annotations.Nullable;
+
 import dev.strobe.execution.operator.OperatorFactory;
-import org.apache.beam.sdk.util.construction.PCollectionViewTranslation;
-import org.apache.beam.sdk.values.PCollectionViews;
+import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.grouping.GroupingSpec;
 import dev.strobe.operators.grouping.Reducer;
-import org.apache.beam.model.pipeline.v1.RunnerApi;
+import dev.strobe.operators.view.AddVoidKey;
 import dev.strobe.operators.view.SideInputGate;
-import org.apache.beam.sdk.transforms.ViewFn;
 import dev.strobe.operators.view.ViewPublisher;
 import dev.strobe.operators.view.ViewSpec;
+import dev.strobe.translation.graph.Graph;
+import dev.strobe.translation.graph.Node;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
 import org.apache.beam.sdk.coders.VoidCoder;
+import org.apache.beam.sdk.transforms.ViewFn;
 import org.apache.beam.sdk.transforms.windowing.WindowMappingFn;
+import org.apache.beam.sdk.util.construction.PCollectionViewTranslation;
+import org.apache.beam.sdk.values.PCollectionViews;
 import org.apache.beam.sdk.values.WindowingStrategy;
+import org.jspecify.annotations.Nullable;
 
-/** Translates side inputs: one publisher for each view, and a gate before each step that reads one. */
+/**
+ * Translates side inputs: one publisher for each view, and a gate before each step that reads one.
+ */
 final class Views {
   /** A side input of one DoFn. */
   record Use(ViewSpec spec, Published view) {}
@@ -60,9 +61,11 @@ final class Views {
     List<Use> uses = new ArrayList<>();
     for (Map.Entry<String, RunnerApi.SideInput> entry : payload.getSideInputsMap().entrySet()) {
       String collection = parDo.transform().getInputsOrThrow(entry.getKey());
-      ViewFn<?, ?> viewFn = PCollectionViewTranslation.viewFnFromProto(entry.getValue().getViewFn());
+      ViewFn<?, ?> viewFn =
+          PCollectionViewTranslation.viewFnFromProto(entry.getValue().getViewFn());
       WindowMappingFn<?> mapping =
-          PCollectionViewTranslation.windowMappingFnFromProto(entry.getValue().getWindowMappingFn());
+          PCollectionViewTranslation.windowMappingFnFromProto(
+              entry.getValue().getWindowMappingFn());
       boolean latestOnly =
           viewFn instanceof PCollectionViews.IsSingletonView && translation.mayRefire(collection);
       Identity identity = new Identity(collection, latestOnly);
@@ -72,7 +75,8 @@ final class Views {
         published.put(identity, view);
       }
       ElementType<?> type = translation.typeOf(collection);
-      uses.add(new Use(new ViewSpec(entry.getKey(), view.node().name(), type, viewFn, mapping), view));
+      uses.add(
+          new Use(new ViewSpec(entry.getKey(), view.node().name(), type, viewFn, mapping), view));
     }
     return uses;
   }
@@ -92,26 +96,27 @@ final class Views {
             input.fused());
     Node reader =
         graph.add(name, reading.factory(), reading.stateLayout(), input.after(gate).fused());
-    long lateness = Math.min(END_OF_TIME, input.type().windowing().getAllowedLateness().getMillis());
+    long lateness =
+        Math.min(END_OF_TIME, input.type().windowing().getAllowedLateness().getMillis());
     for (Use use : reading.views()) {
       gate.listenTo(use.view().node());
-      long lookBack = Math.min(END_OF_TIME, use.spec().windowMapping().maximumLookback().getMillis());
+      long lookBack =
+          Math.min(END_OF_TIME, use.spec().windowMapping().maximumLookback().getMillis());
       use.view().readers().add(new ViewPublisher.Reader(reader.name(), lookBack + lateness));
     }
     return reader;
   }
 
-  /** A view's contents are its collection's latest pane, grouped under one key by its own trigger. */
+  /**
+   * A view's contents are its collection's latest pane, grouped under one key by its own trigger.
+   */
   private <T> Published publish(Identity identity) throws IOException {
     Translation.Flow<T> elements = translation.flow(identity.collection());
     String name = "View of " + translation.nameOf(identity.collection());
     Graph graph = translation.graph();
     Node keyed =
         graph.add(
-            Graph.nameOfPart(name, "add key"),
-            new AddVoidKey.Factory(),
-            null,
-            elements.fused());
+            Graph.nameOfPart(name, "add key"), new AddVoidKey.Factory(), null, elements.fused());
     WindowingStrategy<?, ?> windowing = elements.type().windowing();
     if (identity.latestOnly()) {
       windowing = windowing.withMode(WindowingStrategy.AccumulationMode.DISCARDING_FIRED_PANES);

@@ -1,4 +1,7 @@
-/** One small translator for each transform that Strobe runs itself. Internal: not part of the public API. */
+/**
+ * One small translator for each transform that Strobe runs itself. Internal: not part of the public
+ * API.
+ */
 @NullMarked
 package dev.strobe.translation.primitives;
 
