@@ -66,6 +66,15 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <!-- A test waits for this warning, which otherwise comes after 30 seconds. -->
+            <strobe.stallWarningMillis>1500</strobe.stallWarningMillis>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>

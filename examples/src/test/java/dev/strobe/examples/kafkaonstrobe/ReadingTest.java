@@ -1,0 +1,109 @@
+package dev.strobe.examples.kafkaonstrobe;
+
+import static dev.strobe.examples.testing.SharedKafka.KAFKA;
+import static java.util.function.UnaryOperator.identity;
+import static org.apache.beam.sdk.values.TypeDescriptors.strings;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.strobe.examples.testing.Topic;
+import dev.strobe.runner.ExecutionMode;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.WithKeys;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Each record is read once and in order, across epochs, restarts and outages. */
+class ReadingTest {
+  private static final AtomicInteger CONSUMERS_OPENED = new AtomicInteger();
+
+  private final Topic topic = Topic.create(2);
+  private int sentToEachPartition;
+
+  @InBothModesWithBothReaders
+  void aJobResumesAtItsOffsetsWithItsState(
+      ExecutionMode mode, KafkaReader reader, @TempDir Path checkpoint) throws Exception {
+    for (int parallelism : List.of(2, 3)) {
+      List<String> expected = send(100);
+      Pipeline pipeline =
+          Job.pipeline(mode, "--checkpointLocation=" + checkpoint, "--parallelism=" + parallelism);
+      Recorder counts = countByPartition(reader.read(pipeline, topic, identity()));
+
+      try (Job job = Job.start(pipeline)) {
+        job.eventually(() -> assertThat(counts.committed()).containsAll(expected));
+      }
+      assertThat(counts.seen()).containsExactlyInAnyOrderElementsOf(expected);
+    }
+  }
+
+  @InBothModesWithBothReaders
+  void consumersAreKeptFromOneEpochToTheNext(ExecutionMode mode, KafkaReader reader)
+      throws Exception {
+    Pipeline pipeline = Job.pipeline(mode);
+    Recorder counts =
+        countByPartition(
+            reader.read(pipeline, topic, read -> read.withConsumerFactoryFn(ReadingTest::open)));
+
+    List<String> expected = new ArrayList<>();
+    List<Integer> openedByRound = new ArrayList<>();
+    try (Job job = Job.start(pipeline)) {
+      // Each round waits for a commit, so no two share an epoch.
+      for (int round = 0; round < 5; round++) {
+        expected.addAll(send(20));
+        job.eventually(() -> assertThat(counts.committed()).containsAll(expected));
+        openedByRound.add(CONSUMERS_OPENED.get());
+      }
+    }
+
+    assertThat(counts.seen()).containsExactlyInAnyOrderElementsOf(expected);
+    assertThat(openedByRound).containsOnly(openedByRound.get(0));
+  }
+
+  @InBothModes
+  void aJobOutlastsARestartOfItsBroker(ExecutionMode mode) throws Exception {
+    Pipeline pipeline = Job.pipeline(mode);
+    Recorder counts = countByPartition(KafkaReader.DEFAULT.read(pipeline, topic, identity()));
+
+    List<String> expected = new ArrayList<>(send(10));
+    try (Job job = Job.start(pipeline)) {
+      job.eventually(() -> assertThat(counts.seen()).containsAll(expected));
+      KAFKA.restart();
+      expected.addAll(send(10));
+      job.eventually(() -> assertThat(counts.seen()).containsAll(expected));
+    }
+
+    assertThat(counts.seen()).containsExactlyInAnyOrderElementsOf(expected);
+  }
+
+  /** Sends "partition:n" as a partition's nth record, and returns the lines that should follow. */
+  private List<String> send(int recordsEach) {
+    List<String> expected = new ArrayList<>();
+    for (int i = 0; i < recordsEach; i++) {
+      int n = ++sentToEachPartition;
+      for (int partition = 0; partition < topic.partitions(); partition++) {
+        topic.send(partition, n, partition + ":" + n);
+        expected.add(partition + ":" + n + "," + n);
+      }
+    }
+    return expected;
+  }
+
+  private static Recorder countByPartition(PCollection<String> values) {
+    return Recorder.of(
+        values
+            .apply(WithKeys.of((String value) -> value.substring(0, 1)).withKeyType(strings()))
+            .apply("Count", ParDo.of(new RunningCount())));
+  }
+
+  private static Consumer<byte[], byte[]> open(Map<String, Object> config) {
+    CONSUMERS_OPENED.incrementAndGet();
+    return new KafkaConsumer<>(config);
+  }
+}
