@@ -25,7 +25,7 @@ public record Pacing(
   public static Pacing microBatch(@Nullable Long epochMillis) {
     return epochMillis == null
         ? new Pacing(LONGEST_MICRO_BATCH_MILLIS, COMMIT_MILLIS, true, false)
-        : new Pacing(epochMillis, COMMIT_MILLIS, false, false);
+        : new Pacing(epochMillis, Math.min(epochMillis, COMMIT_MILLIS), false, false);
   }
 
   /** For batch and scripted jobs, whose epochs each run until nothing more can be done. */

@@ -32,9 +32,8 @@ public final class JobMetrics {
   }
 
   public MetricResults results() {
-    MetricsContainerStepMap attempted = new MetricsContainerStepMap();
-    MetricsContainerStepMap committed = new MetricsContainerStepMap();
-    steps.forEach(step -> step.addTo(attempted, committed));
-    return MetricsContainerStepMap.asMetricResults(attempted, committed);
+    MetricsReport report = new MetricsReport();
+    steps.forEach(step -> step.addTo(report));
+    return report.results();
   }
 }

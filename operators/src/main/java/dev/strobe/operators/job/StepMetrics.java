@@ -40,15 +40,15 @@ public final class StepMetrics {
     return () -> committed = copy;
   }
 
-  void addTo(MetricsContainerStepMap allAttempted, MetricsContainerStepMap allCommitted) {
+  void addTo(MetricsReport report) {
     // Committed first, so that a reader never sees it ahead of attempted.
     MetricsContainerImpl durable = committed;
     if (durable != null) {
-      allCommitted.update(transform, durable);
+      report.addCommitted(transform, durable);
     }
     MetricsContainerImpl live = attempted;
     if (live != null) {
-      allAttempted.update(transform, live);
+      report.addAttempted(transform, live);
     }
   }
 }
