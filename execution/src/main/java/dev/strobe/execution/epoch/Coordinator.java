@@ -82,7 +82,7 @@ public final class Coordinator {
     enqueue(
         () -> {
           sendToAll(new Command.Drain());
-          timer.workReadyAt(now());
+          timer.wantCommit();
         });
   }
 

@@ -4,6 +4,7 @@ import static dev.strobe.execution.operator.Time.END_OF_TIME;
 
 import dev.strobe.execution.operator.Services;
 import dev.strobe.execution.operator.StepFailure;
+import dev.strobe.execution.plan.Edge;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.Splitter;
 import dev.strobe.execution.plan.Stage;
@@ -29,6 +30,7 @@ import org.slf4j.LoggerFactory;
 /** A job's tasks as they begin: at the last commit if there is one, else with nothing read. */
 public record StartingPoint(long epoch, long scriptTime, List<TaskSpec> tasks) {
   private static final Logger LOG = LoggerFactory.getLogger(StartingPoint.class);
+  private static final KeyGroupRange ALL_KEY_GROUPS = new KeyGroupRange(0, Plan.KEY_GROUPS);
 
   /**
    * Divides the plan's work, and the commit's state, among tasks.
@@ -52,6 +54,9 @@ public record StartingPoint(long epoch, long scriptTime, List<TaskSpec> tasks) {
       Stage stage = plan.stages().get(id);
       Set<String> names = stage.steps().stream().map(Step::name).collect(Collectors.toSet());
       List<List<byte[]>> shares = divide(stage, record, parallelism, services, epoch);
+      // Elsewhere a task may now get input that a slower one had, so the slowest of all counts.
+      boolean keepsItsInput =
+          plan.edgesInto(id).stream().anyMatch(edge -> edge.kind() == Edge.Kind.SHUFFLE);
       for (int partition = 0; partition < shares.size(); partition++) {
         KeyGroupRange keyGroups = KeyGroupRange.of(partition, shares.size(), Plan.KEY_GROUPS);
         tasks.add(
@@ -63,7 +68,7 @@ public record StartingPoint(long epoch, long scriptTime, List<TaskSpec> tasks) {
                 epoch,
                 record.scriptTime(),
                 shares.get(partition),
-                progressOf(names, keyGroups, record),
+                progressOf(names, keepsItsInput ? keyGroups : ALL_KEY_GROUPS, record),
                 stores.stream().filter(store -> names.contains(store.name())).toList()));
       }
     }

@@ -1,6 +1,7 @@
 package dev.strobe.operators.element;
 
 import java.util.Collection;
+import java.util.List;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.transforms.windowing.PaneInfo;
 import org.apache.beam.sdk.values.CausedByDrain;
@@ -19,6 +20,9 @@ import org.joda.time.Instant;
  * The tracing context is not encoded.
  */
 public final class ElementCodec<T> {
+  /** When and where an element is. */
+  public record Header(long timestamp, List<BoundedWindow> windows) {}
+
   private static final int PANE = 1;
   private static final int RECORD_ID = 2;
   private static final int RECORD_OFFSET = 4;
@@ -46,6 +50,14 @@ public final class ElementCodec<T> {
     Collection<BoundedWindow> elementWindows = windows.read(in);
     Metadata metadata = readMetadata(in);
     return new Element<>(values.readSized(in), timestamp, elementWindows, metadata);
+  }
+
+  /** Goes past an element without decoding its value. */
+  Header skip(ByteSource in) {
+    Header header = new Header(in.readLong(), windows.read(in));
+    Metadata unused = readMetadata(in);
+    in.take(in.readLength());
+    return header;
   }
 
   private static void writeMetadata(Metadata metadata, ByteSink out) {

@@ -26,7 +26,15 @@ public final class ExchangeReader<T> implements Operator, BatchReceiver {
   @Override
   public void acceptBatch(int port, byte[] bytes, int from, int to) {
     ByteSource in = new ByteSource(bytes, from, to);
+    EncodedReceiver undecoded = output instanceof EncodedReceiver receiver ? receiver : null;
     while (in.hasMore()) {
+      if (undecoded != null) {
+        int start = in.position();
+        if (undecoded.offerEncoded(codec.skip(in), bytes, start, in.position())) {
+          continue;
+        }
+        in.select(start, to);
+      }
       output.accept(codec.read(in));
     }
   }

@@ -7,16 +7,22 @@ import java.util.List;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Encodes an element's windows: nothing for the global window, else a sized field of windows back
- * to back. Neighbouring elements mostly share their windows, so it remembers the last in each
- * direction.
+ * Encodes an element's windows. Neighbouring elements mostly share theirs, so it remembers the last
+ * in each direction.
+ *
+ * <pre>
+ * nothing for the global window; else a sized field of byte 0 and sized windows to its end, or byte 1
+ * and a run: long first end, varlong length, long step, varint count
+ * </pre>
  */
 final class WindowsCodec {
   private final Codec<BoundedWindow> codec;
   private final boolean global;
+  private final boolean intervals;
 
   private final ByteSink written = new ByteSink();
   private @Nullable Collection<? extends BoundedWindow> lastWritten;
@@ -27,6 +33,7 @@ final class WindowsCodec {
   WindowsCodec(Coder<BoundedWindow> coder) {
     this.codec = Codec.of(coder);
     this.global = GlobalWindow.Coder.class.isInstance(coder);
+    this.intervals = coder.getClass() == IntervalWindow.IntervalWindowCoder.class;
   }
 
   @SuppressWarnings("ReferenceEquality") // Only a shortcut: equal windows encode the same anyway.
@@ -35,10 +42,7 @@ final class WindowsCodec {
       return;
     }
     if (windows != lastWritten) {
-      written.reset();
-      for (BoundedWindow window : windows) {
-        codec.writeSized(window, written);
-      }
+      encode(windows, written.reset());
       lastWritten = windows;
     }
     out.writeSized(written.array(), 0, written.size());
@@ -57,7 +61,20 @@ final class WindowsCodec {
     return lastRead;
   }
 
+  private void encode(Collection<? extends BoundedWindow> windows, ByteSink out) {
+    WindowRun run = intervals ? WindowRun.of(windows) : null;
+    out.writeBoolean(run != null);
+    if (run != null) {
+      run.write(out);
+    } else {
+      windows.forEach(window -> codec.writeSized(window, out));
+    }
+  }
+
   private List<BoundedWindow> decode(ByteSource in) {
+    if (in.readBoolean()) {
+      return WindowRun.read(in).toList();
+    }
     BoundedWindow first = codec.readSized(in);
     if (!in.hasMore()) {
       return List.of(first);

@@ -57,6 +57,7 @@ public final class ElementBuffer<T> {
   private final MemoryAccount memory;
   private final UniqueIds ids;
   private final ElementCodec<T> codec;
+  private final int ownKeyGroup;
   private final ToIntFunction<T> keyGroups;
   private final Set<Waiting> queues = new LinkedHashSet<>();
   private long hold = NEVER;
@@ -69,12 +70,12 @@ public final class ElementBuffer<T> {
     this.memory = context.memory();
     this.ids = new UniqueIds(context.epochs());
     this.codec = new ElementCodec<>(type);
+    this.ownKeyGroup = context.keyGroups().start();
     if (keyed) {
       ToIntFunction<T> keyHash = KeyEncoder.keyHashOf(type.coder());
       this.keyGroups = value -> KeyHasher.keyGroupOf(keyHash.applyAsInt(value));
     } else {
-      int own = context.keyGroups().start();
-      this.keyGroups = value -> own;
+      this.keyGroups = value -> ownKeyGroup;
     }
   }
 
@@ -104,8 +105,20 @@ public final class ElementBuffer<T> {
     ByteSink elements = chunkFor(queue, keyGroups.applyAsInt(element.getValue())).elements();
     int capacity = elements.array().length;
     codec.write(element, elements);
-    holdAt(queue, element.getTimestamp().getMillis());
-    memory.add(elements.array().length - capacity);
+    added(queue, element.getTimestamp().getMillis(), elements.array().length - capacity);
+  }
+
+  /** Adds an element as {@link ElementCodec} wrote it. Not for a keyed buffer. */
+  public void addEncoded(Waiting queue, long timestamp, byte[] bytes, int from, int to) {
+    ByteSink elements = chunkFor(queue, ownKeyGroup).elements();
+    int capacity = elements.array().length;
+    elements.write(bytes, from, to - from);
+    added(queue, timestamp, elements.array().length - capacity);
+  }
+
+  private void added(Waiting queue, long timestamp, int grownBytes) {
+    holdAt(queue, timestamp);
+    memory.add(grownBytes);
     if (memory.isOverdrawn()) {
       save();
     }

@@ -10,7 +10,9 @@ import dev.strobe.execution.operator.Receiver;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.ElementCodec;
 import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.element.EncodedReceiver;
 import dev.strobe.operators.job.UserCodeOperator;
 import dev.strobe.operators.state.ElementBuffer;
 import java.util.ArrayDeque;
@@ -27,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * hold is the DoFn's input watermark, so no timer overtakes a waiting element.
  */
 public final class SideInputGate<T> extends UserCodeOperator
-    implements Receiver<Element<T>>, BatchReceiver {
+    implements Receiver<Element<T>>, EncodedReceiver, BatchReceiver {
   /** The broadcast edge of each view has that view's index as its port. */
   public record Factory<T>(
       String transform, ElementType<T> type, List<ViewSpec> views, boolean keyed)
@@ -39,6 +41,7 @@ public final class SideInputGate<T> extends UserCodeOperator
   }
 
   private final ElementType<T> type;
+  private final boolean keyed;
   private final SideInputs sideInputs;
   private final Receiver<Element<T>> output;
   private final Receiver<Element<T>> admit = this::admit;
@@ -54,6 +57,7 @@ public final class SideInputGate<T> extends UserCodeOperator
   private SideInputGate(Factory<T> spec, OperatorContext context) {
     super(context, spec.transform());
     this.type = spec.type();
+    this.keyed = spec.keyed();
     this.sideInputs = new SideInputs(spec.views(), context.services().get(SharedViews.class));
     this.output = context.output(0);
     this.windows = Codec.of(spec.type().windowCoder());
@@ -81,6 +85,17 @@ public final class SideInputGate<T> extends UserCodeOperator
     } catch (Throwable t) {
       throw context.fail(t);
     }
+  }
+
+  /** An element that joins a queue is stored as it came. */
+  @Override
+  public boolean offerEncoded(ElementCodec.Header header, byte[] bytes, int from, int to) {
+    ElementBuffer.Waiting queue =
+        keyed || header.windows().size() > 1 ? null : waiting.get(header.windows().get(0));
+    if (queue != null) {
+      buffer.addEncoded(queue, header.timestamp(), bytes, from, to);
+    }
+    return queue != null;
   }
 
   private void admit(Element<T> element) {

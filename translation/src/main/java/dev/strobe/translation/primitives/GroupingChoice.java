@@ -11,6 +11,7 @@ import dev.strobe.operators.grouping.PreCombiner;
 import dev.strobe.operators.grouping.Reducer;
 import dev.strobe.operators.grouping.ReferenceGrouping;
 import dev.strobe.operators.grouping.SimpleTrigger;
+import dev.strobe.operators.grouping.SlidingOperator;
 import dev.strobe.translation.graph.Node;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,6 +58,9 @@ final class GroupingChoice {
     if (simple == null) {
       factory = new ReferenceGrouping.Factory<>(spec);
       layout = "Beam state";
+    } else if (SlidingOperator.suits(spec) && !batch) {
+      factory = new SlidingOperator.Factory<>(spec);
+      layout = "slices";
     } else if (batch && !firesEarly && !spec.windowing().needsMerge()) {
       factory = new BatchGrouping.Factory<>(spec, simple);
       layout = "batch groups";

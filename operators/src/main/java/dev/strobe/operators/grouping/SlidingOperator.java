@@ -1,0 +1,140 @@
+package dev.strobe.operators.grouping;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.strobe.execution.operator.BatchReceiver;
+import dev.strobe.execution.operator.Operator;
+import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.execution.operator.Receiver;
+import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.KeyedRecords;
+import dev.strobe.operators.element.Metadata;
+import dev.strobe.operators.element.WindowRun;
+import dev.strobe.operators.state.Due;
+import dev.strobe.operators.state.KeyedOperator;
+import dev.strobe.operators.state.StateRow;
+import java.util.List;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.apache.beam.sdk.transforms.windowing.PaneInfo;
+import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.WindowingStrategy;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Combines in sliding windows that each fire once, at their end. An element is added to one slice
+ * that all its windows share, and a window is merged from its slices when it fires. So the cost of
+ * an element does not grow with the number of windows that overlap.
+ */
+public final class SlidingOperator<K, AccumT, OutputT> extends KeyedOperator<SliceRow<AccumT>>
+    implements BatchReceiver {
+  /** Only for a spec that {@link #suits}. */
+  public record Factory<K, OutputT>(GroupingSpec<K, OutputT> spec) implements OperatorFactory {
+    @Override
+    public Operator create(OperatorContext context) {
+      return new SlidingOperator<>(spec, context);
+    }
+  }
+
+  static final long END_OF_GLOBAL_WINDOW = GlobalWindow.INSTANCE.maxTimestamp().getMillis();
+
+  private final PaneRules<AccumT, OutputT> rules;
+  private final long periodMillis;
+  private final KeyedRecords records;
+  private final Codec<K> keys;
+  private final Receiver<Element<KV<K, OutputT>>> output;
+
+  private List<BoundedWindow> lastWindows = List.of();
+  private @Nullable WindowRun lastRun;
+
+  @SuppressWarnings("unchecked") // AccumT stands for whatever the reduction's contents are.
+  private SlidingOperator(GroupingSpec<K, OutputT> spec, OperatorContext context) {
+    super(context, spec.transform(), spec.rowIds());
+    this.rules =
+        new PaneRules<>(
+            spec,
+            requireNonNull(SimpleTrigger.of(spec.windowing())),
+            (Reduction<AccumT, OutputT>) Reduction.of(spec.reducer(), overflow, options));
+    this.periodMillis = ((SlidingWindows) spec.windowing().getWindowFn()).getPeriod().getMillis();
+    this.records = new KeyedRecords(spec.records());
+    this.keys = Codec.of(spec.keyCoder());
+    this.output = context.output(0);
+  }
+
+  public static boolean suits(GroupingSpec<?, ?> spec) {
+    WindowingStrategy<?, ?> windowing = spec.windowing();
+    SimpleTrigger trigger = SimpleTrigger.of(windowing);
+    return spec.reducer() instanceof Reducer.Fold
+        && windowing.getWindowFn().getClass() == SlidingWindows.class
+        && !windowing.getWindowFn().assignsToOneWindow()
+        && windowing.getAllowedLateness().getMillis() == 0
+        && trigger != null
+        && !trigger.firesEarly();
+  }
+
+  @Override
+  protected SliceRow<AccumT> newRow(StateRow.Id id) {
+    return new SliceRow<>(id, rules.reduction);
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality") // The records give the same list for the same windows.
+  public void acceptBatch(int port, byte[] bytes, int from, int to) throws Exception {
+    records.open(bytes, from, to);
+    while (records.next()) {
+      if (records.windows() != lastWindows) {
+        lastWindows = records.windows();
+        lastRun = WindowRun.of(lastWindows);
+      }
+      if (lastRun != null && Math.abs(lastRun.stepMillis()) == periodMillis) {
+        add(lastRun.earliestEnd(), lastRun.latestEnd(), lastRun.lengthMillis());
+      } else {
+        for (int i = 0; i < lastWindows.size(); i++) {
+          IntervalWindow window = (IntervalWindow) lastWindows.get(i);
+          long end = window.end().getMillis();
+          add(end, end, end - window.start().getMillis());
+        }
+      }
+      shrinkIfNeeded();
+    }
+  }
+
+  private void add(long earliestEnd, long latestEnd, long windowMillis) {
+    long firstEnd = earliestEnd;
+    if (firstEnd <= watermark || watermark > END_OF_GLOBAL_WINDOW) {
+      long passed = watermark > END_OF_GLOBAL_WINDOW ? latestEnd : Math.min(watermark, latestEnd);
+      long expired = (passed - firstEnd) / periodMillis + 1;
+      countDropped(expired * rules.reduction.countOf(records));
+      firstEnd += expired * periodMillis;
+      if (firstEnd > latestEnd) {
+        return;
+      }
+    }
+    SliceRow<AccumT> row =
+        rows.get(records.array(), records.keyFrom(), records.keyTo(), records.hash(), null);
+    SliceRow.Slice<AccumT> slice = row.add(records, firstEnd, latestEnd, windowMillis);
+    if (!rules.stampsWithEndOfWindow() && records.timestamp() >= time.outputWatermark()) {
+      slice.timestamp = rules.combine(slice.timestamp, records.timestamp());
+      row.holdAt(slice.timestamp);
+    }
+    rows.changed(row);
+  }
+
+  @Override
+  protected void wake(SliceRow<AccumT> row, Due due) {
+    SliceRow.Merged<AccumT> merged = row.takeNextWindow(periodMillis, rules);
+    rows.changed(row);
+    output.accept(
+        new Element<>(
+            KV.of(keys.fromBytes(row.key()), rules.reduction.extract(merged.accumulator())),
+            Instant.ofEpochMilli(
+                Math.min(merged.timestamp(), merged.window().end().getMillis() - 1)),
+            List.of(merged.window()),
+            Metadata.of(PaneInfo.ON_TIME_AND_ONLY_FIRING, drainCause())));
+  }
+}
