@@ -55,7 +55,7 @@ final class MetricsPush {
     while (!last) {
       try {
         last = jobEnded.await(periodSeconds, TimeUnit.SECONDS);
-        sink.writeMetrics(metrics.results().allMetrics());
+        sink.writeMetrics(metrics.allMetrics());
       } catch (Exception e) {
         LOG.warn("Could not push metrics to {}", sink.getClass().getName(), e);
       }

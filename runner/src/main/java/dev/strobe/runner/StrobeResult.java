@@ -11,9 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
-import org.apache.beam.sdk.metrics.MetricQueryResults;
 import org.apache.beam.sdk.metrics.MetricResults;
-import org.apache.beam.sdk.metrics.MetricsFilter;
 import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -119,11 +117,6 @@ public final class StrobeResult implements PipelineResult {
   /** Attempted and committed metrics of this process's run, as they stand now. */
   @Override
   public MetricResults metrics() {
-    return new MetricResults() {
-      @Override
-      public MetricQueryResults queryMetrics(@Nullable MetricsFilter filter) {
-        return metrics.results().queryMetrics(filter);
-      }
-    };
+    return metrics;
   }
 }

@@ -125,8 +125,9 @@ public final class PreCombiner<K, InputT, AccumT> extends UserCodeOperator
 
   private void add(Element<KV<K, InputT>> element) {
     noteWindows(element.getWindows());
+    // An element may extend a session that would otherwise close soon after its timestamp.
     long elementHold =
-        combiner == TimestampCombiner.END_OF_WINDOW
+        combiner == TimestampCombiner.END_OF_WINDOW && !sessions
             ? lastEarliestEnd
             : Math.min(lastEarliestEnd, element.getTimestamp().getMillis());
     if (elementHold < time.inputWatermark()) {

@@ -3,13 +3,15 @@ package dev.strobe.operators.job;
 import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import org.apache.beam.runners.core.metrics.MetricsContainerStepMap;
+import org.apache.beam.sdk.metrics.MetricQueryResults;
 import org.apache.beam.sdk.metrics.MetricResults;
 import org.apache.beam.sdk.metrics.MetricsContainer;
 import org.apache.beam.sdk.metrics.MetricsEnvironment;
+import org.apache.beam.sdk.metrics.MetricsFilter;
+import org.jspecify.annotations.Nullable;
 
 /** The metrics of all of a job's steps. Any thread may read them while the job runs. */
-public final class JobMetrics {
+public final class JobMetrics extends MetricResults {
   private final Queue<StepMetrics> steps = new ConcurrentLinkedQueue<>();
 
   /** A new container, for one task of the transform with the given name. */
@@ -31,9 +33,10 @@ public final class JobMetrics {
     }
   }
 
-  public MetricResults results() {
-    MetricsReport report = new MetricsReport();
+  @Override
+  public MetricQueryResults queryMetrics(@Nullable MetricsFilter filter) {
+    MetricsReport report = new MetricsReport(filter);
     steps.forEach(step -> step.addTo(report));
-    return report.results();
+    return report;
   }
 }
