@@ -19,9 +19,11 @@ import org.apache.beam.sdk.transforms.Count;
 import org.apache.beam.sdk.transforms.GroupIntoBatches;
 import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.transforms.MapValues;
+import org.apache.beam.sdk.transforms.Redistribute;
 import org.apache.beam.sdk.transforms.WithKeys;
 import org.apache.beam.sdk.util.ShardedKey;
 import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PCollection;
 
 class BatchingTest {
   private final Feed<Integer> feed = Feed.ofIntegers();
@@ -54,21 +56,28 @@ class BatchingTest {
   @InBothModes
   void aHotKeyKeepsFewShardsAndFullBatchesOverAThousandEpochs(Job job) {
     Recording<KV<ShardedKey<String>, Integer>> batches = new Recording<>();
-    IntStream.range(0, 1_000).forEach(epoch -> feed.add(1).add(2).add(3).endEpoch());
-    feed.finish();
-
+    Recording<Integer> shuffled = new Recording<>();
     job.with("--epochMillis=1")
         .start(
-            pipeline ->
-                batches.collect(
-                    pipeline
-                        .apply(feed.read())
-                        .apply(WithKeys.of("hot"))
-                        .apply(GroupIntoBatches.<String, Integer>ofSize(10).withShardedKey())
-                        .apply(MapValues.into(integers()).via(BatchingTest::sizeOf))
-                        .setCoder(
-                            KvCoder.of(
-                                ShardedKey.Coder.of(StringUtf8Coder.of()), VarIntCoder.of()))));
+            pipeline -> {
+              PCollection<Integer> input = pipeline.apply(feed.read());
+              shuffled.collect(input.apply(Redistribute.arbitrarily()));
+              batches.collect(
+                  input
+                      .apply(WithKeys.of("hot"))
+                      .apply(GroupIntoBatches.<String, Integer>ofSize(10).withShardedKey())
+                      .apply(MapValues.into(integers()).via(BatchingTest::sizeOf))
+                      .setCoder(
+                          KvCoder.of(ShardedKey.Coder.of(StringUtf8Coder.of()), VarIntCoder.of())));
+            });
+
+    // An epoch is so short that one ends in each wait.
+    for (int round = 1; round <= 1_000; round++) {
+      int total = 3 * round;
+      feed.add(1).add(2).add(3);
+      job.await(() -> assertThat(shuffled.items().size()).isEqualTo(total));
+    }
+    feed.finish();
     job.awaitDone();
 
     assertThat(batches.items().stream().mapToInt(KV::getValue).sum()).isEqualTo(3_000);

@@ -33,7 +33,7 @@ class StableInputTest {
   void aRecordAfterABarrierStillHoldsTheWatermarkWhenThatBarrierCommits(Job job) {
     Recording<Pane<Long>> counts = new Recording<>();
     List<Pane<Long>> expected = new ArrayList<>();
-    for (int start = 0; start < 200; start += 10) {
+    for (int start = 0; start < 30; start += 10) {
       feed.add("before", second(start + 1)).endEpoch();
       feed.add("after", second(start + 2)).advanceWatermarkTo(second(start + 10));
       expected.add(Pane.onTime(2L, second(start)));

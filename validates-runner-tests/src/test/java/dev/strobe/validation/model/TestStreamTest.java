@@ -69,7 +69,8 @@ class TestStreamTest {
                     .apply(Sum.integersGlobally().withoutDefaults())));
     job.awaitDone();
 
-    assertThat(results.items()).containsExactly(6, 30, 100);
+    // The end of the window may add an empty pane.
+    assertThat(results.items()).filteredOn(sum -> sum != 0).containsExactly(6, 30, 100);
   }
 
   @InBothModes

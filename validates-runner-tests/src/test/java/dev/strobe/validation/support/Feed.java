@@ -67,7 +67,9 @@ public final class Feed<T> implements Serializable {
     return this;
   }
 
-  /** Withholds whatever follows until the runner has taken a checkpoint mark at this point. */
+  /**
+   * Withholds whatever follows until the runner has taken a checkpoint mark, for a commit, here.
+   */
   public Feed<T> endEpoch() {
     events.get().add(new EpochEnd<>());
     return this;

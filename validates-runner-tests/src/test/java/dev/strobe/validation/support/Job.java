@@ -30,7 +30,7 @@ import org.joda.time.Duration;
  * stopping and resuming do nothing, and the same expectations apply.
  */
 public final class Job implements AutoCloseable {
-  private static final Duration POLL = Duration.millis(5);
+  private static final long LONGEST_POLL_MILLIS = 32;
 
   private final ExecutionMode mode;
   private final List<String> options = new ArrayList<>();
@@ -128,7 +128,7 @@ public final class Job implements AutoCloseable {
   public void await(Runnable assertion) {
     long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(patience.getMillis());
     boolean ended = false;
-    while (true) {
+    for (long pollMillis = 1; ; pollMillis = Math.min(2 * pollMillis, LONGEST_POLL_MILLIS)) {
       try {
         assertion.run();
         return;
@@ -137,7 +137,7 @@ public final class Job implements AutoCloseable {
           throw notYet;
         }
       }
-      ended = endsShortly();
+      ended = endsWithin(Duration.millis(pollMillis));
     }
   }
 
@@ -202,9 +202,9 @@ public final class Job implements AutoCloseable {
     return result.waitUntilFinish();
   }
 
-  private boolean endsShortly() {
+  private boolean endsWithin(Duration wait) {
     try {
-      State state = result.waitUntilFinish(POLL);
+      State state = result.waitUntilFinish(wait);
       return state != null && state.isTerminal();
     } catch (PipelineExecutionException failure) {
       recoverFrom(failure);
