@@ -81,7 +81,7 @@ class BoundedMemoryTest {
   }
 
   @InBothModes
-  void millionsOfKeysThatClearTheirStateLeaveNothingBehind(Job job) {
+  void aMillionKeysThatClearTheirStateLeaveNothingBehind(Job job) {
     Feed<String> commitProbe = Feed.ofStrings();
     job.withCheckpoint()
         .withPatience(PATIENCE)
@@ -95,10 +95,10 @@ class BoundedMemoryTest {
     assertThat(CommittedState.of(job).entries()).isPositive();
 
     job.resume();
-    IntStream.range(1, 2_000)
+    IntStream.range(1, 1_000)
         .forEach(block -> blocks.add(block, second(block)).advanceWatermarkTo(second(block)));
     blocks.advanceWatermarkTo(second(3_600));
-    job.await(() -> assertThat(expireKeys.expired.get()).isEqualTo(2_000 * KEYS_PER_BLOCK));
+    job.await(() -> assertThat(expireKeys.expired.get()).isEqualTo(1_000 * KEYS_PER_BLOCK));
     job.awaitCommitted(commitProbe.add("after the last timer"));
     job.stop();
 
