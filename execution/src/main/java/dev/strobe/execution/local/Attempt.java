@@ -141,9 +141,9 @@ final class Attempt implements Tasks {
 
   private void stop() throws InterruptedException {
     threads.forEach(stage -> stage.forEach(TaskThread::cancel));
-    lentThreads.shutdownNow();
     committer.shutdownNow();
     List<String> stuck = joinTasks(STOP_PATIENCE_MILLIS);
+    lentThreads.shutdownNow();
     if (!lentThreads.awaitTermination(STOP_PATIENCE_MILLIS, TimeUnit.MILLISECONDS)) {
       LOG.warn("A splittable DoFn ignores interrupts, and its thread was left running");
     }

@@ -35,11 +35,11 @@ final class MetricsReport extends MetricQueryResults {
   }
 
   void addAttempted(String transform, MetricsContainerImpl container) {
-    attempted.computeIfAbsent(transform, MetricsContainerImpl::new).update(container);
+    StepMetrics.addUp(attempted.computeIfAbsent(transform, MetricsContainerImpl::new), container);
   }
 
   void addCommitted(String transform, MetricsContainerImpl container) {
-    committed.computeIfAbsent(transform, MetricsContainerImpl::new).update(container);
+    StepMetrics.addUp(committedOf(transform), container);
   }
 
   @Override

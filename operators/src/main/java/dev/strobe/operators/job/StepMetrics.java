@@ -1,7 +1,8 @@
 package dev.strobe.operators.job;
 
+import org.apache.beam.runners.core.metrics.MetricUpdates;
 import org.apache.beam.runners.core.metrics.MetricsContainerImpl;
-import org.apache.beam.runners.core.metrics.MetricsContainerStepMap;
+import org.apache.beam.runners.core.metrics.StringSetData;
 import org.jspecify.annotations.Nullable;
 
 /** The metrics of one step in one task: as they stand, and as they stood at the last commit. */
@@ -36,8 +37,19 @@ public final class StepMetrics {
       return () -> {};
     }
     MetricsContainerImpl copy = new MetricsContainerImpl(transform);
-    copy.update(container);
+    addUp(copy, container);
     return () -> committed = copy;
+  }
+
+  /** Adds one container's values to another, which then shares nothing with it. */
+  static void addUp(MetricsContainerImpl total, MetricsContainerImpl part) {
+    // An empty set would take over the other, live set instead of copying it.
+    for (MetricUpdates.MetricUpdate<StringSetData> set : part.getCumulative().stringSetUpdates()) {
+      total
+          .getStringSet(set.getKey().metricName())
+          .add(set.getUpdate().stringSet().toArray(new String[0]));
+    }
+    total.update(part);
   }
 
   void addTo(MetricsReport report) {

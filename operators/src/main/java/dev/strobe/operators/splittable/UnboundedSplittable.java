@@ -70,8 +70,8 @@ final class UnboundedSplittable<InputT, OutputT> extends SplittableOperator<Inpu
     Residuals.Slot<InputT> slot;
     while (!committing && runs.size() < MAX_RUNS && (slot = takeDue()) != null) {
       LentRun run = new LentRun(slot, idle.poll());
-      runs.add(run);
       context.lentThreads().execute(run);
+      runs.add(run);
       moved = true;
     }
     return moved;
