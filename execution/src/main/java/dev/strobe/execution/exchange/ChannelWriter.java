@@ -41,8 +41,19 @@ final class ChannelWriter {
     receiver.ringIfAsleep();
   }
 
+  /** Sends a record that never changes, without copying it. */
+  void share(byte[] record) {
+    Segment segment = new Segment(record, 0);
+    segment.end = record.length;
+    publishWhole(segment);
+  }
+
   void write(Marker marker) {
-    append(new Segment(marker));
+    publishWhole(new Segment(marker));
+  }
+
+  private void publishWhole(Segment segment) {
+    append(segment);
     tailTakesRecords = false;
     unannounced = true;
     receiver.ringIfAsleep();

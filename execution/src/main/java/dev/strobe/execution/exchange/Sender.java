@@ -26,6 +26,13 @@ public final class Sender implements Outlet {
     channels[partition].write(record, length);
   }
 
+  @Override
+  public void broadcast(byte[] record) {
+    for (ChannelWriter channel : channels) {
+      channel.share(record);
+    }
+  }
+
   /** Tells every receiver these times, if they are news. */
   public void sendProgress(long watermark, long synchronizedTime) {
     if (sent == null

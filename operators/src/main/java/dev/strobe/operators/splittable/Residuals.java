@@ -8,6 +8,7 @@ import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.ElementCodec;
 import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.state.CountedHolds;
 import dev.strobe.operators.state.Scan;
 import dev.strobe.operators.state.Table;
 import dev.strobe.operators.state.UniqueIds;
@@ -19,7 +20,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Set;
-import java.util.TreeMap;
 import org.apache.beam.sdk.values.KV;
 import org.jspecify.annotations.Nullable;
 
@@ -55,7 +55,7 @@ final class Residuals<InputT> {
       new PriorityQueue<>(
           Comparator.<Slot<InputT>>comparingLong(slot -> slot.residual.resumeAt())
               .thenComparingLong(slot -> slot.order));
-  private final TreeMap<Long, Integer> holds = new TreeMap<>();
+  private final CountedHolds holds = new CountedHolds();
   private final Set<Slot<InputT>> unsaved = new LinkedHashSet<>();
   private long nextOrder;
 
@@ -80,7 +80,7 @@ final class Residuals<InputT> {
   Slot<InputT> add(Residual<InputT> residual) {
     Slot<InputT> slot = new Slot<>(residual);
     slot.hold = Math.min(residual.watermark(), END_OF_TIME - 1);
-    holds.merge(slot.hold, 1, Integer::sum);
+    holds.add(slot.hold);
     unsaved.add(slot);
     enqueue(slot);
     return slot;
@@ -101,7 +101,7 @@ final class Residuals<InputT> {
   /** Records what remains of a slot that was taken, and says whether anything does. */
   boolean update(Slot<InputT> slot, @Nullable Residual<InputT> rest) {
     if (rest == null) {
-      release(slot.hold);
+      holds.remove(slot.hold);
       unsaved.remove(slot);
       if (slot.key != null) {
         context.store().delete(slot.key);
@@ -122,8 +122,8 @@ final class Residuals<InputT> {
   void advanceHold(Slot<InputT> slot, long watermark) {
     long hold = Math.min(watermark, END_OF_TIME - 1);
     if (hold > slot.hold) {
-      holds.merge(hold, 1, Integer::sum);
-      release(slot.hold);
+      holds.add(hold);
+      holds.remove(slot.hold);
       slot.hold = hold;
     }
   }
@@ -137,7 +137,7 @@ final class Residuals<InputT> {
   }
 
   long hold() {
-    return holds.isEmpty() ? NEVER : holds.firstKey();
+    return holds.earliest();
   }
 
   void save() {
@@ -165,9 +165,5 @@ final class Residuals<InputT> {
     KeyGroupRange range = context.keyGroups();
     long fraction = Integer.toUnsignedLong(Integer.reverse((int) order));
     return range.start() + (int) ((fraction * (range.end() - range.start())) >>> Integer.SIZE);
-  }
-
-  private void release(long hold) {
-    holds.computeIfPresent(hold, (unused, count) -> count == 1 ? null : count - 1);
   }
 }

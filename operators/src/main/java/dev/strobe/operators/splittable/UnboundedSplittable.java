@@ -35,6 +35,8 @@ final class UnboundedSplittable<InputT, OutputT> extends SplittableOperator<Inpu
   private static final int MAX_RUNS = 64;
   private static final int QUEUE_CAPACITY = 4096;
   private static final long WATERMARK_MILLIS = 10;
+  private static final long LULL_MILLIS = 20;
+  private static final long LONGEST_TURN_MILLIS = 1000;
   private static final long CLOSE_PATIENCE_SECONDS = 10;
 
   private final BlockingQueue<Runnable> deliveries = new ArrayBlockingQueue<>(QUEUE_CAPACITY);
@@ -43,6 +45,10 @@ final class UnboundedSplittable<InputT, OutputT> extends SplittableOperator<Inpu
   private final Deque<DoFnInstance<InputT, OutputT>> idle = new ArrayDeque<>();
   private volatile boolean closed;
   private boolean committing;
+  private boolean justResumed;
+  private long lastWorkAt = clock.ticks();
+  private long turnEndsAt = Long.MIN_VALUE;
+  private long lullAt = Long.MIN_VALUE;
 
   UnboundedSplittable(SplittableSpec<InputT> spec, OperatorContext context) {
     super(spec, context);
@@ -61,7 +67,10 @@ final class UnboundedSplittable<InputT, OutputT> extends SplittableOperator<Inpu
 
   @Override
   public boolean work() {
-    boolean moved = deliveries.drainTo(batch) > 0;
+    long paused = clock.ticks() - lastWorkAt;
+    int delivered = deliveries.drainTo(batch);
+    boolean moved = delivered > 0;
+    boolean heldUp = delivered == QUEUE_CAPACITY;
     batch.forEach(Runnable::run);
     batch.clear();
     if (context.epochs().isDraining()) {
@@ -73,13 +82,33 @@ final class UnboundedSplittable<InputT, OutputT> extends SplittableOperator<Inpu
       context.lentThreads().execute(run);
       runs.add(run);
       moved = true;
+      heldUp = true;
+    }
+    lastWorkAt = clock.ticks();
+    if (heldUp && paused > LULL_MILLIS && justResumed) {
+      turnEndsAt = lastWorkAt + Math.min(paused, LONGEST_TURN_MILLIS);
+    }
+    justResumed = false;
+    if (moved) {
+      lullAt = lastWorkAt + LULL_MILLIS;
     }
     return moved;
+  }
+
+  /**
+   * When stages run one after another, runs are held up between this stage's turns. They then get a
+   * turn as long as that pause was, or until they fall quiet.
+   */
+  private long catchingUpUntil() {
+    return runs.isEmpty() ? Long.MIN_VALUE : Math.min(turnEndsAt, lullAt);
   }
 
   /** A run that has delivered nothing may go on: its saved residual is still the truth. */
   @Override
   public boolean prepareToEnd(Barrier barrier) {
+    if (clock.ticks() < catchingUpUntil()) {
+      return false;
+    }
     if (!barrier.commits()) {
       return true;
     }
@@ -97,6 +126,8 @@ final class UnboundedSplittable<InputT, OutputT> extends SplittableOperator<Inpu
   @Override
   public void endEpoch(Barrier barrier) {
     committing = false;
+    justResumed = true;
+    turnEndsAt = Long.MIN_VALUE;
   }
 
   @Override
@@ -104,7 +135,8 @@ final class UnboundedSplittable<InputT, OutputT> extends SplittableOperator<Inpu
     if (!deliveries.isEmpty()) {
       return clock.ticks();
     }
-    return committing || runs.size() == MAX_RUNS ? NEVER : super.wakeUpAt();
+    long nextRunAt = committing || runs.size() == MAX_RUNS ? NEVER : super.wakeUpAt();
+    return lastWorkAt < catchingUpUntil() ? Math.min(nextRunAt, catchingUpUntil()) : nextRunAt;
   }
 
   @Override

@@ -1,7 +1,6 @@
 package dev.strobe.operators.state;
 
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
-import static dev.strobe.execution.operator.Time.NEVER;
 
 import dev.strobe.execution.operator.MemoryAccount;
 import dev.strobe.execution.operator.OperatorContext;
@@ -60,7 +59,7 @@ public final class ElementBuffer<T> {
   private final int ownKeyGroup;
   private final ToIntFunction<T> keyGroups;
   private final Set<Waiting> queues = new LinkedHashSet<>();
-  private long hold = NEVER;
+  private final CountedHolds holds = new CountedHolds();
 
   /**
    * Elements on their way to keyed state must stay with their key's task when a job is rescaled.
@@ -97,7 +96,7 @@ public final class ElementBuffer<T> {
   public Waiting newQueue(byte[] label) {
     Waiting queue = new Waiting(label);
     queues.add(queue);
-    hold = Math.min(hold, queue.hold);
+    holds.add(queue.hold);
     return queue;
   }
 
@@ -129,7 +128,7 @@ public final class ElementBuffer<T> {
     ByteSource elements = takeOldest(queue);
     if (elements == null) {
       queues.remove(queue);
-      hold = queues.stream().mapToLong(other -> other.hold).min().orElse(NEVER);
+      holds.remove(queue.hold);
       return false;
     }
     while (elements.hasMore()) {
@@ -140,7 +139,7 @@ public final class ElementBuffer<T> {
 
   /** The least timestamp in any queue. */
   public long hold() {
-    return hold;
+    return holds.earliest();
   }
 
   /** Moves all elements to the store. */
@@ -206,8 +205,11 @@ public final class ElementBuffer<T> {
   }
 
   private void holdAt(Waiting queue, long timestamp) {
-    queue.hold = Math.min(queue.hold, timestamp);
-    hold = Math.min(hold, timestamp);
+    if (timestamp < queue.hold) {
+      holds.add(timestamp);
+      holds.remove(queue.hold);
+      queue.hold = timestamp;
+    }
   }
 
   private static ByteSink prefixOf(Waiting queue) {

@@ -15,6 +15,10 @@ public final class Scan implements Iterator<ByteStore.Entry> {
   private final ByteStore store;
   private final byte[] to;
   private byte @Nullable [] from;
+
+  /** Pages start small, since many readers want only the first entry. */
+  private int pageEntries = 4;
+
   private Iterator<ByteStore.Entry> page = Collections.emptyIterator();
 
   public Scan(ByteStore store, byte[] from, byte[] to) {
@@ -47,7 +51,8 @@ public final class Scan implements Iterator<ByteStore.Entry> {
   @Override
   public boolean hasNext() {
     if (!page.hasNext() && from != null) {
-      List<ByteStore.Entry> entries = store.scan(from, to, PAGE_ENTRIES);
+      List<ByteStore.Entry> entries = store.scan(from, to, pageEntries);
+      pageEntries = Math.min(PAGE_ENTRIES, 4 * pageEntries);
       from = entries.isEmpty() ? null : after(entries.get(entries.size() - 1).key());
       page = entries.iterator();
     }

@@ -1,5 +1,6 @@
 package dev.strobe.operators.view;
 
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
 import static java.util.Objects.requireNonNull;
 
 import dev.strobe.execution.operator.BatchReceiver;
@@ -124,9 +125,9 @@ public final class SideInputGate<T> extends UserCodeOperator
 
   /** An element this late is droppable, and reading a withdrawn view as empty would be wrong. */
   private boolean hasOutlivedItsViews(BoundedWindow window) {
-    long expiry = type.expiryOf(window.maxTimestamp().getMillis());
-    return expiry + ViewPublisher.GRACE_MILLIS < context.time().outputWatermark()
-        && sideInputs.lacksContentsFor(window);
+    long lateness = Math.min(END_OF_TIME, type.windowing().getAllowedLateness().getMillis());
+    long withdrawnBefore = context.time().outputWatermark() - lateness - ViewPublisher.GRACE_MILLIS;
+    return sideInputs.needsWithdrawnView(window, withdrawnBefore);
   }
 
   @Override

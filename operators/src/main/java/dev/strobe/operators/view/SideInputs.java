@@ -1,5 +1,7 @@
 package dev.strobe.operators.view;
 
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
+
 import dev.strobe.execution.operator.OperatorTime;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Codec;
@@ -11,6 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.beam.runners.core.SideInputReader;
 import org.apache.beam.sdk.transforms.ViewFn;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.apache.beam.sdk.values.PCollectionView;
 import org.joda.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -91,10 +94,15 @@ public final class SideInputs implements SideInputReader {
     return null;
   }
 
-  boolean lacksContentsFor(BoundedWindow mainWindow) {
+  /** Whether a view is missing that only main windows ending before the given time can map to. */
+  boolean needsWithdrawnView(BoundedWindow mainWindow, long withdrawnBefore) {
     for (Source source : byPort) {
       BoundedWindow window = source.spec().windowMapping().getSideInputWindow(mainWindow);
-      if (!source.windows().containsKey(window)) {
+      long lookBack =
+          Math.min(END_OF_TIME, source.spec().windowMapping().maximumLookback().getMillis());
+      if (window.maxTimestamp().getMillis() + lookBack < withdrawnBefore
+          && !(window instanceof GlobalWindow)
+          && !source.windows().containsKey(window)) {
         return true;
       }
     }

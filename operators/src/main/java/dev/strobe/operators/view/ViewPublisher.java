@@ -7,7 +7,6 @@ import dev.strobe.execution.operator.CommitNotice;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
-import dev.strobe.execution.operator.Outlet;
 import dev.strobe.execution.operator.Receiver;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
@@ -147,11 +146,7 @@ public final class ViewPublisher<T> implements Operator, Receiver<Element<KV<Voi
   }
 
   private void broadcast(byte[] record) {
-    for (Outlet outlet : context.outlets()) {
-      for (int partition = 0; partition < outlet.partitions(); partition++) {
-        outlet.send(partition, record, record.length);
-      }
-    }
+    context.outlets().forEach(outlet -> outlet.broadcast(record));
   }
 
   private byte[] keyOf(BoundedWindow window) {

@@ -71,8 +71,21 @@ final class Layouts {
     if (coder instanceof SerializableCoder<?> serializable) {
       return name + "(" + serializable.getRecordType().getName() + ")";
     }
+    if (name.startsWith("extensions.")) {
+      // Avro's and Protobuf's coders are one class for every record type.
+      return name + "(" + coder.getEncodedTypeDescriptor() + avroSchemaOf(coder) + ")";
+    }
     List<String> parts = coder.getCoderArguments().stream().map(Layouts::of).toList();
     return parts.isEmpty() ? name : name + "(" + String.join(", ", parts) + ")";
+  }
+
+  /** By reflection, since Avro is not among Strobe's dependencies. */
+  private static String avroSchemaOf(Coder<?> coder) {
+    try {
+      return " " + coder.getClass().getMethod("getSchema").invoke(coder);
+    } catch (ReflectiveOperationException notAvro) {
+      return "";
+    }
   }
 
   private static String of(Schema schema) {

@@ -9,10 +9,14 @@ import dev.strobe.validation.support.InBothModes;
 import dev.strobe.validation.support.Job;
 import dev.strobe.validation.support.Recording;
 import dev.strobe.validation.support.StrobeOnly;
+import dev.strobe.validation.support.Times;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.coders.VarIntCoder;
+import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.transforms.Max;
@@ -20,12 +24,14 @@ import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.SerializableFunction;
 import org.apache.beam.sdk.transforms.View;
 import org.apache.beam.sdk.transforms.windowing.AfterPane;
+import org.apache.beam.sdk.transforms.windowing.FixedWindows;
 import org.apache.beam.sdk.transforms.windowing.Repeatedly;
 import org.apache.beam.sdk.transforms.windowing.Window;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionView;
 import org.apache.beam.sdk.values.TypeDescriptors;
+import org.joda.time.Duration;
 
 class SideInputTest {
   private final Feed<Integer> versions = Feed.ofIntegers();
@@ -66,6 +72,39 @@ class SideInputTest {
     versions.add(3);
     askUntilAnswerIs(job, 300);
     assertThat(answers.items()).extracting(KV::getKey).doesNotHaveDuplicates();
+  }
+
+  @InBothModes
+  void aVeryLateElementStillSeesAnEmptyView(Job job) {
+    job.start(
+        pipeline ->
+            answers.collect(
+                answerWithSize(
+                    pipeline
+                        .apply(requests.read())
+                        .apply(Window.into(FixedWindows.of(Duration.standardSeconds(1)))),
+                    pipeline.apply(Create.empty(VarIntCoder.of())).apply(View.asList()))));
+    job.awaitCommitted(
+        requests.advanceWatermarkTo(Times.second(3_600)).add("on time", Times.second(3_600)));
+    job.await(() -> assertThat(answers.items()).hasSize(1));
+
+    requests.add("late", Times.second(0)).finish();
+    job.awaitDone();
+
+    assertThat(answers.items()).containsExactly(KV.of("on time", 0), KV.of("late", 0));
+  }
+
+  private static PCollection<KV<String, Integer>> answerWithSize(
+      PCollection<String> questions, PCollectionView<List<Integer>> view) {
+    return questions.apply(
+        ParDo.of(
+                new DoFn<String, KV<String, Integer>>() {
+                  @ProcessElement
+                  public void process(ProcessContext context) {
+                    context.output(KV.of(context.element(), context.sideInput(view).size()));
+                  }
+                })
+            .withSideInputs(view));
   }
 
   private void assertLatestPaneWins(Job job, Function<Pipeline, PCollectionView<Integer>> view) {

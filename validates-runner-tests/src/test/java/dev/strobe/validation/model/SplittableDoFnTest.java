@@ -34,6 +34,24 @@ class SplittableDoFnTest {
   private final Recording<Long> numbers = new Recording<>();
 
   @InBothModes
+  @StrobeOnly("epochs")
+  void longEpochsDoNotThrottleAnEndlessRestriction(Job job) {
+    CountUpFn fast = new CountUpFn();
+    fast.limit.set(500_000);
+    Recording<Long> last = new Recording<>();
+    job.with("--epochMillis=500")
+        .start(
+            pipeline ->
+                last.collect(
+                    pipeline
+                        .apply(Impulse.create())
+                        .apply(ParDo.of(fast))
+                        .apply(Filter.equal(500_000L))));
+
+    job.await(() -> assertThat(last.items()).containsExactly(500_000L));
+  }
+
+  @InBothModes
   void outputAfterALongSilenceIsProcessedThoughTheWatermarkStandsStill(Job job) {
     CountUpFn countUp = new CountUpFn();
     job.start(
