@@ -45,7 +45,7 @@ public final class PaneOperator<K, C, OutputT> extends KeyedOperator<PaneRow<C>>
   /** Rows that may have to merge or fire because of new elements. */
   private final List<PaneRow<C>> unsettled = new ArrayList<>();
 
-  private boolean mayFireNow;
+  private boolean mustSettleNow;
 
   @SuppressWarnings("unchecked") // C stands for whatever the reduction's contents are.
   private PaneOperator(Factory<K, OutputT> factory, OperatorContext context) {
@@ -107,7 +107,7 @@ public final class PaneOperator<K, C, OutputT> extends KeyedOperator<PaneRow<C>>
     row.noteChange(pane, bytesBefore);
 
     if (pane.unmerged || rules.isDue(pane, watermark)) {
-      mayFireNow |= rules.trigger.firesEarly() || maxTimestamp < watermark;
+      mustSettleNow |= !rules.mergingCanWait() || maxTimestamp < watermark;
       if (!row.unsettled) {
         row.unsettled = true;
         unsettled.add(row);
@@ -136,7 +136,7 @@ public final class PaneOperator<K, C, OutputT> extends KeyedOperator<PaneRow<C>>
 
   @Override
   protected void settle() throws Exception {
-    if (mayFireNow || watermark != time.inputWatermark()) {
+    if (mustSettleNow || watermark != time.inputWatermark()) {
       settleAll();
     }
   }
@@ -148,7 +148,7 @@ public final class PaneOperator<K, C, OutputT> extends KeyedOperator<PaneRow<C>>
       fireWhatIsDue(row, Long.MIN_VALUE);
     }
     unsettled.clear();
-    mayFireNow = false;
+    mustSettleNow = false;
   }
 
   @Override

@@ -25,7 +25,7 @@ final class PaneRow<C> extends StateRow {
   /** Whether the operator has it on its list of rows to settle. */
   boolean unsettled;
 
-  // Summaries of the panes. The times may be too early until the next recount, which is harmless.
+  // Summaries of the panes. The times may be too early until the next recount.
   private long wakeTime = NEVER;
   private long deadline = NEVER;
   private long hold = NEVER;
@@ -40,7 +40,8 @@ final class PaneRow<C> extends StateRow {
   void noteChange(Pane<C> pane, long bytesBefore) {
     wakeTime = Math.min(wakeTime, rules.wakeTimeOf(pane));
     deadline = Math.min(deadline, pane.deadline);
-    hold = Math.min(hold, pane.timestamp);
+    // A pane that takes its latest element's timestamp lets its hold move on.
+    hold = panes.size() == 1 ? pane.timestamp : Math.min(hold, pane.timestamp);
     bytes += pane.heapBytes() - bytesBefore;
   }
 

@@ -72,6 +72,13 @@ final class PaneRules<C, OutputT> {
     return combiner == TimestampCombiner.END_OF_WINDOW;
   }
 
+  /**
+   * Whether merging on-time panes can neither fire one nor raise a hold that is behind the input.
+   */
+  boolean mergingCanWait() {
+    return trigger.atWatermark() && combiner != TimestampCombiner.LATEST;
+  }
+
   long combine(long first, long second) {
     if (first == NEVER || second == NEVER) {
       return Math.min(first, second);
