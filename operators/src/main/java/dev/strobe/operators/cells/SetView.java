@@ -30,10 +30,10 @@ final class SetView<T> extends EntriesView implements SetState<T> {
     return ReadableStates.immediate(absent);
   }
 
+  /** Unlike a map's look-up, this answers for the moment of the call, as Beam requires. */
   @Override
   public ReadableState<Boolean> contains(T member) {
-    byte[] key = codec.toBytes(member);
-    return Reads.of(() -> toRead().get(key) != null);
+    return ReadableStates.immediate(toRead().get(codec.toBytes(member)) != null);
   }
 
   @Override
