@@ -119,6 +119,17 @@ public final class CellRow extends StateRow {
     modified = true;
   }
 
+  /** Keeps the window's own state, since a merged window may go on using it. */
+  void clearTrigger() {
+    for (Cell cell : cells) {
+      if (cell.scope != Cell.WINDOW_SCOPE) {
+        cell.clear();
+      }
+    }
+    removeAllTimers();
+    modified = true;
+  }
+
   @Nullable Cell find(String id, int scope) {
     for (Cell cell : cells) {
       if (cell.scope == scope && cell.id.equals(id)) {

@@ -55,9 +55,18 @@ public final class RowTimerInternals implements TimerInternals {
     }
   }
 
+  /**
+   * A window's last event-time timer is deleted this way only when it is merged into another. Beam
+   * leaves some of its trigger's state behind then, and nothing would ever collect that.
+   */
   @Override
   public void deleteTimer(TimerData timer) {
-    rows.row(timer.getNamespace()).removeTimer(nameOf(timer));
+    CellRow row = rows.row(timer.getNamespace());
+    boolean wasLive = row.firstTimer(TimeDomain.EVENT_TIME) != null;
+    row.removeTimer(nameOf(timer));
+    if (wasLive && row.firstTimer(TimeDomain.EVENT_TIME) == null) {
+      row.clearTrigger();
+    }
   }
 
   private static RowTimer.Name nameOf(TimerData timer) {
