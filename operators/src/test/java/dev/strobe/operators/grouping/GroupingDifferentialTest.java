@@ -1,0 +1,173 @@
+package dev.strobe.operators.grouping;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.strobe.operators.grouping.GroupingRun.Grouping;
+import dev.strobe.operators.grouping.GroupingRun.Lifting;
+import dev.strobe.operators.harness.Seeds;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import org.apache.beam.sdk.transforms.windowing.PaneInfo;
+import org.apache.beam.sdk.transforms.windowing.TimestampCombiner;
+import org.apache.beam.sdk.values.WindowingStrategy;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Holds the specialised groupings to Beam's own, which runs with no restart and no eviction. */
+class GroupingDifferentialTest {
+  @ParameterizedTest
+  @EnumSource
+  void panesMatchTheReference(Windows windows) {
+    Seeds.forEach(
+        400,
+        random -> {
+          Script script =
+              Script.streaming(Strategies.simple(windows, random), Aggregation.any(random), random);
+          assertMatchesReference(script, Grouping.PANES, Lifting.NONE);
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "CUSTOM_MERGING", mode = EnumSource.Mode.EXCLUDE)
+  void partialResultsOfOneBatchChangeNothing(Windows windows) {
+    Seeds.forEach(
+        120,
+        random -> {
+          Script script =
+              Script.streaming(
+                  Strategies.simple(windows, random), Aggregation.anyCombine(random), random);
+          assertMatchesReference(script, Grouping.PANES, Lifting.WITHIN_BATCHES);
+        });
+  }
+
+  /**
+   * Partial results that wait reach the grouping later and in other bundles, and late elements
+   * overtake them. The model then allows other early panes, other sessions along the way, and other
+   * timestamps, so only what it does fix is compared, unless none of those can differ.
+   */
+  @ParameterizedTest
+  @EnumSource(names = "CUSTOM_MERGING", mode = EnumSource.Mode.EXCLUDE)
+  void partialResultsThatWaitKeepTheModelsPromises(Windows windows) {
+    Seeds.forEach(
+        120,
+        random -> {
+          WindowingStrategy<?, ?> windowing = Strategies.simple(windows, random);
+          Script script = Script.streaming(windowing, Aggregation.CARELESS_LIST, random);
+          Transcript expected = reference(script);
+          Transcript actual = GroupingRun.play(script, Grouping.PANES, Lifting.ACROSS_BATCHES);
+          Promises.assertKept(actual, expected, script);
+          if (!windowing.needsMerge()
+              && !SimpleTrigger.of(windowing).firesEarly()
+              && windowing.getTimestampCombiner() == TimestampCombiner.END_OF_WINDOW) {
+            actual.assertSameAs(expected, script);
+          }
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"GLOBAL", "FIXED", "SLIDING"})
+  void batchGroupingMatchesTheReference(Windows windows) {
+    Seeds.forEach(
+        60,
+        random -> {
+          Aggregation aggregation = Aggregation.any(random);
+          boolean lifted = aggregation != Aggregation.GROUP_BY_KEY && random.nextBoolean();
+          Script script =
+              Script.bounded(Strategies.withoutEarlyPanes(windows, random), aggregation, random);
+          assertMatchesReference(
+              script, Grouping.BATCH, lifted ? Lifting.ACROSS_BATCHES : Lifting.NONE);
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void theReferenceIsUnchangedByEvictionsAndRestarts(Windows windows) {
+    Seeds.forEach(
+        80,
+        random -> {
+          WindowingStrategy<?, ?> windowing =
+              random.nextInt(4) == 0
+                  ? Strategies.simple(windows, random)
+                  : Strategies.composite(windows, random);
+          Script script = Script.streaming(windowing, Aggregation.any(random), random);
+          assertMatchesReference(script, Grouping.REFERENCE, Lifting.NONE);
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "CUSTOM_MERGING", mode = EnumSource.Mode.EXCLUDE)
+  void theReferenceTakesPartialResults(Windows windows) {
+    Seeds.forEach(
+        30,
+        random -> {
+          Script script =
+              Script.streaming(
+                  Strategies.withoutEarlyPanes(windows, random),
+                  Aggregation.anyCombine(random),
+                  random);
+          assertMatchesReference(script, Grouping.REFERENCE, Lifting.WITHIN_BATCHES);
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "GLOBAL", mode = EnumSource.Mode.EXCLUDE)
+  void expiredWindowsLeaveNothingBehind(Windows windows) {
+    Seeds.forEach(
+        40,
+        random -> {
+          boolean simple = random.nextBoolean();
+          WindowingStrategy<?, ?> windowing =
+              simple
+                  ? Strategies.simple(windows, random)
+                  : Strategies.safeComposite(windows, random);
+          Script script = Script.streaming(windowing, Aggregation.any(random), random);
+          // The end of time would clear the store outright, and so hide a leak.
+          script.steps().set(script.steps().size() - 1, new Script.Deliver(List.of(), 100_000));
+          script
+              .steps()
+              .addAll(
+                  List.of(
+                      new Script.Starve(false),
+                      new Script.AdvanceClock(1_000),
+                      new Script.Commit()));
+          GroupingRun run =
+              new GroupingRun(script, simple ? Grouping.PANES : Grouping.REFERENCE, Lifting.NONE);
+          run.play();
+          assertThat(run.context().store().size())
+              .as(() -> "entries after " + script.describe(-1))
+              .isZero();
+          assertThat(run.context().memory().bytes())
+              .as(() -> "heap after " + script.describe(-1))
+              .isZero();
+        });
+  }
+
+  @Test
+  void scriptsReachEveryTimingAndDropElements() throws Exception {
+    Random random = new Random(1);
+    Set<PaneInfo.Timing> timings = new HashSet<>();
+    long dropped = 0;
+    for (int i = 0; i < 30; i++) {
+      Script script =
+          Script.streaming(Strategies.simple(Windows.FIXED, random), Aggregation.SUM, random);
+      Transcript transcript = reference(script);
+      transcript.firings().forEach(firing -> timings.add(firing.pane().getTiming()));
+      dropped += transcript.dropped();
+    }
+    assertThat(timings)
+        .contains(PaneInfo.Timing.EARLY, PaneInfo.Timing.ON_TIME, PaneInfo.Timing.LATE);
+    assertThat(dropped).isPositive();
+  }
+
+  private static void assertMatchesReference(Script script, Grouping grouping, Lifting lifting)
+      throws Exception {
+    GroupingRun.play(script, grouping, lifting).assertSameAs(reference(script), script);
+  }
+
+  private static Transcript reference(Script script) throws Exception {
+    return GroupingRun.play(script.undisturbed(), Grouping.REFERENCE, Lifting.NONE);
+  }
+}

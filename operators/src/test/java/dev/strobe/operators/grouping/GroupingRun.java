@@ -1,0 +1,201 @@
+package dev.strobe.operators.grouping;
+
+import static dev.strobe.execution.operator.Time.START_OF_TIME;
+
+import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.KeyedRecordWriter;
+import dev.strobe.operators.harness.FakeContext;
+import dev.strobe.operators.harness.OperatorHarness;
+import dev.strobe.operators.pardo.WindowAssigner;
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.beam.sdk.coders.StringUtf8Coder;
+import org.apache.beam.sdk.values.KV;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** Plays a script to a window assigner, a record writer and a grouping, wired as in a plan. */
+final class GroupingRun {
+  enum Grouping {
+    REFERENCE,
+    PANES,
+    BATCH
+  }
+
+  enum Lifting {
+    NONE,
+    /** A {@link PreCombiner} that is emptied after each batch, so that bundles stay as they are. */
+    WITHIN_BATCHES,
+    /** A {@link PreCombiner} that keeps its partial results for as long as it likes. */
+    ACROSS_BATCHES
+  }
+
+  private static final long LINGER_STEP_MILLIS = 10;
+
+  private final Script script;
+  private final Lifting lifting;
+  private final OperatorHarness assigner;
+  private final @Nullable OperatorHarness combiner;
+  private final OperatorHarness grouping;
+  private final ByteArrayOutputStream exchange = new ByteArrayOutputStream();
+  private final List<Element<KV<String, ?>>> emitted = new ArrayList<>();
+  private long watermark = START_OF_TIME;
+  private boolean starved;
+
+  GroupingRun(Script script, Grouping kind, Lifting lifting) throws Exception {
+    this.script = script;
+    this.lifting = lifting;
+    Reducer<Long, ?> reducer = script.aggregation().reducer(lifting != Lifting.NONE);
+    GroupingSpec<String, ?> spec =
+        new GroupingSpec<>("group", StringUtf8Coder.of(), script.windowing(), reducer);
+    SimpleTrigger trigger = SimpleTrigger.of(script.windowing());
+    OperatorFactory factory =
+        switch (kind) {
+          case REFERENCE -> new ReferenceGrouping.Factory<>(spec);
+          case PANES -> new PaneOperator.Factory<>(spec, trigger);
+          case BATCH -> new BatchGrouping.Factory<>(spec, trigger);
+        };
+    grouping =
+        new OperatorHarness(
+            factory, new FakeContext().<Element<KV<String, ?>>>emittingTo(emitted::add));
+    OperatorHarness writer =
+        new OperatorHarness(
+            new KeyedRecordWriter.Factory<>(spec.keyCoder(), spec.records()),
+            new FakeContext().sendingTo(exchange::writeBytes));
+    combiner =
+        lifting == Lifting.NONE
+            ? null
+            : new OperatorHarness(
+                new PreCombiner.Factory<>(
+                    spec,
+                    (Reducer.Fold<Long, ?, ?>) reducer,
+                    trigger == null || trigger.firesEarly()),
+                new FakeContext().emittingTo(writer::accept));
+    OperatorHarness first = combiner == null ? writer : combiner;
+    assigner =
+        new OperatorHarness(
+            new WindowAssigner.Factory(script.windowing().getWindowFn()),
+            new FakeContext().emittingTo(first::accept));
+  }
+
+  static Transcript play(Script script, Grouping kind, Lifting lifting) throws Exception {
+    return new GroupingRun(script, kind, lifting).play();
+  }
+
+  Transcript play() {
+    List<List<Element<KV<String, ?>>>> outputs = new ArrayList<>();
+    List<Long> watermarks = new ArrayList<>();
+    for (Script.Step step : script.steps()) {
+      try {
+        perform(step);
+      } catch (Exception e) {
+        throw new AssertionError(script.describe(outputs.size()) + e, e);
+      }
+      outputs.add(List.copyOf(emitted));
+      emitted.clear();
+      watermarks.add(grouping.outputWatermark());
+    }
+    // Outputs are read only now, so that any change to one after it was emitted shows.
+    List<Transcript.Moment> moments = new ArrayList<>();
+    for (int i = 0; i < outputs.size(); i++) {
+      moments.add(new Transcript.Moment(firingsOf(outputs.get(i)), watermarks.get(i)));
+    }
+    return new Transcript(moments, grouping.context().counter("droppedDueToLateness"));
+  }
+
+  FakeContext context() {
+    return grouping.context();
+  }
+
+  private void perform(Script.Step step) throws Exception {
+    if (step instanceof Script.Deliver deliver) {
+      deliver(deliver);
+    } else if (step instanceof Script.AdvanceClock advance) {
+      advanceClock(advance.millis());
+    } else if (step instanceof Script.Starve starve) {
+      starved = starve.starved();
+    } else {
+      commit(step instanceof Script.CommitAndRestart);
+    }
+    work();
+    // Just before the end of time, a grouping waits for processing-time timers that are near.
+    for (int i = 0; i < 100 && grouping.hasBacklog(); i++) {
+      advanceClock(LINGER_STEP_MILLIS);
+      work();
+    }
+  }
+
+  private void deliver(Script.Deliver deliver) throws Exception {
+    for (Script.Input input : deliver.inputs()) {
+      if (combiner != null) {
+        combiner.context().starve(starved);
+      }
+      assigner.accept(
+          Element.inGlobalWindow(
+              KV.of(input.key(), input.value()), Instant.ofEpochMilli(input.timestamp())));
+    }
+    if (lifting == Lifting.WITHIN_BATCHES) {
+      combiner.commit();
+    }
+    watermark = deliver.watermark();
+  }
+
+  private void advanceClock(long millis) {
+    grouping.advanceClock(millis);
+    if (combiner != null) {
+      combiner.advanceClock(millis);
+    }
+  }
+
+  private void commit(boolean restart) throws Exception {
+    if (combiner != null) {
+      combiner.commit();
+      work();
+    }
+    grouping.commit();
+    if (restart) {
+      grouping.restart();
+      if (combiner != null) {
+        combiner.restart();
+      }
+    }
+  }
+
+  private void work() throws Exception {
+    if (combiner != null) {
+      combiner.workUpTo(watermark);
+    }
+    grouping.context().starve(starved);
+    grouping.acceptBatch(exchange.toByteArray());
+    exchange.reset();
+    grouping.workUpTo(combiner == null ? watermark : combiner.outputWatermark());
+  }
+
+  private static List<Transcript.Firing> firingsOf(List<Element<KV<String, ?>>> elements) {
+    return elements.stream()
+        .map(
+            element ->
+                new Transcript.Firing(
+                    element.getValue().getKey(),
+                    element.window(),
+                    sorted(element.getValue().getValue()),
+                    element.getPaneInfo(),
+                    element.getTimestamp().getMillis()))
+        .sorted(
+            Comparator.comparing(Transcript.Firing::key)
+                .thenComparing(firing -> firing.window().maxTimestamp()))
+        .toList();
+  }
+
+  private static List<Long> sorted(Object output) {
+    List<Long> values = new ArrayList<>();
+    Iterable<?> all = output instanceof Iterable<?> iterable ? iterable : List.of(output);
+    all.forEach(value -> values.add((Long) value));
+    Collections.sort(values);
+    return values;
+  }
+}

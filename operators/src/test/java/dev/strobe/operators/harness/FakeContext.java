@@ -1,0 +1,162 @@
+package dev.strobe.operators.harness;
+
+import dev.strobe.execution.operator.EpochControl;
+import dev.strobe.execution.operator.MemoryAccount;
+import dev.strobe.execution.operator.MemoryPool;
+import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.Outlet;
+import dev.strobe.execution.operator.Receiver;
+import dev.strobe.execution.operator.Services;
+import dev.strobe.execution.operator.StepFailure;
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.operators.job.JobMetrics;
+import dev.strobe.state.KeyGroupRange;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.apache.beam.sdk.metrics.MetricResult;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.options.PipelineOptionsFactory;
+
+/** The engine as one operator sees it: a single task that owns every key group. */
+public final class FakeContext implements OperatorContext {
+  private static final PipelineOptions OPTIONS = PipelineOptionsFactory.create();
+  private static final long AMPLE_BYTES = 1L << 40;
+  private static final long BALLAST_BYTES = 4 * AMPLE_BYTES;
+
+  private final ManualTime time = new ManualTime();
+  private final ManualEpochs epochs = new ManualEpochs();
+  private final JobMetrics metrics = new JobMetrics();
+  private final long memoryLimit;
+  private MemoryAccount memory;
+  private MemoryStore store = new MemoryStore();
+  private MemoryStore committed = new MemoryStore();
+  private Receiver<?> output = element -> {};
+  private List<Outlet> outlets = List.of();
+
+  public FakeContext() {
+    this(AMPLE_BYTES);
+  }
+
+  public FakeContext(long memoryLimit) {
+    this.memoryLimit = memoryLimit;
+    this.memory = new MemoryPool(memoryLimit).openAccount();
+  }
+
+  public <T> FakeContext emittingTo(Receiver<T> receiver) {
+    output = receiver;
+    return this;
+  }
+
+  /** Hands each record that the operator sends to the consumer. */
+  public FakeContext sendingTo(Consumer<byte[]> consumer) {
+    outlets =
+        List.of(
+            new Outlet() {
+              @Override
+              public int partitions() {
+                return 1;
+              }
+
+              @Override
+              public void send(int partition, byte[] record, int length) {
+                consumer.accept(Arrays.copyOf(record, length));
+              }
+            });
+    return this;
+  }
+
+  /** Overdraws the account so far that no eviction can help, or takes that back. */
+  public void starve(boolean starved) {
+    if (starved != (memory.bytes() > AMPLE_BYTES)) {
+      memory.add(starved ? BALLAST_BYTES : -BALLAST_BYTES);
+    }
+  }
+
+  /** Makes the store's contents durable, and opens the next epoch. */
+  public void commit() throws Exception {
+    committed = store.copy();
+    epochs.commit();
+  }
+
+  /** Returns to the last commit's store, with nothing in memory. Time and metrics go on. */
+  public void restart() {
+    store = committed.copy();
+    memory = new MemoryPool(memoryLimit).openAccount();
+  }
+
+  public long counter(String name) {
+    long sum = 0;
+    for (MetricResult<Long> counter : metrics.allMetrics().getCounters()) {
+      sum += counter.getName().getName().equals(name) ? counter.getAttempted() : 0;
+    }
+    return sum;
+  }
+
+  @Override
+  public String name() {
+    return "step";
+  }
+
+  @Override
+  public int partition() {
+    return 0;
+  }
+
+  @Override
+  public KeyGroupRange keyGroups() {
+    return new KeyGroupRange(0, Plan.KEY_GROUPS);
+  }
+
+  @Override
+  public ManualTime time() {
+    return time;
+  }
+
+  @Override
+  public EpochControl epochs() {
+    return epochs;
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // The test knows what its operator emits.
+  public <T> Receiver<T> output(int port) {
+    return (Receiver<T>) output;
+  }
+
+  @Override
+  public List<Outlet> outlets() {
+    return outlets;
+  }
+
+  @Override
+  public MemoryStore store() {
+    return store;
+  }
+
+  @Override
+  public List<byte[]> splits() {
+    return List.of();
+  }
+
+  @Override
+  public MemoryAccount memory() {
+    return memory;
+  }
+
+  @Override
+  public Executor lentThreads() {
+    return Runnable::run;
+  }
+
+  @Override
+  public Services services() {
+    return new Services(List.of(OPTIONS, metrics));
+  }
+
+  @Override
+  public RuntimeException fail(Throwable cause) {
+    return new StepFailure(name(), partition(), epochs.current(), cause);
+  }
+}
