@@ -1,0 +1,79 @@
+package dev.strobe.execution.epoch;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class EpochTimerTest {
+  @Test
+  void realTimeEpochsFollowTheClockAndIgnoreReadyWork() {
+    EpochTimer timer = new EpochTimer(Pacing.realTime(100L), 0);
+    timer.workReadyAt(10);
+    assertThat(timer.cutAt(10)).isEqualTo(100);
+
+    assertThat(timer.cut(100)).isTrue();
+    timer.opened(130);
+    timer.commitFinished();
+    assertThat(timer.cutAt(140)).isEqualTo(200);
+  }
+
+  @Test
+  void aRealTimeEpochStaysOpenUntilTheCommitBeforeItIsDurable() {
+    EpochTimer timer = new EpochTimer(Pacing.realTime(100L), 0);
+    assertThat(timer.cut(100)).isTrue();
+    assertThat(timer.cutAt(500)).isEqualTo(NEVER);
+
+    timer.commitFinished();
+    assertThat(timer.cutAt(500)).isLessThanOrEqualTo(500);
+  }
+
+  @Test
+  void anAdaptiveMicroBatchEndsWhenWorkIsReady() {
+    Pacing pacing = Pacing.microBatch(null);
+    EpochTimer timer = new EpochTimer(pacing, 0);
+    timer.workReadyAt(20);
+    timer.workReadyAt(30);
+    assertThat(timer.cutAt(5)).isEqualTo(20);
+
+    assertThat(timer.cut(20)).as("so short an epoch commits").isFalse();
+    timer.opened(25);
+    assertThat(timer.cutAt(25)).isEqualTo(25 + pacing.epochMillis());
+    assertThat(timer.cut(pacing.commitMillis())).isTrue();
+  }
+
+  @Test
+  void aFixedMicroBatchIgnoresReadyWork() {
+    EpochTimer timer = new EpochTimer(Pacing.microBatch(100L), 0);
+    timer.workReadyAt(20);
+    assertThat(timer.cutAt(20)).isEqualTo(100);
+  }
+
+  @Test
+  void slowStorageStopsMicroBatchesOnlyAfterAMinute() {
+    EpochTimer timer = new EpochTimer(Pacing.microBatch(null), 0);
+    assertThat(timer.cut(1_000)).isTrue();
+    timer.workReadyAt(5_000);
+    assertThat(timer.cutAt(5_000)).isLessThanOrEqualTo(5_000);
+    assertThat(timer.cut(5_000)).as("a second commit starts").isFalse();
+
+    assertThat(timer.cutAt(61_001)).isEqualTo(NEVER);
+    timer.commitFinished();
+    assertThat(timer.cutAt(61_001)).isLessThanOrEqualTo(61_001);
+  }
+
+  @Test
+  void aWishForACommitIsMetAtOnceOrAsSoonAsTheLastHasFinished() {
+    EpochTimer timer = new EpochTimer(Pacing.microBatch(null), 0);
+    timer.wantCommit();
+    assertThat(timer.cutAt(1)).isEqualTo(1);
+    assertThat(timer.cut(1)).isTrue();
+
+    timer.wantCommit();
+    assertThat(timer.cutAt(2)).isGreaterThan(2);
+    assertThat(timer.cut(3)).isFalse();
+    timer.commitFinished();
+    assertThat(timer.cutAt(4)).isEqualTo(4);
+    assertThat(timer.cut(4)).isTrue();
+  }
+}

@@ -1,0 +1,182 @@
+package dev.strobe.execution.exchange;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.strobe.execution.operator.Barrier;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ChannelTest {
+  private static final int BUFFER_BYTES = 1024;
+  private static final int CAPACITY = 4 * BUFFER_BYTES;
+
+  private final Doorbell sender = new Doorbell();
+  private final Doorbell receiver = new Doorbell();
+  @TempDir Path folder;
+
+  @Test
+  void aStreamedChannelKeepsRecordsAndMarkersInOrder() throws Exception {
+    for (int seed = 0; seed < 50; seed++) {
+      assertKeepsOrder(new StreamedBuffering(Long.MAX_VALUE, sender, receiver), seed, true);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {0, 3_000, 1 << 30})
+  void aStoredChannelKeepsThemInOrderAndGivesBackWhatItTook(long bytes) throws Exception {
+    for (int seed = 0; seed < 20; seed++) {
+      AtomicLong allowance = new AtomicLong(bytes);
+      try (StoredBuffering buffering = new StoredBuffering(allowance, folder.resolve("spill"))) {
+        assertKeepsOrder(buffering, seed, false);
+        assertThat(allowance).hasValue(bytes);
+        assertThat(folder).isEmptyDirectory();
+      }
+    }
+  }
+
+  @Test
+  void aStoredChannelSpillsOnlyWhatExceedsItsAllowance() {
+    Path file = folder.resolve("spill");
+    try (StoredBuffering buffering = new StoredBuffering(new AtomicLong(CAPACITY), file)) {
+      ChannelWriter writer = new ChannelWriter(buffering, receiver, BUFFER_BYTES);
+      writeBuffers(writer, 4);
+      writer.write(new Marker.Progress(1, 1));
+      assertThat(file).doesNotExist();
+
+      writeBuffers(writer, 2);
+      writer.write(new Marker.Progress(2, 2));
+      assertThat(file).hasSize(2L * BUFFER_BYTES);
+    }
+    assertThat(file).doesNotExist();
+  }
+
+  @Test
+  void aRecordWakesASleepingReceiverAndNeedsNoFlush() throws Exception {
+    ChannelWriter writer = new ChannelWriter(Buffering.UNLIMITED, receiver, BUFFER_BYTES);
+    ChannelReader reader = writer.openReader();
+    receiver.setAsleep(true);
+
+    writer.write(new byte[3], 3);
+
+    assertThat(receiver.isAsleep()).isFalse();
+    assertThat(skipRecords(reader)).isEqualTo(3);
+  }
+
+  @Test
+  void aSenderWaitsOnlyWhenItIsMoreThanTheCapacityAhead() throws Exception {
+    ChannelWriter writer =
+        new ChannelWriter(
+            new StreamedBuffering(CAPACITY, sender, receiver), receiver, BUFFER_BYTES);
+    ChannelReader reader = writer.openReader();
+    // From here on a wait throws, which shows it without a second thread.
+    sender.cancel();
+    for (int i = 0; i < 20; i++) {
+      writeBuffers(writer, 1);
+      assertThat(skipRecords(reader)).isEqualTo(BUFFER_BYTES);
+    }
+
+    writeBuffers(writer, 4);
+    assertThatThrownBy(() -> writeBuffers(writer, 1)).isInstanceOf(CancellationException.class);
+  }
+
+  @Test
+  void aWaitingSenderGoesOnAsTheReceiverReads() throws Exception {
+    int buffers = 500;
+    ChannelWriter writer =
+        new ChannelWriter(
+            new StreamedBuffering(CAPACITY, sender, receiver), receiver, BUFFER_BYTES);
+    ChannelReader reader = writer.openReader();
+    AtomicLong sent = new AtomicLong();
+    Thread thread =
+        new Thread(
+            () -> {
+              for (int i = 0; i < buffers; i++) {
+                writeBuffers(writer, 1);
+                sent.addAndGet(BUFFER_BYTES);
+              }
+            });
+    thread.setDaemon(true);
+    sender.installFor(thread);
+    thread.start();
+
+    for (long read = 0; read < (long) buffers * BUFFER_BYTES; read += skipRecords(reader)) {
+      assertThat(sent.get() - read).isLessThanOrEqualTo(CAPACITY + BUFFER_BYTES);
+    }
+    thread.join();
+  }
+
+  /** A stored channel is read only between epochs, a streamed one at any time. */
+  private void assertKeepsOrder(Buffering buffering, int seed, boolean streamed) throws Exception {
+    Random random = new Random(seed);
+    ChannelWriter writer = new ChannelWriter(buffering, receiver, BUFFER_BYTES);
+    ChannelReader reader = writer.openReader();
+    List<Object> sent = new ArrayList<>();
+    List<Object> received = new ArrayList<>();
+    for (int epoch = 1; epoch <= 3; epoch++) {
+      for (int i = random.nextInt(60); i > 0; i--) {
+        if (random.nextInt(6) == 0) {
+          send(new Marker.Progress(sent.size(), i), writer, sent);
+        } else {
+          byte[] record =
+              new byte[Integer.BYTES + random.nextInt(random.nextInt(10) == 0 ? 3_000 : 100)];
+          random.nextBytes(record);
+          ByteBuffer.wrap(record).putInt(record.length);
+          writer.write(Arrays.copyOf(record, record.length + 7), record.length);
+          sent.add(ByteBuffer.wrap(record));
+        }
+        if (streamed && random.nextInt(3) == 0) {
+          readOnce(reader, received);
+        }
+      }
+      send(new Marker.EpochEnd(new Barrier(epoch, true, false, false, 0)), writer, sent);
+      for (int i = 0; i < sent.size(); i++) {
+        readOnce(reader, received);
+      }
+      assertThat(received).as("seed %d", seed).isEqualTo(sent);
+      assertThat(reader.isBehind()).isFalse();
+    }
+  }
+
+  private static void send(Marker marker, ChannelWriter writer, List<Object> sent) {
+    writer.write(marker);
+    sent.add(marker);
+  }
+
+  /** Keeps the channel's own arrays, as a receiver may, so that a later change to one shows. */
+  private static void readOnce(ChannelReader reader, List<Object> received) throws Exception {
+    reader.readRecords(
+        (port, bytes, from, to) -> {
+          for (int at = from, length; at < to; at += length) {
+            length = ByteBuffer.wrap(bytes).getInt(at);
+            assertThat(at + length).isLessThanOrEqualTo(to);
+            received.add(ByteBuffer.wrap(bytes, at, length));
+          }
+        },
+        0);
+    Marker marker = reader.readMarker();
+    if (marker != null) {
+      received.add(marker);
+    }
+  }
+
+  private static int skipRecords(ChannelReader reader) throws Exception {
+    return reader.readRecords((port, bytes, from, to) -> {}, 0);
+  }
+
+  private static void writeBuffers(ChannelWriter writer, int count) {
+    for (int i = 0; i < count; i++) {
+      writer.write(new byte[BUFFER_BYTES], BUFFER_BYTES);
+    }
+  }
+}

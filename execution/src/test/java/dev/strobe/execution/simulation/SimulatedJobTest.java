@@ -1,0 +1,251 @@
+package dev.strobe.execution.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.execution.operator.StepFailure;
+import dev.strobe.execution.plan.Edge;
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.plan.Stage;
+import dev.strobe.execution.plan.Step;
+import dev.strobe.execution.simulation.Simulation.Mode;
+import dev.strobe.execution.task.TaskId;
+import dev.strobe.state.Checkpoint;
+import dev.strobe.state.OwnershipLostException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A source and two stateful stages, joined by shuffles, under many orders of turns. */
+class SimulatedJobTest {
+  private static final int SEEDS = 30;
+  private static final int SPLITS = 2;
+  private static final int NUMBERS = 120;
+  private static final int TASKS = 2;
+  private static final int LAST_STAGE = 2;
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @EnumSource
+  void everyRecordArrivesOnceInItsOwnEpochAndAheadOfTheWatermark(Mode mode) throws Exception {
+    forEachRun(
+        mode,
+        journal -> {
+          assertThat(journal.all(Journal.Received.class))
+              .allMatch(each -> each.epoch() == each.sentInEpoch())
+              .allMatch(each -> each.number() >= each.watermark());
+          assertThat(numbersAtTheLastStage(journal))
+              .isEqualTo(LongStream.range(0, NUMBERS).boxed().toList());
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void callbacksRunOnceInOrderAndOnlyAfterTheirCommit(Mode mode) throws Exception {
+    forEachRun(
+        mode,
+        journal -> {
+          Map<TaskId, Long> calledBack = new HashMap<>();
+          long durable = 0;
+          for (Journal.Entry entry : journal.entries) {
+            if (entry instanceof Journal.Durable commit) {
+              durable = commit.epoch();
+            } else if (entry instanceof Journal.CalledBack call) {
+              assertThat(call.epoch())
+                  .isLessThanOrEqualTo(durable)
+                  .isEqualTo(calledBack.merge(call.task(), 1L, Long::sum));
+            }
+          }
+          assertThat(calledBack.values()).hasSize(2 * TASKS).containsOnly(durable);
+        });
+  }
+
+  @Test
+  void aMicroBatchStageStartsOnlyAfterTheOneBeforeItHasEnded() throws Exception {
+    forEachRun(Mode.MICRO_BATCH, journal -> assertThat(stagesOverlap(journal)).isFalse());
+  }
+
+  @Test
+  void realTimeStagesRunAtOnce() throws Exception {
+    forEachRun(Mode.REAL_TIME, journal -> assertThat(stagesOverlap(journal)).isTrue());
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void stalledStorageHoldsBackCallbacksButNotRecords(Mode mode) throws Exception {
+    try (Simulation job = start(plan(NUMBERS), mode, 1)) {
+      job.stallStorage(true);
+      job.runUntil(() -> numbersAtTheLastStage(job.journal).size() == NUMBERS);
+      job.runFor(1_000);
+      assertThat(job.journal.all(Journal.CalledBack.class)).isEmpty();
+      assertThat(job.coordinator.isDone()).isFalse();
+
+      job.stallStorage(false);
+      job.runToTheEnd();
+      assertThat(job.journal.all(Journal.CalledBack.class)).isNotEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aFailedCommitFailsTheJobAndRunsNoCallback(Mode mode) throws Exception {
+    String location = folder.resolve("checkpoint").toString();
+    try (Checkpoint checkpoint = Checkpoint.open(location);
+        Simulation job =
+            new Simulation(plan(NUMBERS), mode, TASKS, checkpoint, folder, new Random(1))) {
+      Checkpoint.open(location).close();
+      job.runUntil(() -> job.coordinator.failure() != null);
+      job.runFor(1_000);
+
+      assertThat(job.coordinator.failure()).isInstanceOf(OwnershipLostException.class);
+      assertThat(job.journal.all(Journal.CalledBack.class)).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aDrainEndsAnEndlessJobWithAllThatWasRead(Mode mode) throws Exception {
+    try (Simulation job = start(plan(Integer.MAX_VALUE), mode, 1)) {
+      job.runFor(500);
+      job.coordinator.drain();
+      job.runToTheEnd();
+
+      long read =
+          job.journal.all(Journal.Received.class).stream()
+              .filter(each -> each.task().stage() == 1)
+              .count();
+      assertThat(numbersAtTheLastStage(job.journal)).isNotEmpty().hasSize((int) read);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4, 5})
+  void stateCountsEachRecordOnceThroughCrashesAndChangesOfModeAndParallelism(int seed)
+      throws Exception {
+    Random random = new Random(seed);
+    String location = folder.resolve("checkpoint").toString();
+    int numbers = 5 * NUMBERS;
+    for (int crashesLeft = 3; crashesLeft >= 0; crashesLeft--) {
+      Mode mode = random.nextBoolean() ? Mode.REAL_TIME : Mode.MICRO_BATCH;
+      try (Checkpoint checkpoint = Checkpoint.open(location);
+          Simulation job =
+              new Simulation(
+                  plan(numbers), mode, random.nextInt(1, 4), checkpoint, folder, random)) {
+        if (crashesLeft > 0) {
+          job.runUntil(() -> !job.journal.all(Journal.Durable.class).isEmpty());
+          job.runFor(random.nextInt(150));
+        } else {
+          job.runToTheEnd();
+          long last = checkpoint.latest().orElseThrow().epoch();
+          assertThat(
+                  job.journal.all(Journal.Saved.class).stream()
+                      .filter(saved -> saved.epoch() == last && saved.task().stage() == LAST_STAGE)
+                      .mapToLong(Journal.Saved::count)
+                      .sum())
+              .isEqualTo(numbers);
+        }
+      }
+    }
+  }
+
+  @Test
+  void anOperatorsExceptionNamesItsStep() {
+    OperatorFactory broken =
+        context -> {
+          throw new IOException("no such file");
+        };
+    Stage stage =
+        new Stage(
+            List.of(new Step("Read orders", broken, null, List.of())),
+            new NumberSource.Ranges(1, 1),
+            Stage.PARALLELISM);
+    try (Simulation job =
+        start(new Plan(Plan.Kind.STREAMING, List.of(stage), List.of()), Mode.REAL_TIME, 1)) {
+      assertThatThrownBy(job::runToTheEnd)
+          .isInstanceOf(StepFailure.class)
+          .hasMessageContaining("Read orders")
+          .hasRootCauseMessage("no such file");
+    }
+  }
+
+  private void forEachRun(Mode mode, Consumer<Journal> check) throws Exception {
+    for (int seed = 0; seed < SEEDS; seed++) {
+      try (Simulation job = start(plan(NUMBERS), mode, seed)) {
+        job.runToTheEnd();
+        assertThat(job.journal.all(Journal.Durable.class)).as("commits").hasSizeGreaterThan(1);
+        check.accept(job.journal);
+      } catch (AssertionError | RuntimeException e) {
+        throw new AssertionError("With seed " + seed + ": " + e.getMessage(), e);
+      }
+    }
+  }
+
+  private Simulation start(Plan plan, Mode mode, int seed) {
+    return new Simulation(plan, mode, TASKS, Checkpoint.inMemory(), folder, new Random(seed));
+  }
+
+  /** Whether a task ever took a record before the whole stage upstream had ended that epoch. */
+  private static boolean stagesOverlap(Journal journal) {
+    Set<Journal.Ended> ended = new HashSet<>();
+    for (Journal.Entry entry : journal.entries) {
+      if (entry instanceof Journal.Ended end) {
+        ended.add(end);
+      } else if (entry instanceof Journal.Received received) {
+        for (int partition = 0; partition < TASKS; partition++) {
+          if (!ended.contains(
+              new Journal.Ended(
+                  new TaskId(received.task().stage() - 1, partition), received.epoch()))) {
+            return true;
+          }
+        }
+      }
+    }
+    return false;
+  }
+
+  private static List<Long> numbersAtTheLastStage(Journal journal) {
+    return journal.all(Journal.Received.class).stream()
+        .filter(each -> each.task().stage() == LAST_STAGE)
+        .map(Journal.Received::number)
+        .sorted()
+        .toList();
+  }
+
+  private static Plan plan(int numbers) {
+    Stage source =
+        new Stage(
+            List.of(new Step("read", NumberSource::new, "ranges", List.of())),
+            new NumberSource.Ranges(SPLITS, numbers / SPLITS),
+            Stage.PARALLELISM);
+    return new Plan(
+        Plan.Kind.STREAMING,
+        List.of(source, tally(1), tally(2)),
+        List.of(shuffleInto(1), shuffleInto(2)));
+  }
+
+  private static Stage tally(int stage) {
+    return new Stage(
+        List.of(
+            new Step("tally " + stage, context -> new Tally(stage, context), "numbers", List.of())),
+        null,
+        Stage.PARALLELISM);
+  }
+
+  private static Edge shuffleInto(int stage) {
+    return new Edge(Edge.Kind.SHUFFLE, new Edge.End(stage - 1, 0), new Edge.End(stage, 0), 0);
+  }
+}
