@@ -112,7 +112,8 @@ public final class PaneOperator<K, C, OutputT> extends KeyedOperator<PaneRow<C>>
         row.unsettled = true;
         unsettled.add(row);
       }
-      if (row.panes.size() > 2 * row.mergedPanes + UNMERGED_PANES) {
+      // A late pane that merged now would lose its timestamp, even if it then joined one on time.
+      if (!mustSettleNow && row.panes.size() > 2 * row.mergedPanes + UNMERGED_PANES) {
         merge(row);
         row.recount();
       }
