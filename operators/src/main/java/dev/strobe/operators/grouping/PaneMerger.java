@@ -114,12 +114,16 @@ final class PaneMerger<C> {
     long maxTimestamp = window.maxTimestamp().getMillis();
     boolean onTime = maxTimestamp >= watermark;
     long timestamp = NEVER;
+    long runningDeadline = NEVER;
     PaneInfo history = null;
     boolean moved = false;
     for (Pane<C> pane : group) {
       // New elements set the timestamp only of a window whose end is still to come.
       if (!pane.unmerged || onTime) {
         timestamp = rules.combine(timestamp, pane.timestamp);
+      }
+      if (!pane.unmerged) {
+        runningDeadline = Math.min(runningDeadline, pane.deadline);
       }
       if (!pane.window.equals(window)) {
         moved = true;
@@ -132,6 +136,10 @@ final class PaneMerger<C> {
     }
     if (rules.stampsWithEndOfWindow() && (moved || onTime)) {
       timestamp = onTime ? maxTimestamp : NEVER;
+    }
+    // New elements start a delay only if none is running, even one that would end sooner.
+    if (runningDeadline != NEVER) {
+      joined.deadline = runningDeadline;
     }
     joined.moveTo(window);
     joined.timestamp = timestamp;
