@@ -12,6 +12,7 @@ import java.util.Set;
 import org.apache.beam.sdk.transforms.windowing.PaneInfo;
 import org.apache.beam.sdk.transforms.windowing.TimestampCombiner;
 import org.apache.beam.sdk.values.WindowingStrategy;
+import org.joda.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -64,6 +65,20 @@ class GroupingDifferentialTest {
               && windowing.getTimestampCombiner() == TimestampCombiner.END_OF_WINDOW) {
             actual.assertSameAs(expected, script);
           }
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"NONE", "WITHIN_BATCHES"})
+  void slicesMatchTheReference(Lifting lifting) {
+    Seeds.forEach(
+        400,
+        random -> {
+          WindowingStrategy<?, ?> windowing =
+              Strategies.withoutEarlyPanes(Windows.SLIDING, random)
+                  .withAllowedLateness(Duration.ZERO);
+          Script script = Script.streaming(windowing, Aggregation.anyCombine(random), random);
+          assertMatchesReference(script, Grouping.SLICES, lifting);
         });
   }
 

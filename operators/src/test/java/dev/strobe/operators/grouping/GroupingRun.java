@@ -23,6 +23,7 @@ final class GroupingRun {
   enum Grouping {
     REFERENCE,
     PANES,
+    SLICES,
     BATCH
   }
 
@@ -57,6 +58,7 @@ final class GroupingRun {
         switch (kind) {
           case REFERENCE -> new ReferenceGrouping.Factory<>(spec);
           case PANES -> new PaneOperator.Factory<>(spec, trigger);
+          case SLICES -> new SlidingOperator.Factory<>(spec);
           case BATCH -> new BatchGrouping.Factory<>(spec, trigger);
         };
     grouping =
