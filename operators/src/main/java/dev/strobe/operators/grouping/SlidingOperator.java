@@ -21,6 +21,7 @@ import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.apache.beam.sdk.transforms.windowing.PaneInfo;
 import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
+import org.apache.beam.sdk.transforms.windowing.TimestampCombiner;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.WindowingStrategy;
 import org.joda.time.Instant;
@@ -73,6 +74,8 @@ public final class SlidingOperator<K, AccumT, OutputT> extends KeyedOperator<Sli
         && windowing.getWindowFn().getClass() == SlidingWindows.class
         && !windowing.getWindowFn().assignsToOneWindow()
         && windowing.getAllowedLateness().getMillis() == 0
+        // A window's hold would be the latest of its slices', which no one slice can tell.
+        && windowing.getTimestampCombiner() != TimestampCombiner.LATEST
         && trigger != null
         && !trigger.firesEarly();
   }

@@ -76,7 +76,11 @@ class GroupingDifferentialTest {
         random -> {
           WindowingStrategy<?, ?> windowing =
               Strategies.withoutEarlyPanes(Windows.SLIDING, random)
-                  .withAllowedLateness(Duration.ZERO);
+                  .withAllowedLateness(Duration.ZERO)
+                  .withTimestampCombiner(
+                      random.nextBoolean()
+                          ? TimestampCombiner.EARLIEST
+                          : TimestampCombiner.END_OF_WINDOW);
           Script script = Script.streaming(windowing, Aggregation.anyCombine(random), random);
           assertMatchesReference(script, Grouping.SLICES, lifting);
         });
