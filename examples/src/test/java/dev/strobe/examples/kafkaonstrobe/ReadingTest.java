@@ -11,7 +11,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.WithKeys;
@@ -22,7 +23,12 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Each record is read once and in order, across epochs, restarts and outages. */
 class ReadingTest {
-  private static final AtomicInteger CONSUMERS_OPENED = new AtomicInteger();
+  /**
+   * The splittable reader caches its consumers weakly. Holding them here keeps the garbage
+   * collector out of the count, which then shows only what the runner makes it reopen.
+   */
+  private static final Queue<Consumer<byte[], byte[]>> CONSUMERS_OPENED =
+      new ConcurrentLinkedQueue<>();
 
   private final Topic topic = Topic.create(2);
   private int sentToEachPartition;
@@ -58,7 +64,7 @@ class ReadingTest {
       for (int round = 0; round < 5; round++) {
         expected.addAll(send(20));
         job.eventually(() -> assertThat(counts.committed()).containsAll(expected));
-        openedByRound.add(CONSUMERS_OPENED.get());
+        openedByRound.add(CONSUMERS_OPENED.size());
       }
     }
 
@@ -103,7 +109,8 @@ class ReadingTest {
   }
 
   private static Consumer<byte[], byte[]> open(Map<String, Object> config) {
-    CONSUMERS_OPENED.incrementAndGet();
-    return new KafkaConsumer<>(config);
+    Consumer<byte[], byte[]> consumer = new KafkaConsumer<>(config);
+    CONSUMERS_OPENED.add(consumer);
+    return consumer;
   }
 }

@@ -9,6 +9,9 @@ import org.apache.beam.sdk.values.WindowingStrategy;
 /** How the elements of a collection are encoded and windowed. */
 public record ElementType<T>(Coder<T> coder, WindowingStrategy<?, ?> windowing)
     implements Serializable {
+  /** No window lives past this. */
+  public static final long END_OF_GLOBAL_WINDOW = GlobalWindow.INSTANCE.maxTimestamp().getMillis();
+
   @SuppressWarnings("unchecked") // It is only given windows that its own WindowFn made.
   public Coder<BoundedWindow> windowCoder() {
     return (Coder<BoundedWindow>) windowing.getWindowFn().windowCoder();
@@ -20,10 +23,9 @@ public record ElementType<T>(Coder<T> coder, WindowingStrategy<?, ?> windowing)
 
   /** The last watermark at which a window with this last timestamp still takes elements. */
   public long expiryOf(long maxTimestamp) {
-    long endOfGlobalWindow = GlobalWindow.INSTANCE.maxTimestamp().getMillis();
     long lateness = windowing.getAllowedLateness().getMillis();
-    return lateness > endOfGlobalWindow - maxTimestamp
-        ? endOfGlobalWindow
+    return lateness > END_OF_GLOBAL_WINDOW - maxTimestamp
+        ? END_OF_GLOBAL_WINDOW
         : maxTimestamp + lateness;
   }
 }

@@ -4,11 +4,11 @@ import static dev.strobe.execution.operator.Time.NEVER;
 
 import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.element.Metadata;
 import java.util.List;
 import org.apache.beam.runners.core.ReduceFnRunner;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
-import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.apache.beam.sdk.transforms.windowing.PaneInfo;
 import org.apache.beam.sdk.transforms.windowing.TimestampCombiner;
 import org.apache.beam.sdk.transforms.windowing.Window;
@@ -26,8 +26,7 @@ final class PaneRules<C, OutputT> {
   private final TimestampCombiner combiner;
   private final boolean accumulates;
   private final boolean firesEmptyOnTime;
-  private final long endOfGlobalWindow = GlobalWindow.INSTANCE.maxTimestamp().getMillis();
-  private final long allowedLateness;
+  private final ElementType<?> type;
 
   PaneRules(GroupingSpec<?, OutputT> spec, SimpleTrigger trigger, Reduction<C, OutputT> reduction) {
     WindowingStrategy<?, ?> windowing = spec.windowing();
@@ -38,19 +37,17 @@ final class PaneRules<C, OutputT> {
     this.accumulates =
         windowing.getMode() == WindowingStrategy.AccumulationMode.ACCUMULATING_FIRED_PANES;
     this.firesEmptyOnTime = windowing.getOnTimeBehavior() == Window.OnTimeBehavior.FIRE_ALWAYS;
-    this.allowedLateness = windowing.getAllowedLateness().getMillis();
+    this.type = spec.records();
   }
 
   long expiryOf(long maxTimestamp) {
-    return allowedLateness > endOfGlobalWindow - maxTimestamp
-        ? endOfGlobalWindow
-        : maxTimestamp + allowedLateness;
+    return type.expiryOf(maxTimestamp);
   }
 
   /** The event time after which the pane must be looked at. */
   long wakeTimeOf(Pane<C> pane) {
     return trigger.atWatermark() && pane.count > 0
-        ? Math.min(pane.maxTimestamp, endOfGlobalWindow)
+        ? Math.min(pane.maxTimestamp, ElementType.END_OF_GLOBAL_WINDOW)
         : expiryOf(pane.maxTimestamp);
   }
 

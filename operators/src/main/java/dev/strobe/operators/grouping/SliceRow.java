@@ -4,6 +4,7 @@ import static dev.strobe.execution.operator.Time.NEVER;
 
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.element.KeyedRecords;
 import dev.strobe.operators.element.WindowRun;
 import dev.strobe.operators.state.Due;
@@ -169,7 +170,7 @@ final class SliceRow<AccumT> extends StateRow {
   protected long timeOf(Due due) {
     return switch (due) {
       case EVENT_TIME ->
-          nextEnd == NEVER ? NEVER : Math.min(nextEnd - 1, SlidingOperator.END_OF_GLOBAL_WINDOW);
+          nextEnd == NEVER ? NEVER : Math.min(nextEnd - 1, ElementType.END_OF_GLOBAL_WINDOW);
       case HOLD -> hold;
       case PROCESSING_TIME, SYNCHRONIZED_TIME -> NEVER;
     };

@@ -9,6 +9,7 @@ import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.Receiver;
 import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.element.KeyedRecords;
 import dev.strobe.operators.element.Metadata;
 import dev.strobe.operators.element.WindowRun;
@@ -17,7 +18,6 @@ import dev.strobe.operators.state.KeyedOperator;
 import dev.strobe.operators.state.StateRow;
 import java.util.List;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
-import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.apache.beam.sdk.transforms.windowing.PaneInfo;
 import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
@@ -41,8 +41,6 @@ public final class SlidingOperator<K, AccumT, OutputT> extends KeyedOperator<Sli
       return new SlidingOperator<>(spec, context);
     }
   }
-
-  static final long END_OF_GLOBAL_WINDOW = GlobalWindow.INSTANCE.maxTimestamp().getMillis();
 
   private final PaneRules<AccumT, OutputT> rules;
   private final long periodMillis;
@@ -109,8 +107,9 @@ public final class SlidingOperator<K, AccumT, OutputT> extends KeyedOperator<Sli
 
   private void add(long earliestEnd, long latestEnd, long windowMillis) {
     long firstEnd = earliestEnd;
-    if (firstEnd <= watermark || watermark > END_OF_GLOBAL_WINDOW) {
-      long passed = watermark > END_OF_GLOBAL_WINDOW ? latestEnd : Math.min(watermark, latestEnd);
+    boolean allExpired = watermark > ElementType.END_OF_GLOBAL_WINDOW;
+    if (firstEnd <= watermark || allExpired) {
+      long passed = allExpired ? latestEnd : Math.min(watermark, latestEnd);
       long expired = (passed - firstEnd) / periodMillis + 1;
       countDropped(expired * rules.reduction.countOf(records));
       firstEnd += expired * periodMillis;

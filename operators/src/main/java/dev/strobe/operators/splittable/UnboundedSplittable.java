@@ -76,11 +76,7 @@ final class UnboundedSplittable<InputT, OutputT> extends SplittableOperator<Inpu
     if (context.epochs().isDraining()) {
       runs.forEach(run -> run.cutWanted |= !run.residual.truncated());
     }
-    Residuals.Slot<InputT> slot;
-    while (!committing && runs.size() < MAX_RUNS && (slot = takeDue()) != null) {
-      LentRun run = new LentRun(slot, idle.poll());
-      context.lentThreads().execute(run);
-      runs.add(run);
+    if (!committing && startDueRuns()) {
       moved = true;
       heldUp = true;
     }
@@ -93,6 +89,17 @@ final class UnboundedSplittable<InputT, OutputT> extends SplittableOperator<Inpu
       lullAt = lastWorkAt + LULL_MILLIS;
     }
     return moved;
+  }
+
+  private boolean startDueRuns() {
+    int before = runs.size();
+    Residuals.Slot<InputT> slot;
+    while (runs.size() < MAX_RUNS && (slot = takeDue()) != null) {
+      LentRun run = new LentRun(slot, idle.poll());
+      context.lentThreads().execute(run);
+      runs.add(run);
+    }
+    return runs.size() > before;
   }
 
   /**
@@ -128,6 +135,8 @@ final class UnboundedSplittable<InputT, OutputT> extends SplittableOperator<Inpu
     committing = false;
     justResumed = true;
     turnEndsAt = Long.MIN_VALUE;
+    // At once, and not in the next turn: between runs, KafkaIO holds its consumers only weakly.
+    startDueRuns();
   }
 
   @Override
