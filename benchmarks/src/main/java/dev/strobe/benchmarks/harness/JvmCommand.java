@@ -31,6 +31,11 @@ record JvmCommand(Path module, Engine engine, int heapMegabytes, List<String> ex
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("-Xms" + heapMegabytes + "m");
     command.add("-Xmx" + heapMegabytes + "m");
+    // The first touch of a page is slow, above all in a virtual machine. It must not be timed.
+    command.add("-XX:+AlwaysPreTouch");
+    if (System.getProperty("os.name").equals("Linux")) {
+      command.add("-XX:+UseTransparentHugePages");
+    }
     command.add("-XX:+ExitOnOutOfMemoryError");
     OPENED_PACKAGES.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
     command.add("-Djava.io.tmpdir=" + folder);
@@ -44,6 +49,8 @@ record JvmCommand(Path module, Engine engine, int heapMegabytes, List<String> ex
     command.add(Long.toString(ProcessHandle.current().pid()));
 
     var process = new ProcessBuilder(command);
+    // bin/benchmark sets this for the broker. Here it would override the extra flags.
+    process.environment().remove("_JAVA_OPTIONS");
     process.environment().put("CLASSPATH", classpath());
     process.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
     // Keeps any cloud library from probing for a metadata server.

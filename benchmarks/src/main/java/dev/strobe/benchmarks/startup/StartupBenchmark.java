@@ -23,9 +23,12 @@ import picocli.CommandLine.Command;
     name = "startup",
     description = "A small word count as a whole process, against the direct runner.")
 public final class StartupBenchmark extends Benchmark {
+  private static final int HEAP_MEGABYTES = 256;
   private static final int LINES = 200;
   private static final int WORDS_PER_LINE = 10;
-  private static final int VOCABULARY = 300;
+
+  /** The direct runner is slow for each distinct key, and that would drown its start-up time. */
+  private static final int VOCABULARY = 10;
 
   @Override
   public List<Engine> engines() {
@@ -63,11 +66,11 @@ public final class StartupBenchmark extends Benchmark {
   private static Samples time(Harness harness, WordCount job, List<String> expected)
       throws IOException, InterruptedException {
     // The first process brings the jars into the page cache.
-    harness.run(job.engine(), Harness.HEAP_MEGABYTES, job);
+    harness.run(job.engine(), HEAP_MEGABYTES, job);
     List<Double> seconds = new ArrayList<>();
     for (int repeat = 0; repeat < harness.repeats(); repeat++) {
       long start = System.nanoTime();
-      try (ChildJvm<List<String>> jvm = harness.launch(job.engine(), Harness.HEAP_MEGABYTES, job)) {
+      try (ChildJvm<List<String>> jvm = harness.launch(job.engine(), HEAP_MEGABYTES, job)) {
         List<String> lines = jvm.awaitResult();
         seconds.add((System.nanoTime() - start) / 1e9);
         if (!lines.stream().sorted().toList().equals(expected)) {
