@@ -48,7 +48,9 @@ final class Groupings {
     Object fn =
         SerializableUtils.deserializeFromByteArray(
             payload.getCombineFn().getPayload().toByteArray(), primitive.name());
-    if (fn.getClass().getName().equals(SINGLETON_FN) && translation.mayRefire(primitive.input())) {
+    if (fn.getClass().getName().equals(SINGLETON_FN)
+        && !translation.isBounded(primitive.input())
+        && translation.mayRefire(primitive.input())) {
       // Two refreshes may fall into one pane here by chance. The publisher keeps the later one.
       translation.produce(primitive.output(), input.producers());
       return;

@@ -95,9 +95,8 @@ public final class Translation {
   /** Whether a collection's windows may fire more than once. */
   boolean mayRefire(String collection) throws IOException {
     WindowingStrategy<?, ?> windowing = typeOf(collection).windowing();
-    return !isBounded(collection)
-        && !(windowing.getTrigger() instanceof DefaultTrigger
-            && windowing.getAllowedLateness().getMillis() == 0);
+    return !(windowing.getTrigger() instanceof DefaultTrigger
+        && windowing.getAllowedLateness().getMillis() == 0);
   }
 
   /** The collection as it arrives in the tasks that the routing picks. */
