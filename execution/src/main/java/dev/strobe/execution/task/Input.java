@@ -1,5 +1,6 @@
 package dev.strobe.execution.task;
 
+import static dev.strobe.execution.operator.Time.NEVER;
 import static dev.strobe.execution.operator.Time.START_OF_TIME;
 
 import dev.strobe.execution.exchange.ChannelReader;
@@ -12,7 +13,12 @@ final class Input {
   final ChannelReader reader;
 
   long watermark = START_OF_TIME;
-  long synchronizedTime = START_OF_TIME;
+
+  /**
+   * Only a timer that the sender has reported holds it, so a sender that is slow to start does not.
+   */
+  long synchronizedTime = NEVER;
+
   boolean hasReported;
 
   /** Set from this channel's barrier until the task ends the epoch; it is not read meanwhile. */

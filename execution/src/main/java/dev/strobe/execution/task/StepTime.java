@@ -18,8 +18,8 @@ final class StepTime implements OperatorTime {
 
   private long inputWatermark = START_OF_TIME;
   private long outputWatermark = START_OF_TIME;
-  private long inputSynchronizedTime = START_OF_TIME;
-  private long outputSynchronizedTime = START_OF_TIME;
+  private long inputSynchronizedTime = NEVER;
+  private long outputSynchronizedTime = NEVER;
   private boolean hasNews;
 
   /** The script is the source of processing time in a scripted job, and otherwise null. */

@@ -29,6 +29,7 @@ public abstract class KeyedOperator<R extends StateRow> extends UserCodeOperator
 
   private long processingTime = Long.MIN_VALUE;
   private long lingerUntil = NEVER;
+  private boolean holdsSynchronizedTime;
 
   protected KeyedOperator(OperatorContext context, String transform, RowIds ids) {
     super(context, transform);
@@ -66,7 +67,13 @@ public abstract class KeyedOperator<R extends StateRow> extends UserCodeOperator
       // Read only between rounds, so that timers that keep falling due cannot starve event time.
       processingTime = time.processingTime();
     }
+    // Stages downstream see the end of a round of firing only if they first saw the hold before it.
+    if (!holdsSynchronizedTime && isDue(Due.PROCESSING_TIME, processingTime)) {
+      holdsSynchronizedTime = true;
+      return true;
+    }
     boolean woke = wakeForASlice(Due.PROCESSING_TIME, processingTime);
+    holdsSynchronizedTime = rows.earliest(Due.PROCESSING_TIME) != NEVER;
     if (isDue(Due.PROCESSING_TIME, processingTime) || lingersBeforeTheEnd(woke)) {
       return woke;
     }
