@@ -59,6 +59,11 @@ public final class Stores implements AutoCloseable {
     }
   }
 
+  /** A path for a working file of the caller's own. Whatever is left there goes with the stores. */
+  public Path newScratchPath() {
+    return tables.scratch().newPath("spill");
+  }
+
   /** Closes any store that is still open, frees native memory and deletes the scratch files. */
   @Override
   public synchronized void close() {

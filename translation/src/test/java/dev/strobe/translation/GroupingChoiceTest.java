@@ -3,6 +3,7 @@ package dev.strobe.translation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.plan.Step;
 import dev.strobe.operators.grouping.BatchGrouping;
 import dev.strobe.operators.grouping.PaneOperator;
 import dev.strobe.operators.grouping.PreCombiner;
@@ -15,6 +16,8 @@ import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.GroupByKey;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.Sum;
+import org.apache.beam.sdk.transforms.join.CoGroupByKey;
+import org.apache.beam.sdk.transforms.join.KeyedPCollectionTuple;
 import org.apache.beam.sdk.transforms.windowing.AfterPane;
 import org.apache.beam.sdk.transforms.windowing.AfterProcessingTime;
 import org.apache.beam.sdk.transforms.windowing.AfterWatermark;
@@ -122,6 +125,20 @@ class GroupingChoiceTest {
   void aGroupByKeyHasNothingToLift() {
     assertThat(of(Window.into(FixedWindows.of(SECOND)), GroupByKey.create(), true))
         .isEqualTo(panes(false));
+  }
+
+  @Test
+  void aJoinKeepsItsSidesApartUnlessItsTriggerTakesTheReference() {
+    assertThat(stepsOfJoin(DefaultTrigger.of())).noneMatch(name -> name.contains("CoGbkResult"));
+    assertThat(stepsOfJoin(AfterWatermark.pastEndOfWindow().withEarlyFirings(SOON)))
+        .anyMatch(name -> name.contains("CoGbkResult"));
+  }
+
+  private static List<String> stepsOfJoin(Trigger trigger) {
+    Pipeline pipeline = Pipeline.create();
+    var side = pipeline.apply(Create.of(KV.of("key", 1L))).apply(triggered(trigger));
+    KeyedPCollectionTuple.of("left", side).and("right", side).apply(CoGroupByKey.create());
+    return Plans.of(pipeline, true).steps().stream().map(Step::name).toList();
   }
 
   private static Choice panes(boolean lifted) {

@@ -1,19 +1,27 @@
 package dev.strobe.benchmarks.job;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.beam.sdk.Pipeline;
 
-/** Runs a workload once to warm the JVM up, then repeatedly for the record. */
+/** Runs a workload to warm the JVM up, then repeatedly for the record. */
 public record TimedRuns(
     Engine engine, Workload workload, long warmUpEvents, long events, int repeats)
     implements Job<List<Run>> {
 
+  /** The compilers need a certain time, so a faster engine needs more runs. */
+  private static final long WARM_UP_NANOS_PER_REPEAT = SECONDS.toNanos(3);
+
   @Override
   public List<Run> run(Path folder) throws IOException {
-    runPipeline(warmUpEvents, folder.resolve("warm-up"));
+    long warmAt = System.nanoTime() + repeats * WARM_UP_NANOS_PER_REPEAT;
+    for (int run = 0; run == 0 || System.nanoTime() - warmAt < 0; run++) {
+      runPipeline(warmUpEvents, folder.resolve("warm-up-" + run));
+    }
     List<Run> runs = new ArrayList<>();
     for (int repeat = 0; repeat < repeats; repeat++) {
       runPipeline(events, folder.resolve("run-" + repeat));

@@ -34,4 +34,9 @@ public final class MemoryAccount {
   public boolean isOverdrawn() {
     return overdrawn;
   }
+
+  /** Whether the job's operators together hold a good part of what they may. */
+  public boolean isPoolFilling() {
+    return pool.isFilling();
+  }
 }

@@ -17,6 +17,10 @@ public final class MemoryPool {
     return new MemoryAccount(this);
   }
 
+  boolean isFilling() {
+    return used.get() > limit / 4;
+  }
+
   /** Records that an account's use changed, and says whether that account should release some. */
   boolean update(long before, long after) {
     long total = used.addAndGet(after - before);

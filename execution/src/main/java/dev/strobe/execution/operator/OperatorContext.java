@@ -1,5 +1,6 @@
 package dev.strobe.execution.operator;
 
+
 import dev.strobe.state.ByteStore;
 import dev.strobe.state.KeyGroupRange;
 import java.util.List;
@@ -28,6 +29,8 @@ public interface OperatorContext {
 
   /** The step's store; only for a step that declares a state layout. */
   ByteStore store();
+
+  SpillFile newSpillFile();
 
   /** The splits that this task reads, if the step is a source. */
   List<byte[]> splits();

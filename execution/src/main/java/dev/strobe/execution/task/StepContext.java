@@ -10,6 +10,7 @@ import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.Outlet;
 import dev.strobe.execution.operator.Receiver;
 import dev.strobe.execution.operator.Services;
+import dev.strobe.execution.operator.SpillFile;
 import dev.strobe.execution.plan.Step;
 import dev.strobe.state.ByteStore;
 import dev.strobe.state.KeyGroupRange;
@@ -112,6 +113,11 @@ final class StepContext implements OperatorContext {
   @Override
   public ByteStore store() {
     return requireNonNull(store, "The step declares no state layout");
+  }
+
+  @Override
+  public SpillFile newSpillFile() {
+    return new SpillFile(chain.environment().stores().newScratchPath());
   }
 
   @Override

@@ -15,6 +15,7 @@ public final class KeyedRecords {
   private ByteSource in = new ByteSource(new byte[0]);
   private ByteSource value = in;
 
+  private int from;
   private int keyFrom;
   private int keyTo;
   private int hash;
@@ -28,9 +29,13 @@ public final class KeyedRecords {
     this.windowsCodec = new WindowsCodec(type.windowCoder());
   }
 
-  public void open(byte[] bytes, int from, int to) {
-    in = new ByteSource(bytes, from, to);
-    value = new ByteSource(bytes, from, from);
+  @SuppressWarnings("ReferenceEquality") // The cursors can be moved only within their array.
+  public void open(byte[] bytes, int start, int end) {
+    if (bytes != in.array()) {
+      in = new ByteSource(bytes);
+      value = new ByteSource(bytes);
+    }
+    in.select(start, end);
   }
 
   /** Moves to the next record, if there is one. */
@@ -39,6 +44,7 @@ public final class KeyedRecords {
     if (!in.hasMore()) {
       return false;
     }
+    from = in.position();
     keyFrom = in.take(in.readLength());
     keyTo = in.position();
     hash = in.readInt();
@@ -89,5 +95,16 @@ public final class KeyedRecords {
   /** The encoded value, from its start. */
   public ByteSource value() {
     return value.select(valueFrom, valueTo);
+  }
+
+  /** Writes the record as it would be if it had only the window with this index. */
+  public void copyInWindow(int window, ByteSink out) {
+    if (windows.size() == 1) {
+      out.write(array(), from, valueTo - from);
+    } else {
+      out.write(array(), from, keyTo + Integer.BYTES + Long.BYTES - from);
+      windowsCodec.write(List.of(windows.get(window)), out);
+      out.writeSized(array(), valueFrom, valueTo - valueFrom);
+    }
   }
 }

@@ -3,7 +3,6 @@ package dev.strobe.operators.grouping;
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
 import static dev.strobe.execution.operator.Time.NEVER;
 import static dev.strobe.execution.operator.Time.START_OF_TIME;
-import static java.util.Objects.requireNonNull;
 
 import dev.strobe.execution.operator.BatchReceiver;
 import dev.strobe.execution.operator.Operator;
@@ -11,19 +10,18 @@ import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.Receiver;
 import dev.strobe.operators.element.ByteSink;
-import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.KeyHasher;
 import dev.strobe.operators.element.KeyedRecords;
 import dev.strobe.operators.job.UserCodeOperator;
 import dev.strobe.operators.state.Overflow;
-import dev.strobe.operators.state.RowIds;
-import dev.strobe.operators.state.RowTable;
 import dev.strobe.operators.state.Scan;
-import dev.strobe.operators.state.StateRow;
 import dev.strobe.operators.state.Table;
 import dev.strobe.operators.state.UniqueIds;
 import dev.strobe.state.ByteStore;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
@@ -34,11 +32,10 @@ import org.apache.beam.sdk.values.KV;
 /**
  * Groups or combines bounded input in windows that do not merge, with one pane for each.
  *
- * <p>It is a hash table that never reads the store while input comes. When memory runs short, each
- * group's part so far is written as an entry of its own. The store sorts them, and one scan at the
- * end joins the parts.
+ * <p>Records are sorted by a hash of their key and window, so that only the group being emitted
+ * exists as objects. They reach the store only if a commit comes before the input is complete.
  *
- * <pre>row id (see {@link RowIds}), unique id (see {@link UniqueIds}): a {@link Pane}</pre>
+ * <pre>unique id (see {@link UniqueIds}): a record (see {@link KeyedRecords})</pre>
  */
 public final class BatchGrouping<K, C, OutputT> extends UserCodeOperator implements BatchReceiver {
   public record Factory<K, OutputT>(GroupingSpec<K, OutputT> spec, SimpleTrigger trigger)
@@ -49,18 +46,23 @@ public final class BatchGrouping<K, C, OutputT> extends UserCodeOperator impleme
     }
   }
 
-  private static final int ROW_BYTES = 200;
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Group<C>(byte[] key, Pane<C> pane) {}
 
   private final ByteStore store;
   private final Overflow overflow;
   private final PaneRules<C, OutputT> rules;
-  private final RowIds rowIds;
-  private final UniqueIds partIds;
+  private final UniqueIds ids;
   private final KeyedRecords records;
   private final Codec<K> keys;
   private final Receiver<Element<KV<K, OutputT>>> output;
-  private final RowTable<PaneRow<C>> table = new RowTable<>();
-  private boolean spilled;
+  private final RecordSorter sorter;
+  private final ByteSink record = new ByteSink();
+
+  /** The groups with the hash that is being read. Now and then, two share one. */
+  private final List<Group<C>> open = new ArrayList<>();
+
+  private int openHash;
   private boolean emitted;
 
   @SuppressWarnings("unchecked") // C stands for whatever the reduction's contents are.
@@ -74,111 +76,75 @@ public final class BatchGrouping<K, C, OutputT> extends UserCodeOperator impleme
             spec,
             factory.trigger(),
             (Reduction<C, OutputT>) Reduction.of(spec.reducer(), overflow, options));
-    this.rowIds = spec.rowIds();
-    this.partIds = new UniqueIds(context.epochs());
+    this.ids = new UniqueIds(context.epochs());
     this.records = new KeyedRecords(spec.records());
     this.keys = Codec.of(spec.keyCoder());
     this.output = context.output(0);
-    this.spilled = !store.isKnownEmpty();
+    this.sorter = new RecordSorter(context.memory(), context::newSpillFile);
   }
 
   @Override
   public void acceptBatch(int port, byte[] bytes, int from, int to) {
     records.open(bytes, from, to);
     while (records.next()) {
-      List<BoundedWindow> windows = records.windows();
-      for (int i = 0; i < windows.size(); i++) {
-        Pane<C> pane = paneFor(windows.get(i));
-        long bytesBefore = pane.heapBytes();
-        pane.add(records, rules.reduction);
-        rules.stamp(pane, records.timestamp(), Long.MIN_VALUE);
-        context.memory().add(pane.heapBytes() - bytesBefore);
-      }
-      if (context.memory().isOverdrawn()) {
-        spill();
+      for (int i = 0; i < records.windows().size(); i++) {
+        records.copyInWindow(i, record.reset());
+        int hash = records.hash() + 0x9E3779B9 * records.windows().get(i).hashCode();
+        sorter.add(hash, record.array(), 0, record.size());
       }
     }
-  }
-
-  private Pane<C> paneFor(BoundedWindow window) {
-    byte[] bytes = records.array();
-    PaneRow<C> row = table.find(bytes, records.keyFrom(), records.keyTo(), records.hash(), window);
-    if (row == null) {
-      byte[] key = Arrays.copyOfRange(bytes, records.keyFrom(), records.keyTo());
-      row = new PaneRow<>(new StateRow.Id(key, records.hash(), window), rules);
-      row.panes.add(new Pane<>(window));
-      table.add(row);
-      context.memory().add(ROW_BYTES + key.length + row.panes.get(0).heapBytes());
-    }
-    return row.panes.get(0);
-  }
-
-  private void spill() {
-    ByteSink key = new ByteSink();
-    ByteSink value = new ByteSink();
-    for (PaneRow<C> row : takeRows()) {
-      rowIds.write(row, Table.RECORDS.startKey(key));
-      partIds.appendTo(key, row.keyGroup());
-      row.panes.get(0).write(value.reset(), rules.reduction);
-      store.put(row.keyGroup(), key.toByteArray(), value.toByteArray());
-      spilled = true;
-    }
-  }
-
-  private List<PaneRow<C>> takeRows() {
-    List<PaneRow<C>> all = table.toList();
-    table.clear();
-    context.memory().releaseAll();
-    return all;
   }
 
   @Override
-  public boolean work() {
+  public boolean work() throws IOException {
     if (!hasBacklog()) {
       return false;
     }
     emitted = true;
-    if (spilled) {
-      spill();
-      emitStored();
-    } else {
-      List<PaneRow<C>> all = takeRows();
-      while (!all.isEmpty()) {
-        PaneRow<C> row = all.remove(all.size() - 1);
-        emit(row.key(), row.panes.get(0));
-      }
+    for (Scan scan = Scan.of(store, Table.RECORDS.prefix()); scan.hasNext(); ) {
+      byte[] committed = scan.next().value();
+      acceptBatch(0, committed, 0, committed.length);
     }
+    sorter.drainTo(this::gather);
+    emitOpenGroups();
     return true;
   }
 
-  private void emitStored() {
-    StateRow.Id group = null;
-    Pane<C> whole = null;
-    for (Scan scan = Scan.of(store, Table.RECORDS.prefix()); scan.hasNext(); ) {
-      ByteStore.Entry entry = scan.next();
-      StateRow.Id id = rowIds.read(new ByteSource(entry.key(), 1, entry.key().length));
-      ByteSource value = new ByteSource(entry.value());
-      Pane<C> part =
-          Pane.read(requireNonNull(id.window()), value, rules.reduction, entry.keyGroup());
-      if (group != null && whole != null) {
-        if (Arrays.equals(group.key(), id.key()) && whole.window.equals(part.window)) {
-          whole.absorb(part, rules.reduction);
-          whole.timestamp = rules.combine(whole.timestamp, part.timestamp);
-          continue;
-        }
-        emit(group.key(), whole);
-      }
-      group = id;
-      whole = part;
+  private void gather(int hash, byte[] bytes, int from, int to) {
+    if (hash != openHash) {
+      emitOpenGroups();
+      openHash = hash;
     }
-    if (group != null && whole != null) {
-      emit(group.key(), whole);
+    records.open(bytes, from, to);
+    while (records.next()) {
+      Pane<C> pane = paneOfRecord();
+      pane.add(records, rules.reduction);
+      rules.stamp(pane, records.timestamp(), Long.MIN_VALUE);
     }
   }
 
-  private void emit(byte[] key, Pane<C> pane) {
-    PaneInfo info = PaneInfo.ON_TIME_AND_ONLY_FIRING;
-    output.accept(rules.fire(keys.fromBytes(key), pane, info, CausedByDrain.NORMAL));
+  private Pane<C> paneOfRecord() {
+    BoundedWindow window = records.windows().get(0);
+    byte[] bytes = records.array();
+    for (int i = 0; i < open.size(); i++) {
+      byte[] key = open.get(i).key();
+      if (Arrays.equals(key, 0, key.length, bytes, records.keyFrom(), records.keyTo())
+          && open.get(i).pane().window.equals(window)) {
+        return open.get(i).pane();
+      }
+    }
+    Pane<C> pane = new Pane<>(window);
+    open.add(new Group<>(Arrays.copyOfRange(bytes, records.keyFrom(), records.keyTo()), pane));
+    return pane;
+  }
+
+  private void emitOpenGroups() {
+    for (int i = 0; i < open.size(); i++) {
+      K key = keys.fromBytes(open.get(i).key());
+      PaneInfo info = PaneInfo.ON_TIME_AND_ONLY_FIRING;
+      output.accept(rules.fire(key, open.get(i).pane(), info, CausedByDrain.NORMAL));
+    }
+    open.clear();
   }
 
   @Override
@@ -192,12 +158,27 @@ public final class BatchGrouping<K, C, OutputT> extends UserCodeOperator impleme
   }
 
   @Override
-  protected List<byte[]> saveState() {
+  protected List<byte[]> saveState() throws IOException {
     if (emitted) {
       overflow.clearStore();
     } else if (context.epochs().isDurable()) {
-      spill();
+      sorter.drainTo(this::store);
     }
     return List.of();
+  }
+
+  private void store(int hash, byte[] bytes, int from, int to) {
+    records.open(bytes, from, to);
+    while (records.next()) {
+      int keyGroup = KeyHasher.keyGroupOf(records.hash());
+      ByteSink key = Table.RECORDS.newKey();
+      ids.appendTo(key, keyGroup);
+      store.put(keyGroup, key.toByteArray(), Arrays.copyOfRange(bytes, from, to));
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    sorter.close();
   }
 }

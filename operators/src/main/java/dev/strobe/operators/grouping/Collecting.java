@@ -28,17 +28,9 @@ record Collecting<T>(Codec<T> codec, Overflow overflow) implements Reduction<Bag
     return bag;
   }
 
-  /**
-   * The smaller is copied into the larger, so that a growing session is not copied again and again.
-   */
   @Override
   public Bag merge(Bag first, Bag second) {
-    if (first.heapBytes() >= second.heapBytes()) {
-      first.absorb(second);
-      return first;
-    }
-    second.absorb(first);
-    return second;
+    return Bag.merge(first, second);
   }
 
   @Override

@@ -8,6 +8,10 @@ import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.transforms.Combine;
 import org.apache.beam.sdk.transforms.CombineFnBase;
 import org.apache.beam.sdk.transforms.CombineWithContext;
+import org.apache.beam.sdk.transforms.join.CoGbkResult;
+import org.apache.beam.sdk.transforms.join.CoGbkResultSchema;
+import org.apache.beam.sdk.transforms.join.RawUnionValue;
+import org.apache.beam.sdk.transforms.join.UnionCoder;
 import org.apache.beam.sdk.util.CombineFnUtil;
 import org.apache.beam.sdk.util.SerializableUtils;
 
@@ -18,6 +22,15 @@ public sealed interface Reducer<InputT, OutputT> extends Serializable {
 
   /** GroupByKey: keep them all. */
   record Collect<T>(Coder<T> recordCoder) implements Reducer<T, Iterable<T>> {}
+
+  /** CoGroupByKey: keep them all, side by side. Only for a {@link SimpleTrigger}. */
+  record Join(CoGbkResultSchema schema, UnionCoder recordCoder)
+      implements Reducer<RawUnionValue, CoGbkResult> {
+    /** False with a version of Beam whose results cannot be made this way. */
+    public static boolean isAvailable() {
+      return Joining.isAvailable();
+    }
+  }
 
   /**
    * Combine.

@@ -13,15 +13,16 @@ import org.apache.beam.sdk.options.PipelineOptions;
  * @param <C> the contents of a pane
  */
 interface Reduction<C, OutputT> {
+  @SuppressWarnings("unchecked") // Each branch has checked the reducer's class, and so its output.
   static <OutputT> Reduction<?, OutputT> of(
       Reducer<?, OutputT> reducer, Overflow overflow, PipelineOptions options) {
     if (reducer instanceof Reducer.Fold<?, ?, OutputT> fold) {
       return new Folding<>(fold, options);
     }
-    @SuppressWarnings("unchecked") // The only other reducer's output is the iterable of its values.
-    Reduction<?, OutputT> collecting =
-        (Reduction<?, OutputT>) new Collecting<>(Codec.of(reducer.recordCoder()), overflow);
-    return collecting;
+    return (Reduction<?, OutputT>)
+        (reducer instanceof Reducer.Join join
+            ? new Joining(join, overflow)
+            : new Collecting<>(Codec.of(reducer.recordCoder()), overflow));
   }
 
   /** How many elements the record's value stands for. */

@@ -1,16 +1,30 @@
 package dev.strobe.operators.source;
 
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
+import static dev.strobe.execution.operator.Time.NEVER;
 import static dev.strobe.execution.operator.Time.START_OF_TIME;
 
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Where the splits of each source tell each other their watermarks, for an idle one to follow. */
+/** Where the splits of each source tell each other their watermarks. */
 public final class SplitWatermarks {
   private final Map<String, Map<Integer, Long>> active = new HashMap<>();
   private final Map<String, Long> furthest = new HashMap<>();
+
+  private final Map<String, Map<Integer, Long>> catchingUp = new HashMap<>();
+
+  /** Takes one split's watermark, or {@code NEVER} if it has no backlog, and returns the least. */
+  synchronized long slowestCatchingUp(String source, int split, long watermark) {
+    Map<Integer, Long> all = catchingUp.computeIfAbsent(source, unused -> new HashMap<>());
+    if (watermark == NEVER) {
+      all.remove(split);
+    } else {
+      all.put(split, watermark);
+    }
+    return all.isEmpty() ? NEVER : Collections.min(all.values());
+  }
 
   synchronized void report(String source, int split, long watermark) {
     if (watermark < END_OF_TIME) {

@@ -80,7 +80,9 @@ public final class UnboundedRead<T, MarkT extends UnboundedSource.CheckpointMark
   private final Receiver<Element<Object>> output;
   private final ReadPace pace;
   private final UnboundedSource<T, MarkT> source;
+  private final SplitAlignment alignment;
   private UnboundedSplit saved;
+  private boolean hasBacklog;
   private UnboundedSource.@Nullable UnboundedReader<T> reader;
 
   private boolean started;
@@ -103,6 +105,9 @@ public final class UnboundedRead<T, MarkT extends UnboundedSource.CheckpointMark
     this.source =
         (UnboundedSource<T, MarkT>)
             SerializableUtils.deserializeFromByteArray(saved.source(), spec.transform());
+    this.alignment =
+        new SplitAlignment(
+            context.services().get(SplitWatermarks.class), context.name(), saved.index());
     this.watermark = saved.watermark();
     this.lastRecordAt = clock.ticks();
   }
@@ -143,6 +148,10 @@ public final class UnboundedRead<T, MarkT extends UnboundedSource.CheckpointMark
     if (now >= nextWatermarkAt) {
       nextWatermarkAt = now + WATERMARK_MILLIS;
       updateWatermark(reader, now);
+      if (alignment.isAhead(watermark, hasBacklog, now) && context.memory().isPoolFilling()) {
+        pausedUntil = now + MAX_PAUSE_MILLIS;
+      }
+      hasBacklog = true;
     }
     // A reader that has itself waited for data needs no pause before it is asked again.
     if (read == 0 && now - before < 2) {
@@ -168,6 +177,7 @@ public final class UnboundedRead<T, MarkT extends UnboundedSource.CheckpointMark
     }
     pace.end(read);
     countElements(read);
+    hasBacklog &= !caughtUp;
     unannounced |= read > 0;
     if (caughtUp && unannounced) {
       context.epochs().announceWork();

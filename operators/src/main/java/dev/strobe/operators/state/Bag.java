@@ -81,14 +81,23 @@ public final class Bag {
     tailFor(length + 5).writeSized(value, from, length);
   }
 
-  /** Takes over the other bag's values; that bag must not be used again. */
-  public void absorb(Bag other) {
+  /**
+   * A bag with the values of both, which must not be used again. The smaller is copied into the
+   * larger, so that a growing session is not copied again and again.
+   */
+  public static Bag merge(Bag first, Bag second) {
+    return first.heapBytes() >= second.heapBytes() ? first.absorb(second) : second.absorb(first);
+  }
+
+  /** Takes over the other bag's values; that bag must not be used again. Returns this one. */
+  public Bag absorb(Bag other) {
     for (Run run : other.runs) {
       runs = appended(runs, run);
     }
     for (Chunk chunk : other.chunksInMemory()) {
       tailFor(chunk.length()).write(chunk.bytes(), 0, chunk.length());
     }
+    return this;
   }
 
   /** The values as they are now, whatever happens to the bag later in the bundle. */
@@ -104,6 +113,14 @@ public final class Bag {
 
   public boolean isEmpty() {
     return tail == null && full.isEmpty() && runs.isEmpty();
+  }
+
+  public long encodedBytes() {
+    long bytes = unwrittenBytes();
+    for (int i = 0; i < runs.size(); i++) {
+      bytes += runs.get(i).bytes();
+    }
+    return bytes;
   }
 
   public long heapBytes() {

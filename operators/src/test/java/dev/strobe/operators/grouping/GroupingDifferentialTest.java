@@ -93,7 +93,7 @@ class GroupingDifferentialTest {
         60,
         random -> {
           Aggregation aggregation = Aggregation.any(random);
-          boolean lifted = aggregation != Aggregation.GROUP_BY_KEY && random.nextBoolean();
+          boolean lifted = aggregation.combines() && random.nextBoolean();
           Script script =
               Script.bounded(Strategies.withoutEarlyPanes(windows, random), aggregation, random);
           assertMatchesReference(

@@ -10,7 +10,6 @@ import dev.strobe.operators.harness.OperatorHarness;
 import dev.strobe.operators.pardo.WindowAssigner;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
@@ -50,7 +49,8 @@ final class GroupingRun {
   GroupingRun(Script script, Grouping kind, Lifting lifting) throws Exception {
     this.script = script;
     this.lifting = lifting;
-    Reducer<Long, ?> reducer = script.aggregation().reducer(lifting != Lifting.NONE);
+    Reducer<?, ?> reducer =
+        script.aggregation().reducer(lifting != Lifting.NONE, kind == Grouping.REFERENCE);
     GroupingSpec<String, ?> spec =
         new GroupingSpec<>("group", StringUtf8Coder.of(), script.windowing(), reducer);
     SimpleTrigger trigger = SimpleTrigger.of(script.windowing());
@@ -138,7 +138,8 @@ final class GroupingRun {
       }
       assigner.accept(
           Element.inGlobalWindow(
-              KV.of(input.key(), input.value()), Instant.ofEpochMilli(input.timestamp())));
+              KV.of(input.key(), script.aggregation().inputFor(input.value())),
+              Instant.ofEpochMilli(input.timestamp())));
     }
     if (lifting == Lifting.WITHIN_BATCHES) {
       combiner.commit();
@@ -177,27 +178,19 @@ final class GroupingRun {
     grouping.workUpTo(combiner == null ? watermark : combiner.outputWatermark());
   }
 
-  private static List<Transcript.Firing> firingsOf(List<Element<KV<String, ?>>> elements) {
+  private List<Transcript.Firing> firingsOf(List<Element<KV<String, ?>>> elements) {
     return elements.stream()
         .map(
             element ->
                 new Transcript.Firing(
                     element.getValue().getKey(),
                     element.window(),
-                    sorted(element.getValue().getValue()),
+                    script.aggregation().numbersIn(element.getValue().getValue()),
                     element.getPaneInfo(),
                     element.getTimestamp().getMillis()))
         .sorted(
             Comparator.comparing(Transcript.Firing::key)
                 .thenComparing(firing -> firing.window().maxTimestamp()))
         .toList();
-  }
-
-  private static List<Long> sorted(Object output) {
-    List<Long> values = new ArrayList<>();
-    Iterable<?> all = output instanceof Iterable<?> iterable ? iterable : List.of(output);
-    all.forEach(value -> values.add((Long) value));
-    Collections.sort(values);
-    return values;
   }
 }

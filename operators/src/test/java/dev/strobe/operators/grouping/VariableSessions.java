@@ -3,6 +3,7 @@ package dev.strobe.operators.grouping;
 import java.util.Collection;
 import java.util.List;
 import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.transforms.join.RawUnionValue;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.apache.beam.sdk.transforms.windowing.MergeOverlappingIntervalWindows;
 import org.apache.beam.sdk.transforms.windowing.WindowFn;
@@ -16,7 +17,8 @@ final class VariableSessions extends WindowFn<Object, IntervalWindow> {
 
   @Override
   public Collection<IntervalWindow> assignWindows(AssignContext context) {
-    long gap = 1 + (Long) ((KV<?, ?>) context.element()).getValue() % 4 * 4;
+    Object value = ((KV<?, ?>) context.element()).getValue();
+    long gap = 1 + (Long) (value instanceof RawUnionValue side ? side.getValue() : value) % 4 * 4;
     return List.of(new IntervalWindow(context.timestamp(), Duration.millis(gap)));
   }
 

@@ -7,12 +7,15 @@ import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.Outlet;
 import dev.strobe.execution.operator.Receiver;
 import dev.strobe.execution.operator.Services;
+import dev.strobe.execution.operator.SpillFile;
 import dev.strobe.execution.operator.StepFailure;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.operators.job.JobMetrics;
 import dev.strobe.state.KeyGroupRange;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.apache.beam.sdk.metrics.MetricResult;
@@ -133,6 +136,12 @@ public final class FakeContext implements OperatorContext {
   @Override
   public MemoryStore store() {
     return store;
+  }
+
+  @Override
+  public SpillFile newSpillFile() {
+    return new SpillFile(
+        Path.of(System.getProperty("java.io.tmpdir"), "spill-" + UUID.randomUUID()));
   }
 
   @Override

@@ -1,11 +1,14 @@
 package dev.strobe.state.table;
 
+import static org.rocksdb.CompressionType.LZ4_COMPRESSION;
+import static org.rocksdb.CompressionType.NO_COMPRESSION;
+
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import org.rocksdb.AbstractNativeReference;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
-import org.rocksdb.CompressionType;
 import org.rocksdb.DataBlockIndexType;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.LRUCache;
@@ -26,21 +29,25 @@ final class RocksSettings implements AutoCloseable {
 
   RocksSettings(long memoryBytes) {
     long budget = Math.max(memoryBytes, 8 * MEGABYTE);
-    // Few shards, so that each has room for a large file's index and filter.
-    LRUCache cache = own(new LRUCache(budget, budget < 128 * MEGABYTE ? 0 : 2, false, 0.3));
+    LRUCache cache = own(new LRUCache(budget, 2));
     BlockBasedTableConfig tables =
         new BlockBasedTableConfig()
             .setBlockCache(cache)
+            .setBlockSize(2048)
+            .setEnableIndexCompression(false)
             .setFilterPolicy(own(new BloomFilter(10)))
-            .setDataBlockIndexType(DataBlockIndexType.kDataBlockBinaryAndHash)
-            .setCacheIndexAndFilterBlocks(true)
-            .setCacheIndexAndFilterBlocksWithHighPriority(true)
-            .setPinL0FilterAndIndexBlocksInCache(true);
+            .setDataBlockIndexType(DataBlockIndexType.kDataBlockBinaryAndHash);
     options =
         own(new Options())
             .setCreateIfMissing(true)
             .setTableFormatConfig(tables)
-            .setCompressionType(CompressionType.LZ4_COMPRESSION)
+            // The first few gigabytes stay uncompressed, and are read in place from the operating
+            // system's
+            // cache. So are all indexes and filters. That is several times faster than loading a
+            // block.
+            .setAllowMmapReads(true)
+            .setCompressionPerLevel(
+                List.of(NO_COMPRESSION, NO_COMPRESSION, NO_COMPRESSION, LZ4_COMPRESSION))
             .setTargetFileSizeBase(32 * MEGABYTE)
             // Memtables are charged to the cache, and may take half of it.
             .setWriteBufferManager(own(new WriteBufferManager(budget / 2, cache)))

@@ -37,7 +37,13 @@ final class Groupings {
   static <K, V> void groupByKey(Primitive primitive, Translation translation) throws IOException {
     Translation.Flow<KV<K, V>> input = translation.flow(primitive.input());
     KvCoder<K, V> coder = (KvCoder<K, V>) input.type().coder();
-    add(primitive, translation, input, new Reducer.Collect<>(coder.getValueCoder()));
+    Joins.Found join = Joins.endingIn(primitive, translation);
+    if (join == null) {
+      add(primitive, translation, input, new Reducer.Collect<>(coder.getValueCoder()));
+    } else {
+      add(primitive, translation, input, join.reducer());
+      translation.produce(join.output(), translation.producersOf(primitive.output()));
+    }
   }
 
   @SuppressWarnings("unchecked") // The payload is the function that was applied to this input.

@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.SerializableCoder;
+import org.apache.beam.sdk.coders.StructuredCoder;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.schemas.SchemaCoder;
 import org.apache.beam.sdk.state.StateSpec;
@@ -41,7 +42,9 @@ final class Layouts {
         .formatted(
             operator,
             of(spec.keyCoder()),
-            spec.reducer() instanceof Reducer.Fold ? "accumulators" : "values",
+            spec.reducer() instanceof Reducer.Fold
+                ? "accumulators"
+                : spec.reducer() instanceof Reducer.Join ? "sides" : "values",
             of(contents),
             of(spec.windowing().getWindowFn()),
             spec.windowing().getTrigger());
@@ -75,7 +78,11 @@ final class Layouts {
       // Avro's and Protobuf's coders are one class for every record type.
       return name + "(" + coder.getEncodedTypeDescriptor() + avroSchemaOf(coder) + ")";
     }
-    List<String> parts = coder.getCoderArguments().stream().map(Layouts::of).toList();
+    List<? extends Coder<?>> components =
+        coder instanceof StructuredCoder<?> structured
+            ? structured.getComponents()
+            : coder.getCoderArguments();
+    List<String> parts = components.stream().map(Layouts::of).toList();
     return parts.isEmpty() ? name : name + "(" + String.join(", ", parts) + ")";
   }
 

@@ -12,6 +12,7 @@ import dev.strobe.translation.PlanSettings;
 import dev.strobe.translation.graph.Graph;
 import dev.strobe.translation.graph.Node;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,6 +61,20 @@ public final class Translation {
 
   List<Node.Port> producersOf(String collection) {
     return requireNonNull(producers.get(collection), collection);
+  }
+
+  /** Whether an earlier translator has taken on the transform's work. */
+  boolean hasProduced(Primitive primitive) {
+    Collection<String> outputs = primitive.transform().getOutputsMap().values();
+    return !outputs.isEmpty() && producers.keySet().containsAll(outputs);
+  }
+
+  /** The transforms without parts that read the collection. */
+  List<RunnerApi.PTransform> consumersOf(String collection) {
+    return components.getTransformsMap().values().stream()
+        .filter(each -> each.getSubtransformsCount() == 0)
+        .filter(each -> each.getInputsMap().containsValue(collection))
+        .toList();
   }
 
   void produce(String collection, List<Node.Port> ports) {

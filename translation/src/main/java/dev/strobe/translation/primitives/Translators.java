@@ -45,7 +45,9 @@ public final class Translators {
     refuse(primitives.stream().map(Translators::problemWith).filter(Objects::nonNull).toList());
     for (Primitive primitive : primitives) {
       try {
-        requireNonNull(BY_URN.get(primitive.urn())).translate(primitive, translation);
+        if (!translation.hasProduced(primitive)) {
+          requireNonNull(BY_URN.get(primitive.urn())).translate(primitive, translation);
+        }
       } catch (IOException e) {
         throw new IllegalArgumentException("Cannot decode \"" + primitive.name() + "\"", e);
       }
