@@ -27,7 +27,7 @@ public final class IdleBenchmark extends Benchmark {
   @Option(
       names = "--warm-up",
       paramLabel = "SECONDS",
-      description = "Quiet before measuring. Default: 30, or 2 with --quick.")
+      description = "Quiet before measuring. Default: 90, or 2 with --quick.")
   @Nullable Integer warmUpSeconds;
 
   @Option(
@@ -74,7 +74,8 @@ public final class IdleBenchmark extends Benchmark {
     try (var relay = new Relay(harness, kafka, engine, Operation.COUNTER)) {
       // Proves that the job works, and leaves it with state.
       relay.load(TRAFFIC_SECONDS, 0, 0);
-      SECONDS.sleep(harness.setting(warmUpSeconds, 30, 2));
+      // Code that runs once a second keeps the JIT compilers busy for the first minute or so.
+      SECONDS.sleep(harness.setting(warmUpSeconds, 90, 2));
       List<Double> shares = new ArrayList<>();
       for (int repeat = 0; repeat < harness.repeats(); repeat++) {
         long start = System.nanoTime();

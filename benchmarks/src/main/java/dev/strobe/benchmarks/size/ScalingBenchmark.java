@@ -28,16 +28,17 @@ public final class ScalingBenchmark extends Benchmark {
       names = "--events",
       paramLabel = "N",
       description =
-          "The smaller input. Default: 2 million in batch and 5 million in streaming, or 100,000 with --quick.")
+          "The smaller input. Default: 2 million in batch and 15 million in streaming, or 100,000 with --quick.")
   @Nullable Long events;
 
   private record Case(String name, Engine engine, ScalingWorkload workload, long defaultEvents) {}
 
+  /** The smaller stream lasts for several commits, since the larger one pays for them too. */
   private static final List<Case> CASES =
       List.of(
           new Case("batch GroupByKey", Engine.STROBE, new BatchGrouping(), 2_000_000),
-          new Case("streaming sum", Engine.STROBE, new StreamingSum(), 5_000_000),
-          new Case("streaming sum", Engine.STROBE_MICRO_BATCH, new StreamingSum(), 5_000_000));
+          new Case("streaming sum", Engine.STROBE, new StreamingSum(), 15_000_000),
+          new Case("streaming sum", Engine.STROBE_MICRO_BATCH, new StreamingSum(), 15_000_000));
 
   @Override
   public List<Engine> engines() {

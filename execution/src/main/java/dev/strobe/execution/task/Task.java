@@ -97,6 +97,10 @@ public final class Task {
     if (!read) {
       return Outcome.IDLE;
     }
+    if (inputs.bytesRead() == 0) {
+      // Only a watermark came, so there is no flow of records to wait for.
+      return Outcome.BUSY;
+    }
     return inputs.bytesRead() >= LARGE_BATCH_BYTES ? Outcome.KEPT_UP : Outcome.CAUGHT_UP;
   }
 

@@ -68,7 +68,11 @@ public final class UnboundedRead<T, MarkT extends UnboundedSource.CheckpointMark
 
   private static final long WATERMARK_MILLIS = 5;
   private static final long WATERMARK_ANNOUNCEMENT_MILLIS = 100;
-  private static final long MAX_PAUSE_MILLIS = 10;
+  private static final long LONG_SILENCE_MILLIS = 1000;
+  private static final long PAUSE_MILLIS = 10;
+
+  /** After a long silence, pauses grow to a hundredth of it, up to this. */
+  private static final long LONGEST_PAUSE_MILLIS = 50;
 
   /** In slices this small, each call to the reader is timed, to see whether it waited for data. */
   private static final int TIMED_SLICE = 64;
@@ -149,13 +153,14 @@ public final class UnboundedRead<T, MarkT extends UnboundedSource.CheckpointMark
       nextWatermarkAt = now + WATERMARK_MILLIS;
       updateWatermark(reader, now);
       if (alignment.isAhead(watermark, hasBacklog, now) && context.memory().isPoolFilling()) {
-        pausedUntil = now + MAX_PAUSE_MILLIS;
+        pausedUntil = now + PAUSE_MILLIS;
       }
       hasBacklog = true;
     }
     // A reader that has itself waited for data needs no pause before it is asked again.
-    if (read == 0 && now - before < 2) {
-      pauseMillis = Math.min(MAX_PAUSE_MILLIS, pauseMillis + 1);
+    long longPause = Math.min(LONGEST_PAUSE_MILLIS, (now - lastRecordAt) / 100);
+    if (read == 0 && (now - before < 2 || longPause > PAUSE_MILLIS)) {
+      pauseMillis = Math.max(longPause, Math.min(PAUSE_MILLIS, pauseMillis + 1));
       pausedUntil = now + pauseMillis;
     }
     return read > 0;
@@ -202,7 +207,9 @@ public final class UnboundedRead<T, MarkT extends UnboundedSource.CheckpointMark
         splits.report(context.name(), saved.index(), latest);
       }
     }
-    boolean quiet = now > lastRecordAt && now >= nextAnnouncementAt;
+    // After a long silence, the watermark can wait for the epoch's own end.
+    boolean quiet =
+        now > lastRecordAt && now - lastRecordAt < LONG_SILENCE_MILLIS && now >= nextAnnouncementAt;
     if (latest > watermark && (quiet || latest >= END_OF_TIME)) {
       nextAnnouncementAt = now + WATERMARK_ANNOUNCEMENT_MILLIS;
       context.epochs().announceWork();
