@@ -130,7 +130,7 @@ class GroupingChoiceTest {
   @Test
   void aJoinKeepsItsSidesApartUnlessItsTriggerTakesTheReference() {
     assertThat(stepsOfJoin(DefaultTrigger.of())).noneMatch(name -> name.contains("CoGbkResult"));
-    assertThat(stepsOfJoin(AfterWatermark.pastEndOfWindow().withEarlyFirings(SOON)))
+    assertThat(stepsOfJoin(AfterWatermark.pastEndOfWindow().withLateFirings(SOON)))
         .anyMatch(name -> name.contains("CoGbkResult"));
   }
 
