@@ -8,7 +8,9 @@ import dev.strobe.benchmarks.kafka.LatencyBenchmark;
 import dev.strobe.benchmarks.kafka.SlowStorageBenchmark;
 import dev.strobe.benchmarks.nexmark.BatchNexmark;
 import dev.strobe.benchmarks.nexmark.StreamingNexmark;
+import dev.strobe.benchmarks.size.EnduranceBenchmark;
 import dev.strobe.benchmarks.size.LargeStateBenchmark;
+import dev.strobe.benchmarks.size.RecoveryBenchmark;
 import dev.strobe.benchmarks.size.ScalingBenchmark;
 import dev.strobe.benchmarks.startup.StartupBenchmark;
 import java.io.IOException;
@@ -27,7 +29,9 @@ final class AllBenchmarks extends Benchmark {
           new LargeStateBenchmark(),
           new StartupBenchmark(),
           new IdleBenchmark(),
-          new ScalingBenchmark());
+          new ScalingBenchmark(),
+          new RecoveryBenchmark(),
+          new EnduranceBenchmark());
 
   @Override
   public List<Engine> engines() {

@@ -7,7 +7,9 @@ import dev.strobe.benchmarks.kafka.SlowStorageBenchmark;
 import dev.strobe.benchmarks.nexmark.BatchNexmark;
 import dev.strobe.benchmarks.nexmark.Query;
 import dev.strobe.benchmarks.nexmark.StreamingNexmark;
+import dev.strobe.benchmarks.size.EnduranceBenchmark;
 import dev.strobe.benchmarks.size.LargeStateBenchmark;
+import dev.strobe.benchmarks.size.RecoveryBenchmark;
 import dev.strobe.benchmarks.size.ScalingBenchmark;
 import dev.strobe.benchmarks.startup.StartupBenchmark;
 import java.util.Arrays;
@@ -29,6 +31,8 @@ import picocli.CommandLine.TypeConversionException;
       StartupBenchmark.class,
       IdleBenchmark.class,
       ScalingBenchmark.class,
+      RecoveryBenchmark.class,
+      EnduranceBenchmark.class,
       AllBenchmarks.class
     })
 public final class Main {

@@ -23,7 +23,11 @@ final class Settings {
         options.getExecutionMode() != ExecutionMode.MICRO_BATCH,
         positive("epochMillis", options.getEpochMillis()),
         parallelism(options.getParallelism()),
-        megabytes == null ? (long) (heap * DEFAULT_SHARE_OF_HEAP) : megabytes << 20);
+        megabytes == null ? (long) (heap * DEFAULT_SHARE_OF_HEAP) : megabytes << 20,
+        new JobSettings.Recovery(
+            notNegative("maxRestarts", options.getMaxRestarts()),
+            notNegative("taskRetries", options.getTaskRetries()),
+            options.isSpeculation()));
   }
 
   static PlanSettings forPlan(StrobeOptions options) {
@@ -44,6 +48,14 @@ final class Settings {
               .formatted(option, Plan.KEY_GROUPS));
     }
     return option;
+  }
+
+  private static int notNegative(String name, int value) {
+    if (value < 0) {
+      throw new IllegalArgumentException(
+          "--%s=%d is not valid. Give 0 or more.".formatted(name, value));
+    }
+    return value;
   }
 
   private static @Nullable Long positive(String name, @Nullable Long value) {

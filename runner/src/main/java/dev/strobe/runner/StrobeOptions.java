@@ -62,4 +62,33 @@ public interface StrobeOptions extends StreamingOptions {
   boolean isStableReshuffle();
 
   void setStableReshuffle(boolean stable);
+
+  @Description(
+      "How often in a row a streaming job with a checkpoint returns to its last commit after a"
+          + " failure, before it ends with the first one's cause.")
+  @Default.Integer(10)
+  int getMaxRestarts();
+
+  void setMaxRestarts(int restarts);
+
+  @Description(
+      "How often a failed task is retried alone: any task of a batch job, or one without state in"
+          + " micro-batch mode.")
+  @Default.Integer(0)
+  int getTaskRetries();
+
+  void setTaskRetries(int retries);
+
+  @Description("Whether a slow task that could be retried alone is raced by a copy.")
+  @Default.Boolean(false)
+  boolean isSpeculation();
+
+  void setSpeculation(boolean speculation);
+
+  @Description(
+      "The name of an older, retained commit to go back to. Output since that commit repeats. The"
+          + " option takes effect once, so it may stay on the command line.")
+  @Nullable String getRestoreCommit();
+
+  void setRestoreCommit(@Nullable String commit);
 }

@@ -11,6 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
+import org.apache.beam.sdk.PipelineResult.State;
 import org.apache.beam.sdk.metrics.MetricResults;
 import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -38,16 +39,19 @@ public final class StrobeResult implements PipelineResult {
                   push.finish();
                   return endOf(outcome);
                 });
+    if (job.canResumeMidway()) {
+      StopOnExit.arrange(job, end);
+    }
   }
 
   private End endOf(JobOutcome outcome) {
     if (outcome instanceof JobOutcome.Failed failed) {
       return new End(State.FAILED, Failures.report(failed.cause()));
     }
-    if (outcome instanceof JobOutcome.Cancelled) {
-      return new End(State.CANCELLED, null);
+    if (outcome instanceof JobOutcome.Finished finished) {
+      return new End(draining || finished.drained() ? State.DRAINED : State.DONE, null);
     }
-    return new End(draining ? State.DRAINED : State.DONE, null);
+    return new End(State.CANCELLED, null);
   }
 
   @Override

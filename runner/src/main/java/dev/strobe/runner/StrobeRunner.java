@@ -72,7 +72,11 @@ public final class StrobeRunner extends PipelineRunner<StrobeResult> {
   private Checkpoint openCheckpoint(Plan plan) {
     String location = options.getCheckpointLocation();
     if (location != null) {
-      return Checkpoint.open(location);
+      return Checkpoint.open(location, options.getRestoreCommit());
+    }
+    if (options.getRestoreCommit() != null) {
+      throw new IllegalArgumentException(
+          "--restoreCommit needs the --checkpointLocation that holds it.");
     }
     if (plan.kind() == Plan.Kind.STREAMING) {
       LOG.warn(

@@ -2,6 +2,7 @@ package dev.strobe.state;
 
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A job's sequence of commits, owned by one process at a time. */
 public interface Checkpoint extends AutoCloseable {
@@ -18,7 +19,15 @@ public interface Checkpoint extends AutoCloseable {
    * @throws CheckpointException if the last commit is missing, damaged or in a newer format
    */
   static Checkpoint open(String location) {
-    return open(Locations.storageAt(location));
+    return open(location, null);
+  }
+
+  /**
+   * Like {@link #open(String)}, but goes back to the retained commit with the given name, unless
+   * the last commit already descends from that same choice.
+   */
+  static Checkpoint open(String location, @Nullable String chosenCommit) {
+    return open(Locations.storageAt(location), CheckpointSettings.defaults(), chosenCommit);
   }
 
   /** Like {@link #open(String)}. The checkpoint closes the storage, even if it fails to open. */
@@ -27,8 +36,13 @@ public interface Checkpoint extends AutoCloseable {
   }
 
   static Checkpoint open(CheckpointStorage storage, CheckpointSettings settings) {
+    return open(storage, settings, null);
+  }
+
+  static Checkpoint open(
+      CheckpointStorage storage, CheckpointSettings settings, @Nullable String chosenCommit) {
     try {
-      return new DurableCheckpoint(storage, settings);
+      return new DurableCheckpoint(storage, settings, chosenCommit);
     } catch (RuntimeException e) {
       storage.close();
       throw e;
@@ -37,7 +51,11 @@ public interface Checkpoint extends AutoCloseable {
 
   boolean isDurable();
 
-  /** The last commit found on opening, or made since by a {@link #commit} that returned. */
+  /**
+   * The last commit found on opening, or made since by a {@link #commit} that returned. One that
+   * was only found may yet be outranked by a rival's, so nothing may be acknowledged on its
+   * strength.
+   */
   Optional<Commit> latest();
 
   /**
@@ -54,6 +72,13 @@ public interface Checkpoint extends AutoCloseable {
    *     then remains)
    */
   void commit(long epoch, List<StoreChanges> changes, byte[] metadata);
+
+  /**
+   * Asks storage whether this process is still the owner.
+   *
+   * @throws OwnershipLostException if it is not
+   */
+  void confirmOwnership();
 
   /** Stops background work and waits for its threads. Safe to repeat. */
   @Override

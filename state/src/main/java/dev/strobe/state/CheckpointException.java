@@ -1,14 +1,39 @@
 package dev.strobe.state;
 
+import dev.strobe.state.format.FileId;
+import org.jspecify.annotations.Nullable;
+
 /** A checkpoint could not be read or written. The message names the file and says why. */
 public final class CheckpointException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  public CheckpointException(String message) {
-    super(message);
+  private final @Nullable String damagedFile;
+
+  /** Storage failed, and may work again later. */
+  CheckpointException(String message, @Nullable Throwable cause) {
+    this(message, cause, null);
   }
 
-  public CheckpointException(String message, Throwable cause) {
+  private CheckpointException(
+      String message, @Nullable Throwable cause, @Nullable String damagedFile) {
     super(message, cause);
+    this.damagedFile = damagedFile;
+  }
+
+  static CheckpointException ofDamage(String path, String message, @Nullable Throwable cause) {
+    return new CheckpointException(message, cause, path);
+  }
+
+  /** Whether a file is missing, altered or too new, so that trying again cannot help. */
+  public boolean isDamage() {
+    return damagedFile != null;
+  }
+
+  boolean concerns(FileId file) {
+    return file.path().equals(damagedFile);
+  }
+
+  CheckpointException withAdvice(String advice) {
+    return new CheckpointException(getMessage() + " " + advice, getCause(), damagedFile);
   }
 }

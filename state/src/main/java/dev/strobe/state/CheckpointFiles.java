@@ -131,11 +131,13 @@ final class CheckpointFiles {
   }
 
   CheckpointException failure(FileId file, String problem) {
-    return new CheckpointException(sentence(file.path(), problem));
+    return damage(file.path(), problem, null);
   }
 
-  private String sentence(String path, @Nullable String problem) {
-    return "The checkpoint file " + describe(path) + " " + problem + ".";
+  private CheckpointException damage(
+      String path, @Nullable String problem, @Nullable Throwable cause) {
+    return CheckpointException.ofDamage(
+        path, "The checkpoint file " + describe(path) + " " + problem + ".", cause);
   }
 
   private boolean areStored(List<Section> sections) throws IOException {
@@ -166,13 +168,13 @@ final class CheckpointFiles {
         try {
           return operation.attempt();
         } catch (DamagedFileException e) {
-          throw new CheckpointException(sentence(path, e.getMessage()), e);
+          throw damage(path, e.getMessage(), e);
         } catch (IOException e) {
           if (Thread.currentThread().isInterrupted()) {
             break;
           }
           if (e instanceof NoSuchFileException && verb.equals("read")) {
-            throw new CheckpointException(sentence(path, "is missing"), e);
+            throw damage(path, "is missing", e);
           }
           if (isLasting(e) || waited >= patience.toMillis()) {
             throw new CheckpointException("Cannot " + verb + " " + describe(path) + ": " + e, e);
@@ -186,7 +188,8 @@ final class CheckpointFiles {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    throw new CheckpointException("Interrupted while trying to " + verb + " " + describe(path));
+    throw new CheckpointException(
+        "Interrupted while trying to " + verb + " " + describe(path), null);
   }
 
   private static boolean isLasting(IOException failure) {

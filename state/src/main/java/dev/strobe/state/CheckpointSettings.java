@@ -12,9 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param sleeper waits between attempts at a storage operation
  * @param storagePatience how long those waits may add up to before the operation fails
  * @param retainedCommits how many commits a purge keeps
- * @param snapshotAfterBytes how much changelog makes a store take a snapshot, counting an allowance
- *     for the time that each record takes to replay
+ * @param snapshotAfterBytes how much changelog makes a large store take a snapshot, counting an
+ *     allowance for the time that each record takes to replay
  * @param snapshotAfterCommits how many commits old a changelog grows before a snapshot replaces it
+ * @param compacts whether RocksDB compacts, which it does on its own threads at times that cannot
+ *     be replayed
  */
 public record CheckpointSettings(
     @Nullable Executor executor,
@@ -22,7 +24,8 @@ public record CheckpointSettings(
     Duration storagePatience,
     int retainedCommits,
     long snapshotAfterBytes,
-    int snapshotAfterCommits) {
+    int snapshotAfterCommits,
+    boolean compacts) {
 
   @FunctionalInterface
   public interface Sleeper {
@@ -36,7 +39,8 @@ public record CheckpointSettings(
   }
 
   public static CheckpointSettings defaults() {
-    return new CheckpointSettings(null, Thread::sleep, Duration.ofMinutes(2), 3, 48 << 20, 64);
+    return new CheckpointSettings(
+        null, Thread::sleep, Duration.ofMinutes(2), 3, 48 << 20, 64, true);
   }
 
   public CheckpointSettings withExecutor(Executor executor) {
@@ -46,7 +50,8 @@ public record CheckpointSettings(
         storagePatience,
         retainedCommits,
         snapshotAfterBytes,
-        snapshotAfterCommits);
+        snapshotAfterCommits,
+        compacts);
   }
 
   public CheckpointSettings withSleeper(Sleeper sleeper) {
@@ -56,11 +61,12 @@ public record CheckpointSettings(
         storagePatience,
         retainedCommits,
         snapshotAfterBytes,
-        snapshotAfterCommits);
+        snapshotAfterCommits,
+        compacts);
   }
 
   public CheckpointSettings withSnapshotsAfter(long bytes, int commits) {
     return new CheckpointSettings(
-        executor, sleeper, storagePatience, retainedCommits, bytes, commits);
+        executor, sleeper, storagePatience, retainedCommits, bytes, commits, compacts);
   }
 }

@@ -1,47 +1,91 @@
 package dev.strobe.state;
 
-import dev.strobe.state.format.DamagedFileException;
 import dev.strobe.state.format.FileId;
 import dev.strobe.state.format.FileKind;
-import java.nio.file.NoSuchFileException;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The last few commits: the one to resume from, and those before it that a purge keeps. */
 final class CommitHistory {
+  private static final Logger LOG = LoggerFactory.getLogger(CommitHistory.class);
+
   private final CheckpointFiles files;
   private final int capacity;
   private final Deque<CommitRecord> records = new ArrayDeque<>();
+  private FileId chosen = CommitRecord.NONE;
 
   private CommitHistory(CheckpointFiles files, int capacity) {
     this.files = files;
     this.capacity = capacity;
   }
 
-  /** Reads the newest commit or fails: falling back to an older one would repeat output. */
-  static CommitHistory read(CheckpointFiles files, int capacity) {
+  /**
+   * Reads the newest commit or fails: falling back to an older one would repeat output.
+   *
+   * @param choice a commit to go back to instead, unless the newest already descends from that
+   *     choice. So an option that stays on a command line takes effect only once.
+   */
+  static CommitHistory read(CheckpointFiles files, int capacity, @Nullable FileId choice) {
     CommitHistory history = new CommitHistory(files, capacity);
     // A receipt is written after its record, so one without a record shows a loss.
     Optional<FileId> newest =
         Stream.concat(files.list(FileKind.RECEIPT).stream(), files.list(FileKind.COMMIT).stream())
             .max(FileId.OLDEST_FIRST)
             .map(file -> file.withKind(FileKind.COMMIT));
-    if (newest.isPresent()) {
-      try {
-        history.add(CommitRecord.read(newest.get(), files));
-      } catch (CheckpointException e) {
-        throw history.withAdvice(e, newest.get());
-      }
-      history.readAncestors();
+    if (choice != null
+        && newest.flatMap(history::readIfSound).filter(r -> r.chosen().equals(choice)).isEmpty()) {
+      history.goBackTo(choice);
+    } else {
+      newest.ifPresent(history::startAt);
     }
     return history;
   }
 
+  private void goBackTo(FileId choice) {
+    if (!files.list(FileKind.COMMIT).contains(choice)) {
+      throw new IllegalArgumentException(
+          "The checkpoint at %s has no commit %s. Leave --restoreCommit out, or give one of: %s"
+              .formatted(files.location(), choice.name(), describeChoices(record -> true)));
+    }
+    startAt(choice);
+    chosen = choice;
+    LOG.warn("Going back to commit {}, as told. Output since then will repeat.", choice.name());
+  }
+
+  private void startAt(FileId file) {
+    try {
+      add(CommitRecord.read(file, files));
+    } catch (CheckpointException e) {
+      throw withAdvice(e, file);
+    }
+    chosen = records.getLast().chosen();
+    // Older commits are only a convenience, and may have been purged.
+    while (records.size() < capacity && !records.getFirst().parent().equals(CommitRecord.NONE)) {
+      Optional<CommitRecord> parent = readIfSound(records.getFirst().parent());
+      if (parent.isEmpty()) {
+        return;
+      }
+      records.addFirst(parent.get());
+    }
+  }
+
   synchronized Optional<CommitRecord> latest() {
     return Optional.ofNullable(records.peekLast());
+  }
+
+  /** The record of a commit that follows the latest. */
+  CommitRecord next(FileId file, Commit commit) {
+    FileId parent = latest().map(CommitRecord::file).orElse(CommitRecord.NONE);
+    return new CommitRecord(file, parent, chosen, System.currentTimeMillis(), commit);
   }
 
   synchronized void add(CommitRecord record) {
@@ -57,33 +101,46 @@ final class CommitHistory {
 
   /** Adds to a failure to restore from a commit what the user can do about it. */
   CheckpointException withAdvice(CheckpointException failure, FileId commit) {
-    Throwable cause = failure.getCause();
-    boolean isLoss =
-        cause == null
-            || cause instanceof DamagedFileException
-            || cause instanceof NoSuchFileException;
-    if (!isLoss || Thread.currentThread().isInterrupted()) {
+    if (!failure.isDamage() || Thread.currentThread().isInterrupted()) {
       return failure;
     }
-    boolean hasOlder =
-        files.list(FileKind.COMMIT).stream().anyMatch(other -> other.isOlderThan(commit));
-    String advice =
-        hasOlder
-            ? (" Put back a sound copy. Or, to resume from the commit before, remove %s and its"
-                    + " .receipt: the input since then is processed again, and its output repeats.")
-                .formatted(files.describe(commit.path()))
-            : " Put back a sound copy, or start afresh with another checkpoint location.";
-    return new CheckpointException(failure.getMessage() + advice, failure);
+    String choices =
+        describeChoices(
+            other ->
+                other.file().isOlderThan(commit) && other.files().noneMatch(failure::concerns));
+    return failure.withAdvice(
+        choices.isEmpty()
+            ? "No retained commit does without it. Put back a sound copy, or start afresh with"
+                + " another checkpoint location."
+            : "Put back a sound copy, or go back to an older commit with one of these options. All"
+                + " input since that commit is then read again, as far as its source still has it,"
+                + " and the output since then repeats."
+                + choices);
   }
 
-  private void readAncestors() {
-    while (records.size() < capacity
-        && !records.getFirst().parent().equals(CommitRecord.NO_PARENT)) {
-      try {
-        records.addFirst(CommitRecord.read(records.getFirst().parent(), files.withoutRetries()));
-      } catch (CheckpointException e) {
-        return; // Older commits are only a convenience, and this one may have been purged.
+  private String describeChoices(Predicate<CommitRecord> usable) {
+    return files.list(FileKind.COMMIT).stream()
+        .sorted(FileId.OLDEST_FIRST.reversed())
+        .flatMap(file -> readIfSound(file).stream())
+        .filter(usable)
+        .map(
+            record ->
+                "\n  --restoreCommit=%s   (epoch %d, committed at %s)"
+                    .formatted(
+                        record.file().name(),
+                        record.commit().epoch(),
+                        Instant.ofEpochMilli(record.madeAt())))
+        .collect(Collectors.joining());
+  }
+
+  private Optional<CommitRecord> readIfSound(FileId file) {
+    try {
+      return Optional.of(CommitRecord.read(file, files));
+    } catch (CheckpointException e) {
+      if (e.isDamage()) {
+        return Optional.empty();
       }
+      throw e;
     }
   }
 }

@@ -17,27 +17,34 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * A commit, and the file that holds it. Numbers are big-endian.
  *
  * <pre>
- * payload  = self:id parent:id epoch:i64 metadata:bytes count:u32 store*
+ * payload  = self:id parent:id chosen:id madeAt:i64 epoch:i64 metadata:bytes count:u32 store*
  * store    = name:bytes start:u32 end:u32 count:u32 snapshot* count:u32 changelog:section*
  * snapshot = rocksName:bytes section
  * section  = file:id offset:u64 length:u64 crc32c:u32
- * id       = generation:u64 number:u64          (0 and 0 for no parent)
+ * id       = generation:u64 number:u64          (0 and 0 for none)
  * bytes    = length:u32 byte*                   (names are UTF-8)
  * </pre>
+ *
+ * @param chosen the commit that a user last chose to go back to, in this one's ancestry
+ * @param madeAt milliseconds since 1970
  */
-record CommitRecord(FileId file, FileId parent, Commit commit) implements Content {
-  static final FileId NO_PARENT = new FileId(FileKind.COMMIT, 0, 0);
+record CommitRecord(FileId file, FileId parent, FileId chosen, long madeAt, Commit commit)
+    implements Content {
+  static final FileId NONE = new FileId(FileKind.COMMIT, 0, 0);
 
   @Override
   public void writeTo(OutputStream stream) throws IOException {
     DataOutputStream out = new DataOutputStream(new BufferedOutputStream(stream));
     writeId(file, out);
     writeId(parent, out);
+    writeId(chosen, out);
+    out.writeLong(madeAt);
     out.writeLong(commit.epoch());
     writeBytes(commit.metadata(), out);
     out.writeInt(commit.stores().size());
@@ -65,16 +72,23 @@ record CommitRecord(FileId file, FileId parent, Commit commit) implements Conten
         throw files.failure(file, "is damaged: it holds another commit's record");
       }
       FileId parent = readId(FileKind.COMMIT, in);
+      FileId chosen = readId(FileKind.COMMIT, in);
+      long madeAt = in.getLong();
       long epoch = in.getLong();
       byte[] metadata = readBytes(in);
       List<StoreVersion> stores = new ArrayList<>();
       for (int left = in.getInt(); left > 0; left--) {
         stores.add(readStore(in));
       }
-      return new CommitRecord(file, parent, new Commit(epoch, stores, metadata));
+      return new CommitRecord(file, parent, chosen, madeAt, new Commit(epoch, stores, metadata));
     } catch (BufferUnderflowException | IllegalArgumentException e) {
       throw files.failure(file, "is damaged: it holds a malformed record");
     }
+  }
+
+  /** Every file that a restore from it reads. */
+  Stream<FileId> files() {
+    return Stream.concat(Stream.of(file), commit.stores().stream().flatMap(StoreVersion::files));
   }
 
   private static StoreVersion readStore(ByteBuffer in) {

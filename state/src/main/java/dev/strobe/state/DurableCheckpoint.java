@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** A checkpoint in storage. {@code docs/checkpoint-format.md} explains the protocol. */
 final class DurableCheckpoint implements Checkpoint {
@@ -27,14 +28,16 @@ final class DurableCheckpoint implements Checkpoint {
   private final Purger purger;
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  DurableCheckpoint(CheckpointStorage storage, CheckpointSettings settings) {
+  DurableCheckpoint(
+      CheckpointStorage storage, CheckpointSettings settings, @Nullable String chosenCommit) {
+    FileId choice = chosenCommit == null ? null : commitNamed(chosenCommit);
     this.storage = storage;
     this.settings = settings;
     files = new CheckpointFiles(storage, settings.sleeper(), settings.storagePatience());
     // In this order, whatever the last owner acknowledged is in the commit read here.
     ownership = Ownership.claim(files);
     try {
-      history = CommitHistory.read(files, settings.retainedCommits());
+      history = CommitHistory.read(files, settings.retainedCommits(), choice);
     } catch (CheckpointException e) {
       throw ownership.explain(e);
     }
@@ -42,6 +45,20 @@ final class DurableCheckpoint implements Checkpoint {
     snapshotting = new Background("snapshot", 2, settings.executor());
     purging = new Background("purge", 1, settings.executor());
     purger = new Purger(files, purging);
+  }
+
+  private static FileId commitNamed(String name) {
+    return FileId.named(FileKind.COMMIT, name)
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "--restoreCommit=%s is not valid. Give a commit's name, such as 000002-000000000041."
+                        .formatted(name)));
+  }
+
+  @Override
+  public void confirmOwnership() {
+    ownership.confirm();
   }
 
   @Override
@@ -60,8 +77,7 @@ final class DurableCheckpoint implements Checkpoint {
       ownership.failIfKnownLost();
       checkCommittable(epoch, changes);
       Commit commit = new Commit(epoch, writeChangelogs(changes), metadata);
-      FileId parent = history.latest().map(CommitRecord::file).orElse(CommitRecord.NO_PARENT);
-      CommitRecord record = new CommitRecord(names.next(FileKind.COMMIT), parent, commit);
+      CommitRecord record = history.next(names.next(FileKind.COMMIT), commit);
       files.write(record.file(), List.of(record));
       ownership.confirm();
 

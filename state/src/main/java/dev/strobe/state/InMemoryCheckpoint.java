@@ -19,5 +19,8 @@ final class InMemoryCheckpoint implements Checkpoint {
   public void commit(long epoch, List<StoreChanges> changes, byte[] metadata) {}
 
   @Override
+  public void confirmOwnership() {}
+
+  @Override
   public void close() {}
 }

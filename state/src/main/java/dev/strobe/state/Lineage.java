@@ -105,7 +105,10 @@ final class Lineage {
       cost += changelog.replayCost();
     }
     CheckpointSettings settings = checkpoint.settings();
-    return cost >= settings.snapshotAfterBytes()
+    // A small store is cheap to snapshot, so it does so sooner and recovers faster.
+    long size = snapshot.values().stream().mapToLong(Section::length).sum();
+    long limit = settings.snapshotAfterBytes();
+    return cost >= Math.min(limit, Math.max(size, limit / 6))
         || (!changelogs.isEmpty()
             && seals - changelogs.get(0).sealNumber() >= settings.snapshotAfterCommits());
   }

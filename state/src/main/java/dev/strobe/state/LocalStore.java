@@ -107,6 +107,11 @@ final class LocalStore implements VersionedStore {
   }
 
   @Override
+  public long unsealedBytes() {
+    return lineage == null ? 0 : lineage.unsealed().sizeInBytes();
+  }
+
+  @Override
   public synchronized void clear() {
     checkOpen();
     discardContents();

@@ -46,8 +46,7 @@ final class Ownership {
       long generation = highestGeneration(files);
       List<FileId> claims = files.list(FileKind.CLAIM);
       if (!claims.isEmpty()) {
-        // Fails on a newer format, before this process unseats a job that it cannot continue.
-        files.readOnlySection(claims.get(claims.size() - 1));
+        refuseNewerFormat(files, claims.get(claims.size() - 1));
       }
       while (true) {
         FileId claim = new FileId(FileKind.CLAIM, ++generation, 0);
@@ -66,6 +65,17 @@ final class Ownership {
         throw foreign(files, String.valueOf(file.getFile()));
       }
       throw e;
+    }
+  }
+
+  /** So that this process does not unseat a job that it cannot continue. */
+  private static void refuseNewerFormat(CheckpointFiles files, FileId newestClaim) {
+    try {
+      files.readOnlySection(newestClaim);
+    } catch (CheckpointException e) {
+      throw e.isDamage()
+          ? e.withAdvice("If no newer Strobe wrote it, remove it: a claim holds no state.")
+          : e;
     }
   }
 

@@ -67,13 +67,13 @@ final class Purger {
     writeReceipt(plan.newest());
     Set<FileId> keep = new HashSet<>();
     for (CommitRecord record : plan.retained()) {
-      keep.add(record.file());
+      record.files().forEach(keep::add);
       keep.add(record.file().withKind(FileKind.RECEIPT));
-      record.commit().stores().stream().flatMap(StoreVersion::files).forEach(keep::add);
     }
     try {
       // Records first, so that none is left that names a deleted file.
       deleteOlder(FileKind.COMMIT.folder(), plan.newest(), keep);
+      deleteOlder(FileKind.RECEIPT.folder(), plan.newest(), keep);
       deleteOlder(FileKind.CHANGELOG.folder(), plan.horizon(), keep);
     } catch (CheckpointException e) {
       report(e);

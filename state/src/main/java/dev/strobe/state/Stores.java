@@ -25,7 +25,8 @@ public final class Stores implements AutoCloseable {
     if (checkpoint.isDurable() && this.checkpoint == null) {
       throw new IllegalArgumentException("A durable checkpoint must come from Checkpoint.open");
     }
-    tables = new TableFactory(scratchFolder, memoryBytes);
+    boolean compacts = this.checkpoint == null || this.checkpoint.settings().compacts();
+    tables = new TableFactory(scratchFolder, memoryBytes, compacts);
   }
 
   /**

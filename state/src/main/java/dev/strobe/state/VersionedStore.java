@@ -11,6 +11,9 @@ public interface VersionedStore extends ByteStore, AutoCloseable {
    */
   StoreChanges seal(long epoch);
 
+  /** How much the next {@link #seal} would hand over. */
+  long unsealedBytes();
+
   /** Discards the working copy and any unsealed changes. Safe to repeat. */
   @Override
   void close();

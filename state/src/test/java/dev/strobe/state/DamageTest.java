@@ -2,9 +2,14 @@ package dev.strobe.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
+import com.sun.management.ThreadMXBean;
 import dev.strobe.state.format.FileKind;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -19,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DamageTest {
   @TempDir Path scratch;
@@ -54,9 +60,10 @@ class DamageTest {
       MemoryStorage damaged = sound.copy();
       damaged.files.put(path, mutate(path, random));
       if (needed.contains(path)) {
-        assertNamed(damaged, path);
+        withinLimits(() -> assertNamed(damaged, path));
       } else if (round % 4 == 0) {
-        assertThat(TestJob.restored(damaged, scratch, "words")).isEqualTo(expected);
+        withinLimits(
+            () -> assertThat(TestJob.restored(damaged, scratch, "words")).isEqualTo(expected));
       }
     }
     assertThat(scratch).isEmptyDirectory();
@@ -73,14 +80,48 @@ class DamageTest {
   }
 
   @Test
-  void theAdviceLeadsToTheCommitBefore() {
-    String record = sound.newest(".commit");
-    sound.files.put(record, new byte[0]);
-    assertNamed(sound, "remove memory://job/" + record + " and its .receipt");
-    sound.files.remove(record);
-    sound.files.remove(sound.newest(".receipt"));
+  void losingEveryCommitRecordIsNotTakenForAFreshStart() {
+    String newest = sound.newest(".commit");
+    sound.paths(".commit").forEach(sound.files::remove);
+
+    assertNamed(sound, newest + " is missing. No retained commit does without it.");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {".commit", ".changelog"})
+  void theAdviceLeadsToTheCommitBeforeAndTakesEffectOnce(String kind) {
+    sound.files.put(sound.newest(kind), new byte[0]);
+    String message = catchThrowable(() -> TestJob.restored(sound, scratch, "words")).getMessage();
+    assertThat(message).contains("read again", "repeats");
+    String choice = message.replaceAll("(?s).*?--restoreCommit=(\\S+).*", "$1");
+
     expected.remove("third");
-    assertThat(TestJob.restored(sound, scratch, "words")).isEqualTo(expected);
+    try (TestJob job = new TestJob(sound, scratch, choice)) {
+      VersionedStore store = job.open("words");
+      assertThat(TestJob.contents(store)).isEqualTo(expected);
+      TestJob.put(store, "fourth", "1");
+      job.commit();
+    }
+
+    expected.put("fourth", "1");
+    for (int start = 0; start < 5; start++) {
+      try (TestJob job = new TestJob(sound, scratch, choice)) {
+        assertThat(TestJob.contents(job.open("words"))).isEqualTo(expected);
+        job.commitAndRunBackground();
+      }
+    }
+  }
+
+  @Test
+  void aChoiceThatIsNoCommitIsRefusedWithThoseThatAre() {
+    String newest = sound.newest(".commit").replaceAll(".*/|\\..*", "");
+
+    assertThatThrownBy(() -> new TestJob(sound, scratch, "000009-000000000009"))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining("--restoreCommit=" + newest);
+    assertThatThrownBy(() -> new TestJob(sound, scratch, "../last"))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining("is not valid");
   }
 
   @Test
@@ -99,6 +140,17 @@ class DamageTest {
     sound.files.get(sound.newest(".claim"))[5] = 2;
     assertThatThrownBy(() -> Checkpoint.open(sound)).hasMessageContaining("needs a newer Strobe");
     assertThat(sound.paths(".claim")).hasSize(1);
+  }
+
+  /** A damaged length must not make the reader allocate or loop without bound. */
+  private static void withinLimits(Runnable restore) {
+    assertTimeoutPreemptively(
+        Duration.ofSeconds(20),
+        () -> {
+          var threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+          restore.run();
+          assertThat(threads.getCurrentThreadAllocatedBytes()).isLessThan(32L << 20);
+        });
   }
 
   private void assertNamed(MemoryStorage damaged, String text) {

@@ -26,12 +26,16 @@ final class TestJob implements AutoCloseable {
   final Stores stores;
 
   TestJob(CheckpointStorage storage, Path scratch) {
+    this(storage, scratch, null);
+  }
+
+  TestJob(CheckpointStorage storage, Path scratch, String chosenCommit) {
     CheckpointSettings settings =
         CheckpointSettings.defaults()
             .withExecutor(background::add)
             .withSleeper(pauses::add)
             .withSnapshotsAfter(32 << 10, 6);
-    checkpoint = Checkpoint.open(storage, settings);
+    checkpoint = Checkpoint.open(storage, settings, chosenCommit);
     stores = new Stores(checkpoint, scratch, MEMORY);
   }
 

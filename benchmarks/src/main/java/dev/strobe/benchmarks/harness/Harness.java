@@ -77,15 +77,27 @@ public final class Harness {
 
   /** Starts a job in a new JVM, which the caller closes. */
   public <T> ChildJvm<T> launch(Engine engine, int heapMegabytes, Job<T> job) throws IOException {
+    return launch(0, engine, heapMegabytes, job);
+  }
+
+  private <T> ChildJvm<T> launch(long plannedSeconds, Engine engine, int heapMegabytes, Job<T> job)
+      throws IOException {
     Path folder = logs.resolve(++launches + "-" + engine);
     var command = new JvmCommand(module, engine, heapMegabytes, settings.jvmFlags);
-    return ChildJvm.start(command, job, folder, SECONDS.toNanos(settings.timeoutSeconds));
+    return ChildJvm.start(
+        command, job, folder, SECONDS.toNanos(plannedSeconds + settings.timeoutSeconds));
   }
 
   /** Runs a job to its end in a new JVM. */
   public <T> T run(Engine engine, int heapMegabytes, Job<T> job)
       throws IOException, InterruptedException {
-    try (ChildJvm<T> jvm = launch(engine, heapMegabytes, job)) {
+    return runFor(0, engine, heapMegabytes, job);
+  }
+
+  /** The same for a job that is meant to take a long time, which the time-out is added to. */
+  public <T> T runFor(long plannedSeconds, Engine engine, int heapMegabytes, Job<T> job)
+      throws IOException, InterruptedException {
+    try (ChildJvm<T> jvm = launch(plannedSeconds, engine, heapMegabytes, job)) {
       return jvm.awaitResult();
     }
   }

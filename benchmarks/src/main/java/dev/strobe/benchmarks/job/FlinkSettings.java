@@ -20,10 +20,17 @@ final class FlinkSettings {
   private FlinkSettings() {}
 
   /** Writes Flink's configuration file into {@code folder}, and returns the pipeline's options. */
-  static List<String> prepare(Engine engine, boolean streaming, Path folder) throws IOException {
+  static List<String> prepare(Engine engine, boolean streaming, boolean restarts, Path folder)
+      throws IOException {
     List<String> configuration = new ArrayList<>(LOOPBACK);
-    // A restart would repeat results, and hide a failure in a slow figure.
-    configuration.add("restart-strategy.type: none");
+    if (restarts) {
+      configuration.add("restart-strategy.type: fixed-delay");
+      configuration.add("restart-strategy.fixed-delay.attempts: 1000");
+      configuration.add("restart-strategy.fixed-delay.delay: 0 s");
+    } else {
+      // A restart would repeat results, and hide a failure in a slow figure.
+      configuration.add("restart-strategy.type: none");
+    }
     List<String> options = new ArrayList<>();
     options.add("--runner=FlinkRunner");
     options.add("--flinkMaster=[local]");

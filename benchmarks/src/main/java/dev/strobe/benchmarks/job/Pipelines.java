@@ -20,9 +20,19 @@ public final class Pipelines {
   private Pipelines() {}
 
   public static Pipeline create(Engine engine, boolean streaming, Path folder) throws IOException {
+    return create(engine, streaming, /* restarts= */ false, folder);
+  }
+
+  private static Pipeline create(Engine engine, boolean streaming, boolean restarts, Path folder)
+      throws IOException {
     Files.createDirectories(folder);
-    String[] arguments = arguments(engine, streaming, folder).toArray(String[]::new);
+    String[] arguments = arguments(engine, streaming, restarts, folder).toArray(String[]::new);
     return Pipeline.create(PipelineOptionsFactory.fromArgs(arguments).create());
+  }
+
+  /** A streaming pipeline that is meant to fail and recover. */
+  public static Pipeline createRestarting(Engine engine, Path folder) throws IOException {
+    return create(engine, /* streaming= */ true, /* restarts= */ true, folder);
   }
 
   /** Where a pipeline that was created in {@code folder} keeps its checkpoint. */
@@ -37,8 +47,8 @@ public final class Pipelines {
     }
   }
 
-  private static List<String> arguments(Engine engine, boolean streaming, Path folder)
-      throws IOException {
+  private static List<String> arguments(
+      Engine engine, boolean streaming, boolean restarts, Path folder) throws IOException {
     Path checkpoint = checkpointIn(folder);
     String location = "--checkpointLocation=" + checkpoint;
     String slowLocation =
@@ -51,7 +61,7 @@ public final class Pipelines {
       case STROBE_SLOW_STORAGE -> List.of(strobe, slowLocation);
       case STROBE_MICRO_BATCH_SLOW_STORAGE -> List.of(strobe, microBatch, slowLocation);
       case FLINK, FLINK_ROCKSDB, FLINK_LOW_LATENCY, FLINK_DEFAULT ->
-          FlinkSettings.prepare(engine, streaming, folder);
+          FlinkSettings.prepare(engine, streaming, restarts, folder);
       case SPARK -> spark("SparkRunner");
       case SPARK_DATASET -> spark("SparkStructuredStreamingRunner");
       case DIRECT ->

@@ -27,6 +27,10 @@ public record Samples(List<Double> values) {
     return values.stream().reduce(Math::min).orElse(Double.NaN);
   }
 
+  public double maximum() {
+    return values.stream().reduce(Math::max).orElse(Double.NaN);
+  }
+
   public double mean() {
     return values.stream().mapToDouble(Double::doubleValue).average().orElse(Double.NaN);
   }
@@ -42,7 +46,7 @@ public record Samples(List<Double> values) {
     if (values.size() < 2) {
       return median;
     }
-    String highest = Figures.number(values.get(values.size() - 1));
-    return median + " (" + Figures.number(minimum()) + " to " + highest + ")";
+
+    return median + " (" + Figures.number(minimum()) + " to " + Figures.number(maximum()) + ")";
   }
 }

@@ -1,7 +1,6 @@
 package dev.strobe.benchmarks.size;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.strobe.benchmarks.job.Digest;
@@ -15,7 +14,6 @@ import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.coders.VarLongCoder;
@@ -60,8 +58,8 @@ record KeyedUpdates(Engine engine, long keys, List<Integer> changesPerSecond, in
   public Outcome run(Path folder) throws IOException, InterruptedException {
     long released = loadUpdates();
     Numbers.releaseUpTo(released);
-    CompletableFuture<Void> running = start(folder);
-    awaitResults(released, running);
+    BackgroundRun running = start(folder);
+    running.awaitResults(released);
     double loadSeconds = Recorder.run().seconds();
 
     var written = new WrittenBytes(Pipelines.checkpointIn(folder));
@@ -74,12 +72,12 @@ record KeyedUpdates(Engine engine, long keys, List<Integer> changesPerSecond, in
       }
       bytesBySecond.add(List.copyOf(bytes.subList(SETTLING_SECONDS, bytes.size())));
     }
-    awaitResults(released, running);
+    running.awaitResults(released);
     return new Outcome(loadSeconds, bytesBySecond, Recorder.run().digest());
   }
 
   /** The stream never ends, because clearing the state at its end is not what is measured. */
-  private CompletableFuture<Void> start(Path folder) throws IOException {
+  private BackgroundRun start(Path folder) throws IOException {
     Pipeline pipeline = Pipelines.create(engine, /* streaming= */ true, folder);
     RecordResults.ofPairs(
         Numbers.read(pipeline, Long.MAX_VALUE)
@@ -88,8 +86,7 @@ record KeyedUpdates(Engine engine, long keys, List<Integer> changesPerSecond, in
                         TypeDescriptors.kvs(TypeDescriptors.longs(), TypeDescriptors.longs()))
                     .via((Long number) -> KV.of(keyOf(number, keys), 1L)))
             .apply(ParDo.of(new RunningTotal())));
-    return CompletableFuture.runAsync(
-        () -> Pipelines.runToEnd(pipeline), task -> new Thread(task, "pipeline").start());
+    return new BackgroundRun(pipeline);
   }
 
   private long allUpdates() {
@@ -114,17 +111,6 @@ record KeyedUpdates(Engine engine, long keys, List<Integer> changesPerSecond, in
       bytes += written.poll();
     }
     return bytes;
-  }
-
-  private static void awaitResults(long count, CompletableFuture<Void> running)
-      throws InterruptedException {
-    while (Recorder.resultCount() < count) {
-      if (running.isDone()) {
-        running.join();
-        throw new IllegalStateException("The pipeline ended early");
-      }
-      MILLISECONDS.sleep(100);
-    }
   }
 
   static final class RunningTotal extends DoFn<KV<Long, Long>, KV<Long, Long>> {

@@ -1,49 +1,33 @@
 package dev.strobe.examples.kafkaonstrobe;
 
-import static dev.strobe.examples.testing.SharedKafka.KAFKA;
 import static dev.strobe.runner.ExecutionMode.MICRO_BATCH;
 import static dev.strobe.runner.ExecutionMode.REAL_TIME;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.strobe.examples.kafkaonstrobe.FraudAudit.Run;
 import dev.strobe.examples.testing.ChildJvm;
 import dev.strobe.examples.testing.OutputFiles;
-import dev.strobe.examples.testing.Topic;
 import dev.strobe.runner.ExecutionMode;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.util.Collections;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Kills the fraud job with SIGKILL while payments flow, three times over, and lets a fourth run
- * finish. Files must be exact. Kafka output may repeat, but must be neither short nor wrong.
+ * Ends the fraud job's process in every way while payments flow, and lets a later one finish.
  *
  * <p>{@code -Dstrobe.crashSeed=N} picks other payments and other moments.
  */
 class CrashRecoveryTest {
-  private static final long SEED = Long.getLong("strobe.crashSeed", 1);
-  private static final int EPOCH_MILLIS = 200;
+  private static final int NEVER_MILLIS = 3_600_000;
 
-  private final Topic payments = Topic.create(3);
-  private final Topic alerts = Topic.create(1);
-  private final Topic rejects = Topic.create(1);
-  private final Ledger ledger = new Ledger(payments, SEED);
-  private final Map<Path, FileTime> published = new HashMap<>();
+  private final FraudAudit audit;
 
-  @TempDir Path checkpoint;
-  @TempDir Path output;
-
-  private record Run(ExecutionMode mode, int parallelism) {}
+  CrashRecoveryTest(@TempDir Path folder) {
+    this.audit = new FraudAudit(folder);
+  }
 
   @InBothModes
   void nothingIsLostOrCountedTwice(ExecutionMode mode) throws Exception {
@@ -60,82 +44,56 @@ class CrashRecoveryTest {
             new Run(MICRO_BATCH, 4)));
   }
 
-  private void killAllButTheLast(List<Run> runs) throws Exception {
-    Random moments = new Random(SEED + runs.toString().hashCode());
-    for (Run run : runs.subList(0, runs.size() - 1)) {
-      // More than a minute's worth, so that this run has files of its own to write.
-      ledger.send(300);
-      try (ChildJvm job = start(run)) {
-        killAfterProgress(job, moments.nextInt(4 * EPOCH_MILLIS));
+  @InBothModes
+  void sigtermCommitsTheOpenEpochAndLeavesWindowsOpen(ExecutionMode mode) throws Exception {
+    // Less than a minute of payments, in an epoch that would never end by itself.
+    audit.ledger.send(100);
+    audit.ledger.sendJunkToEveryPartition();
+    int junk = audit.ledger.expectedRejects().size();
+    try (ChildJvm job = audit.start(new Run(mode, 2, NEVER_MILLIS))) {
+      job.eventually(() -> assertThat(audit.rejects.values()).hasSize(junk));
+      job.interrupt();
+      job.awaitExit();
+      assertThat(job.temporaryFolder()).isEmptyDirectory();
+    }
+    assertThat(OutputFiles.in(audit.output)).isEmpty();
+
+    try (ChildJvm job = audit.start(new Run(mode, 2))) {
+      audit.finishAndCheck(job);
+    }
+    assertThat(audit.rejects.values().stream().filter(reject -> reject.contains("junk")))
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aPausedProcessThatWakesAfterATakeoverStopsAndHarmsNothing() throws Exception {
+    try (ChildJvm old = audit.start(new Run(REAL_TIME, 2))) {
+      audit.awaitProgress(old);
+      old.signal("STOP");
+      try (ChildJvm next = audit.start(new Run(MICRO_BATCH, 3))) {
+        audit.awaitProgress(next);
+        old.signal("CONT");
+        audit.keepSending(300);
+
+        assertThat(old.awaitExit()).isEqualTo(1);
+        assertThat(old.output()).contains("Another process has taken over");
+        audit.finishAndCheck(next);
       }
-      checkThatNoFileWasWrittenAgain();
     }
+  }
 
-    ledger.send(300);
-    ledger.closeEveryMinute();
-    try (ChildJvm job = start(runs.get(runs.size() - 1))) {
-      checkResults(job);
+  private void killAllButTheLast(List<Run> runs) throws Exception {
+    Random moments = new Random(FraudAudit.SEED + runs.toString().hashCode());
+    for (Run run : runs.subList(0, runs.size() - 1)) {
+      try (ChildJvm job = audit.start(run)) {
+        audit.awaitProgress(job);
+        audit.keepSending(moments.nextInt(4 * FraudAudit.EPOCH_MILLIS));
+        job.kill();
+      }
+      audit.checkThatNoFileWasWrittenAgain();
     }
-    checkThatNoFileWasWrittenAgain();
-  }
-
-  private void killAfterProgress(ChildJvm job, int millisAfterProgress) {
-    int filesBefore = published.size();
-    job.eventually(() -> assertThat(OutputFiles.in(output)).hasSizeGreaterThan(filesBefore));
-    long moment = System.nanoTime() + millisAfterProgress * 1_000_000L;
-    do {
-      ledger.send(1);
-    } while (System.nanoTime() - moment < 0);
-    job.kill();
-  }
-
-  private void checkResults(ChildJvm job) throws IOException {
-    Map<String, List<String>> files = ledger.expectedFiles();
-    Set<String> suspicious = ledger.expectedAlerts();
-    Set<String> garbled = ledger.expectedRejects();
-    assertThat(suspicious).isNotEmpty();
-
-    job.eventually(() -> assertThat(OutputFiles.in(output)).hasSameSizeAs(files.keySet()));
-    job.eventually(() -> assertThat(distinct(alerts, "id")).containsAll(suspicious));
-    job.eventually(() -> assertThat(distinct(rejects, "value")).containsAll(garbled));
-    job.kill();
-
-    assertThat(OutputFiles.linesByName(output)).containsExactlyInAnyOrderEntriesOf(files);
-    assertThat(distinct(alerts, "id")).hasSameElementsAs(suspicious);
-    assertThat(distinct(rejects, "value")).hasSameElementsAs(garbled);
-  }
-
-  /** A job that ignored its checkpoint and began again would reach the same results, but not so. */
-  private void checkThatNoFileWasWrittenAgain() throws IOException {
-    Map<Path, FileTime> now = new HashMap<>();
-    for (Path file : OutputFiles.in(output)) {
-      now.put(file, Files.getLastModifiedTime(file));
+    try (ChildJvm job = audit.start(runs.get(runs.size() - 1))) {
+      audit.finishAndCheck(job);
     }
-    assertThat(now.entrySet()).containsAll(published.entrySet());
-    published.putAll(now);
-  }
-
-  private ChildJvm start(Run run) throws IOException {
-    return ChildJvm.start(
-        AuditedFraudJob.class,
-        "--runner=StrobeRunner",
-        "--executionMode=" + run.mode(),
-        "--parallelism=" + run.parallelism(),
-        "--epochMillis=" + EPOCH_MILLIS,
-        "--checkpointLocation=" + checkpoint,
-        "--bootstrapServers=" + KAFKA.bootstrapServers(),
-        "--paymentsTopic=" + payments.name(),
-        "--alertsTopic=" + alerts.name(),
-        "--rejectsTopic=" + rejects.name(),
-        "--output=" + output);
-  }
-
-  private static Set<String> distinct(Topic topic, String field) throws IOException {
-    JsonMapper json = new JsonMapper();
-    Set<String> values = new HashSet<>();
-    for (String record : topic.values()) {
-      values.add(json.readTree(record).path(field).asText());
-    }
-    return values;
   }
 }

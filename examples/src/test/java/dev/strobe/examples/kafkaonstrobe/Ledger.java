@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.joda.time.Duration;
 import org.joda.time.Instant;
 
@@ -64,6 +65,15 @@ final class Ledger {
     return PaymentJson.format(payment);
   }
 
+  /** Once a job has rejected these, it has read all that was sent. */
+  void sendJunkToEveryPartition() {
+    for (int partition = 0; partition < topic.partitions(); partition++) {
+      String junk = "junk-" + clock + "-" + partition;
+      garbled.add(junk);
+      topic.send(partition, clock, junk);
+    }
+  }
+
   /** Moves every partition's watermark past all payments, with records that count for nothing. */
   void closeEveryMinute() {
     garbled.add("closing time");
@@ -78,15 +88,18 @@ final class Ledger {
 
   Set<String> expectedAlerts() {
     Set<String> ids = new HashSet<>();
+    Map<String, List<Payment>> byCard =
+        payments.stream().collect(Collectors.groupingBy(Payment::card));
     for (Payment large : payments) {
       int tries = 0;
-      for (Payment other : payments) {
+      for (Payment other :
+          large.cents() >= 500_00 ? byCard.get(large.card()) : List.<Payment>of()) {
         long age = large.time().getMillis() - other.time().getMillis();
-        if (other.cents() < 2_00 && age >= 0 && age < MINUTE && other.card().equals(large.card())) {
+        if (other.cents() < 2_00 && age >= 0 && age < MINUTE) {
           tries++;
         }
       }
-      if (large.cents() >= 500_00 && tries >= 3) {
+      if (tries >= 3) {
         ids.add(large.id());
       }
     }
@@ -118,7 +131,12 @@ final class Ledger {
 
   private static String totalsFile(long time) {
     long minute = time / MINUTE;
-    return String.format(Locale.ROOT, "totals-1970-01-01T%02d-%02dZ.csv", minute / 60, minute % 60);
+    return String.format(
+        Locale.ROOT,
+        "totals-1970-01-%02dT%02d-%02dZ.csv",
+        1 + minute / 1440,
+        minute / 60 % 24,
+        minute % 60);
   }
 
   private static List<String> csv(Map<String, Long> totals) {

@@ -7,14 +7,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strobe.examples.testing.Topic;
 import dev.strobe.runner.ExecutionMode;
+import java.io.InvalidClassException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.SerializableFunction;
 import org.apache.beam.sdk.transforms.WithKeys;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -70,6 +73,63 @@ class ReadingTest {
 
     assertThat(counts.seen()).containsExactlyInAnyOrderElementsOf(expected);
     assertThat(openedByRound).containsOnly(openedByRound.get(0));
+  }
+
+  @InBothModes
+  void aJobResumesAtItsOffsetsWithANewAddressAndUnreadableSplits(
+      ExecutionMode mode, @TempDir Path checkpoint) throws Exception {
+    List<String> before = send(50);
+    OldConsumers.classHasChanged = false;
+    Pipeline first = Job.pipeline(mode, "--checkpointLocation=" + checkpoint);
+    Recorder firstCounts =
+        countByPartition(
+            KafkaReader.DEFAULT.read(
+                first,
+                topic,
+                read ->
+                    read.withBootstrapServers("the old address")
+                        .withConsumerFactoryFn(new OldConsumers())));
+    try (Job job = Job.start(first)) {
+      job.eventually(() -> assertThat(firstCounts.committed()).containsAll(before));
+    }
+
+    OldConsumers.classHasChanged = true;
+    List<String> expected = new ArrayList<>(send(50));
+    topic.addPartition();
+    topic.send(2, 1, "2:1");
+    expected.add("2:1,1");
+    Pipeline second = Job.pipeline(mode, "--checkpointLocation=" + checkpoint);
+    Recorder counts =
+        countByPartition(
+            KafkaReader.DEFAULT.read(
+                second,
+                topic,
+                read -> read.withConsumerConfigUpdates(Map.of("auto.offset.reset", "latest"))));
+    try (Job job = Job.start(second)) {
+      job.eventually(() -> assertThat(counts.committed()).containsAll(expected));
+    }
+
+    assertThat(counts.seen()).containsExactlyInAnyOrderElementsOf(expected);
+  }
+
+  /** Reaches the broker whatever the address, and makes its split unreadable on demand. */
+  private static final class OldConsumers
+      implements SerializableFunction<Map<String, Object>, Consumer<byte[], byte[]>> {
+    static volatile boolean classHasChanged;
+
+    @Override
+    public Consumer<byte[], byte[]> apply(Map<String, Object> config) {
+      Map<String, Object> redirected = new HashMap<>(config);
+      redirected.put("bootstrap.servers", KAFKA.bootstrapServers());
+      return new KafkaConsumer<>(redirected);
+    }
+
+    private Object readResolve() throws InvalidClassException {
+      if (classHasChanged) {
+        throw new InvalidClassException("local class incompatible");
+      }
+      return this;
+    }
   }
 
   @InBothModes

@@ -67,7 +67,14 @@ public final class ChildJvm implements AutoCloseable {
 
   /** Sends SIGTERM, which a JVM handles just as it does Ctrl-C. */
   public void interrupt() {
-    process.destroy();
+    // Process.destroy would also close the child's input.
+    process.toHandle().destroy();
+  }
+
+  /** Sends a signal, such as STOP or CONT. */
+  public void signal(String name) throws IOException, InterruptedException {
+    Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start();
+    assertThat(kill.waitFor()).isZero();
   }
 
   /** Sends SIGKILL to a process that must still be running. */

@@ -11,6 +11,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -30,6 +31,18 @@ public record Topic(String name, int partitions) {
     Topic topic = new Topic("topic-" + COUNT.incrementAndGet(), partitions);
     KAFKA.createTopic(topic.name, partitions);
     return topic;
+  }
+
+  /** Adds one partition after those that the topic was created with. */
+  public void addPartition() {
+    try (Admin admin = KAFKA.admin()) {
+      admin
+          .createPartitions(Map.of(name, NewPartitions.increaseTo(partitions + 1)))
+          .all()
+          .toCompletionStage()
+          .toCompletableFuture()
+          .join();
+    }
   }
 
   /** Returns once the broker has the record. */

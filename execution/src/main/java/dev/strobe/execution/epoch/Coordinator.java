@@ -10,13 +10,16 @@ import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.task.Command;
 import dev.strobe.execution.task.StepReport;
 import dev.strobe.execution.task.TaskEvent;
+import dev.strobe.execution.task.TaskId;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.StoreChanges;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -39,12 +42,17 @@ public final class Coordinator {
   private final Environment environment;
   private final EpochTimer timer;
   private final StallReporter stalls;
+  private final Brake brake = new Brake(this::sendToAll);
+  private final Set<TaskId> unfinishedTasks = new HashSet<>();
   private final Queue<Runnable> mailbox = new ConcurrentLinkedQueue<>();
 
   private long epoch;
   private long scriptTime;
   private boolean scriptMayAdvance = true;
-  private int unfinishedTasks;
+  private boolean draining;
+  private boolean stopping;
+  private boolean stopsAtThisBarrier;
+  private boolean reachedTheEnd;
   private @Nullable EpochReports ending;
   private boolean lastCommitStarted;
   private boolean done;
@@ -62,12 +70,15 @@ public final class Coordinator {
     this.scheduler = scheduler;
     this.environment = environment;
     this.timer = new EpochTimer(pacing, environment.clock().ticks());
-    this.stalls = new StallReporter(plan);
+    this.stalls = new StallReporter(plan, tasks);
     this.epoch = start.epoch();
     this.scriptTime = start.scriptTime();
-    this.unfinishedTasks = start.tasks().size();
-    if (plan.kind() != Plan.Kind.STREAMING || unfinishedTasks == 0) {
+    start.tasks().forEach(task -> unfinishedTasks.add(task.id()));
+    if (plan.kind() != Plan.Kind.STREAMING || unfinishedTasks.isEmpty()) {
       timer.wantCommit();
+    }
+    if (start.draining()) {
+      mailbox.add(this::startDraining);
     }
     mailbox.add(() -> scheduler.open(start.epoch()));
   }
@@ -79,9 +90,20 @@ public final class Coordinator {
 
   /** Has the job stop reading and finish what it has. Any thread may call this. */
   public void drain() {
+    enqueue(this::startDraining);
+  }
+
+  private void startDraining() {
+    draining = true;
+    sendToAll(new Command.Drain());
+    timer.wantCommit();
+  }
+
+  /** Has the job commit what it has read and end, ready to resume. Any thread may call this. */
+  public void stop() {
     enqueue(
         () -> {
-          sendToAll(new Command.Drain());
+          stopping = true;
           timer.wantCommit();
         });
   }
@@ -99,7 +121,8 @@ public final class Coordinator {
       cut(now);
     }
     EpochReports awaited = ending;
-    return awaited == null ? timer.cutAt(now) : stalls.checkEpoch(awaited, now);
+    return Math.min(
+        brake.check(now), awaited == null ? timer.cutAt(now) : stalls.checkEpoch(awaited, now));
   }
 
   /** Whether {@link #step} has something to handle. */
@@ -110,6 +133,15 @@ public final class Coordinator {
   /** Whether the last commit is durable and every task has been told to finish. */
   public boolean isDone() {
     return done;
+  }
+
+  /** Whether the last commit is at the end of time, which that of a stopped job is not. */
+  public boolean hasReachedTheEnd() {
+    return reachedTheEnd;
+  }
+
+  public boolean isDraining() {
+    return draining;
   }
 
   /** The first failure of a task or a commit. */
@@ -124,7 +156,12 @@ public final class Coordinator {
       timer.workReadyAt(now());
     } else if (event instanceof TaskEvent.CommitWanted) {
       timer.wantCommit();
-    } else if (event instanceof TaskEvent.Finished && --unfinishedTasks == 0) {
+    } else if (event instanceof TaskEvent.Overloaded overloaded) {
+      brake.overloaded(overloaded.epoch());
+      timer.wantCommit();
+    } else if (event instanceof TaskEvent.Finished finished
+        && unfinishedTasks.remove(finished.task())
+        && unfinishedTasks.isEmpty()) {
       timer.wantCommit();
     } else if (event instanceof TaskEvent.Failed failed && failure == null) {
       failure = failed.cause();
@@ -137,6 +174,10 @@ public final class Coordinator {
     EpochReports reports = new EpochReports(barrier, plan, tasks);
     ending = reports;
     stalls.epochCut(now);
+    if (stopping && barrier.commits()) {
+      stopsAtThisBarrier = true;
+      scheduler.endAfter(epoch);
+    }
     scheduler.cut(barrier);
     if (reports.isComplete()) {
       ended(reports);
@@ -172,11 +213,13 @@ public final class Coordinator {
   }
 
   private void commit(EpochReports reports) {
-    lastCommitStarted = reports.allFinished();
+    reachedTheEnd = reports.allFinished();
+    lastCommitStarted = reachedTheEnd || stopsAtThisBarrier;
+    brake.commitStarted(epoch, now());
     List<StepReport> steps = reports.steps();
     stalls.checkWatermarks(steps, now());
     CommitNotice notice = new CommitNotice(epoch, leastWatermarks(steps));
-    JobRecord record = JobRecord.of(plan, scriptTime, steps);
+    JobRecord record = JobRecord.of(plan, scriptTime, draining, steps);
     List<StoreChanges> changes =
         steps.stream().map(StepReport::changes).filter(Objects::nonNull).toList();
     environment
@@ -194,6 +237,7 @@ public final class Coordinator {
 
   private void committed(CommitNotice notice) {
     timer.commitFinished();
+    brake.commitFinished();
     sendToAll(new Command.Committed(notice));
     if (lastCommitStarted) {
       sendToAll(new Command.Finish());

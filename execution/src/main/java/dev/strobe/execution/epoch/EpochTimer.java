@@ -4,8 +4,6 @@ import static dev.strobe.execution.operator.Time.NEVER;
 
 /** Applies a {@link Pacing}: says when to cut the open epoch, and whether it commits. */
 final class EpochTimer {
-  /** Past this, records wait for storage, so that a crash never loses more work. */
-  private static final long MAX_UNCOMMITTED_MILLIS = 60_000;
 
   private final Pacing pacing;
   private long openedAt;
@@ -44,7 +42,7 @@ final class EpochTimer {
   /** When the open epoch should end, as things stand. */
   long cutAt(long now) {
     if (commitInFlight) {
-      if (pacing.commitsEveryEpoch() || now - lastCommitAt > MAX_UNCOMMITTED_MILLIS) {
+      if (pacing.commitsEveryEpoch()) {
         return NEVER;
       }
     } else if (commitWanted) {

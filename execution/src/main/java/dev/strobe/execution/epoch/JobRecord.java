@@ -20,7 +20,7 @@ import java.util.Map;
  * The engine's part of a commit: each stateful step's layout, watermarks and splits.
  *
  * <pre>
- * int version (1), int key groups, long script time, int steps, and for each step:
+ * int version (1), int key groups, long script time, boolean draining, int steps, and for each step:
  *   bytes name, bytes layout (both UTF-8)
  *   int tasks, and for each: int first key group, int end key group, long input watermark,
  *     long output watermark
@@ -29,13 +29,15 @@ import java.util.Map;
  *
  * Numbers are big-endian, and "bytes" is an int length with that many bytes. The commit file adds
  * the checksum.
+ *
+ * @param draining whether a drain had begun, which some sources may have heeded and others not yet
  */
-record JobRecord(long scriptTime, Map<String, SavedStep> steps) {
+record JobRecord(long scriptTime, boolean draining, Map<String, SavedStep> steps) {
   private static final int VERSION = 1;
 
   record SavedStep(String layout, List<StepProgress> progress, List<byte[]> splits) {}
 
-  static JobRecord of(Plan plan, long scriptTime, List<StepReport> reports) {
+  static JobRecord of(Plan plan, long scriptTime, boolean draining, List<StepReport> reports) {
     Map<String, SavedStep> steps = new LinkedHashMap<>();
     for (Step step : plan.steps()) {
       String layout = step.stateLayout();
@@ -50,7 +52,7 @@ record JobRecord(long scriptTime, Map<String, SavedStep> steps) {
         saved.splits().addAll(report.splits());
       }
     }
-    return new JobRecord(scriptTime, steps);
+    return new JobRecord(scriptTime, draining, steps);
   }
 
   byte[] encode() throws IOException {
@@ -59,6 +61,7 @@ record JobRecord(long scriptTime, Map<String, SavedStep> steps) {
     out.writeInt(VERSION);
     out.writeInt(Plan.KEY_GROUPS);
     out.writeLong(scriptTime);
+    out.writeBoolean(draining);
     out.writeInt(steps.size());
     for (Map.Entry<String, SavedStep> entry : steps.entrySet()) {
       SavedStep step = entry.getValue();
@@ -86,6 +89,7 @@ record JobRecord(long scriptTime, Map<String, SavedStep> steps) {
           "The checkpoint was written by a newer version of Strobe. Resume it with that version.");
     }
     long scriptTime = in.getLong();
+    boolean draining = in.get() != 0;
     Map<String, SavedStep> steps = new LinkedHashMap<>();
     for (int i = in.getInt(); i > 0; i--) {
       String name = new String(readBytes(in), UTF_8);
@@ -100,7 +104,7 @@ record JobRecord(long scriptTime, Map<String, SavedStep> steps) {
       }
       steps.put(name, step);
     }
-    return new JobRecord(scriptTime, steps);
+    return new JobRecord(scriptTime, draining, steps);
   }
 
   private static void writeBytes(DataOutputStream out, byte[] bytes) throws IOException {

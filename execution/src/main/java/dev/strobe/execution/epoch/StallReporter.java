@@ -10,6 +10,7 @@ import dev.strobe.state.KeyGroupRange;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,10 +24,12 @@ final class StallReporter {
 
   private final long patienceMillis = Long.getLong("strobe.stallWarningMillis", 30_000);
   private final Plan plan;
+  private final Tasks tasks;
   private final Map<Place, Standstill> standstills = new HashMap<>();
   private long warnOfEpochAt = NEVER;
 
-  StallReporter(Plan plan) {
+  StallReporter(Plan plan, Tasks tasks) {
+    this.tasks = tasks;
     this.plan = plan;
   }
 
@@ -40,11 +43,11 @@ final class StallReporter {
     if (now >= warnOfEpochAt) {
       warnOfEpochAt = NEVER;
       LOG.warn(
-          "Epoch {} has not ended for {} ms, so nothing is being committed. It waits for the stage"
-              + " of these transforms, one of which is blocked or slow: {}",
+          "Epoch {} has not ended for {} ms, so nothing is being committed. It waits for the stage of {}.{}",
           reports.barrier().epoch(),
           patienceMillis,
-          plan.stages().get(reports.firstAwaitedStage()).steps().stream().map(Step::name).toList());
+          plan.stages().get(reports.firstAwaitedStage()).steps().stream().map(Step::name).toList(),
+          tasks.whereabouts().stream().map(place -> "\n  " + place).collect(Collectors.joining()));
     }
     return warnOfEpochAt;
   }

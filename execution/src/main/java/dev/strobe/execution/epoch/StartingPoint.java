@@ -28,7 +28,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A job's tasks as they begin: at the last commit if there is one, else with nothing read. */
-public record StartingPoint(long epoch, long scriptTime, List<TaskSpec> tasks) {
+public record StartingPoint(long epoch, long scriptTime, boolean draining, List<TaskSpec> tasks) {
   private static final Logger LOG = LoggerFactory.getLogger(StartingPoint.class);
   private static final KeyGroupRange ALL_KEY_GROUPS = new KeyGroupRange(0, Plan.KEY_GROUPS);
 
@@ -41,7 +41,7 @@ public record StartingPoint(long epoch, long scriptTime, List<TaskSpec> tasks) {
   public static StartingPoint of(
       Plan plan, @Nullable Commit commit, int parallelism, Services services) {
     JobRecord record =
-        commit == null ? new JobRecord(0, Map.of()) : JobRecord.decode(commit.metadata());
+        commit == null ? new JobRecord(0, false, Map.of()) : JobRecord.decode(commit.metadata());
     List<StoreVersion> stores = commit == null ? List.of() : commit.stores();
     long epoch = commit == null ? 1 : commit.epoch() + 1;
     refuseMismatches(plan, record);
@@ -72,7 +72,7 @@ public record StartingPoint(long epoch, long scriptTime, List<TaskSpec> tasks) {
                 stores.stream().filter(store -> names.contains(store.name())).toList()));
       }
     }
-    return new StartingPoint(epoch, record.scriptTime(), tasks);
+    return new StartingPoint(epoch, record.scriptTime(), record.draining(), tasks);
   }
 
   /** How many tasks each stage has. */
@@ -116,6 +116,8 @@ public record StartingPoint(long epoch, long scriptTime, List<TaskSpec> tasks) {
       LOG.warn(
           "The checkpoint belongs to a job that has finished or was drained, so there is nothing"
               + " left to do. To run it again, use another --checkpointLocation.");
+    } else if (record.draining()) {
+      LOG.warn("The job was being drained at the commit of epoch {}. The drain goes on.", epoch);
     } else {
       LOG.info("Resuming from the commit of epoch {}", epoch);
     }
@@ -132,7 +134,10 @@ public record StartingPoint(long epoch, long scriptTime, List<TaskSpec> tasks) {
     JobRecord.SavedStep saved = record.steps().get(stage.name());
     List<byte[]> splits;
     try {
-      splits = saved == null ? splitter.split(parallelism, services) : saved.splits();
+      splits =
+          saved == null
+              ? splitter.split(parallelism, services)
+              : splitter.resume(saved.splits(), parallelism, services);
     } catch (Exception e) {
       throw new StepFailure(stage.name(), 0, epoch, e);
     }

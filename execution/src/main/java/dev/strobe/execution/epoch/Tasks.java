@@ -1,6 +1,7 @@
 package dev.strobe.execution.epoch;
 
 import dev.strobe.execution.task.Command;
+import java.util.List;
 
 /** The coordinator's way to reach a job's tasks, wherever they run. */
 public interface Tasks {
@@ -9,4 +10,7 @@ public interface Tasks {
 
   /** Sends the command to every task of the stage, without waiting. Commands arrive in order. */
   void send(int stage, Command command);
+
+  /** Says, for each task that is in user code right now, which code that is. */
+  List<String> whereabouts();
 }

@@ -1,17 +1,39 @@
 package dev.strobe.execution.exchange;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.strobe.execution.operator.BatchReceiver;
 import org.jspecify.annotations.Nullable;
 
 /** The receiving end of a channel. */
 public final class ChannelReader {
   private final Buffering buffering;
+  private final boolean frees;
   private Segment head;
   private int position;
 
   ChannelReader(Segment first, Buffering buffering) {
-    this.head = first;
+    this(first, 0, buffering, true);
+  }
+
+  private ChannelReader(Segment head, int position, Buffering buffering, boolean frees) {
+    this.head = head;
+    this.position = position;
     this.buffering = buffering;
+    this.frees = frees;
+  }
+
+  /** A reader from this one's place on, which leaves what it reads for others to read again. */
+  ChannelReader lookAhead() {
+    return new ChannelReader(head, position, buffering, false);
+  }
+
+  /** Frees all that a reader from {@link #lookAhead} has read. */
+  void catchUpWith(ChannelReader ahead) {
+    while (head != ahead.head) {
+      moveTo(requireNonNull(head.next));
+    }
+    position = ahead.position;
   }
 
   /**
@@ -65,11 +87,13 @@ public final class ChannelReader {
   }
 
   private void moveTo(Segment next) {
-    if (head.size() > 0) {
-      buffering.consumed(head);
+    if (frees) {
+      if (head.size() > 0) {
+        buffering.consumed(head);
+      }
+      // A dead segment that was promoted would otherwise keep all later ones from being collected.
+      head.next = null;
     }
-    // A dead segment that was promoted would otherwise keep all later ones from being collected.
-    head.next = null;
     head = next;
     position = next.start;
   }

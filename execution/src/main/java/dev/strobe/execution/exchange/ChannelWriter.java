@@ -1,5 +1,9 @@
 package dev.strobe.execution.exchange;
 
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+
 /**
  * The sending end of a channel: an ordered pipe from one task to another.
  *
@@ -16,6 +20,10 @@ final class ChannelWriter {
   private Segment tail = new Segment(null);
   private byte[] buffer = new byte[0];
   private int position;
+
+  /** What precedes the first segment that is held back, if this writer holds its segments back. */
+  private @Nullable Segment beforeHeld;
+
   private boolean tailTakesRecords;
   private boolean unannounced;
 
@@ -28,6 +36,32 @@ final class ChannelWriter {
   /** The other end. Call it once, before anything is written. */
   ChannelReader openReader() {
     return new ChannelReader(tail, buffering);
+  }
+
+  /** A writer whose records reach this one's channel only through {@link #handOverTo}. */
+  ChannelWriter holdingBack() {
+    ChannelWriter holding = new ChannelWriter(buffering, new Doorbell(), maxBufferBytes);
+    holding.beforeHeld = holding.tail;
+    return holding;
+  }
+
+  /** Moves what is held back, which must end in a marker, to the end of the channel. */
+  void handOverTo(ChannelWriter channel) {
+    channel.append(requireNonNull(requireNonNull(beforeHeld).next));
+    channel.tail = tail;
+    channel.receiver.ringIfAsleep();
+    tail = new Segment(null);
+    beforeHeld = tail;
+  }
+
+  /** Frees what is held back. Nothing may be written afterwards. */
+  void discardHeld() {
+    for (Segment held = requireNonNull(beforeHeld); held.next != null; held = held.next) {
+      if (held.size() > 0) {
+        buffering.consumed(held);
+      }
+    }
+    beforeHeld = tail;
   }
 
   void write(byte[] record, int length) {

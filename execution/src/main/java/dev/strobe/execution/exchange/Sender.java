@@ -2,6 +2,7 @@ package dev.strobe.execution.exchange;
 
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Outlet;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +46,8 @@ public final class Sender implements Outlet {
 
   public void sendBarrier(Barrier barrier) {
     sendToAll(new Marker.EpochEnd(barrier));
+    // Each epoch states its own times, so that a task can start with any epoch's input.
+    sent = null;
     announce();
   }
 
@@ -54,6 +57,23 @@ public final class Sender implements Outlet {
       for (ChannelWriter channel : channels) {
         channel.announce();
       }
+    }
+  }
+
+  /** A sender whose output reaches this one's channels only through {@link #handOverTo}. */
+  Sender holdingBack() {
+    return new Sender(Arrays.stream(channels).map(ChannelWriter::holdingBack).toList(), false);
+  }
+
+  void handOverTo(Sender real) {
+    for (int i = 0; i < channels.length; i++) {
+      channels[i].handOverTo(real.channels[i]);
+    }
+  }
+
+  void discardHeld() {
+    for (ChannelWriter channel : channels) {
+      channel.discardHeld();
     }
   }
 

@@ -7,6 +7,7 @@ import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +55,9 @@ final class StoredBuffering implements Buffering, AutoCloseable {
 
   @Override
   public synchronized byte[] readBack(Segment segment) {
+    if (segment.spillFreed) {
+      throw new CancellationException("Another copy of this task has finished first");
+    }
     byte[] bytes = new byte[segment.size()];
     try {
       RandomAccessFile source = requireNonNull(file);
@@ -62,9 +66,6 @@ final class StoredBuffering implements Buffering, AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read the spill file " + path, e);
     }
-    if (--segmentsOnDisk == 0) {
-      close();
-    }
     return bytes;
   }
 
@@ -72,6 +73,15 @@ final class StoredBuffering implements Buffering, AutoCloseable {
   public void consumed(Segment segment) {
     if (segment.spillOffset < 0) {
       allowance.addAndGet(segment.size());
+    } else {
+      freeSpilled(segment);
+    }
+  }
+
+  private synchronized void freeSpilled(Segment segment) {
+    segment.spillFreed = true;
+    if (--segmentsOnDisk == 0) {
+      close();
     }
   }
 

@@ -3,24 +3,13 @@ package dev.strobe.execution.local;
 import static dev.strobe.execution.operator.Time.NEVER;
 
 import dev.strobe.execution.epoch.Coordinator;
-import dev.strobe.execution.epoch.MicroBatchScheduler;
-import dev.strobe.execution.epoch.RealTimeScheduler;
-import dev.strobe.execution.epoch.StartingPoint;
-import dev.strobe.execution.epoch.Tasks;
 import dev.strobe.execution.exchange.Doorbell;
-import dev.strobe.execution.exchange.LocalExchange;
-import dev.strobe.execution.exchange.Wiring;
 import dev.strobe.execution.operator.Clock;
-import dev.strobe.execution.operator.MemoryPool;
 import dev.strobe.execution.operator.Services;
 import dev.strobe.execution.plan.Plan;
-import dev.strobe.execution.task.Command;
-import dev.strobe.execution.task.TaskEnvironment;
-import dev.strobe.execution.task.TaskSpec;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.Stores;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -29,69 +18,38 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One run of a job's tasks, from a commit until they finish, fail or are cancelled. */
-final class Attempt implements Tasks {
+/**
+ * One run of a job's tasks on real threads, from a commit until they end, fail or are cancelled.
+ */
+final class Attempt {
   private static final Logger LOG = LoggerFactory.getLogger(Attempt.class);
 
-  /** How long user code gets to notice an interrupt before it is left behind. */
-  private static final long STOP_PATIENCE_MILLIS = 10_000;
+  private static final long COMMITTER_PATIENCE_SECONDS = 10;
 
   private final Clock clock = Clock.SYSTEM;
   private final ExecutorService committer =
       Executors.newSingleThreadExecutor(daemons("strobe-commit"));
   private final ExecutorService lentThreads = Executors.newCachedThreadPool(daemons("strobe-lent"));
-  private final List<List<TaskThread>> threads = new ArrayList<>();
-  private final List<Integer> taskCounts;
+  private final TaskThreads threads = new TaskThreads(clock);
   private final Doorbell doorbell = new Doorbell();
   private final Stores stores;
-  private final LocalExchange exchange;
-  private final Coordinator coordinator;
+  private final Assembly assembly;
   private volatile boolean cancelled;
 
   Attempt(Plan plan, JobSettings settings, Checkpoint checkpoint, Services services, Path scratch) {
-    StartingPoint start =
-        StartingPoint.of(plan, checkpoint.latest().orElse(null), settings.parallelism(), services);
-    boolean atOnce = settings.runsStagesAtOnce(plan);
-    this.taskCounts = start.taskCounts();
     this.stores = new Stores(checkpoint, scratch.resolve("stores"), settings.storeBytes());
-    this.exchange =
-        new LocalExchange(
-            plan,
-            taskCounts,
-            atOnce ? LocalExchange.Kind.STREAMED : LocalExchange.Kind.STORED,
-            settings.exchangeBytes(),
-            scratch);
-    this.coordinator =
-        new Coordinator(
-            plan,
-            start,
-            this,
-            atOnce ? new RealTimeScheduler(plan, this) : new MicroBatchScheduler(plan, this),
-            settings.pacing(plan),
-            new Coordinator.Environment(clock, checkpoint, committer, doorbell::ring));
-    TaskEnvironment environment =
-        new TaskEnvironment(
-            clock,
-            stores,
-            checkpoint.isDurable(),
-            new MemoryPool(settings.operatorBytes()),
-            lentThreads,
-            services,
-            coordinator::post);
-    taskCounts.forEach(unused -> threads.add(new ArrayList<>()));
-    for (TaskSpec spec : start.tasks()) {
-      Wiring wiring = exchange.wiringOf(spec.id().stage(), spec.id().partition());
-      threads.get(spec.id().stage()).add(new TaskThread(spec, environment, wiring));
-    }
+    Assembly.Host host = new Assembly.Host(clock, threads, committer, lentThreads, doorbell::ring);
+    this.assembly = new Assembly(plan, settings, checkpoint, stores, services, scratch, host);
   }
 
   /** Coordinates on the calling thread until the attempt is over and its resources are released. */
   JobOutcome run() throws InterruptedException {
     doorbell.installFor(Thread.currentThread());
+    Coordinator coordinator = coordinator();
     try {
       coordinate();
       // The tasks still have the last commit's callbacks to run, and those may fail too.
-      while (coordinator.isDone() && !cancelled && !joinTasks(100).isEmpty()) {
+      while (coordinator.isDone() && !cancelled && !threads.haveFinished()) {
         LOG.debug("Waiting for tasks to finalize and tear down");
       }
       long unused = coordinator.step();
@@ -99,15 +57,18 @@ final class Attempt implements Tasks {
       if (failure != null) {
         return new JobOutcome.Failed(failure);
       }
-      return coordinator.isDone() ? new JobOutcome.Finished() : new JobOutcome.Cancelled();
+      return coordinator.isDone() && coordinator.hasReachedTheEnd()
+          ? new JobOutcome.Finished(coordinator.isDraining())
+          : new JobOutcome.Cancelled();
     } finally {
-      stop();
+      release();
     }
   }
 
   private void coordinate() {
+    Coordinator coordinator = coordinator();
     while (!cancelled) {
-      long wakeUpAt = coordinator.step();
+      long wakeUpAt = assembly.step();
       if (coordinator.isDone() || coordinator.failure() != null) {
         return;
       }
@@ -118,58 +79,36 @@ final class Attempt implements Tasks {
     }
   }
 
+  Coordinator coordinator() {
+    return assembly.coordinator();
+  }
+
   void cancel() {
     cancelled = true;
     doorbell.ring();
   }
 
-  void drain() {
-    coordinator.drain();
+  /** Whether a commit hangs in storage, so that no other may be started. */
+  boolean isStillCommitting() {
+    return !committer.isTerminated();
   }
 
-  @Override
-  public int countIn(int stage) {
-    return taskCounts.get(stage);
-  }
-
-  @Override
-  public void send(int stage, Command command) {
-    if (!cancelled) {
-      threads.get(stage).forEach(thread -> thread.post(command));
-    }
-  }
-
-  private void stop() throws InterruptedException {
-    threads.forEach(stage -> stage.forEach(TaskThread::cancel));
+  private void release() throws InterruptedException {
+    assembly.cancel();
     committer.shutdownNow();
-    List<String> stuck = joinTasks(STOP_PATIENCE_MILLIS);
+    List<String> stuck = threads.awaitCancelled();
+    if (!stuck.isEmpty()) {
+      LOG.warn("Threads that ignore interrupts were left running: {}", stuck);
+    }
     lentThreads.shutdownNow();
-    if (!lentThreads.awaitTermination(STOP_PATIENCE_MILLIS, TimeUnit.MILLISECONDS)) {
+    if (!lentThreads.awaitTermination(1, TimeUnit.SECONDS)) {
       LOG.warn("A splittable DoFn ignores interrupts, and its thread was left running");
     }
-    boolean committerEnded =
-        committer.awaitTermination(STOP_PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
-    exchange.close();
-    if (stuck.isEmpty() && committerEnded) {
-      stores.close();
-    } else {
-      // Freeing RocksDB under a thread that may still use it would crash the JVM.
-      LOG.warn("Threads that ignore interrupts were left running, with their memory: {}", stuck);
+    if (!committer.awaitTermination(COMMITTER_PATIENCE_SECONDS, TimeUnit.SECONDS)) {
+      LOG.warn("A write to the checkpoint ignores interrupts, and its thread was left running");
     }
-  }
-
-  /** Returns the names of the threads that did not end in time. */
-  private List<String> joinTasks(long millis) throws InterruptedException {
-    long deadline = clock.ticks() + millis;
-    List<String> alive = new ArrayList<>();
-    for (List<TaskThread> stage : threads) {
-      for (TaskThread thread : stage) {
-        if (!thread.join(deadline - clock.ticks())) {
-          alive.add(thread.name());
-        }
-      }
-    }
-    return alive;
+    assembly.close();
+    stores.close();
   }
 
   private static ThreadFactory daemons(String name) {

@@ -3,8 +3,9 @@ package dev.strobe.execution.local;
 /** How a job ended. */
 public sealed interface JobOutcome {
   /** All input was processed and committed, or all that was read before a drain. */
-  record Finished() implements JobOutcome {}
+  record Finished(boolean drained) implements JobOutcome {}
 
+  /** It was cancelled or stopped, and can resume from its last commit. */
   record Cancelled() implements JobOutcome {}
 
   record Failed(Throwable cause) implements JobOutcome {}

@@ -12,7 +12,23 @@ import org.jspecify.annotations.Nullable;
  * @param memoryBytes one budget for operators, exchanges and RocksDB
  */
 public record JobSettings(
-    boolean realTime, @Nullable Long epochMillis, int parallelism, long memoryBytes) {
+    boolean realTime,
+    @Nullable Long epochMillis,
+    int parallelism,
+    long memoryBytes,
+    Recovery recovery) {
+
+  /**
+   * What to do about failed and slow tasks.
+   *
+   * @param maxRestarts how often in a row a streaming job returns to its last commit
+   * @param taskRetries how often in one epoch a task is retried alone, where that is possible
+   * @param speculation whether such a task is raced by a copy when it is slow
+   */
+  public record Recovery(int maxRestarts, int taskRetries, boolean speculation) {}
+
+  private static final long LEAST_UNCOMMITTED_BYTES = 64 << 20;
+
   long operatorBytes() {
     return memoryBytes / 2;
   }
@@ -21,8 +37,13 @@ public record JobSettings(
     return memoryBytes / 5;
   }
 
-  long storeBytes() {
+  public long storeBytes() {
     return memoryBytes - operatorBytes() - exchangeBytes();
+  }
+
+  /** For each task. These bytes wait on the local disk. */
+  long uncommittedBytes() {
+    return Math.max(LEAST_UNCOMMITTED_BYTES, memoryBytes / parallelism);
   }
 
   boolean runsStagesAtOnce(Plan plan) {

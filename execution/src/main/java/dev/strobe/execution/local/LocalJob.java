@@ -1,25 +1,50 @@
 package dev.strobe.execution.local;
 
+import static dev.strobe.execution.operator.Time.NEVER;
+
+import dev.strobe.execution.operator.Clock;
 import dev.strobe.execution.operator.Services;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.state.Checkpoint;
+import dev.strobe.state.Commit;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A plan running on threads of this JVM. Any thread may call its methods. */
+/** A plan running on threads of this JVM, across its restarts. Any thread may call its methods. */
 public final class LocalJob {
   private static final Logger LOG = LoggerFactory.getLogger(LocalJob.class);
 
+  private final Plan plan;
+  private final JobSettings settings;
   private final Checkpoint checkpoint;
+  private final Services services;
   private final ScratchFolder scratch;
-  private final Attempt attempt;
+  private final Restarts restarts;
+  private final Thread thread = new Thread(this::run, "strobe-coordinator");
   private final CompletableFuture<JobOutcome> outcome = new CompletableFuture<>();
+  private int attempts;
 
-  private LocalJob(Checkpoint checkpoint, ScratchFolder scratch, Attempt attempt) {
+  // Guarded by this. Between two attempts there is none, and the thread may be interrupted.
+  private @Nullable Attempt attempt;
+  private boolean ending;
+  private boolean draining;
+
+  private LocalJob(
+      Plan plan,
+      JobSettings settings,
+      Checkpoint checkpoint,
+      Services services,
+      ScratchFolder scratch) {
+    this.plan = plan;
+    this.settings = settings;
     this.checkpoint = checkpoint;
+    this.services = services;
     this.scratch = scratch;
-    this.attempt = attempt;
+    this.restarts = new Restarts(canResumeMidway() ? settings.recovery().maxRestarts() : 0);
+    this.attempt = newAttempt();
   }
 
   /**
@@ -34,15 +59,10 @@ public final class LocalJob {
     ScratchFolder scratch = null;
     try {
       scratch = ScratchFolder.create();
-      LocalJob job =
-          new LocalJob(
-              checkpoint,
-              scratch,
-              new Attempt(plan, settings, checkpoint, services, scratch.path()));
+      LocalJob job = new LocalJob(plan, settings, checkpoint, services, scratch);
       // Not a daemon: a job that was started without waiting keeps its process alive.
-      Thread coordinator = new Thread(job::run, "strobe-coordinator");
-      coordinator.setDaemon(false);
-      coordinator.start();
+      job.thread.setDaemon(false);
+      job.thread.start();
       return job;
     } catch (RuntimeException | Error e) {
       checkpoint.close();
@@ -58,23 +78,46 @@ public final class LocalJob {
     return outcome;
   }
 
-  /** Stops the job without a further commit. */
+  /** Whether it is a streaming job with a checkpoint, so that it can restart and {@link #stop}. */
+  public boolean canResumeMidway() {
+    return plan.kind() == Plan.Kind.STREAMING && checkpoint.isDurable();
+  }
+
+  /** Ends the job without a further commit. */
   public void cancel() {
-    attempt.cancel();
+    end(Attempt::cancel);
+  }
+
+  /** Has the job commit its open epoch and end, with its windows still open. */
+  public void stop() {
+    end(running -> running.coordinator().stop());
   }
 
   /** Has the job stop reading, fire everything that is pending, commit and end. */
-  public void drain() {
-    attempt.drain();
+  public synchronized void drain() {
+    draining = true;
+    if (attempt != null) {
+      attempt.coordinator().drain();
+    }
+  }
+
+  private synchronized void end(Consumer<Attempt> how) {
+    if (attempt != null) {
+      how.accept(attempt);
+    } else if (!ending) {
+      thread.interrupt();
+    }
+    ending = true;
   }
 
   private void run() {
     JobOutcome result;
     try {
-      result = attempt.run();
+      result = runAttempts();
     } catch (Throwable t) {
-      result = new JobOutcome.Failed(t);
+      result = isEnding() ? new JobOutcome.Cancelled() : new JobOutcome.Failed(t);
     }
+    refuseInterrupts();
     try {
       checkpoint.close();
       scratch.close();
@@ -83,5 +126,84 @@ public final class LocalJob {
     } finally {
       outcome.complete(result);
     }
+  }
+
+  private JobOutcome runAttempts() throws InterruptedException {
+    while (true) {
+      long startedAt = Clock.SYSTEM.ticks();
+      long epochBefore = committedEpoch();
+      Throwable failure;
+      Attempt current = null;
+      try {
+        current = currentOrNextAttempt();
+        JobOutcome result = current.run();
+        if (!(result instanceof JobOutcome.Failed failed)) {
+          return result;
+        }
+        failure = failed.cause();
+      } catch (RuntimeException e) {
+        failure = e;
+      }
+      if (!clearAttempt()) {
+        return current == null ? new JobOutcome.Cancelled() : new JobOutcome.Failed(failure);
+      }
+      if (current != null && current.isStillCommitting()) {
+        return new JobOutcome.Failed(failure);
+      }
+      long delay =
+          restarts.delayAfter(
+              failure, Clock.SYSTEM.ticks() - startedAt, committedEpoch() > epochBefore);
+      if (delay == NEVER) {
+        return new JobOutcome.Failed(restarts.cause());
+      }
+      Thread.sleep(delay);
+    }
+  }
+
+  private Attempt currentOrNextAttempt() throws InterruptedException {
+    synchronized (this) {
+      if (attempt != null) {
+        return attempt;
+      }
+    }
+    // The failure may have been only a symptom of a takeover.
+    checkpoint.confirmOwnership();
+    services.returnTo(committedEpoch());
+    Attempt next = newAttempt();
+    synchronized (this) {
+      if (ending) {
+        throw new InterruptedException();
+      }
+      attempt = next;
+      if (draining) {
+        next.coordinator().drain();
+      }
+    }
+    return next;
+  }
+
+  /** Each has a folder of its own, since threads of an earlier one may have been left behind. */
+  private Attempt newAttempt() {
+    return new Attempt(
+        plan, settings, checkpoint, services, scratch.path().resolve("attempt-" + attempts++));
+  }
+
+  /** Says whether another may follow. */
+  private synchronized boolean clearAttempt() {
+    attempt = null;
+    return !ending;
+  }
+
+  private synchronized boolean isEnding() {
+    return ending;
+  }
+
+  private synchronized void refuseInterrupts() {
+    ending = true;
+    Thread.interrupted();
+  }
+
+  private long committedEpoch() {
+    return checkpoint.latest().map(Commit::epoch).orElse(0L);
   }
 }

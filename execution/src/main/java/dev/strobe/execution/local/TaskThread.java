@@ -1,46 +1,62 @@
 package dev.strobe.execution.local;
 
 import dev.strobe.execution.exchange.Doorbell;
-import dev.strobe.execution.exchange.Wiring;
-import dev.strobe.execution.task.Command;
+import dev.strobe.execution.operator.Clock;
 import dev.strobe.execution.task.Task;
-import dev.strobe.execution.task.TaskEnvironment;
-import dev.strobe.execution.task.TaskEvent;
+import dev.strobe.execution.task.TaskLauncher;
 import dev.strobe.execution.task.TaskSpec;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** The thread that owns one task: it steps the task, and rests when there is nothing to do. */
-final class TaskThread {
+final class TaskThread implements TaskLauncher.Launched {
   private static final long LONG_NAP_NANOS = 2_000_000;
   private static final long SHORT_NAP_NANOS = 200_000;
   private static final long LONGEST_SLEEP_MILLIS = 60_000;
 
   private final Task task;
   private final Doorbell doorbell;
-  private final TaskEnvironment environment;
+  private final Clock clock;
+  private final Runnable afterClosing;
   private final Thread thread;
   private volatile boolean cancelled;
   private boolean closing;
 
-  TaskThread(TaskSpec spec, TaskEnvironment environment, Wiring wiring) {
-    this.task = new Task(spec, environment, wiring);
-    this.doorbell = wiring.doorbell();
-    this.environment = environment;
+  TaskThread(Task task, Clock clock, Runnable afterClosing) {
+    this.task = task;
+    this.doorbell = task.doorbell();
+    this.clock = clock;
+    this.afterClosing = afterClosing;
+    TaskSpec spec = task.spec();
     String name = "strobe-task-%s-%d".formatted(spec.stage().name(), spec.id().partition());
     this.thread = new Thread(this::run, name);
     thread.setDaemon(true);
     doorbell.installFor(thread);
   }
 
-  /** The thread starts with its first command, so that a batch job's later stages cost nothing. */
-  void post(Command command) {
-    task.post(command);
-    if (thread.getState() == Thread.State.NEW) {
-      thread.start();
-    }
+  void start() {
+    thread.start();
   }
 
-  synchronized void cancel() {
+  @Override
+  public @Nullable String whereabouts() {
+    return UserFrames.describe(thread.getStackTrace());
+  }
+
+  boolean isAlive() {
+    return thread.isAlive();
+  }
+
+  boolean isCancelled() {
+    return cancelled;
+  }
+
+  synchronized boolean isClosing() {
+    return closing;
+  }
+
+  @Override
+  public synchronized void cancel() {
     cancelled = true;
     doorbell.cancel();
     if (!closing) {
@@ -63,11 +79,12 @@ final class TaskThread {
       stepUntilDone();
     } catch (Throwable t) {
       if (!cancelled) {
-        environment.coordinator().accept(new TaskEvent.Failed(t));
+        task.fail(t);
       }
     } finally {
       beginClosing();
       task.close();
+      afterClosing.run();
     }
   }
 
@@ -98,7 +115,7 @@ final class TaskThread {
   }
 
   private void sleep() {
-    long now = environment.clock().ticks();
+    long now = clock.ticks();
     long millis = Math.min(task.wakeUpAt(), now + LONGEST_SLEEP_MILLIS) - now;
     if (millis > 0 && doorbell.isAsleep()) {
       doorbell.await(TimeUnit.MILLISECONDS.toNanos(millis));

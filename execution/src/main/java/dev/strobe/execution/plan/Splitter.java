@@ -9,6 +9,12 @@ public interface Splitter extends Serializable {
   /** The splits of a source that has not been read yet. */
   List<byte[]> split(int parallelism, Services services) throws Exception;
 
+  /** The splits with which to go on from those of a commit. */
+  default List<byte[]> resume(List<byte[]> saved, int parallelism, Services services)
+      throws Exception {
+    return saved;
+  }
+
   /** Whether a split may block or never end, and so needs a task to itself. */
   boolean needsTaskPerSplit();
 }

@@ -23,4 +23,9 @@ public record Stage(List<Step> steps, @Nullable Splitter splitter, int tasks)
   public boolean isSource() {
     return splitter != null;
   }
+
+  /** Whether it carries nothing from one epoch into the next. A source carries its splits. */
+  public boolean isStateless() {
+    return !isSource() && steps.stream().allMatch(step -> step.stateLayout() == null);
+  }
 }

@@ -18,6 +18,9 @@ public sealed interface Command extends Serializable {
   /** Has sources stop reading and release their watermarks. */
   record Drain() implements Command {}
 
-  /** The job is complete. */
+  /** Has the task do nothing for now, or go on. */
+  record Pause(boolean paused) implements Command {}
+
+  /** The job is over, and its last commit is durable. */
   record Finish() implements Command {}
 }

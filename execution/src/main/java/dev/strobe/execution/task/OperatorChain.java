@@ -14,7 +14,9 @@ import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.Step;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -157,6 +159,27 @@ final class OperatorChain {
       each((operator, context) -> reports.add(context.save(operator)));
     }
     return reports;
+  }
+
+  /** Has operators without state note what they did in an epoch that a later commit will cover. */
+  void saveWithoutCommit() {
+    each((operator, context) -> operator.save().isEmpty());
+  }
+
+  Map<String, StepProgress> progress() {
+    Map<String, StepProgress> progress = new HashMap<>();
+    for (StepContext context : contexts) {
+      progress.put(context.name(), context.progress());
+    }
+    return progress;
+  }
+
+  long unsealedBytes() {
+    long bytes = 0;
+    for (StepContext context : contexts) {
+      bytes += context.unsealedBytes();
+    }
+    return bytes;
   }
 
   long wakeUpAt() {

@@ -62,10 +62,18 @@ final class StepContext implements OperatorContext {
     boolean held = time.outputWatermark() < time.inputWatermark();
     return new StepReport(
         name(),
-        new StepProgress(keyGroups(), time.inputWatermark(), time.outputWatermark()),
+        progress(),
         held ? operator.describeHold() : null,
         splits,
         store == null ? null : store.seal(epochs().current()));
+  }
+
+  StepProgress progress() {
+    return new StepProgress(keyGroups(), time.inputWatermark(), time.outputWatermark());
+  }
+
+  long unsealedBytes() {
+    return store == null ? 0 : store.unsealedBytes();
   }
 
   void close() {

@@ -2,11 +2,14 @@ package dev.strobe.execution.task;
 
 import static dev.strobe.execution.operator.Time.NEVER;
 
+import dev.strobe.execution.exchange.Doorbell;
 import dev.strobe.execution.exchange.Wiring;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Clock;
+import dev.strobe.execution.operator.CommitCallback;
 import dev.strobe.execution.plan.Plan;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
@@ -14,7 +17,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  * One partition of one stage.
  *
  * <p>One thread owns a task and all its state, and advances it by calling {@link #step}. Others
- * only {@link #post} commands. A task does not know the job's mode: it runs when it is told to.
+ * only post commands, through its {@link TaskSlot}. A task does not know the job's mode: it runs
+ * when it is told to.
  */
 public final class Task {
   /** How long a barrier waits for timers and other backlog before it cuts in. */
@@ -45,12 +49,24 @@ public final class Task {
   private final Inputs inputs;
   private final OperatorChain operators;
 
+  private final CommitCallbacks callbacks;
+  private final boolean replaceable;
   private long runThroughEpoch = -1;
+  private boolean paused;
+  private boolean overloaded;
   private long alignedAt = NEVER;
   private boolean opened;
   private boolean finished;
 
-  public Task(TaskSpec spec, TaskEnvironment environment, Wiring wiring) {
+  /** A task is replaceable if a copy of it may take over between two commits. */
+  Task(
+      TaskSpec spec,
+      TaskEnvironment environment,
+      Wiring wiring,
+      CommitCallbacks callbacks,
+      boolean replaceable) {
+    this.callbacks = callbacks;
+    this.replaceable = replaceable;
     this.spec = spec;
     this.environment = environment;
     this.wiring = wiring;
@@ -60,8 +76,17 @@ public final class Task {
     this.operators = new OperatorChain(spec, environment, epochs, channels, wiring.outgoing());
   }
 
+  public TaskSpec spec() {
+    return spec;
+  }
+
+  /** Wakes the thread that steps this task. */
+  public Doorbell doorbell() {
+    return wiring.doorbell();
+  }
+
   /** Any thread may call this. */
-  public void post(Command command) {
+  void post(Command command) {
     mailbox.add(command);
     wiring.doorbell().ring();
   }
@@ -84,6 +109,10 @@ public final class Task {
     }
     read |= inputs.readMain(operators, BYTES_PER_STEP);
 
+    if (!overloaded && operators.unsealedBytes() > environment.uncommittedBytes()) {
+      overloaded = true;
+      environment.coordinator().accept(new TaskEvent.Overloaded(epochs.current()));
+    }
     Barrier barrier = inputs.alignedBarrier();
     if (barrier != null) {
       return approach(barrier);
@@ -113,12 +142,25 @@ public final class Task {
     return mayWork ? operators.wakeUpAt() : NEVER;
   }
 
+  /** Reports what {@link #step} threw. The task is then only good for closing. */
+  public void fail(Throwable cause) {
+    environment.coordinator().accept(new TaskEvent.Failed(cause));
+  }
+
   public void close() {
     operators.close();
   }
 
+  Map<String, StepProgress> progress() {
+    return operators.progress();
+  }
+
+  List<CommitCallback> takeCallbacks() {
+    return epochs.takeCallbacks();
+  }
+
   private boolean isRunning() {
-    return epochs.current() <= runThroughEpoch;
+    return !paused && epochs.current() <= runThroughEpoch;
   }
 
   /** Returns false once the job is complete. */
@@ -129,7 +171,9 @@ public final class Task {
       } else if (command instanceof Command.EndEpoch end) {
         inputs.arrived(end.barrier());
       } else if (command instanceof Command.Committed committed) {
-        epochs.committed(committed.notice());
+        callbacks.run(committed.notice());
+      } else if (command instanceof Command.Pause pause) {
+        paused = pause.paused();
       } else if (command instanceof Command.Drain) {
         epochs.startDraining();
       } else if (command instanceof Command.Finish) {
@@ -168,6 +212,11 @@ public final class Task {
 
   private void endEpoch(Barrier barrier) {
     List<StepReport> steps = operators.endEpoch(barrier);
+    if (barrier.commits()) {
+      overloaded = false;
+    } else if (replaceable) {
+      operators.saveWithoutCommit();
+    }
     for (Wiring.Outgoing out : wiring.outgoing()) {
       out.sender().sendBarrier(barrier);
     }

@@ -10,13 +10,21 @@ import java.util.function.Consumer;
 /**
  * What the process gives all of a job's tasks.
  *
+ * @param uncommittedBytes how much a task's stores may change before it wants a commit
  * @param coordinator takes events from any thread
  */
 public record TaskEnvironment(
     Clock clock,
     Stores stores,
     boolean durable,
+    long uncommittedBytes,
     MemoryPool memory,
     Executor lentThreads,
     Services services,
-    Consumer<TaskEvent> coordinator) {}
+    Consumer<TaskEvent> coordinator) {
+
+  TaskEnvironment reportingTo(Consumer<TaskEvent> other) {
+    return new TaskEnvironment(
+        clock, stores, durable, uncommittedBytes, memory, lentThreads, services, other);
+  }
+}

@@ -3,20 +3,17 @@ package dev.strobe.execution.task;
 import dev.strobe.execution.exchange.Doorbell;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.CommitCallback;
-import dev.strobe.execution.operator.CommitNotice;
 import dev.strobe.execution.operator.EpochControl;
-import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** A task's place among the epochs, and the callbacks that wait for commits. */
+/** A task's place among the epochs, and the callbacks of its open one. */
 final class TaskEpochs implements EpochControl {
-  private record Waiting(long epoch, CommitCallback callback) {}
 
   private final TaskEnvironment environment;
   private final Doorbell doorbell;
-  private final Queue<Waiting> callbacks = new ArrayDeque<>();
+  private final List<CommitCallback> callbacks = new ArrayList<>();
   private final AtomicBoolean workAnnounced = new AtomicBoolean();
 
   private long current;
@@ -49,7 +46,7 @@ final class TaskEpochs implements EpochControl {
 
   @Override
   public void afterCommit(CommitCallback callback) {
-    callbacks.add(new Waiting(current, callback));
+    callbacks.add(callback);
   }
 
   @Override
@@ -85,10 +82,11 @@ final class TaskEpochs implements EpochControl {
     draining = true;
   }
 
-  void committed(CommitNotice notice) throws Exception {
-    while (!callbacks.isEmpty() && callbacks.element().epoch() <= notice.epoch()) {
-      callbacks.remove().callback().run(notice);
-    }
+  /** The callbacks of the epoch that has just ended. */
+  List<CommitCallback> takeCallbacks() {
+    List<CommitCallback> taken = List.copyOf(callbacks);
+    callbacks.clear();
+    return taken;
   }
 
   /** Lets the next announcement through. Call it before asking operators what work they have. */
@@ -100,7 +98,7 @@ final class TaskEpochs implements EpochControl {
   void end(TaskId task, List<StepReport> steps, boolean finished, long wakeUpInMillis) {
     TaskEvent report =
         new TaskEvent.EpochEnded(
-            task, steps, finished, commitRequested, wakeUpInMillis, scriptAdvance);
+            task, current, steps, finished, commitRequested, wakeUpInMillis, scriptAdvance);
     current++;
     scriptAdvance = 0;
     commitRequested = false;

@@ -13,6 +13,7 @@ public sealed interface TaskEvent {
    */
   record EpochEnded(
       TaskId task,
+      long epoch,
       List<StepReport> steps,
       boolean finished,
       boolean awaitsCommit,
@@ -25,6 +26,9 @@ public sealed interface TaskEvent {
 
   /** An operator can go on only after a commit. */
   record CommitWanted() implements TaskEvent {}
+
+  /** The task has more changes than should wait for a commit. */
+  record Overloaded(long epoch) implements TaskEvent {}
 
   /** All of the task's watermarks have reached the end of time. */
   record Finished(TaskId task) implements TaskEvent {}

@@ -26,4 +26,11 @@ public record TaskSpec(
     List<byte[]> splits,
     Map<String, StepProgress> progress,
     List<StoreVersion> stores)
-    implements Serializable {}
+    implements Serializable {
+
+  /** The same task at the start of a later epoch. Only for a stage without state. */
+  TaskSpec startingAt(long laterEpoch, Map<String, StepProgress> reached) {
+    return new TaskSpec(
+        id, stage, kind, keyGroups, laterEpoch, scriptTime, splits, reached, stores);
+  }
+}

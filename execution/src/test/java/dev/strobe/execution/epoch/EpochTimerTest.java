@@ -50,16 +50,12 @@ class EpochTimerTest {
   }
 
   @Test
-  void slowStorageStopsMicroBatchesOnlyAfterAMinute() {
+  void microBatchesGoOnWhileACommitIsWritten() {
     EpochTimer timer = new EpochTimer(Pacing.microBatch(null), 0);
     assertThat(timer.cut(1_000)).isTrue();
     timer.workReadyAt(5_000);
     assertThat(timer.cutAt(5_000)).isLessThanOrEqualTo(5_000);
     assertThat(timer.cut(5_000)).as("a second commit starts").isFalse();
-
-    assertThat(timer.cutAt(61_001)).isEqualTo(NEVER);
-    timer.commitFinished();
-    assertThat(timer.cutAt(61_001)).isLessThanOrEqualTo(61_001);
   }
 
   @Test

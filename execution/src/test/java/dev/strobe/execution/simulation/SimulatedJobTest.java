@@ -3,6 +3,7 @@ package dev.strobe.execution.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.StepFailure;
 import dev.strobe.execution.plan.Edge;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -97,6 +99,99 @@ class SimulatedJobTest {
       job.stallStorage(false);
       job.runToTheEnd();
       assertThat(job.journal.all(Journal.CalledBack.class)).isNotEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void afterAMinuteOfStalledStorageTheJobWaitsForIt(Mode mode) throws Exception {
+    try (Simulation job = start(plan(Integer.MAX_VALUE), mode, 1)) {
+      job.stallStorage(true);
+      job.runUntil(() -> job.millis() > 50_000);
+      assertThat(makesProgress(job)).isTrue();
+
+      job.runUntil(() -> job.millis() > 70_000);
+      assertThat(makesProgress(job)).isFalse();
+
+      job.stallStorage(false);
+      assertThat(makesProgress(job)).isTrue();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aJobWithManyUncommittedBytesWaitsForStorage(Mode mode) throws Exception {
+    AtomicInteger megabytes = new AtomicInteger();
+    byte[] megabyte = new byte[1 << 20];
+    OperatorFactory writer =
+        context ->
+            new Operator() {
+              @Override
+              public boolean work() {
+                context.store().put(0, new byte[1], megabyte);
+                return megabytes.incrementAndGet() > 0;
+              }
+
+              @Override
+              public long eventTimeHold() {
+                return 0;
+              }
+            };
+    Stage stage =
+        new Stage(
+            List.of(new Step("write", writer, "bytes", List.of())),
+            new NumberSource.Ranges(1, 1),
+            Stage.PARALLELISM);
+    Plan plan = new Plan(Plan.Kind.STREAMING, List.of(stage), List.of());
+    try (Checkpoint checkpoint = Checkpoint.open(folder.resolve("checkpoint").toString());
+        Simulation job = new Simulation(plan, mode, 1, checkpoint, folder, new Random(1))) {
+      job.stallStorage(true);
+      job.runFor(2_000);
+
+      assertThat(job.millis()).isLessThan(60_000);
+      assertThat(megabytes.get()).as("one commit's worth and the next's").isBetween(64, 200);
+    }
+  }
+
+  private static boolean makesProgress(Simulation job) throws Exception {
+    int before = job.journal.all(Journal.Received.class).size();
+    job.runFor(500);
+    return job.journal.all(Journal.Received.class).size() > before;
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aStoppedJobHasCommittedAllThatItProcessedAndNoMore(Mode mode) throws Exception {
+    for (int seed = 0; seed < SEEDS; seed++) {
+      try (Simulation job = start(plan(Integer.MAX_VALUE), mode, seed)) {
+        job.runFor(500);
+        job.coordinator.stop();
+        job.runToTheEnd();
+
+        List<Journal.Durable> commits = job.journal.all(Journal.Durable.class);
+        assertThat(job.journal.all(Journal.Received.class))
+            .isNotEmpty()
+            .allMatch(each -> each.epoch() <= commits.get(commits.size() - 1).epoch());
+        assertThat(job.coordinator.hasReachedTheEnd()).isFalse();
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aDrainThatACommitHasBegunGoesOnAfterACrash(Mode mode) throws Exception {
+    String location = folder.resolve("checkpoint").toString();
+    Plan endless = plan(Integer.MAX_VALUE);
+    try (Checkpoint checkpoint = Checkpoint.open(location);
+        Simulation job = new Simulation(endless, mode, TASKS, checkpoint, folder, new Random(1))) {
+      job.coordinator.drain();
+      job.runUntil(() -> checkpoint.latest().isPresent());
+    }
+    try (Checkpoint checkpoint = Checkpoint.open(location);
+        Simulation job = new Simulation(endless, mode, TASKS, checkpoint, folder, new Random(1))) {
+      job.runToTheEnd();
+
+      assertThat(job.coordinator.isDraining()).isTrue();
     }
   }
 

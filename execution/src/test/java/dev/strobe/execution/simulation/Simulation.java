@@ -3,33 +3,24 @@ package dev.strobe.execution.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strobe.execution.epoch.Coordinator;
-import dev.strobe.execution.epoch.MicroBatchScheduler;
-import dev.strobe.execution.epoch.Pacing;
-import dev.strobe.execution.epoch.RealTimeScheduler;
-import dev.strobe.execution.epoch.StartingPoint;
-import dev.strobe.execution.epoch.Tasks;
-import dev.strobe.execution.exchange.LocalExchange;
-import dev.strobe.execution.operator.MemoryPool;
+import dev.strobe.execution.local.Assembly;
+import dev.strobe.execution.local.JobSettings;
 import dev.strobe.execution.operator.Services;
 import dev.strobe.execution.plan.Plan;
-import dev.strobe.execution.task.Command;
 import dev.strobe.execution.task.Task;
-import dev.strobe.execution.task.TaskEnvironment;
-import dev.strobe.execution.task.TaskId;
-import dev.strobe.execution.task.TaskSpec;
+import dev.strobe.execution.task.TaskLauncher;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.Stores;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
 import java.util.Random;
 import java.util.function.BooleanSupplier;
 
 /** Runs a real coordinator and real tasks on one thread, taking turns in a seeded order. */
-final class Simulation implements Tasks, AutoCloseable {
+final class Simulation implements TaskLauncher, AutoCloseable {
   enum Mode {
     REAL_TIME,
     MICRO_BATCH
@@ -43,51 +34,34 @@ final class Simulation implements Tasks, AutoCloseable {
 
   private final ManualClock clock = new ManualClock();
   private final Queue<Runnable> commits = new ArrayDeque<>();
-  private final Map<TaskId, Task> running = new LinkedHashMap<>();
+  private final List<Task> running = new ArrayList<>();
   private final Random random;
-  private final List<Integer> taskCounts;
+
   private final Stores stores;
-  private final LocalExchange exchange;
+  private final Assembly assembly;
   private boolean storageStalls;
 
   Simulation(
       Plan plan, Mode mode, int parallelism, Checkpoint checkpoint, Path scratch, Random random) {
     this.random = random;
-    boolean realTime = mode == Mode.REAL_TIME;
-    Services services = new Services(List.of(journal));
-    StartingPoint start =
-        StartingPoint.of(plan, checkpoint.latest().orElse(null), parallelism, services);
-    taskCounts = start.taskCounts();
-    stores = new Stores(checkpoint, scratch.resolve("stores"), MEMORY_BYTES);
-    exchange =
-        new LocalExchange(
-            plan,
-            taskCounts,
-            realTime ? LocalExchange.Kind.STREAMED : LocalExchange.Kind.STORED,
+    JobSettings settings =
+        new JobSettings(
+            mode == Mode.REAL_TIME,
+            null,
+            parallelism,
             MEMORY_BYTES,
-            scratch);
-    coordinator =
-        new Coordinator(
+            new JobSettings.Recovery(0, 0, false));
+    stores = new Stores(checkpoint, scratch.resolve("stores"), MEMORY_BYTES);
+    assembly =
+        new Assembly(
             plan,
-            start,
-            this,
-            realTime ? new RealTimeScheduler(plan, this) : new MicroBatchScheduler(plan, this),
-            realTime ? Pacing.realTime(null) : Pacing.microBatch(null),
-            new Coordinator.Environment(clock, checkpoint, this::startCommit, () -> {}));
-    TaskEnvironment environment =
-        new TaskEnvironment(
-            clock,
+            settings,
+            checkpoint,
             stores,
-            checkpoint.isDurable(),
-            new MemoryPool(MEMORY_BYTES),
-            Runnable::run,
-            services,
-            coordinator::post);
-    for (TaskSpec spec : start.tasks()) {
-      running.put(
-          spec.id(),
-          new Task(spec, environment, exchange.wiringOf(spec.id().stage(), spec.id().partition())));
-    }
+            new Services(List.of(journal)),
+            scratch,
+            new Assembly.Host(clock, this, this::startCommit, Runnable::run, () -> {}));
+    coordinator = assembly.coordinator();
   }
 
   void stallStorage(boolean stalls) {
@@ -95,7 +69,15 @@ final class Simulation implements Tasks, AutoCloseable {
   }
 
   void runToTheEnd() throws Exception {
-    runUntil(running::isEmpty);
+    runUntil(this::hasEnded);
+  }
+
+  private boolean hasEnded() {
+    return coordinator.isDone() && running.isEmpty();
+  }
+
+  long millis() {
+    return clock.millis();
   }
 
   void runUntil(BooleanSupplier condition) throws Exception {
@@ -106,7 +88,7 @@ final class Simulation implements Tasks, AutoCloseable {
   }
 
   void runFor(int turns) throws Exception {
-    for (int turn = 0; turn < turns && !running.isEmpty(); turn++) {
+    for (int turn = 0; turn < turns && !hasEnded(); turn++) {
       takeTurn();
     }
   }
@@ -116,23 +98,22 @@ final class Simulation implements Tasks, AutoCloseable {
       case 0 -> clock.advance(random.nextInt(150));
       case 1 -> coordinator.step();
       case 2 -> finishCommit();
-      default -> stepTask(List.copyOf(running.keySet()).get(random.nextInt(running.size())));
+      default -> stepSomeTask();
     }
   }
 
-  private void stepTask(TaskId id) throws Exception {
-    if (running.get(id).step() == Task.Outcome.DONE) {
-      running.remove(id).close();
+  private void stepSomeTask() throws Exception {
+    Task task = running.isEmpty() ? null : running.get(random.nextInt(running.size()));
+    if (task != null && task.step() == Task.Outcome.DONE) {
+      running.remove(task);
+      task.close();
     }
   }
 
   /** The coordinator commits an epoch as it ends, before any task can end the next. */
   private void startCommit(Runnable commit) {
     long epoch =
-        journal.all(Journal.Ended.class).stream()
-            .mapToLong(Journal.Ended::epoch)
-            .max()
-            .orElseThrow();
+        journal.all(Journal.Ended.class).stream().mapToLong(Journal.Ended::epoch).max().orElse(0);
     commits.add(
         () -> {
           commit.run();
@@ -148,25 +129,16 @@ final class Simulation implements Tasks, AutoCloseable {
   }
 
   @Override
-  public int countIn(int stage) {
-    return taskCounts.get(stage);
-  }
-
-  @Override
-  public void send(int stage, Command command) {
-    running.forEach(
-        (id, task) -> {
-          if (id.stage() == stage) {
-            task.post(command);
-          }
-        });
+  public Launched launch(Task task, Runnable afterClosing) {
+    running.add(task);
+    return () -> {};
   }
 
   /** Stops wherever the job is, as a crash would. */
   @Override
   public void close() {
-    running.values().forEach(Task::close);
-    exchange.close();
+    running.forEach(Task::close);
+    assembly.close();
     stores.close();
   }
 }

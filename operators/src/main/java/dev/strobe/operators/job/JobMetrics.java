@@ -1,5 +1,8 @@
 package dev.strobe.operators.job;
 
+import dev.strobe.execution.operator.Services;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -11,7 +14,7 @@ import org.apache.beam.sdk.metrics.MetricsFilter;
 import org.jspecify.annotations.Nullable;
 
 /** The metrics of all of a job's steps. Any thread may read them while the job runs. */
-public final class JobMetrics extends MetricResults {
+public final class JobMetrics extends MetricResults implements Services.Restartable {
   private final Queue<StepMetrics> steps = new ConcurrentLinkedQueue<>();
 
   /** A new container, for one task of the transform with the given name. */
@@ -29,12 +32,22 @@ public final class JobMetrics extends MetricResults {
       return work.call();
     } finally {
       MetricsEnvironment.setCurrentContainer(previous);
-      step.snapshot().run();
+      step.snapshot(0).run();
     }
   }
 
+  /** Keeps one sum for each transform, so that restarts do not pile up containers. */
   @Override
-  public MetricQueryResults queryMetrics(@Nullable MetricsFilter filter) {
+  public synchronized void returnTo(long epoch) {
+    Map<String, StepMetrics> sums = new HashMap<>();
+    for (StepMetrics step = steps.poll(); step != null; step = steps.poll()) {
+      sums.computeIfAbsent(step.transform(), StepMetrics::new).takeOver(step, epoch);
+    }
+    steps.addAll(sums.values());
+  }
+
+  @Override
+  public synchronized MetricQueryResults queryMetrics(@Nullable MetricsFilter filter) {
     MetricsReport report = new MetricsReport(filter);
     steps.forEach(step -> step.addTo(report));
     return report;

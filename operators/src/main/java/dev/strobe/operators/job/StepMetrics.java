@@ -1,5 +1,9 @@
 package dev.strobe.operators.job;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.beam.runners.core.metrics.MetricUpdates;
 import org.apache.beam.runners.core.metrics.MetricsContainerImpl;
 import org.apache.beam.runners.core.metrics.StringSetData;
@@ -7,12 +11,19 @@ import org.jspecify.annotations.Nullable;
 
 /** The metrics of one step in one task: as they stand, and as they stood at the last commit. */
 public final class StepMetrics {
+  private record Snapshot(long epoch, MetricsContainerImpl values) {}
+
   private final String transform;
+  private final Queue<Snapshot> uncommitted = new ConcurrentLinkedQueue<>();
   private volatile @Nullable MetricsContainerImpl attempted;
   private volatile @Nullable MetricsContainerImpl committed;
 
   StepMetrics(String transform) {
     this.transform = transform;
+  }
+
+  String transform() {
+    return transform;
   }
 
   /** Made on first use, since most steps have no metrics. Any thread may update it. */
@@ -31,14 +42,39 @@ public final class StepMetrics {
   }
 
   /** Copies the present values, and returns the action that publishes them as committed. */
-  Runnable snapshot() {
+  Runnable snapshot(long epoch) {
     MetricsContainerImpl container = attempted;
     if (container == null) {
       return () -> {};
     }
     MetricsContainerImpl copy = new MetricsContainerImpl(transform);
     addUp(copy, container);
-    return () -> committed = copy;
+    uncommitted.add(new Snapshot(epoch, copy));
+    return () -> commitUpTo(epoch);
+  }
+
+  private void commitUpTo(long epoch) {
+    for (Snapshot next = uncommitted.peek();
+        next != null && next.epoch() <= epoch;
+        next = uncommitted.peek()) {
+      committed = next.values();
+      uncommitted.poll();
+    }
+  }
+
+  /** Adds the values of a task that has stopped, perhaps before it heard of the last commit. */
+  void takeOver(StepMetrics stopped, long committedEpoch) {
+    stopped.commitUpTo(committedEpoch);
+    MetricsContainerImpl live = stopped.attempted;
+    if (live != null) {
+      addUp(attempted(), live);
+    }
+    MetricsContainerImpl durable = stopped.committed;
+    if (durable != null) {
+      MetricsContainerImpl sum = requireNonNullElse(committed, new MetricsContainerImpl(transform));
+      addUp(sum, durable);
+      committed = sum;
+    }
   }
 
   /** Adds one container's values to another, which then shares nothing with it. */

@@ -58,7 +58,7 @@ public abstract class UserCodeOperator implements Operator {
   public final List<byte[]> save() throws Exception {
     List<byte[]> splits = saveState();
     publishElementCount();
-    Runnable publishMetrics = metrics.snapshot();
+    Runnable publishMetrics = metrics.snapshot(context.epochs().current());
     context.epochs().afterCommit(notice -> publishMetrics.run());
     return splits;
   }

@@ -40,9 +40,24 @@ public final class StableInputGate<T> implements Operator, Receiver<Element<T>> 
     this.buffer = new ElementBuffer<>(context, type, false);
   }
 
+  /** Until this process has committed, a rival's commit could yet displace the one restored. */
   @Override
   public void open() {
-    committed.addAll(buffer.restore());
+    List<ElementBuffer.Waiting> restored = buffer.restore();
+    if (!restored.isEmpty()) {
+      releaseAfterCommit(restored);
+      context.epochs().requestCommit();
+    }
+  }
+
+  private void releaseAfterCommit(List<ElementBuffer.Waiting> queues) {
+    context
+        .epochs()
+        .afterCommit(
+            notice -> {
+              committed.addAll(queues);
+              context.epochs().announceWork();
+            });
   }
 
   @Override
@@ -97,16 +112,9 @@ public final class StableInputGate<T> implements Operator, Receiver<Element<T>> 
   @Override
   public List<byte[]> save() {
     buffer.save();
-    ElementBuffer.Waiting sealed = filling;
-    filling = null;
-    if (sealed != null) {
-      context
-          .epochs()
-          .afterCommit(
-              notice -> {
-                committed.add(sealed);
-                context.epochs().announceWork();
-              });
+    if (filling != null) {
+      releaseAfterCommit(List.of(filling));
+      filling = null;
     }
     return List.of();
   }

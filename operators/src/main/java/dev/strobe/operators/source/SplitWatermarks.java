@@ -4,16 +4,24 @@ import static dev.strobe.execution.operator.Time.END_OF_TIME;
 import static dev.strobe.execution.operator.Time.NEVER;
 import static dev.strobe.execution.operator.Time.START_OF_TIME;
 
+import dev.strobe.execution.operator.Services;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 
 /** Where the splits of each source tell each other their watermarks. */
-public final class SplitWatermarks {
+public final class SplitWatermarks implements Services.Restartable {
   private final Map<String, Map<Integer, Long>> active = new HashMap<>();
   private final Map<String, Long> furthest = new HashMap<>();
 
   private final Map<String, Map<Integer, Long>> catchingUp = new HashMap<>();
+
+  @Override
+  public synchronized void returnTo(long epoch) {
+    active.clear();
+    furthest.clear();
+    catchingUp.clear();
+  }
 
   /** Takes one split's watermark, or {@code NEVER} if it has no backlog, and returns the least. */
   synchronized long slowestCatchingUp(String source, int split, long watermark) {

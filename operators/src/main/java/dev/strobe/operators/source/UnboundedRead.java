@@ -2,70 +2,21 @@ package dev.strobe.operators.source;
 
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
 import static dev.strobe.execution.operator.Time.NEVER;
-import static dev.strobe.execution.operator.Time.START_OF_TIME;
 
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Clock;
-import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
-import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.Receiver;
-import dev.strobe.execution.operator.Services;
-import dev.strobe.execution.plan.Splitter;
 import dev.strobe.operators.element.Element;
-import dev.strobe.operators.job.JobMetrics;
 import dev.strobe.operators.job.UserCodeOperator;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.io.UnboundedSource;
-import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.beam.sdk.util.CoderUtils;
-import org.apache.beam.sdk.util.SerializableUtils;
 import org.apache.beam.sdk.values.KV;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one split of an unbounded source. Its marks are finalized once they are committed. */
-public final class UnboundedRead<T, MarkT extends UnboundedSource.CheckpointMark>
-    extends UserCodeOperator {
-  /**
-   * Both divides the source and makes the operators that read it.
-   *
-   * @param withIds whether to emit each record as the value of its id, for de-duplication
-   * @param idleTimeoutMillis after how long without a record a split follows the others' watermark
-   */
-  public record Spec(
-      String transform,
-      UnboundedSource<?, ?> source,
-      boolean withIds,
-      @Nullable Long idleTimeoutMillis)
-      implements OperatorFactory, Splitter {
-    @Override
-    public Operator create(OperatorContext context) {
-      return context.splits().isEmpty() ? new Operator() {} : new UnboundedRead<>(this, context);
-    }
-
-    @Override
-    public List<byte[]> split(int parallelism, Services services) throws Exception {
-      PipelineOptions options = services.get(PipelineOptions.class);
-      List<byte[]> splits = new ArrayList<>();
-      for (UnboundedSource<?, ?> split :
-          services
-              .get(JobMetrics.class)
-              .record(transform, () -> source.split(parallelism, options))) {
-        byte[] serialized = SerializableUtils.serializeToByteArray(split);
-        splits.add(new UnboundedSplit(splits.size(), START_OF_TIME, serialized, null).encode());
-      }
-      return splits;
-    }
-
-    @Override
-    public boolean needsTaskPerSplit() {
-      return true;
-    }
-  }
-
+final class UnboundedRead<T> extends UserCodeOperator {
   private static final long WATERMARK_MILLIS = 5;
   private static final long WATERMARK_ANNOUNCEMENT_MILLIS = 100;
   private static final long LONG_SILENCE_MILLIS = 1000;
@@ -79,11 +30,11 @@ public final class UnboundedRead<T, MarkT extends UnboundedSource.CheckpointMark
 
   private static final long WAITED_NANOS = 100_000;
 
-  private final Spec spec;
+  private final UnboundedSpec spec;
   private final Clock clock;
   private final Receiver<Element<Object>> output;
   private final ReadPace pace;
-  private final UnboundedSource<T, MarkT> source;
+  private final UnboundedSource<T, ?> source;
   private final SplitAlignment alignment;
   private UnboundedSplit saved;
   private boolean hasBacklog;
@@ -98,17 +49,20 @@ public final class UnboundedRead<T, MarkT extends UnboundedSource.CheckpointMark
   private long pauseMillis;
   private long pausedUntil = Long.MIN_VALUE;
 
-  @SuppressWarnings("unchecked") // The split came from a source of this type.
-  private UnboundedRead(Spec spec, OperatorContext context) {
+  @SuppressWarnings("unchecked") // The plan gave this source's records to the output.
+  UnboundedRead(UnboundedSpec spec, OperatorContext context) {
     super(context, spec.transform());
     this.spec = spec;
     this.clock = context.time().clock();
     this.output = context.output(0);
     this.pace = new ReadPace(clock);
     this.saved = UnboundedSplit.decode(context.splits().get(0));
+    // A split that has ended is never read again, so it need not be readable.
     this.source =
-        (UnboundedSource<T, MarkT>)
-            SerializableUtils.deserializeFromByteArray(saved.source(), spec.transform());
+        (UnboundedSource<T, ?>)
+            (saved.watermark() < END_OF_TIME
+                ? saved.decodeSource(spec.transform())
+                : spec.source());
     this.alignment =
         new SplitAlignment(
             context.services().get(SplitWatermarks.class), context.name(), saved.index());
@@ -119,14 +73,14 @@ public final class UnboundedRead<T, MarkT extends UnboundedSource.CheckpointMark
   @Override
   public void open() throws IOException {
     if (watermark < END_OF_TIME) {
-      byte[] mark = saved.mark();
-      reader =
-          source.createReader(
-              options,
-              mark == null
-                  ? null
-                  : CoderUtils.decodeFromByteArray(source.getCheckpointMarkCoder(), mark));
+      reader = createReader(source);
     }
+  }
+
+  private <MarkT extends UnboundedSource.CheckpointMark>
+      UnboundedSource.UnboundedReader<T> createReader(UnboundedSource<T, MarkT> split)
+          throws IOException {
+    return split.createReader(options, saved.decodeMark(split));
   }
 
   @Override
@@ -242,14 +196,12 @@ public final class UnboundedRead<T, MarkT extends UnboundedSource.CheckpointMark
   }
 
   @Override
-  @SuppressWarnings("unchecked") // A source's readers make marks of its type.
   protected List<byte[]> saveState() throws IOException {
     byte[] encodedMark = saved.mark();
     if (reader != null && started && saved.watermark() < END_OF_TIME) {
-      MarkT mark = (MarkT) reader.getCheckpointMark();
-      Coder<MarkT> coder = source.getCheckpointMarkCoder();
+      UnboundedSource.CheckpointMark mark = reader.getCheckpointMark();
       if (mark != null) {
-        encodedMark = coder == null ? null : CoderUtils.encodeToByteArray(coder, mark);
+        encodedMark = UnboundedSplit.encodeMark(source, mark);
         finalizeAfterCommit(mark::finalizeCheckpoint);
       }
     }

@@ -2,6 +2,11 @@ package dev.strobe.operators.source;
 
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.CoderException;
+import org.apache.beam.sdk.io.UnboundedSource;
+import org.apache.beam.sdk.util.CoderUtils;
+import org.apache.beam.sdk.util.SerializableUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,5 +33,32 @@ record UnboundedSplit(int index, long watermark, byte[] source, byte @Nullable [
     ByteSource in = new ByteSource(bytes);
     return new UnboundedSplit(
         in.readVarInt(), in.readLong(), in.readSized(), in.readBoolean() ? in.readSized() : null);
+  }
+
+  UnboundedSource<?, ?> decodeSource(String transform) {
+    try {
+      return (UnboundedSource<?, ?>) SerializableUtils.deserializeFromByteArray(source, transform);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "Split %d of \"%s\" cannot be read from the checkpoint, as its class has changed. Resume with the version of the source that wrote it."
+              .formatted(index, transform),
+          e);
+    }
+  }
+
+  <MarkT extends UnboundedSource.CheckpointMark> @Nullable MarkT decodeMark(
+      UnboundedSource<?, MarkT> of) throws CoderException {
+    return mark == null ? null : CoderUtils.decodeFromByteArray(of.getCheckpointMarkCoder(), mark);
+  }
+
+  @SuppressWarnings("unchecked") // A source's marks are of its type.
+  static byte @Nullable [] encodeMark(
+      UnboundedSource<?, ?> of, UnboundedSource.@Nullable CheckpointMark mark)
+      throws CoderException {
+    if (mark == null) {
+      return null;
+    }
+    var coder = (Coder<UnboundedSource.CheckpointMark>) of.getCheckpointMarkCoder();
+    return coder == null ? null : CoderUtils.encodeToByteArray(coder, mark);
   }
 }

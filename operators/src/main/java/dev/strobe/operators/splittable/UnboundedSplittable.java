@@ -37,7 +37,7 @@ final class UnboundedSplittable<InputT, OutputT> extends SplittableOperator<Inpu
   private static final long WATERMARK_MILLIS = 10;
   private static final long LULL_MILLIS = 20;
   private static final long LONGEST_TURN_MILLIS = 1000;
-  private static final long CLOSE_PATIENCE_SECONDS = 10;
+  private static final long CLOSE_PATIENCE_MILLIS = 2000;
 
   private final BlockingQueue<Runnable> deliveries = new ArrayBlockingQueue<>(QUEUE_CAPACITY);
   private final List<Runnable> batch = new ArrayList<>();
@@ -152,8 +152,9 @@ final class UnboundedSplittable<InputT, OutputT> extends SplittableOperator<Inpu
   public void close() throws Exception {
     closed = true;
     runs.forEach(LentRun::interrupt);
+    long deadline = clock.ticks() + CLOSE_PATIENCE_MILLIS;
     for (LentRun run : runs) {
-      if (run.ended.await(CLOSE_PATIENCE_SECONDS, TimeUnit.SECONDS) && run.own != null) {
+      if (run.ended.await(deadline - clock.ticks(), TimeUnit.MILLISECONDS) && run.own != null) {
         idle.add(run.own);
       }
     }

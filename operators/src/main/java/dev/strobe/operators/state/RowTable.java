@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.jspecify.annotations.Nullable;
 
 /** A hash table of rows, searched by a key that still lies in its record, so nothing is copied. */
@@ -81,7 +82,9 @@ public final class RowTable<R extends StateRow> {
   }
 
   private static int tableHash(int keyHash, @Nullable BoundedWindow window) {
-    int mixed = (keyHash + 31 * Objects.hashCode(window)) * 0x9E3779B9;
+    // The global window's own hash differs between processes, and so would the order of eviction.
+    int windowHash = window instanceof GlobalWindow ? 0 : Objects.hashCode(window);
+    int mixed = (keyHash + 31 * windowHash) * 0x9E3779B9;
     return mixed ^ mixed >>> 16;
   }
 }

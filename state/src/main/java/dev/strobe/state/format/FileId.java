@@ -36,9 +36,18 @@ public record FileId(FileKind kind, long generation, long number) implements Ser
     return path.endsWith(".tmp");
   }
 
+  /** The file of that kind with the given {@link #name}. */
+  public static Optional<FileId> named(FileKind kind, String name) {
+    return parse(kind.folder() + "/" + name + "." + kind.extension());
+  }
+
+  /** What users call it. */
+  public String name() {
+    return String.format(Locale.ROOT, "%06d-%012d", generation, number);
+  }
+
   public String path() {
-    return String.format(
-        Locale.ROOT, "%s/%06d-%012d.%s", kind.folder(), generation, number, kind.extension());
+    return kind.folder() + "/" + name() + "." + kind.extension();
   }
 
   public FileId withKind(FileKind other) {

@@ -4,7 +4,7 @@ package dev.strobe.state.format;
 public enum FileKind {
   CLAIM("claims", "claim", 'O'),
   COMMIT("commits", "commit", 'C'),
-  RECEIPT("commits", "receipt", 'R'),
+  RECEIPT("receipts", "receipt", 'R'),
   CHANGELOG("data", "changelog", 'L'),
   SNAPSHOT("data", "snapshot", 'S');
 

@@ -27,7 +27,7 @@ final class RocksSettings implements AutoCloseable {
   private final Options options;
   private final WriteOptions writeOptions;
 
-  RocksSettings(long memoryBytes) {
+  RocksSettings(long memoryBytes, boolean compacts) {
     long budget = Math.max(memoryBytes, 8 * MEGABYTE);
     LRUCache cache = own(new LRUCache(budget, 2));
     BlockBasedTableConfig tables =
@@ -40,6 +40,7 @@ final class RocksSettings implements AutoCloseable {
     options =
         own(new Options())
             .setCreateIfMissing(true)
+            .setDisableAutoCompactions(!compacts)
             .setTableFormatConfig(tables)
             // The first few gigabytes stay uncompressed, and are read in place from the operating
             // system's

@@ -9,14 +9,16 @@ import org.rocksdb.RocksDB;
 public final class TableFactory implements AutoCloseable {
   private final ScratchFolder scratch;
   private final long memoryBytes;
+  private final boolean compacts;
   private @Nullable RocksSettings rocks;
 
-  public TableFactory(Path scratchFolder, long memoryBytes) {
+  public TableFactory(Path scratchFolder, long memoryBytes, boolean compacts) {
     if (memoryBytes <= 0) {
       throw new IllegalArgumentException("State needs some memory, not " + memoryBytes + " bytes");
     }
     this.scratch = new ScratchFolder(scratchFolder);
     this.memoryBytes = memoryBytes;
+    this.compacts = compacts;
   }
 
   public ScratchFolder scratch() {
@@ -54,7 +56,7 @@ public final class TableFactory implements AutoCloseable {
   private synchronized RocksSettings rocks() {
     if (rocks == null) {
       RocksDB.loadLibrary();
-      rocks = new RocksSettings(memoryBytes);
+      rocks = new RocksSettings(memoryBytes, compacts);
     }
     return rocks;
   }

@@ -8,7 +8,7 @@ import dev.strobe.operators.source.BoundedRead;
 import dev.strobe.operators.source.DeduplicateFn;
 import dev.strobe.operators.source.ImpulseRead;
 import dev.strobe.operators.source.ScriptRead;
-import dev.strobe.operators.source.UnboundedRead;
+import dev.strobe.operators.source.UnboundedSpec;
 import dev.strobe.translation.graph.Graph;
 import dev.strobe.translation.graph.Node;
 import java.io.IOException;
@@ -66,8 +66,8 @@ final class Sources {
   private static Node readUnbounded(
       Primitive primitive, Translation translation, UnboundedSource<?, ?> source)
       throws IOException {
-    UnboundedRead.Spec spec =
-        new UnboundedRead.Spec(
+    UnboundedSpec spec =
+        new UnboundedSpec(
             primitive.name(),
             source,
             source.requiresDeduping(),

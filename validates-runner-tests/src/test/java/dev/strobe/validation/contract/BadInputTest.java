@@ -63,6 +63,18 @@ class BadInputTest {
   }
 
   @InBothModes
+  void negativeRestartsAndRetriesAreRefusedWithTheValidRange(Job job) {
+    assertOutOfRange(job, "maxRestarts", -1);
+    assertOutOfRange(job.with("--maxRestarts=0"), "taskRetries", -1);
+  }
+
+  @InBothModes
+  void aCommitToRestoreIsRefusedWithoutACheckpoint(Job job) {
+    assertRefused(job.with("--restoreCommit=000001-000000000001"))
+        .hasMessageContaining("--checkpointLocation");
+  }
+
+  @InBothModes
   void anUnwritableCheckpointLocationIsRefused(Job job) throws IOException {
     // Permissions do not stop the superuser, but nobody can make a folder inside a file.
     Path file = Files.writeString(job.folder().resolve("file"), "mine");

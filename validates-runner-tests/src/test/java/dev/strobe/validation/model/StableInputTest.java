@@ -92,8 +92,7 @@ class StableInputTest {
     NAMES.forEach(feed::add);
     job.awaitCommitted(feed);
 
-    // A job that resumes at the end of time may be done before it is asked to drain again.
-    assertThat(job.drain()).isIn(State.DRAINED, State.DONE);
+    assertThat(job.drain()).isEqualTo(State.DRAINED);
 
     Set<String> firstInputs = Set.copyOf(first.inputs.items());
     assertThat(firstInputs)

@@ -36,8 +36,7 @@ public final class Job implements AutoCloseable {
   private final List<String> options = new ArrayList<>();
   private Duration patience = Duration.standardSeconds(30);
   private Path folder;
-  private boolean durable;
-  private boolean draining;
+
   private Consumer<Pipeline> transforms;
   private PipelineResult result;
 
@@ -57,7 +56,7 @@ public final class Job implements AutoCloseable {
   }
 
   public Job withCheckpoint() {
-    durable = true;
+
     return with("--checkpointLocation=" + checkpoint());
   }
 
@@ -114,17 +113,11 @@ public final class Job implements AutoCloseable {
 
   /** Drains the job, and returns the state in which it ends. */
   public State drain() {
-    draining = true;
     requestDrain();
     return awaitEnd();
   }
 
-  /**
-   * Waits until an assertion holds.
-   *
-   * <p>If a {@link Fault} ends a job that has a checkpoint, this starts it again, so a test holds
-   * whether or not the engine restarts by itself. Any other failure of the job is thrown at once.
-   */
+  /** Waits until an assertion holds. If the job fails meanwhile, that is thrown at once. */
   public void await(Runnable assertion) {
     long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(patience.getMillis());
     boolean ended = false;
@@ -203,23 +196,8 @@ public final class Job implements AutoCloseable {
   }
 
   private boolean endsWithin(Duration wait) {
-    try {
-      State state = result.waitUntilFinish(wait);
-      return state != null && state.isTerminal();
-    } catch (PipelineExecutionException failure) {
-      recoverFrom(failure);
-      return false;
-    }
-  }
-
-  private void recoverFrom(PipelineExecutionException failure) {
-    if (!durable || !(failure.getCause() instanceof Fault.Injected)) {
-      throw failure;
-    }
-    launch();
-    if (draining) {
-      requestDrain();
-    }
+    State state = result.waitUntilFinish(wait);
+    return state != null && state.isTerminal();
   }
 
   private void requestDrain() {

@@ -17,6 +17,9 @@ import org.apache.beam.sdk.metrics.MetricsFilter;
 final class FraudJob implements AutoCloseable {
   private static final org.joda.time.Duration TICK = org.joda.time.Duration.millis(100);
 
+  private static final org.joda.time.Duration LAST_COMMIT =
+      org.joda.time.Duration.standardSeconds(5);
+
   private final PipelineResult result;
   private final boolean resumable;
   private final CtrlC ctrlC;
@@ -44,7 +47,7 @@ final class FraudJob implements AutoCloseable {
         && !condition.getAsBoolean()
         && Duration.ofNanos(System.nanoTime() - start).compareTo(limit) < 0) {
       PipelineResult.State state = result.waitUntilFinish(TICK);
-      if (state != null && state.isTerminal()) {
+      if (state != null && state.isTerminal() && !ctrlC.pressed()) {
         throw new IllegalStateException("The job ended by itself, as " + state);
       }
     }
@@ -56,6 +59,10 @@ final class FraudJob implements AutoCloseable {
    */
   void stop() throws IOException {
     if (resumable) {
+      if (ctrlC.pressed()) {
+        // Strobe is making a last commit.
+        result.waitUntilFinish(LAST_COMMIT);
+      }
       result.cancel();
     } else {
       try {

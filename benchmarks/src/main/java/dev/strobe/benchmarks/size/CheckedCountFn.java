@@ -1,0 +1,45 @@
+package dev.strobe.benchmarks.size;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.beam.sdk.coders.VarLongCoder;
+import org.apache.beam.sdk.state.StateSpec;
+import org.apache.beam.sdk.state.StateSpecs;
+import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.values.KV;
+
+/**
+ * Counts each key's elements. An element says what its count must be, so that state which is lost
+ * or counted twice shows at once.
+ */
+class CheckedCountFn extends DoFn<KV<Long, Long>, KV<Long, Long>> {
+  private static final AtomicLong wrongCounts = new AtomicLong();
+
+  @StateId("count")
+  final StateSpec<ValueState<Long>> countSpec = StateSpecs.value(VarLongCoder.of());
+
+  private transient boolean hasOutput;
+
+  static void requireNoWrongCount() {
+    if (wrongCounts.get() > 0) {
+      throw new IllegalStateException(wrongCounts + " counts were wrong");
+    }
+  }
+
+  final void count(
+      KV<Long, Long> element, ValueState<Long> state, OutputReceiver<KV<Long, Long>> output) {
+    Saboteur.mayStrike();
+    long count = requireNonNullElse(state.read(), 0L) + 1;
+    state.write(count);
+    if (count != element.getValue()) {
+      wrongCounts.incrementAndGet();
+    }
+    output.output(element);
+    if (!hasOutput) {
+      hasOutput = true;
+      Saboteur.noteFirstOutput();
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package dev.strobe.benchmarks.size;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.strobe.benchmarks.job.Digest;
+import dev.strobe.benchmarks.job.Engine;
+import dev.strobe.benchmarks.job.Job;
+import dev.strobe.benchmarks.job.Pipelines;
+import dev.strobe.benchmarks.job.RecordResults;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.state.TimeDomain;
+import org.apache.beam.sdk.state.Timer;
+import org.apache.beam.sdk.state.TimerSpec;
+import org.apache.beam.sdk.state.TimerSpecs;
+import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.transforms.MapElements;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.Sum;
+import org.apache.beam.sdk.transforms.windowing.FixedWindows;
+import org.apache.beam.sdk.transforms.windowing.Window;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.TypeDescriptors;
+import org.joda.time.Duration;
+import org.joda.time.Instant;
+
+/**
+ * Ever new keys, each of which gets two elements and is then cleared by a timer, followed by a
+ * windowed sum. A task fails now and then, so that what a restart leaks shows too.
+ */
+record ChurningKeys(Engine engine, int seconds) implements Job<List<Footprint>> {
+  static final int SAMPLES = 180;
+  private static final int SAMPLES_PER_FAILURE = 12;
+  private static final int ELEMENTS_PER_SECOND = 5_000;
+
+  /** A key's two elements are this many numbers apart, and come from one split. */
+  private static final long SPAN = 50_000L * Pipelines.CORES;
+
+  private static final Duration LIFETIME = Duration.millis(3 * SPAN / Numbers.PER_MILLISECOND);
+
+  @Override
+  public List<Footprint> run(Path folder) throws IOException, InterruptedException {
+    Traffic.startAt(0, ELEMENTS_PER_SECOND);
+    Pipeline pipeline = Pipelines.createRestarting(engine, folder);
+    RecordResults.ofPairs(
+        Numbers.read(pipeline, Long.MAX_VALUE)
+            .apply(
+                MapElements.into(
+                        TypeDescriptors.kvs(TypeDescriptors.longs(), TypeDescriptors.longs()))
+                    .via(
+                        (Long number) ->
+                            KV.of(
+                                Digest.pair(number / SPAN / 2, Digest.scramble(number % SPAN)),
+                                number / SPAN % 2 + 1)))
+            .apply(ParDo.of(new CountForAWhile()))
+            .apply(Window.into(FixedWindows.of(Duration.millis(500))))
+            .apply(Sum.longsPerKey()));
+    BackgroundRun running = new BackgroundRun(pipeline);
+    running.awaitResults(1);
+    List<Footprint> samples = new ArrayList<>();
+    long start = System.nanoTime();
+    for (int sample = 1; sample <= SAMPLES; sample++) {
+      NANOSECONDS.sleep(start + SECONDS.toNanos(seconds) * sample / SAMPLES - System.nanoTime());
+      running.requireRunning();
+      samples.add(Footprint.ofThisProcess(Pipelines.checkpointIn(folder)));
+      if (sample % SAMPLES_PER_FAILURE == 0 && seconds >= SAMPLES) {
+        Saboteur.failATask();
+      }
+    }
+    CheckedCountFn.requireNoWrongCount();
+    return samples;
+  }
+
+  static final class CountForAWhile extends CheckedCountFn {
+    @TimerId("forget")
+    final TimerSpec forgetSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
+
+    @ProcessElement
+    public void process(
+        @Element KV<Long, Long> element,
+        @Timestamp Instant time,
+        @StateId("count") ValueState<Long> state,
+        @TimerId("forget") Timer forget,
+        OutputReceiver<KV<Long, Long>> output) {
+      count(element, state, output);
+      forget.withNoOutputTimestamp().set(time.plus(LIFETIME));
+    }
+
+    @OnTimer("forget")
+    public void forget(@StateId("count") ValueState<Long> state) {
+      state.clear();
+    }
+  }
+}

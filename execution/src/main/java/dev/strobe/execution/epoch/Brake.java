@@ -1,0 +1,62 @@
+package dev.strobe.execution.epoch;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+
+import dev.strobe.execution.task.Command;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Bounds the work that is not committed. While a commit is being written, tasks go on with later
+ * epochs, but only for so long and so many bytes. Then they pause until storage has caught up.
+ */
+final class Brake {
+  private static final Logger LOG = LoggerFactory.getLogger(Brake.class);
+
+  private static final long MAX_WRITING_MILLIS = 60_000;
+
+  private final Consumer<Command> allTasks;
+  private long writingEpoch;
+  private long writingSince = NEVER;
+  private long overloadedEpoch;
+  private boolean applied;
+
+  Brake(Consumer<Command> allTasks) {
+    this.allTasks = allTasks;
+  }
+
+  void commitStarted(long epoch, long now) {
+    writingEpoch = epoch;
+    writingSince = now;
+  }
+
+  void overloaded(long epoch) {
+    overloadedEpoch = Math.max(overloadedEpoch, epoch);
+  }
+
+  /** Returns when to check again. */
+  long check(long now) {
+    if (writingSince == NEVER || applied) {
+      return NEVER;
+    }
+    if (overloadedEpoch <= writingEpoch && now < writingSince + MAX_WRITING_MILLIS) {
+      return writingSince + MAX_WRITING_MILLIS;
+    }
+    applied = true;
+    LOG.warn(
+        "Checkpoint storage has been writing epoch {} for {} ms. The job waits for it.",
+        writingEpoch,
+        now - writingSince);
+    allTasks.accept(new Command.Pause(true));
+    return NEVER;
+  }
+
+  void commitFinished() {
+    writingSince = NEVER;
+    if (applied) {
+      applied = false;
+      allTasks.accept(new Command.Pause(false));
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package dev.strobe.execution.local;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+
+import dev.strobe.execution.epoch.Tasks;
+import dev.strobe.execution.task.Command;
+import dev.strobe.execution.task.TaskSlot;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** All of a job's tasks in this process. */
+final class TaskSlots implements Tasks {
+  /** A task is a straggler once it has run this many times as long as its stage's median. */
+  private static final int SLOWNESS = 2;
+
+  private static final long LEAST_RACED_MILLIS = 1000;
+
+  private final List<List<TaskSlot>> stages = new ArrayList<>();
+
+  /** Slots must come in the order of their stages. */
+  void add(int stage, TaskSlot slot) {
+    if (stage == stages.size()) {
+      stages.add(new ArrayList<>());
+    }
+    stages.get(stage).add(slot);
+  }
+
+  @Override
+  public int countIn(int stage) {
+    return stages.get(stage).size();
+  }
+
+  @Override
+  public void send(int stage, Command command) {
+    stages.get(stage).forEach(slot -> slot.post(command));
+  }
+
+  @Override
+  public List<String> whereabouts() {
+    return stages.stream()
+        .flatMap(List::stream)
+        .map(TaskSlot::whereabouts)
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  /** Races tasks that lag once half of their stage has ended, and returns when to look again. */
+  long raceStragglers(long now) {
+    long next = NEVER;
+    for (List<TaskSlot> stage : stages) {
+      long[] took = stage.stream().mapToLong(TaskSlot::tookMillis).sorted().toArray();
+      long median = took[(took.length - 1) / 2];
+      for (TaskSlot slot : stage) {
+        long since = slot.raceableSince();
+        if (median != NEVER && since != NEVER) {
+          long dueAt = since + Math.max(LEAST_RACED_MILLIS, SLOWNESS * median);
+          if (dueAt <= now) {
+            slot.race();
+          } else {
+            next = Math.min(next, dueAt);
+          }
+        }
+      }
+    }
+    return next;
+  }
+
+  void cancel() {
+    stages.forEach(stage -> stage.forEach(TaskSlot::cancel));
+  }
+}

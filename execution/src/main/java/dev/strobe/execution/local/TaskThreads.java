@@ -1,0 +1,64 @@
+package dev.strobe.execution.local;
+
+import dev.strobe.execution.operator.Clock;
+import dev.strobe.execution.task.Task;
+import dev.strobe.execution.task.TaskLauncher;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/** Gives each task a thread, and sees those threads end. */
+final class TaskThreads implements TaskLauncher {
+  /** How long user code gets to notice an interrupt before it is left behind. */
+  private static final long NOTICE_MILLIS = 2_000;
+
+  private static final long TEARDOWN_MILLIS = 30_000;
+  private static final long POLL_MILLIS = 20;
+
+  private final Clock clock;
+  private final Queue<TaskThread> threads = new ConcurrentLinkedQueue<>();
+
+  TaskThreads(Clock clock) {
+    this.clock = clock;
+  }
+
+  @Override
+  public Launched launch(Task task, Runnable afterClosing) {
+    TaskThread thread = new TaskThread(task, clock, afterClosing);
+    thread.start();
+    threads.removeIf(other -> !other.isAlive());
+    threads.add(thread);
+    return thread;
+  }
+
+  /** Waits a moment for the tasks that were not cancelled, and says whether all have ended. */
+  boolean haveFinished() throws InterruptedException {
+    for (TaskThread thread : threads) {
+      if (!thread.isCancelled() && !thread.join(POLL_MILLIS)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Waits for cancelled tasks, and returns the names of the threads that are left behind. */
+  List<String> awaitCancelled() throws InterruptedException {
+    long start = clock.ticks();
+    while (true) {
+      long waited = clock.ticks() - start;
+      List<TaskThread> alive = threads.stream().filter(TaskThread::isAlive).toList();
+      Optional<TaskThread> awaited =
+          alive.stream()
+              .filter(thread -> waited < (thread.isClosing() ? TEARDOWN_MILLIS : NOTICE_MILLIS))
+              .findAny();
+      if (awaited.isEmpty()) {
+        return alive.stream().map(TaskThread::name).toList();
+      }
+      if (!awaited.get().join(POLL_MILLIS)) {
+        // User code may swallow one interrupt and block again.
+        alive.forEach(TaskThread::cancel);
+      }
+    }
+  }
+}

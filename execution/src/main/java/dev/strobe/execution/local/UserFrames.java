@@ -1,0 +1,36 @@
+package dev.strobe.execution.local;
+
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds, in a task's stack, the user's code that the engine has called. */
+final class UserFrames {
+  private static final List<String> ENGINE =
+      List.of("dev.strobe.execution.", "dev.strobe.operators.", "dev.strobe.state.");
+  private static final List<String> LIBRARIES =
+      List.of("java.", "jdk.", "sun.", "org.apache.beam.");
+
+  private UserFrames() {}
+
+  /** Null if the task is in the engine itself, as it is when it only waits for another. */
+  static @Nullable String describe(StackTraceElement[] stack) {
+    List<StackTraceElement> called =
+        Arrays.stream(stack)
+            .takeWhile(frame -> !isIn(ENGINE, frame))
+            .filter(frame -> frame.getFileName() != null)
+            .toList();
+    StackTraceElement entry = null;
+    for (StackTraceElement frame : called) {
+      boolean isBeams = frame.getClassName().startsWith("org.apache.beam.");
+      if (!isIn(LIBRARIES, frame) || (isBeams && (entry == null || isIn(LIBRARIES, entry)))) {
+        entry = frame;
+      }
+    }
+    return entry == null ? null : entry + ", at " + called.get(0);
+  }
+
+  private static boolean isIn(List<String> packages, StackTraceElement frame) {
+    return packages.stream().anyMatch(frame.getClassName()::startsWith);
+  }
+}

@@ -1,0 +1,182 @@
+package dev.strobe.execution.task;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+
+import dev.strobe.execution.exchange.TentativeWiring;
+import dev.strobe.execution.exchange.Wiring;
+import dev.strobe.execution.plan.Plan;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One task's place in a job, and the copy of it that fills that place. Any thread may use it.
+ *
+ * <p>If a task's input is stored and it starts an epoch with nothing but what its spec says,
+ * another copy can run that epoch as well: after a failure, or in a race. The first copy to end the
+ * epoch wins, and only its output, report and callbacks count.
+ */
+public final class TaskSlot {
+  private static final Logger LOG = LoggerFactory.getLogger(TaskSlot.class);
+
+  private final class Copy {
+    final @Nullable TentativeWiring tentative =
+        holdsOutputBack ? new TentativeWiring(wiring) : null;
+    final Task task;
+    final TaskLauncher.Launched launched;
+
+    Copy() {
+      task =
+          new Task(
+              spec,
+              environment.reportingTo(event -> report(this, event)),
+              tentative == null ? wiring : tentative.wiring(),
+              callbacks,
+              holdsOutputBack);
+      standingOrders.values().forEach(task::post);
+      launched = launcher.launch(task, tentative == null ? () -> {} : tentative::discard);
+    }
+  }
+
+  private final TaskEnvironment environment;
+  private final Wiring wiring;
+  private final TaskLauncher launcher;
+  private final boolean holdsOutputBack;
+  private final int retries;
+  private final CommitCallbacks callbacks = new CommitCallbacks();
+  private final List<Copy> copies = new ArrayList<>(2);
+
+  /** The latest command of each kind: all that a new copy needs to know. */
+  private final Map<Class<?>, Command> standingOrders = new LinkedHashMap<>();
+
+  private TaskSpec spec;
+  private boolean repeatable;
+  private boolean started;
+  private boolean raced;
+  private int retried;
+  private @Nullable TaskEvent firstFailure;
+  private long startedAt = NEVER;
+  private long tookMillis = NEVER;
+
+  /**
+   * Creates the slot. Its task starts with the first command, so later stages cost nothing yet.
+   *
+   * @param mayRepeat whether its input is stored, and the user wants retries or races
+   * @param retries how often a failed task is started again in one epoch
+   */
+  public TaskSlot(
+      TaskSpec spec,
+      TaskEnvironment environment,
+      Wiring wiring,
+      TaskLauncher launcher,
+      boolean mayRepeat,
+      int retries) {
+    this.spec = spec;
+    this.environment = environment;
+    this.wiring = wiring;
+    this.launcher = launcher;
+    this.retries = retries;
+    // A batch job does nearly all its work in its first epoch, which any task can start afresh.
+    this.holdsOutputBack =
+        mayRepeat && (spec.stage().isStateless() || spec.kind() == Plan.Kind.BATCH);
+    this.repeatable = holdsOutputBack;
+  }
+
+  public synchronized void post(Command command) {
+    if (command instanceof Command.Run) {
+      startedAt = environment.clock().ticks();
+      tookMillis = NEVER;
+    }
+    standingOrders.put(command.getClass(), command);
+    copies.forEach(copy -> copy.task.post(command));
+    if (!started) {
+      started = true;
+      copies.add(new Copy());
+    }
+  }
+
+  /** How long its last epoch took, or {@code NEVER} while it is running one. */
+  public synchronized long tookMillis() {
+    return tookMillis;
+  }
+
+  /** Since when it has been running an epoch in which it can be raced, or {@code NEVER}. */
+  public synchronized long raceableSince() {
+    return repeatable && !raced && !copies.isEmpty() && tookMillis == NEVER ? startedAt : NEVER;
+  }
+
+  public synchronized void race() {
+    if (raceableSince() != NEVER) {
+      raced = true;
+      LOG.info("Racing {}, which is slow, with a copy", this);
+      copies.add(new Copy());
+    }
+  }
+
+  /** Says which user code the task is in, if any. */
+  public synchronized @Nullable String whereabouts() {
+    String code = copies.isEmpty() ? null : copies.get(0).launched.whereabouts();
+    return code == null ? null : this + " is in " + code;
+  }
+
+  public synchronized void cancel() {
+    started = true;
+    copies.forEach(copy -> copy.launched.cancel());
+    copies.clear();
+  }
+
+  private synchronized void report(Copy copy, TaskEvent event) {
+    if (!copies.contains(copy)) {
+      return;
+    }
+    if (event instanceof TaskEvent.Failed failed) {
+      recover(copy, failed);
+      return;
+    }
+    if (event instanceof TaskEvent.EpochEnded ended) {
+      declareWinner(copy, ended.epoch());
+    }
+    environment.coordinator().accept(event);
+  }
+
+  private void declareWinner(Copy winner, long epoch) {
+    copies.remove(winner);
+    cancel();
+    copies.add(winner);
+    callbacks.add(epoch, winner.task.takeCallbacks());
+    if (winner.tentative != null) {
+      winner.tentative.confirmEpoch();
+      spec = spec.startingAt(epoch + 1, winner.task.progress());
+      repeatable = spec.stage().isStateless();
+    }
+    standingOrders.remove(Command.EndEpoch.class);
+    tookMillis = environment.clock().ticks() - startedAt;
+    raced = false;
+    retried = 0;
+    firstFailure = null;
+  }
+
+  private void recover(Copy copy, TaskEvent.Failed failed) {
+    copies.remove(copy);
+    if (firstFailure == null) {
+      firstFailure = failed;
+    }
+    if (!copies.isEmpty()) {
+      LOG.warn("A copy of {} failed, and the other goes on", this, failed.cause());
+    } else if (repeatable && retried < retries) {
+      LOG.warn("Retrying {} ({} of {})", this, ++retried, retries, failed.cause());
+      copies.add(new Copy());
+    } else {
+      environment.coordinator().accept(firstFailure);
+    }
+  }
+
+  @Override
+  public synchronized String toString() {
+    return "task %d of the stage of \"%s\"".formatted(spec.id().partition(), spec.stage().name());
+  }
+}

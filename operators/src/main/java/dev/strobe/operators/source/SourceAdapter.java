@@ -1,0 +1,45 @@
+package dev.strobe.operators.source;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.beam.sdk.io.UnboundedSource;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Knows enough about one kind of source to split it anew when a job resumes, and to give the new
+ * splits the old positions. Other sources go on from their stored splits, with the old settings.
+ */
+interface SourceAdapter {
+  /** Where a split stands. It has no mark if it has not started. */
+  record Position(long watermark, UnboundedSource.@Nullable CheckpointMark mark) {}
+
+  /** A split of the source as the pipeline now has it. */
+  record Placed(UnboundedSource<?, ?> split, Position position) {}
+
+  /** By name, since the runner does not depend on the connectors. */
+  static @Nullable SourceAdapter of(UnboundedSource<?, ?> source) {
+    return switch (source.getClass().getName()) {
+      case "org.apache.beam.sdk.io.kafka.KafkaUnboundedSource" -> new KafkaAdapter();
+      case "org.apache.beam.sdk.io.CountingSource$UnboundedCountingSource" ->
+          SourceAdapter::inOrder;
+      default -> null;
+    };
+  }
+
+  /** The saved positions are in the order of their splits. */
+  List<Placed> place(
+      UnboundedSource<?, ?> source, List<Position> saved, int parallelism, PipelineOptions options)
+      throws Exception;
+
+  /** For a source that always splits the same way into as many parts as it is asked for. */
+  private static List<Placed> inOrder(
+      UnboundedSource<?, ?> source, List<Position> saved, int parallelism, PipelineOptions options)
+      throws Exception {
+    List<Placed> placed = new ArrayList<>();
+    for (UnboundedSource<?, ?> split : source.split(saved.size(), options)) {
+      placed.add(new Placed(split, saved.get(placed.size())));
+    }
+    return placed;
+  }
+}

@@ -1,0 +1,88 @@
+package dev.strobe.operators.source;
+
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
+import static dev.strobe.execution.operator.Time.START_OF_TIME;
+
+import dev.strobe.execution.operator.Operator;
+import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.execution.operator.Services;
+import dev.strobe.execution.plan.Splitter;
+import dev.strobe.operators.job.JobMetrics;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.beam.sdk.coders.CoderException;
+import org.apache.beam.sdk.io.UnboundedSource;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.util.SerializableUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Both divides an unbounded source and makes the operators that read it.
+ *
+ * @param withIds whether to emit each record as the value of its id, for de-duplication
+ * @param idleTimeoutMillis after how long without a record a split follows the others' watermark
+ */
+public record UnboundedSpec(
+    String transform,
+    UnboundedSource<?, ?> source,
+    boolean withIds,
+    @Nullable Long idleTimeoutMillis)
+    implements OperatorFactory, Splitter {
+
+  @Override
+  public Operator create(OperatorContext context) {
+    return context.splits().isEmpty() ? new Operator() {} : new UnboundedRead<>(this, context);
+  }
+
+  @Override
+  public List<byte[]> split(int parallelism, Services services) throws Exception {
+    PipelineOptions options = services.get(PipelineOptions.class);
+    SourceAdapter.Position start = new SourceAdapter.Position(START_OF_TIME, null);
+    List<byte[]> splits = new ArrayList<>();
+    for (UnboundedSource<?, ?> split :
+        services
+            .get(JobMetrics.class)
+            .record(transform, () -> source.split(parallelism, options))) {
+      splits.add(encode(splits.size(), new SourceAdapter.Placed(split, start)));
+    }
+    return splits;
+  }
+
+  @Override
+  public List<byte[]> resume(List<byte[]> saved, int parallelism, Services services)
+      throws Exception {
+    SourceAdapter adapter = SourceAdapter.of(source);
+    List<UnboundedSplit> old = saved.stream().map(UnboundedSplit::decode).toList();
+    if (adapter == null || old.stream().allMatch(split -> split.watermark() >= END_OF_TIME)) {
+      return saved;
+    }
+    List<SourceAdapter.Position> positions = new ArrayList<>();
+    for (UnboundedSplit split : old) {
+      positions.add(new SourceAdapter.Position(split.watermark(), split.decodeMark(source)));
+    }
+    PipelineOptions options = services.get(PipelineOptions.class);
+    List<byte[]> splits = new ArrayList<>();
+    for (SourceAdapter.Placed placed :
+        services
+            .get(JobMetrics.class)
+            .record(transform, () -> adapter.place(source, positions, parallelism, options))) {
+      splits.add(encode(splits.size(), placed));
+    }
+    return splits;
+  }
+
+  private static byte[] encode(int index, SourceAdapter.Placed placed) throws CoderException {
+    return new UnboundedSplit(
+            index,
+            placed.position().watermark(),
+            SerializableUtils.serializeToByteArray(placed.split()),
+            UnboundedSplit.encodeMark(placed.split(), placed.position().mark()))
+        .encode();
+  }
+
+  @Override
+  public boolean needsTaskPerSplit() {
+    return true;
+  }
+}

@@ -1,0 +1,156 @@
+package dev.strobe.validation.simulation;
+
+import dev.strobe.execution.local.Assembly;
+import dev.strobe.execution.local.JobSettings;
+import dev.strobe.execution.operator.CommitNotice;
+import dev.strobe.execution.operator.Services;
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.task.Command;
+import dev.strobe.execution.task.Task;
+import dev.strobe.execution.task.TaskId;
+import dev.strobe.execution.task.TaskLauncher;
+import dev.strobe.state.Checkpoint;
+import dev.strobe.state.Stores;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The real coordinator and tasks of one attempt, taking turns where threads would run them. */
+final class SimulatedAttempt implements TaskLauncher {
+  private final class Running implements TaskLauncher.Launched, Runnable {
+    private final Task task;
+    private final Runnable afterClosing;
+    private boolean cancelled;
+    private long stalledUntil;
+
+    Running(Task task, Runnable afterClosing) {
+      this.task = task;
+      this.afterClosing = afterClosing;
+    }
+
+    @Override
+    public void cancel() {
+      cancelled = true;
+    }
+
+    @Override
+    public void run() {
+      if (speculates && world.strikes("task straggles", 400)) {
+        stalledUntil = world.millis() + 3_000;
+      }
+      if (world.millis() < stalledUntil) {
+        return;
+      }
+      try {
+        if (!cancelled && task.step() != Task.Outcome.DONE) {
+          return;
+        }
+      } catch (Exception e) {
+        task.fail(e);
+      }
+      tasks.remove(this);
+      task.close();
+      afterClosing.run();
+    }
+  }
+
+  final Assembly assembly;
+  private final World world;
+  private final boolean speculates;
+  private final Stores stores;
+  private final List<Running> tasks = new ArrayList<>();
+  private final Set<TaskId> launched = new HashSet<>();
+  private Runnable commit;
+
+  SimulatedAttempt(
+      World world,
+      Simulator.Job job,
+      JobSettings settings,
+      Checkpoint checkpoint,
+      Services services,
+      Path scratch) {
+    this.world = world;
+    this.speculates = settings.recovery().speculation() && !settings.realTime();
+    this.stores = new Stores(checkpoint, scratch.resolve("stores"), settings.storeBytes());
+    this.assembly =
+        new Assembly(
+            job.plan(),
+            settings,
+            job.bug() == Simulator.Bug.FINALIZE_BEFORE_COMMIT
+                ? announcingEarly(checkpoint, job.plan())
+                : checkpoint,
+            stores,
+            services,
+            scratch,
+            new Assembly.Host(world, this, this::startCommit, Runnable::run, () -> {}));
+  }
+
+  @Override
+  public Launched launch(Task task, Runnable afterClosing) {
+    TaskId id = task.spec().id();
+    if (!launched.add(id)) {
+      boolean raced =
+          tasks.stream()
+              .filter(other -> other.task.spec().id().equals(id))
+              .anyMatch(other -> world.millis() < other.stalledUntil);
+      world.happened(raced ? "task is raced" : "task is retried alone");
+    }
+    Running running = new Running(task, afterClosing);
+    tasks.add(running);
+    return running;
+  }
+
+  private void startCommit(Runnable work) {
+    commit =
+        () -> {
+          work.run();
+          commit = null;
+        };
+  }
+
+  void addActorsTo(List<Runnable> actors) {
+    actors.addAll(tasks);
+    if (commit != null) {
+      actors.add(commit);
+    }
+  }
+
+  boolean isQuiet() {
+    return tasks.isEmpty() && commit == null;
+  }
+
+  void close() {
+    tasks.forEach(running -> running.task.close());
+    assembly.close();
+    stores.close();
+  }
+
+  /** A planted bug: tasks hear of each commit before it is written. */
+  private Checkpoint announcingEarly(Checkpoint real, Plan plan) {
+    InvocationHandler handler =
+        (proxy, method, arguments) -> {
+          for (int stage = 0;
+              method.getName().equals("commit") && stage < plan.stages().size();
+              stage++) {
+            assembly
+                .tasks()
+                .send(
+                    stage, new Command.Committed(new CommitNotice((Long) arguments[0], Map.of())));
+          }
+          try {
+            return method.invoke(real, arguments);
+          } catch (InvocationTargetException e) {
+            throw e.getCause();
+          }
+        };
+    return (Checkpoint)
+        Proxy.newProxyInstance(
+            getClass().getClassLoader(), new Class<?>[] {Checkpoint.class}, handler);
+  }
+}

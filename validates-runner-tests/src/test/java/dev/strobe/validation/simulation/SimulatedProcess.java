@@ -1,0 +1,226 @@
+package dev.strobe.validation.simulation;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.strobe.execution.epoch.Coordinator;
+import dev.strobe.execution.local.JobSettings;
+import dev.strobe.execution.local.Restarts;
+import dev.strobe.execution.operator.Services;
+import dev.strobe.operators.job.JobMetrics;
+import dev.strobe.operators.source.SplitWatermarks;
+import dev.strobe.operators.view.SharedViews;
+import dev.strobe.state.Checkpoint;
+import dev.strobe.state.CheckpointException;
+import dev.strobe.state.CheckpointSettings;
+import dev.strobe.state.Commit;
+import dev.strobe.state.OwnershipLostException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+
+/** One start of the job, in a random mode and parallelism, until it ends or meets its fate. */
+final class SimulatedProcess {
+  /** Unwinds the stack of a process that is dead. */
+  static final class Killed extends Error {}
+
+  enum Status {
+    RUNNING,
+    DEAD,
+    FINISHED
+  }
+
+  private final Simulator simulator;
+  private final World world;
+  private final Simulator.Job job;
+  private final Path scratch;
+  private final JobSettings settings;
+  private final FaultyStorage storage;
+  private final Services services =
+      new Services(
+          List.of(Plans.OPTIONS, new JobMetrics(), new SharedViews(), new SplitWatermarks()));
+  private final Restarts restarts = new Restarts(3);
+  private final List<Runnable> background = new ArrayList<>();
+  private final Runnable supervisor = this::supervise;
+
+  Status status = Status.RUNNING;
+  private Fate fate;
+  private int occurrences;
+  private int turns;
+  private long pausedUntilTurn;
+  private Checkpoint checkpoint;
+  private SimulatedAttempt attempt;
+  private long restartAt = Long.MIN_VALUE;
+
+  SimulatedProcess(Simulator simulator, World world, Simulator.Job job, Fate fate, Path scratch) {
+    this.simulator = simulator;
+    this.world = world;
+    this.job = job;
+    this.fate = fate;
+    this.scratch = scratch;
+    Random random = world.random;
+    boolean realTime = random.nextBoolean();
+    this.settings =
+        new JobSettings(
+            realTime,
+            !realTime && random.nextInt(3) == 0 ? null : Long.valueOf(random.nextInt(50, 400)),
+            random.nextInt(1, 4),
+            job.onDisk() ? 1 << 10 : 1 << 30,
+            new JobSettings.Recovery(0, random.nextInt(3), random.nextBoolean()));
+    this.storage = new FaultyStorage(world, this, job.bug() == Simulator.Bug.SKIP_OWNERSHIP_CHECK);
+    world.happened(realTime ? "runs in real time" : "runs micro-batches");
+  }
+
+  /** What could run next: each stands for a thread. */
+  List<Runnable> actors() {
+    List<Runnable> actors = new ArrayList<>();
+    if (status == Status.RUNNING && simulator.turn() >= pausedUntilTurn) {
+      actors.add(supervisor);
+      actors.addAll(background);
+      if (attempt != null) {
+        attempt.addActorsTo(actors);
+      }
+    }
+    return actors;
+  }
+
+  void run(Runnable actor) {
+    try {
+      if (++turns >= fate.turns()) {
+        meetFate("between steps");
+      }
+      background.remove(actor);
+      actor.run();
+    } catch (Killed dead) {
+      assertThat(status).isNotEqualTo(Status.RUNNING);
+    }
+  }
+
+  /** Called at each step of a commit or a recovery. */
+  void reach(String step) {
+    if (status == Status.RUNNING
+        && step.equals(fate.step())
+        && ++occurrences == fate.occurrence()) {
+      meetFate("at " + step);
+    }
+    if (status != Status.RUNNING) {
+      throw new Killed();
+    }
+  }
+
+  /** Storage takes time, in which everything else goes on. */
+  void awaitStorage() {
+    if (status == Status.RUNNING) {
+      simulator.takeTurns(world.strikes("storage is slow", 100) ? 200 : world.random.nextInt(6));
+    }
+  }
+
+  private void meetFate(String where) {
+    Fate.Kind kind = fate.kind();
+    fate = Fate.NONE;
+    switch (kind) {
+      case CRASH -> {
+        world.happened("crash " + where);
+        status = Status.DEAD;
+        throw new Killed();
+      }
+      case PAUSE -> {
+        world.happened("pause " + where);
+        int turnsAsleep = world.random.nextInt(20, 500);
+        pausedUntilTurn = simulator.turn() + turnsAsleep;
+        simulator.startProcess();
+        simulator.takeTurns(turnsAsleep);
+        world.advance(world.random.nextBoolean() ? 300_000 : 0);
+      }
+      case STOP -> {
+        if (attempt != null) {
+          world.happened("stop");
+          attempt.assembly.coordinator().stop();
+        }
+      }
+      case NONE -> {}
+    }
+  }
+
+  private void supervise() {
+    try {
+      if (checkpoint == null) {
+        checkpoint = Checkpoint.open(storage, checkpointSettings());
+      } else if (attempt != null) {
+        coordinate();
+      } else if (world.millis() >= restartAt) {
+        startAttempt();
+      }
+    } catch (CheckpointException | OwnershipLostException e) {
+      requireExpected(e);
+      status = Status.DEAD;
+    }
+  }
+
+  private CheckpointSettings checkpointSettings() {
+    CheckpointSettings.Sleeper sleeper = world::advance;
+    return new CheckpointSettings(
+        work -> background.add(work::run), sleeper, Duration.ofMinutes(2), 3, 48 << 20, 3, false);
+  }
+
+  private void startAttempt() {
+    if (restartAt != Long.MIN_VALUE) {
+      world.happened("restart in the same process");
+      checkpoint.confirmOwnership();
+      services.returnTo(checkpoint.latest().map(Commit::epoch).orElse(0L));
+    }
+    attempt = new SimulatedAttempt(world, job, settings, checkpoint, services, scratch);
+  }
+
+  private void coordinate() {
+    Coordinator coordinator = attempt.assembly.coordinator();
+    attempt.assembly.step();
+    Throwable failure = coordinator.failure();
+    if (failure != null) {
+      attempt.assembly.cancel();
+    }
+    if (!attempt.isQuiet()) {
+      return;
+    }
+    if (failure != null) {
+      requireExpected(failure);
+      attempt.close();
+      attempt = null;
+      long delay = restarts.delayAfter(failure, 0, false);
+      restartAt = world.millis() + delay;
+      status = delay == NEVER ? Status.DEAD : status;
+    } else if (coordinator.isDone()) {
+      status = coordinator.hasReachedTheEnd() ? Status.FINISHED : Status.DEAD;
+    }
+  }
+
+  /** A failure that no injected fault explains is a bug, even if a restart would hide it. */
+  private void requireExpected(Throwable failure) {
+    for (Throwable each = failure; each != null; each = each.getCause()) {
+      if (each instanceof OwnershipLostException) {
+        assertThat(storage.isDeposed()).isTrue();
+        world.happened("old owner stops");
+        return;
+      }
+      if (each instanceof CheckpointException storageFailure
+          && (!storageFailure.isDamage() || storage.isDeposed())) {
+        world.happened("storage fails for good");
+        return;
+      }
+      if (each instanceof World.InjectedFailure) {
+        return;
+      }
+    }
+    throw new AssertionError("An unexpected failure", failure);
+  }
+
+  /** Frees native memory and files. Nothing of it reaches the simulated disk. */
+  void close() {
+    status = status == Status.RUNNING ? Status.DEAD : status;
+    if (attempt != null) {
+      attempt.close();
+    }
+  }
+}

@@ -1,0 +1,161 @@
+package dev.strobe.validation.simulation;
+
+import dev.strobe.execution.plan.Plan;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+
+/**
+ * Runs one generated job to its end, through faults, on one thread. The seed fixes everything.
+ *
+ * <p>An actor stands for a thread. One that waits for storage stays on the stack while others take
+ * turns, so that they interleave with every step of a commit or a restore.
+ */
+final class Simulator {
+  /** A fault in the protocol itself, which the checker must notice. */
+  enum Bug {
+    NONE,
+    FINALIZE_BEFORE_COMMIT,
+    SKIP_OWNERSHIP_CHECK
+  }
+
+  /** A job that is on disk has so little memory that it uses RocksDB and spill files. */
+  record Job(List<Segment> segments, Plan plan, boolean onDisk, Bug bug) {}
+
+  record Report(
+      long seed, List<Segment> segments, Checker.Verdict verdict, Set<String> faults, long trace) {}
+
+  private static final int MAX_TURNS = 500_000;
+
+  static {
+    // Every injected fault is logged, with its stack.
+    System.setProperty(
+        "org.slf4j.simpleLogger.log.dev.strobe", System.getProperty("strobe.simulatorLog", "off"));
+  }
+
+  private final World world;
+  private final Job job;
+  private final Path scratch;
+  private final List<SimulatedProcess> processes = new ArrayList<>();
+  private final Set<Runnable> onTheStack = Collections.newSetFromMap(new IdentityHashMap<>());
+  private int fatesLeft;
+  private long turn;
+
+  private Simulator(World world, Bug bug, Path scratch) {
+    Random random = world.random;
+    List<Segment> segments =
+        random
+            .ints(random.nextInt(1, 4), 0, Segment.values().length)
+            .mapToObj(i -> Segment.values()[i])
+            .toList();
+    this.world = world;
+    this.job = new Job(segments, Plans.of(segments), random.nextInt(6) == 0, bug);
+    this.scratch = scratch;
+    this.fatesLeft = random.nextInt(3, 9);
+  }
+
+  /** On a thread of its own, so that nothing which the engine keeps per thread carries over. */
+  static Report run(long seed, Bug bug, Path scratch) throws InterruptedException {
+    FutureTask<Report> run =
+        new FutureTask<>(
+            () -> {
+              World world = new World(seed);
+              World.CURRENT.set(world);
+              return new Simulator(world, bug, scratch.resolve("seed-" + seed)).play(seed);
+            });
+    new Thread(null, run, "seed-" + seed, 64 << 20).start();
+    try {
+      return run.get();
+    } catch (ExecutionException e) {
+      throw new AssertionError(
+          "Seed " + seed + " failed. Replay it with -Dstrobe.seed=" + seed, e.getCause());
+    }
+  }
+
+  private Report play(long seed) {
+    try {
+      // Old owners get to run on after the job has finished, until they find out.
+      while (!any(SimulatedProcess.Status.FINISHED) || any(SimulatedProcess.Status.RUNNING)) {
+        takeTurn();
+      }
+    } finally {
+      processes.forEach(SimulatedProcess::close);
+    }
+    Checker.Verdict verdict =
+        Checker.check(world.input.all(), job.segments(), world.output.values());
+    return new Report(seed, job.segments(), verdict, world.faults, world.trace());
+  }
+
+  long turn() {
+    return turn;
+  }
+
+  void startProcess() {
+    Fate fate = fatesLeft-- > 0 ? Fate.pick(world.random, job.onDisk()) : Fate.NONE;
+    processes.add(
+        new SimulatedProcess(
+            this, world, job, fate, scratch.resolve("process-" + processes.size())));
+  }
+
+  void takeTurns(int count) {
+    for (int i = 0; i < count; i++) {
+      takeTurn();
+    }
+  }
+
+  private void takeTurn() {
+    if (++turn > MAX_TURNS) {
+      throw new AssertionError("The job of " + job.segments() + " does not end");
+    }
+    if (!any(SimulatedProcess.Status.RUNNING) && !any(SimulatedProcess.Status.FINISHED)) {
+      startProcess();
+    }
+    int choice = world.random.nextInt(400);
+    if (choice == 0) {
+      world.disk.landADelayedWrite();
+    } else if (choice < 40) {
+      world.advance(world.random.nextInt(60));
+    } else {
+      runSomeActor();
+    }
+  }
+
+  private void runSomeActor() {
+    List<SimulatedProcess> alive =
+        processes.stream().filter(each -> each.status == SimulatedProcess.Status.RUNNING).toList();
+    if (alive.isEmpty()) {
+      return;
+    }
+    SimulatedProcess process = alive.get(world.random.nextInt(alive.size()));
+    List<Runnable> actors = process.actors();
+    actors.removeIf(onTheStack::contains);
+    if (actors.isEmpty()) {
+      return;
+    }
+    Runnable actor = actors.get(world.random.nextInt(actors.size()));
+    SimulatedProcess waiting = world.running;
+    world.running = process;
+    onTheStack.add(actor);
+    try {
+      process.run(actor);
+    } finally {
+      onTheStack.remove(actor);
+      world.running = waiting;
+    }
+  }
+
+  private boolean any(SimulatedProcess.Status status) {
+    for (SimulatedProcess process : processes) {
+      if (process.status == status) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,108 @@
+package dev.strobe.validation.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.strobe.validation.support.StrobeOnly;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/**
+ * {@code -Dstrobe.seed=N} replays one run, and {@code -Dstrobe.simulatorLog=info} shows its log.
+ */
+@StrobeOnly("the simulator")
+class SimulatorTest {
+  private static final int SEEDS = 200;
+
+  @TempDir Path scratch;
+
+  @Test
+  void everyRecordCountsExactlyOnceThroughEveryFault() {
+    Long only = Long.getLong("strobe.seed");
+    if (only != null) {
+      faultsOfSoundRuns(LongStream.of(only), scratch);
+    } else {
+      assertThat(faultsOfSoundRuns(LongStream.range(0, SEEDS), scratch)).containsAll(everyFault());
+    }
+  }
+
+  @Test
+  void aSeedReplaysItsRunExactly() throws InterruptedException {
+    Set<Long> traces = new HashSet<>();
+    for (long seed = 0; seed < 24; seed++) {
+      Simulator.Report first = Simulator.run(seed, Simulator.Bug.NONE, scratch);
+
+      assertThat(Simulator.run(seed, Simulator.Bug.NONE, scratch)).isEqualTo(first);
+      assertThat(traces.add(first.trace())).isTrue();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "NONE", mode = EnumSource.Mode.EXCLUDE)
+  void theCheckerCatchesAPlantedBug(Simulator.Bug bug) throws InterruptedException {
+    boolean lost = false;
+    boolean duplicated = false;
+    for (long seed = 0; seed < SEEDS && !(lost && duplicated); seed++) {
+      Checker.Verdict verdict = Simulator.run(seed, bug, scratch).verdict();
+      lost |= verdict.lost().stream().anyMatch(line -> line.startsWith("record"));
+      duplicated |= verdict.extra().stream().anyMatch(line -> line.startsWith("record"));
+    }
+
+    assertThat(lost).as("a record is lost").isTrue();
+    assertThat(duplicated).as("a record is duplicated").isTrue();
+  }
+
+  /** Requires each run to be exactly once, and returns all that happened in any of them. */
+  static Set<String> faultsOfSoundRuns(LongStream seeds, Path scratch) {
+    Set<String> faults = new ConcurrentSkipListSet<>();
+    seeds.forEach(
+        seed -> {
+          try {
+            Simulator.Report report = Simulator.run(seed, Simulator.Bug.NONE, scratch);
+            assertThat(report.verdict().isExactlyOnce()).as("%s", report).isTrue();
+            faults.addAll(report.faults());
+            report.segments().forEach(segment -> faults.add(segment.name()));
+          } catch (InterruptedException e) {
+            throw new AssertionError(e);
+          }
+        });
+    return faults;
+  }
+
+  static List<String> everyFault() {
+    List<String> faults =
+        new ArrayList<>(
+            List.of(
+                "runs in real time",
+                "runs micro-batches",
+                "user code fails",
+                "restart in the same process",
+                "task is retried alone",
+                "task is raced",
+                "stop",
+                "crash between steps",
+                "pause between steps",
+                "pause at created commit",
+                "old owner stops",
+                "disk fills up",
+                "write is torn",
+                "write is delayed",
+                "reply is lost",
+                "storage is slow",
+                "storage is unavailable",
+                "storage fails for good"));
+    Fate.RECOVERY_STEPS.forEach(step -> faults.add("crash at " + step));
+    Fate.COMMIT_STEPS.forEach(step -> faults.add("crash at " + step));
+    Arrays.stream(Segment.values()).forEach(segment -> faults.add(segment.name()));
+    return faults;
+  }
+}

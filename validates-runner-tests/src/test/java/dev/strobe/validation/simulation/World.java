@@ -1,0 +1,99 @@
+package dev.strobe.validation.simulation;
+
+import dev.strobe.execution.operator.Clock;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.TreeSet;
+
+/**
+ * All that outlives a simulated process: time, chance, the input, the output and the disk. One
+ * thread runs it, and user code finds it through that thread.
+ */
+final class World implements Clock {
+  /** What user code throws when it is made to fail. */
+  static final class InjectedFailure extends RuntimeException {}
+
+  static final ThreadLocal<World> CURRENT = new ThreadLocal<>();
+
+  final Random random;
+  final InputLog input;
+  final Disk disk = new Disk();
+
+  /** Each output line by the random id that it got on its way to the stable sink. */
+  final Map<Long, String> output = new HashMap<>();
+
+  /** The name of every kind of fault that has happened. */
+  final Set<String> faults = new TreeSet<>();
+
+  /** The process whose code is running. */
+  SimulatedProcess running;
+
+  private int faultsLeft;
+  private long millis;
+  private long trace;
+
+  World(long seed) {
+    // Random's first values are much alike for neighbouring seeds.
+    this.random = new Random(new SplittableRandom(seed).nextLong());
+    this.input = new InputLog(random);
+    this.faultsLeft = random.nextInt(5, 25);
+  }
+
+  static World current() {
+    return CURRENT.get();
+  }
+
+  /** Whether a fault strikes now. They run out, so that every job can finish. */
+  boolean strikes(String fault, int oneIn) {
+    if (faultsLeft == 0 || random.nextInt(oneIn) != 0) {
+      return false;
+    }
+    faultsLeft--;
+    happened(fault);
+    return true;
+  }
+
+  void happened(String fault) {
+    faults.add(fault);
+    note(fault);
+  }
+
+  /** Called by user code for each element. */
+  void mayFail() {
+    if (strikes("user code fails", 500)) {
+      throw new InjectedFailure();
+    }
+  }
+
+  void deliver(long id, String line) {
+    running.reach("deliver");
+    note(line);
+    output.put(id, line);
+  }
+
+  void note(String event) {
+    trace = (trace + event.hashCode() + millis) * 0x9E3779B97F4A7C15L;
+  }
+
+  /** A hash of all events so far, and their times. */
+  long trace() {
+    return trace;
+  }
+
+  void advance(long by) {
+    millis += by;
+  }
+
+  @Override
+  public long millis() {
+    return millis;
+  }
+
+  @Override
+  public long nanos() {
+    return millis * 1_000_000;
+  }
+}
