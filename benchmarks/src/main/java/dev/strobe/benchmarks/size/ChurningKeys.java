@@ -13,11 +13,15 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.coders.VarLongCoder;
+import org.apache.beam.sdk.state.StateSpec;
+import org.apache.beam.sdk.state.StateSpecs;
 import org.apache.beam.sdk.state.TimeDomain;
 import org.apache.beam.sdk.state.Timer;
 import org.apache.beam.sdk.state.TimerSpec;
 import org.apache.beam.sdk.state.TimerSpecs;
 import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.Sum;
@@ -71,11 +75,16 @@ record ChurningKeys(Engine engine, int seconds) implements Job<List<Footprint>> 
         Saboteur.failATask();
       }
     }
-    CheckedCountFn.requireNoWrongCount();
+    CheckedCount.requireNoWrongCount();
     return samples;
   }
 
-  static final class CountForAWhile extends CheckedCountFn {
+  static final class CountForAWhile extends DoFn<KV<Long, Long>, KV<Long, Long>> {
+    @StateId("count")
+    final StateSpec<ValueState<Long>> countSpec = StateSpecs.value(VarLongCoder.of());
+
+    private final CheckedCount count = new CheckedCount();
+
     @TimerId("forget")
     final TimerSpec forgetSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
 
@@ -86,7 +95,7 @@ record ChurningKeys(Engine engine, int seconds) implements Job<List<Footprint>> 
         @StateId("count") ValueState<Long> state,
         @TimerId("forget") Timer forget,
         OutputReceiver<KV<Long, Long>> output) {
-      count(element, state, output);
+      count.add(element, state, output);
       forget.withNoOutputTimestamp().set(time.plus(LIFETIME));
     }
 

@@ -13,7 +13,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.coders.VarLongCoder;
+import org.apache.beam.sdk.state.StateSpec;
+import org.apache.beam.sdk.state.StateSpecs;
 import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.KV;
@@ -47,17 +51,22 @@ record TaskFailures(Engine engine, long keys, int failures, int secondsApart)
       seconds.add(Saboteur.failATask() / 1e9);
     }
     running.awaitResults(Recorder.resultCount() + UPDATES_PER_SECOND);
-    CheckedCountFn.requireNoWrongCount();
+    CheckedCount.requireNoWrongCount();
     return seconds;
   }
 
-  static final class CountForEver extends CheckedCountFn {
+  static final class CountForEver extends DoFn<KV<Long, Long>, KV<Long, Long>> {
+    @StateId("count")
+    final StateSpec<ValueState<Long>> countSpec = StateSpecs.value(VarLongCoder.of());
+
+    private final CheckedCount count = new CheckedCount();
+
     @ProcessElement
     public void process(
         @Element KV<Long, Long> element,
         @StateId("count") ValueState<Long> state,
         OutputReceiver<KV<Long, Long>> output) {
-      count(element, state, output);
+      count.add(element, state, output);
     }
   }
 }

@@ -1,6 +1,5 @@
 package dev.strobe.execution.operator;
 
-
 import dev.strobe.state.ByteStore;
 import dev.strobe.state.KeyGroupRange;
 import java.util.List;

@@ -2,10 +2,8 @@ package dev.strobe.benchmarks.size;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.io.Serializable;
 import java.util.concurrent.atomic.AtomicLong;
-import org.apache.beam.sdk.coders.VarLongCoder;
-import org.apache.beam.sdk.state.StateSpec;
-import org.apache.beam.sdk.state.StateSpecs;
 import org.apache.beam.sdk.state.ValueState;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.values.KV;
@@ -14,11 +12,8 @@ import org.apache.beam.sdk.values.KV;
  * Counts each key's elements. An element says what its count must be, so that state which is lost
  * or counted twice shows at once.
  */
-class CheckedCountFn extends DoFn<KV<Long, Long>, KV<Long, Long>> {
+final class CheckedCount implements Serializable {
   private static final AtomicLong wrongCounts = new AtomicLong();
-
-  @StateId("count")
-  final StateSpec<ValueState<Long>> countSpec = StateSpecs.value(VarLongCoder.of());
 
   private transient boolean hasOutput;
 
@@ -28,8 +23,8 @@ class CheckedCountFn extends DoFn<KV<Long, Long>, KV<Long, Long>> {
     }
   }
 
-  final void count(
-      KV<Long, Long> element, ValueState<Long> state, OutputReceiver<KV<Long, Long>> output) {
+  void add(
+      KV<Long, Long> element, ValueState<Long> state, DoFn.OutputReceiver<KV<Long, Long>> output) {
     Saboteur.mayStrike();
     long count = requireNonNullElse(state.read(), 0L) + 1;
     state.write(count);
