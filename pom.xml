@@ -56,6 +56,7 @@
 
     <error-prone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</error-prone.flags>
     <test.jvm.flags>-Xmx2g</test.jvm.flags>
+    <test.output.toFile>true</test.output.toFile>
   </properties>
 
   <dependencyManagement>
@@ -240,7 +241,7 @@
           <version>${surefire.version}</version>
           <configuration>
             <argLine>${test.jvm.flags}</argLine>
-            <redirectTestOutputToFile>true</redirectTestOutputToFile>
+            <redirectTestOutputToFile>${test.output.toFile}</redirectTestOutputToFile>
             <systemPropertyVariables>
               <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
               <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>

@@ -34,6 +34,7 @@ final class Settings {
     return new PlanSettings(
         options.isStreaming(),
         options.getCheckpointLocation() != null,
+        options.getTaskRetries() > 0 || options.isSpeculation(),
         options.isStableReshuffle(),
         positive("idleSplitTimeoutMillis", options.getIdleSplitTimeoutMillis()));
   }

@@ -72,8 +72,7 @@ public interface StrobeOptions extends StreamingOptions {
   void setMaxRestarts(int restarts);
 
   @Description(
-      "How often a failed task is retried alone: any task of a batch job, or one without state in"
-          + " micro-batch mode.")
+      "How often a failed task is retried: one of a batch job, or one without state in micro-batch mode.")
   @Default.Integer(0)
   int getTaskRetries();
 

@@ -41,8 +41,7 @@ final class CommitHistory {
         Stream.concat(files.list(FileKind.RECEIPT).stream(), files.list(FileKind.COMMIT).stream())
             .max(FileId.OLDEST_FIRST)
             .map(file -> file.withKind(FileKind.COMMIT));
-    if (choice != null
-        && newest.flatMap(history::readIfSound).filter(r -> r.chosen().equals(choice)).isEmpty()) {
+    if (choice != null && !history.hasGoneBackTo(choice)) {
       history.goBackTo(choice);
     } else {
       newest.ifPresent(history::startAt);
@@ -50,12 +49,30 @@ final class CommitHistory {
     return history;
   }
 
-  private void goBackTo(FileId choice) {
-    if (!files.list(FileKind.COMMIT).contains(choice)) {
+  /** Changes nothing, so it can come before a claim that would unseat a running job. */
+  static void refuseUnknown(CheckpointFiles files, FileId choice) {
+    CommitHistory history = new CommitHistory(files, 1);
+    if (!files.list(FileKind.COMMIT).contains(choice) && !history.hasGoneBackTo(choice)) {
       throw new IllegalArgumentException(
           "The checkpoint at %s has no commit %s. Leave --restoreCommit out, or give one of: %s"
-              .formatted(files.location(), choice.name(), describeChoices(record -> true)));
+              .formatted(files.location(), choice.name(), history.describeChoices(record -> true)));
     }
+  }
+
+  private boolean hasGoneBackTo(FileId choice) {
+    List<CommitRecord> sound = soundRecords();
+    return !sound.isEmpty() && sound.get(0).chosen().equals(choice);
+  }
+
+  /** Newest first. */
+  private List<CommitRecord> soundRecords() {
+    return files.list(FileKind.COMMIT).stream()
+        .sorted(FileId.OLDEST_FIRST.reversed())
+        .flatMap(file -> readIfSound(file).stream())
+        .toList();
+  }
+
+  private void goBackTo(FileId choice) {
     startAt(choice);
     chosen = choice;
     LOG.warn("Going back to commit {}, as told. Output since then will repeat.", choice.name());
@@ -119,10 +136,8 @@ final class CommitHistory {
   }
 
   private String describeChoices(Predicate<CommitRecord> usable) {
-    return files.list(FileKind.COMMIT).stream()
-        .sorted(FileId.OLDEST_FIRST.reversed())
-        .flatMap(file -> readIfSound(file).stream())
-        .filter(usable)
+    return soundRecords().stream()
+        .filter(usable.and(record -> !hasGoneBackTo(record.file())))
         .map(
             record ->
                 "\n  --restoreCommit=%s   (epoch %d, committed at %s)"

@@ -34,6 +34,9 @@ final class DurableCheckpoint implements Checkpoint {
     this.storage = storage;
     this.settings = settings;
     files = new CheckpointFiles(storage, settings.sleeper(), settings.storagePatience());
+    if (choice != null) {
+      CommitHistory.refuseUnknown(files, choice);
+    }
     // In this order, whatever the last owner acknowledged is in the commit read here.
     ownership = Ownership.claim(files);
     try {

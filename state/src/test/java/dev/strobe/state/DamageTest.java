@@ -109,6 +109,10 @@ class DamageTest {
         assertThat(TestJob.contents(job.open("words"))).isEqualTo(expected);
         job.commitAndRunBackground();
       }
+      MemoryStorage damagedAgain = sound.copy();
+      damagedAgain.files.put(sound.newest(".commit"), new byte[0]);
+      assertThatThrownBy(() -> new TestJob(damagedAgain, scratch, choice))
+          .hasMessageContaining(sound.newest(".commit") + " is damaged");
     }
   }
 
@@ -122,6 +126,7 @@ class DamageTest {
     assertThatThrownBy(() -> new TestJob(sound, scratch, "../last"))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining("is not valid");
+    assertThat(sound.paths(".claim")).hasSize(1);
   }
 
   @Test

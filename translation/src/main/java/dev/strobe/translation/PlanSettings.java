@@ -7,11 +7,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param streaming whether even a bounded pipeline runs as a streaming job
  * @param durable whether commits outlive the process
+ * @param repeatsTasks whether a task may be run again on the same input
  * @param stableReshuffle whether a reshuffle passes elements on only once they are committed
  * @param idleSplitTimeoutMillis null if a split never stops holding the watermark
  */
 public record PlanSettings(
     boolean streaming,
     boolean durable,
+    boolean repeatsTasks,
     boolean stableReshuffle,
     @Nullable Long idleSplitTimeoutMillis) {}

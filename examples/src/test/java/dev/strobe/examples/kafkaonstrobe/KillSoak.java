@@ -56,6 +56,8 @@ class KillSoak {
   }
 
   private Run anyRun() {
-    return new Run(ExecutionMode.values()[random.nextInt(2)], random.nextInt(1, 4));
+    return new Run(
+        random.nextBoolean() ? ExecutionMode.REAL_TIME : ExecutionMode.MICRO_BATCH,
+        random.nextInt(1, 4));
   }
 }

@@ -49,6 +49,8 @@ public final class Coordinator {
   private long epoch;
   private long scriptTime;
   private boolean scriptMayAdvance = true;
+  private long firstCommitAt = NEVER;
+  private long committingMillis;
   private boolean draining;
   private boolean stopping;
   private boolean stopsAtThisBarrier;
@@ -138,6 +140,11 @@ public final class Coordinator {
   /** Whether the last commit is at the end of time, which that of a stopped job is not. */
   public boolean hasReachedTheEnd() {
     return reachedTheEnd;
+  }
+
+  /** The time from its first commit to its latest. */
+  public long committingMillis() {
+    return committingMillis;
   }
 
   public boolean isDraining() {
@@ -236,6 +243,8 @@ public final class Coordinator {
   }
 
   private void committed(CommitNotice notice) {
+    firstCommitAt = Math.min(firstCommitAt, now());
+    committingMillis = now() - firstCommitAt;
     timer.commitFinished();
     brake.commitFinished();
     sendToAll(new Command.Committed(notice));

@@ -107,8 +107,11 @@ final class Attempt {
     if (!committer.awaitTermination(COMMITTER_PATIENCE_SECONDS, TimeUnit.SECONDS)) {
       LOG.warn("A write to the checkpoint ignores interrupts, and its thread was left running");
     }
-    assembly.close();
-    stores.close();
+    try (stores) {
+      assembly.close();
+    } catch (RuntimeException e) {
+      LOG.warn("Could not remove the job's temporary files", e);
+    }
   }
 
   private static ThreadFactory daemons(String name) {

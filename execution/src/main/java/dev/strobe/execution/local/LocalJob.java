@@ -2,7 +2,6 @@ package dev.strobe.execution.local;
 
 import static dev.strobe.execution.operator.Time.NEVER;
 
-import dev.strobe.execution.operator.Clock;
 import dev.strobe.execution.operator.Services;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.state.Checkpoint;
@@ -43,7 +42,11 @@ public final class LocalJob {
     this.checkpoint = checkpoint;
     this.services = services;
     this.scratch = scratch;
-    this.restarts = new Restarts(canResumeMidway() ? settings.recovery().maxRestarts() : 0);
+    this.restarts =
+        new Restarts(
+            canResumeMidway()
+                ? settings.recovery().maxRestarts()
+                : settings.recovery().taskRetries());
     this.attempt = newAttempt();
   }
 
@@ -130,7 +133,7 @@ public final class LocalJob {
 
   private JobOutcome runAttempts() throws InterruptedException {
     while (true) {
-      long startedAt = Clock.SYSTEM.ticks();
+
       long epochBefore = committedEpoch();
       Throwable failure;
       Attempt current = null;
@@ -147,12 +150,19 @@ public final class LocalJob {
       if (!clearAttempt()) {
         return current == null ? new JobOutcome.Cancelled() : new JobOutcome.Failed(failure);
       }
-      if (current != null && current.isStillCommitting()) {
+      if (!canResumeMidway()
+          && (plan.kind() != Plan.Kind.BATCH || committedEpoch() == epochBefore)) {
+        // A batch job's tasks have had their retries, unless they failed after a commit.
         return new JobOutcome.Failed(failure);
       }
       long delay =
           restarts.delayAfter(
-              failure, Clock.SYSTEM.ticks() - startedAt, committedEpoch() > epochBefore);
+              failure,
+              current == null || !canResumeMidway() ? 0 : current.coordinator().committingMillis());
+      if (current != null && current.isStillCommitting()) {
+        LOG.warn("The job cannot restart while a write to its checkpoint hangs");
+        delay = NEVER;
+      }
       if (delay == NEVER) {
         return new JobOutcome.Failed(restarts.cause());
       }

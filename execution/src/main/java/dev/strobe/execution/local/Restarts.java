@@ -19,7 +19,10 @@ public final class Restarts {
   private static final long FIRST_DELAY_MILLIS = 100;
   private static final long LONGEST_DELAY_MILLIS = 10_000;
 
-  /** An attempt that has committed and lasted this long got past whatever stopped the last. */
+  /**
+   * An attempt that has gone on committing for this long got past whatever stopped the last. One
+   * commit proves nothing, since it may come before the record that fails.
+   */
   private static final long RECOVERED_MILLIS = 10_000;
 
   private final int limit;
@@ -30,9 +33,13 @@ public final class Restarts {
     this.limit = limit;
   }
 
-  /** Returns the time to wait before the next attempt, or {@code NEVER} if the job has failed. */
-  public long delayAfter(Throwable failure, long ranMillis, boolean committed) {
-    if (committed && ranMillis >= RECOVERED_MILLIS) {
+  /**
+   * Returns the time to wait before the next attempt, or {@code NEVER} if the job has failed.
+   *
+   * @param committingMillis from the attempt's first commit to its last
+   */
+  public long delayAfter(Throwable failure, long committingMillis) {
+    if (committingMillis >= RECOVERED_MILLIS) {
       inARow = 0;
     }
     boolean lasting = isLasting(failure);
@@ -41,10 +48,7 @@ public final class Restarts {
     }
     if (lasting || inARow == limit) {
       if (inARow > 0 && !lasting) {
-        LOG.warn(
-            "Giving up after {} restarts in a row (see --maxRestarts). The last failure:",
-            limit,
-            failure);
+        LOG.warn("Giving up after {} restarts in a row. The last failure:", limit, failure);
       }
       return NEVER;
     }

@@ -16,9 +16,9 @@ class RestartsTest {
   @Test
   void delaysDoubleUpToALimitAndThenTheFirstCauseIsTheError() {
     Restarts restarts = new Restarts(9);
-    List<Long> delays = new ArrayList<>(List.of(restarts.delayAfter(first, 5, false)));
+    List<Long> delays = new ArrayList<>(List.of(restarts.delayAfter(first, 0)));
     while (delays.size() < 10) {
-      delays.add(restarts.delayAfter(later, 5, true));
+      delays.add(restarts.delayAfter(later, 9_000));
     }
 
     assertThat(delays)
@@ -27,12 +27,12 @@ class RestartsTest {
   }
 
   @Test
-  void anAttemptThatCommitsAndLastsStartsANewSeries() {
+  void anAttemptThatGoesOnCommittingStartsANewSeries() {
     Restarts restarts = new Restarts(1);
-    assertThat(restarts.delayAfter(first, 5, false)).isEqualTo(100);
+    assertThat(restarts.delayAfter(first, 0)).isEqualTo(100);
 
-    assertThat(restarts.delayAfter(later, 60_000, true)).isEqualTo(100);
-    assertThat(restarts.delayAfter(first, 60_000, false)).isEqualTo(NEVER);
+    assertThat(restarts.delayAfter(later, 60_000)).isEqualTo(100);
+    assertThat(restarts.delayAfter(first, 0)).isEqualTo(NEVER);
     assertThat(restarts.cause()).isSameAs(later);
   }
 
@@ -40,9 +40,9 @@ class RestartsTest {
   void aTakeoverEndsTheJobAndIsItsError() {
     Restarts restarts = new Restarts(5);
     Throwable takeover = new StepFailure("step", 0, 1, new OwnershipLostException("taken over"));
-    assertThat(restarts.delayAfter(first, 5, false)).isEqualTo(100);
+    assertThat(restarts.delayAfter(first, 0)).isEqualTo(100);
 
-    assertThat(restarts.delayAfter(takeover, 5, false)).isEqualTo(NEVER);
+    assertThat(restarts.delayAfter(takeover, 0)).isEqualTo(NEVER);
     assertThat(restarts.cause()).isSameAs(takeover);
   }
 }

@@ -73,9 +73,7 @@ final class GroupingRun {
             ? null
             : new OperatorHarness(
                 new PreCombiner.Factory<>(
-                    spec,
-                    (Reducer.Fold<Long, ?, ?>) reducer,
-                    trigger == null || trigger.firesEarly()),
+                    spec, (Reducer.Fold<?, ?, ?>) reducer, trigger == null || trigger.firesEarly()),
                 new FakeContext().emittingTo(writer::accept));
     OperatorHarness first = combiner == null ? writer : combiner;
     assigner =

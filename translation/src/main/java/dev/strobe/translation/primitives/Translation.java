@@ -125,11 +125,13 @@ public final class Translation {
     return graph.add(name, new ExchangeReader.Factory<>(input.type()), null, feed);
   }
 
-  /** The collection, with each element held back until it is committed. */
+  /** The collection, in a form that every attempt at what follows sees the same. */
   <T> Flow<T> stabilize(String transform, Flow<T> input) {
     if (kind == Plan.Kind.BATCH && !settings.durable()) {
-      // Nothing is ever retried, so there is no second attempt that could see other input.
-      return input;
+      // The job never starts again. Only a task may, and that reads the same stored exchange.
+      return settings.repeatsTasks()
+          ? shuffle(Graph.nameOfPart(transform, "store"), input, ExchangeWriter.Routing.IN_ORDER)
+          : input;
     }
     return input.after(
         graph.add(

@@ -10,7 +10,9 @@ import dev.strobe.validation.support.RunnerArguments;
 import dev.strobe.validation.support.StrobeOnly;
 import dev.strobe.validation.support.Tally;
 import java.io.Serializable;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.StreamSupport;
@@ -21,13 +23,17 @@ import org.apache.beam.sdk.metrics.MetricNameFilter;
 import org.apache.beam.sdk.metrics.Metrics;
 import org.apache.beam.sdk.metrics.MetricsFilter;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
+import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.GroupByKey;
+import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.Redistribute;
 import org.apache.beam.sdk.transforms.Sum;
 import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.TypeDescriptors;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -108,6 +114,42 @@ class TaskRetryTest {
 
     assertThat(fault.hasFired()).isTrue();
     assertThat(output.items()).containsExactlyInAnyOrder("a", "b", "c", "poison", "d");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRetriedStableDoFnOfABatchJobSeesTheSameInput(boolean durable, @TempDir Path folder) {
+    Recording<String> ids = new Recording<>();
+    Pipeline pipeline =
+        durable
+            ? pipeline("--taskRetries=1", "--checkpointLocation=" + folder)
+            : pipeline("--taskRetries=1");
+    pipeline
+        .apply(Create.of("a"))
+        .apply(
+            MapElements.into(TypeDescriptors.strings())
+                .via((String name) -> name + UUID.randomUUID()))
+        .apply(ParDo.of(new FailingSinkFn(ids)));
+
+    pipeline.run();
+
+    assertThat(ids.items()).hasSize(2).containsOnly(ids.items().get(0));
+  }
+
+  static final class FailingSinkFn extends DoFn<String, Void> {
+    private final Recording<String> ids;
+    private final Fault fault = new Fault();
+
+    FailingSinkFn(Recording<String> ids) {
+      this.ids = ids;
+    }
+
+    @RequiresStableInput
+    @ProcessElement
+    public void process(@Element String id) {
+      ids.add(id);
+      fault.fireOnce();
+    }
   }
 
   /** Counts numbers under random keys, so that a mix of two copies' output would show. */

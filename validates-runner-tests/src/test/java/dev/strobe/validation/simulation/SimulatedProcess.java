@@ -160,9 +160,9 @@ final class SimulatedProcess {
   }
 
   private CheckpointSettings checkpointSettings() {
-    CheckpointSettings.Sleeper sleeper = world::advance;
+
     return new CheckpointSettings(
-        work -> background.add(work::run), sleeper, Duration.ofMinutes(2), 3, 48 << 20, 3, false);
+        background::add, world::advance, Duration.ofMinutes(2), 3, 48 << 20, 3, false);
   }
 
   private void startAttempt() {
@@ -188,7 +188,7 @@ final class SimulatedProcess {
       requireExpected(failure);
       attempt.close();
       attempt = null;
-      long delay = restarts.delayAfter(failure, 0, false);
+      long delay = restarts.delayAfter(failure, coordinator.committingMillis());
       restartAt = world.millis() + delay;
       status = delay == NEVER ? Status.DEAD : status;
     } else if (coordinator.isDone()) {

@@ -52,7 +52,7 @@ final class Simulator {
     List<Segment> segments =
         random
             .ints(random.nextInt(1, 4), 0, Segment.values().length)
-            .mapToObj(i -> Segment.values()[i])
+            .mapToObj(List.of(Segment.values())::get)
             .toList();
     this.world = world;
     this.job = new Job(segments, Plans.of(segments), random.nextInt(6) == 0, bug);
