@@ -133,10 +133,9 @@ public final class LocalJob {
 
   private JobOutcome runAttempts() throws InterruptedException {
     while (true) {
-
       long epochBefore = committedEpoch();
-      Throwable failure;
       Attempt current = null;
+      Throwable failure;
       try {
         current = currentOrNextAttempt();
         JobOutcome result = current.run();
@@ -148,26 +147,32 @@ public final class LocalJob {
         failure = e;
       }
       if (!clearAttempt()) {
+        // With no attempt running, the failure is only an echo of the interrupt.
         return current == null ? new JobOutcome.Cancelled() : new JobOutcome.Failed(failure);
       }
-      if (!canResumeMidway()
-          && (plan.kind() != Plan.Kind.BATCH || committedEpoch() == epochBefore)) {
-        // A batch job's tasks have had their retries, unless they failed after a commit.
+      // A batch job's tasks have had their retries, unless they failed after a commit.
+      boolean batchHasCommitted = plan.kind() == Plan.Kind.BATCH && committedEpoch() > epochBefore;
+      if (!canResumeMidway() && !batchHasCommitted) {
         return new JobOutcome.Failed(failure);
       }
-      long delay =
-          restarts.delayAfter(
-              failure,
-              current == null || !canResumeMidway() ? 0 : current.coordinator().committingMillis());
-      if (current != null && current.isStillCommitting()) {
-        LOG.warn("The job cannot restart while a write to its checkpoint hangs");
-        delay = NEVER;
-      }
+      long delay = delayAfter(current, failure);
       if (delay == NEVER) {
         return new JobOutcome.Failed(restarts.cause());
       }
       Thread.sleep(delay);
     }
+  }
+
+  /** There is no attempt if the failure came while one was being prepared. */
+  private long delayAfter(@Nullable Attempt failed, Throwable failure) {
+    long committingMillis =
+        failed == null || !canResumeMidway() ? 0 : failed.coordinator().committingMillis();
+    long delay = restarts.delayAfter(failure, committingMillis);
+    if (failed != null && failed.isStillCommitting()) {
+      LOG.warn("The job cannot restart while a write to its checkpoint hangs");
+      return NEVER;
+    }
+    return delay;
   }
 
   private Attempt currentOrNextAttempt() throws InterruptedException {

@@ -37,8 +37,10 @@ final class UnboundedRead<T> extends UserCodeOperator {
   private final UnboundedSource<T, ?> source;
   private final SplitAlignment alignment;
   private UnboundedSplit saved;
-  private boolean hasBacklog;
   private UnboundedSource.@Nullable UnboundedReader<T> reader;
+
+  /** Whether the reader has never run dry since its watermark was last asked for. */
+  private boolean hasBacklog;
 
   private boolean started;
   private boolean unannounced;
@@ -111,7 +113,7 @@ final class UnboundedRead<T> extends UserCodeOperator {
       }
       hasBacklog = true;
     }
-    // A reader that has itself waited for data needs no pause before it is asked again.
+    // Until a silence grows long, a reader that has itself waited for data needs no pause.
     long longPause = Math.min(LONGEST_PAUSE_MILLIS, (now - lastRecordAt) / 100);
     if (read == 0 && (now - before < 2 || longPause > PAUSE_MILLIS)) {
       pauseMillis = Math.max(longPause, Math.min(PAUSE_MILLIS, pauseMillis + 1));
