@@ -58,7 +58,7 @@ record ChurningKeys(Engine engine, int seconds) implements Job<List<Footprint>> 
                     .via(
                         (Long number) ->
                             KV.of(
-                                Digest.pair(number / SPAN / 2, Digest.scramble(number % SPAN)),
+                                Digest.scramble(number / SPAN / 2 * SPAN + number % SPAN),
                                 number / SPAN % 2 + 1)))
             .apply(ParDo.of(new CountForAWhile()))
             .apply(Window.into(FixedWindows.of(Duration.millis(500))))
@@ -70,12 +70,12 @@ record ChurningKeys(Engine engine, int seconds) implements Job<List<Footprint>> 
     for (int sample = 1; sample <= SAMPLES; sample++) {
       NANOSECONDS.sleep(start + SECONDS.toNanos(seconds) * sample / SAMPLES - System.nanoTime());
       running.requireRunning();
-      samples.add(Footprint.ofThisProcess(Pipelines.checkpointIn(folder)));
+      CheckedCount.requireNoWrongCount();
+samples.add(Footprint.ofThisProcess(Pipelines.checkpointIn(folder)));
       if (sample % SAMPLES_PER_FAILURE == 0 && seconds >= SAMPLES) {
         Saboteur.failATask();
       }
     }
-    CheckedCount.requireNoWrongCount();
     return samples;
   }
 
