@@ -1,5 +1,6 @@
 package dev.strobe.benchmarks.kafka;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.strobe.benchmarks.harness.ChildJvm;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class Relay implements AutoCloseable {
   static final int RECORDS_PER_SECOND = 5000;
 
-  private static final long NANOS_PER_RECORD = SECONDS.toNanos(1) / RECORDS_PER_SECOND;
+  private static final int RECORDS_PER_MILLISECOND = RECORDS_PER_SECOND / 1000;
   private static final int RECORD_BYTES = 100;
   private static final Duration POLL = Duration.ofMillis(200);
   private static final long NANOS_UNTIL_LOST = SECONDS.toNanos(30);
@@ -72,7 +73,7 @@ final class Relay implements AutoCloseable {
     List<Histogram> latencies = Stream.generate(() -> new Histogram(3)).limit(periods).toList();
     var ledger = new Ledger(operation, records);
     long start = System.nanoTime();
-    long giveUp = start + records * NANOS_PER_RECORD + NANOS_UNTIL_LOST;
+    long giveUp = start + dueAfter(records) + NANOS_UNTIL_LOST;
     var sender = new Thread(() -> sendOnSchedule(start, records), "sender");
     sender.start();
     try {
@@ -86,7 +87,7 @@ final class Relay implements AutoCloseable {
             ledger.add(number, Operation.appendedTo(record.value()));
           }
           if (number >= warmUpRecords) {
-            long due = start + number * NANOS_PER_RECORD;
+            long due = start + dueAfter(number);
             latencies.get((number - warmUpRecords) / periodRecords).recordValue(now - due);
           }
         }
@@ -125,10 +126,15 @@ final class Relay implements AutoCloseable {
     }
   }
 
+  /** A few records each millisecond. Waking for each would take much of a small machine. */
+  private static long dueAfter(int number) {
+    return MILLISECONDS.toNanos(number / RECORDS_PER_MILLISECOND);
+  }
+
   private void sendOnSchedule(long start, int records) {
     int number = 0;
     while (number < records && !Thread.currentThread().isInterrupted()) {
-      long early = start + number * NANOS_PER_RECORD - System.nanoTime();
+      long early = start + dueAfter(number) - System.nanoTime();
       if (early > 0) {
         LockSupport.parkNanos(early);
       } else {

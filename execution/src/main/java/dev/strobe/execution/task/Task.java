@@ -25,7 +25,6 @@ public final class Task {
   private static final long BARRIER_PATIENCE_MILLIS = 1000;
 
   private static final int BYTES_PER_STEP = 128 * 1024;
-  private static final int LARGE_BATCH_BYTES = 2 * 1024;
 
   /** What a step achieved, and so what its thread should do next. */
   public enum Outcome {
@@ -49,6 +48,7 @@ public final class Task {
   private final Inputs inputs;
   private final OperatorChain operators;
 
+  private final FlowMeter flow = new FlowMeter();
   private final CommitCallbacks callbacks;
   private final boolean replaceable;
   private long runThroughEpoch = -1;
@@ -108,6 +108,9 @@ public final class Task {
       return Outcome.IDLE;
     }
     read |= inputs.readMain(operators, BYTES_PER_STEP);
+    if (inputs.bytesRead() > 0) {
+      flow.add(inputs.bytesRead(), environment.clock().ticks());
+    }
 
     if (!overloaded && operators.unsealedBytes() > environment.uncommittedBytes()) {
       overloaded = true;
@@ -130,7 +133,7 @@ public final class Task {
       // Only a watermark came, so there is no flow of records to wait for.
       return Outcome.BUSY;
     }
-    return inputs.bytesRead() >= LARGE_BATCH_BYTES ? Outcome.KEPT_UP : Outcome.CAUGHT_UP;
+    return flow.isHeavy() ? Outcome.KEPT_UP : Outcome.CAUGHT_UP;
   }
 
   /** When an idle task needs its next step even without a ring, in {@link Clock#ticks()}. */

@@ -17,8 +17,11 @@ final class Bundles {
   /** For a DoFn that emits at a bundle's end, or that others wait on: it delays their results. */
   private static final long PROMPT_AGE_MILLIS = 100;
 
-  /** For a sink, such as Kafka's, whose flush at a bundle's end only delays the next record. */
-  private static final long SINK_AGE_MILLIS = 1000;
+  /**
+   * For a sink, such as Kafka's, whose flush at a bundle's end only delays the next record. It is
+   * longer than a default epoch, so that such a sink flushes only once for each commit.
+   */
+  private static final long SINK_AGE_MILLIS = 2000;
 
   private final DoFnInstance<?, ?> instance;
   private final OperatorTime time;
