@@ -71,7 +71,7 @@ record ChurningKeys(Engine engine, int seconds) implements Job<List<Footprint>> 
       NANOSECONDS.sleep(start + SECONDS.toNanos(seconds) * sample / SAMPLES - System.nanoTime());
       running.requireRunning();
       CheckedCount.requireNoWrongCount();
-samples.add(Footprint.ofThisProcess(Pipelines.checkpointIn(folder)));
+      samples.add(Footprint.ofThisProcess(Pipelines.checkpointIn(folder)));
       if (sample % SAMPLES_PER_FAILURE == 0 && seconds >= SAMPLES) {
         Saboteur.failATask();
       }
