@@ -25,6 +25,7 @@
     <module>runner</module>
     <module>local-kafka/broker</module>
     <module>local-kafka</module>
+    <module>cli</module>
     <module>examples</module>
     <module>benchmarks</module>
     <module>validates-runner-tests</module>
@@ -159,6 +160,21 @@
         <groupId>org.apache.kafka</groupId>
         <artifactId>kafka-clients</artifactId>
         <version>${kafka-clients.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.beam</groupId>
+        <artifactId>beam-sdks-java-extensions-avro</artifactId>
+        <version>${beam.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.avro</groupId>
+        <artifactId>avro</artifactId>
+        <version>1.12.0</version>
+      </dependency>
+      <dependency>
+        <groupId>info.picocli</groupId>
+        <artifactId>picocli</artifactId>
+        <version>4.7.7</version>
       </dependency>
       <dependency>
         <groupId>org.rocksdb</groupId>

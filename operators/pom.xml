@@ -24,6 +24,16 @@
       <groupId>org.apache.beam</groupId>
       <artifactId>beam-runners-core-java</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <!-- Only for state in Avro, and a job that has such state brings its own version. -->
+    <dependency>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+      <optional>true</optional>
+    </dependency>
     <!-- Beam's tests of StateInternals, which are written for JUnit 4. -->
     <dependency>
       <groupId>org.apache.beam</groupId>

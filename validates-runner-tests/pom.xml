@@ -16,6 +16,7 @@
     <test.jvm.flags>-Xmx4g</test.jvm.flags>
     <!-- Each JVM has a temporary folder of its own, so a test can tell what its job left behind. -->
     <fork.directory>${project.build.directory}/fork-${surefire.forkNumber}</fork.directory>
+    <auto-value.version>1.11.0</auto-value.version>
   </properties>
 
   <dependencies>
@@ -49,6 +50,19 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+
+    <dependency>
+      <groupId>org.apache.beam</groupId>
+      <artifactId>beam-sdks-java-extensions-avro</artifactId>
+      <scope>test</scope>
+    </dependency>
+
+    <dependency>
+      <groupId>com.google.auto.value</groupId>
+      <artifactId>auto-value-annotations</artifactId>
+      <version>${auto-value.version}</version>
+      <scope>test</scope>
     </dependency>
 
     <!-- What Beam's tests use; their jars do not declare it. -->
@@ -98,6 +112,21 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <!-- For the tests of AutoValue state, whose constructors Beam matches by their parameters. -->
+        <configuration>
+          <proc combine.self="override"/>
+          <parameters>true</parameters>
+          <annotationProcessorPaths combine.children="append">
+            <path>
+              <groupId>com.google.auto.value</groupId>
+              <artifactId>auto-value</artifactId>
+              <version>${auto-value.version}</version>
+            </path>
+          </annotationProcessorPaths>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>

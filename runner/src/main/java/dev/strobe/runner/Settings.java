@@ -1,8 +1,16 @@
 package dev.strobe.runner;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.strobe.execution.local.JobSettings;
 import dev.strobe.execution.plan.Plan;
+import dev.strobe.runner.upgrade.NewCode;
+import dev.strobe.runner.upgrade.Rehearsal;
+import dev.strobe.state.CheckpointSettings;
 import dev.strobe.translation.PlanSettings;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the options, and turns them into what the planner and the engine take. */
@@ -33,10 +41,30 @@ final class Settings {
   static PlanSettings forPlan(StrobeOptions options) {
     return new PlanSettings(
         options.isStreaming(),
-        options.getCheckpointLocation() != null,
+        options.getCheckpointLocation() != null || Rehearsal.isUnderWay(),
         options.getTaskRetries() > 0 || options.isSpeculation(),
         options.isStableReshuffle(),
         positive("idleSplitTimeoutMillis", options.getIdleSplitTimeoutMillis()));
+  }
+
+  static CheckpointSettings forCheckpoint(StrobeOptions options) {
+    int commits = options.getRetainedCommits();
+    if (commits < 1) {
+      throw new IllegalArgumentException(
+          "--retainedCommits=%d is not valid. Give 1 or more.".formatted(commits));
+    }
+    return CheckpointSettings.defaults().withRetainedCommits(commits);
+  }
+
+  static NewCode forUpgrade(StrobeOptions options, Plan plan) {
+    Map<String, String> renames =
+        new HashMap<>(requireNonNullElse(options.getTransformNameMapping(), Map.of()));
+    if (renames.containsKey("") || renames.containsValue(null)) {
+      throw new IllegalArgumentException(
+          "--transformNameMapping is not valid. Give each old name a new one, or \"\" to drop its state, as in {\"Old\":\"New\"}.");
+    }
+    return new NewCode(
+        plan.withRenames(renames), requireNonNullElse(options.getDropState(), List.of()));
   }
 
   private static int parallelism(int option) {

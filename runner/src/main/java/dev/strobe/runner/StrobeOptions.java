@@ -1,5 +1,8 @@
 package dev.strobe.runner;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import java.util.List;
+import java.util.Map;
 import org.apache.beam.sdk.options.Default;
 import org.apache.beam.sdk.options.Description;
 import org.apache.beam.sdk.options.StreamingOptions;
@@ -90,4 +93,32 @@ public interface StrobeOptions extends StreamingOptions {
   @Nullable String getRestoreCommit();
 
   void setRestoreCommit(@Nullable String commit);
+
+  @Description(
+      "A savepoint to start from. It is copied into --checkpointLocation, and ignored once that holds a commit.")
+  @Nullable String getFromSavepoint();
+
+  void setFromSavepoint(@Nullable String location);
+
+  @Description("How many commits the checkpoint keeps, to be read or gone back to.")
+  @Default.Integer(3)
+  int getRetainedCommits();
+
+  void setRetainedCommits(int commits);
+
+  // Declared as Dataflow's runner declares it.
+  @JsonIgnore
+  @Description(
+      "A JSON object from old transform names to new ones, for state to follow. An empty new name"
+          + " drops the state. Each entry takes effect once, so it may stay on the command line.")
+  @Nullable Map<String, String> getTransformNameMapping();
+
+  void setTransformNameMapping(@Nullable Map<String, String> mapping);
+
+  @Description(
+      "State that may be dropped if the pipeline no longer has an owner for it: a transform's name, or"
+          + " TRANSFORM:ID for one state id or timer.")
+  @Nullable List<String> getDropState();
+
+  void setDropState(@Nullable List<String> names);
 }

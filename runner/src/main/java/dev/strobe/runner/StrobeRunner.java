@@ -4,11 +4,11 @@ import dev.strobe.execution.local.JobSettings;
 import dev.strobe.execution.local.LocalJob;
 import dev.strobe.execution.operator.Services;
 import dev.strobe.execution.operator.StepFailure;
-import dev.strobe.execution.plan.Plan;
 import dev.strobe.operators.job.JobMetrics;
 import dev.strobe.operators.source.SplitWatermarks;
 import dev.strobe.operators.view.SharedViews;
-import dev.strobe.state.Checkpoint;
+import dev.strobe.runner.upgrade.NewCode;
+import dev.strobe.runner.upgrade.Rehearsal;
 import dev.strobe.translation.Planner;
 import java.util.List;
 import org.apache.beam.sdk.Pipeline;
@@ -17,15 +17,12 @@ import org.apache.beam.sdk.io.FileSystems;
 import org.apache.beam.sdk.metrics.MetricsEnvironment;
 import org.apache.beam.sdk.metrics.MetricsOptions;
 import org.apache.beam.sdk.options.PipelineOptions;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Runs a Beam pipeline in this JVM. Choose it with {@code --runner=StrobeRunner}; its options are
  * {@link StrobeOptions}.
  */
 public final class StrobeRunner extends PipelineRunner<StrobeResult> {
-  private static final Logger LOG = LoggerFactory.getLogger(StrobeRunner.class);
 
   private final StrobeOptions options;
 
@@ -48,7 +45,8 @@ public final class StrobeRunner extends PipelineRunner<StrobeResult> {
   @Override
   public StrobeResult run(Pipeline pipeline) {
     JobSettings settings = Settings.forJob(options);
-    Plan plan = Planner.plan(pipeline, Settings.forPlan(options));
+    NewCode code = Settings.forUpgrade(options, Planner.plan(pipeline, Settings.forPlan(options)));
+    Rehearsal.stopHereIfUnderWay(code);
     MetricsEnvironment.setMetricsSupported(true);
     FileSystems.setDefaultPipelineOptions(options);
 
@@ -58,7 +56,7 @@ public final class StrobeRunner extends PipelineRunner<StrobeResult> {
         new Services(List.of(options, metrics, new SharedViews(), new SplitWatermarks()));
     LocalJob job;
     try {
-      job = LocalJob.start(plan, settings, openCheckpoint(plan), services);
+      job = LocalJob.start(code.plan(), settings, Checkpoints.open(options, code), services);
     } catch (StepFailure failure) {
       throw new Pipeline.PipelineExecutionException(Failures.report(failure));
     }
@@ -67,22 +65,5 @@ public final class StrobeRunner extends PipelineRunner<StrobeResult> {
       result.waitUntilFinish();
     }
     return result;
-  }
-
-  private Checkpoint openCheckpoint(Plan plan) {
-    String location = options.getCheckpointLocation();
-    if (location != null) {
-      return Checkpoint.open(location, options.getRestoreCommit());
-    }
-    if (options.getRestoreCommit() != null) {
-      throw new IllegalArgumentException(
-          "--restoreCommit needs the --checkpointLocation that holds it.");
-    }
-    if (plan.kind() == Plan.Kind.STREAMING) {
-      LOG.warn(
-          "This streaming job has no --checkpointLocation, so its state will not survive the"
-              + " process.");
-    }
-    return Checkpoint.inMemory();
   }
 }

@@ -12,6 +12,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.strobe.runner.state.StateIO;
 import dev.strobe.state.ByteStore;
 import dev.strobe.state.KeyGroupRange;
 import java.io.IOException;
@@ -144,12 +145,13 @@ class ArchitectureTest {
   }
 
   @Test
-  void everyPackageButTheRunnersSaysThatItIsInternal() throws IOException {
+  void everyPackageButThePublicOnesSaysThatItIsInternal() throws IOException {
     Set<String> packages =
         ENGINE.stream()
             .map(JavaClass::getPackageName)
             .collect(Collectors.toCollection(TreeSet::new));
     assertThat(packages.remove(StrobeRunner.class.getPackageName())).isTrue();
+    assertThat(packages.remove(StateIO.class.getPackageName())).isTrue();
     for (String name : packages) {
       String[] parts = name.split("\\.", -1);
       Path source =

@@ -6,6 +6,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A job's sequence of commits, owned by one process at a time. */
 public interface Checkpoint extends AutoCloseable {
+  /** Hears how far a copy has come. */
+  interface Progress {
+    void copied(long bytes, long totalBytes);
+  }
+
   /** A checkpoint that keeps nothing. Its stores write no changelogs or snapshots. */
   static Checkpoint inMemory() {
     return new InMemoryCheckpoint();
@@ -19,15 +24,16 @@ public interface Checkpoint extends AutoCloseable {
    * @throws CheckpointException if the last commit is missing, damaged or in a newer format
    */
   static Checkpoint open(String location) {
-    return open(location, null);
+    return open(location, CheckpointSettings.defaults(), null);
   }
 
   /**
    * Like {@link #open(String)}, but goes back to the retained commit with the given name, unless
    * the last commit already descends from that same choice.
    */
-  static Checkpoint open(String location, @Nullable String chosenCommit) {
-    return open(Locations.storageAt(location), CheckpointSettings.defaults(), chosenCommit);
+  static Checkpoint open(
+      String location, CheckpointSettings settings, @Nullable String chosenCommit) {
+    return open(Locations.storageAt(location), settings, chosenCommit);
   }
 
   /** Like {@link #open(String)}. The checkpoint closes the storage, even if it fails to open. */
@@ -72,6 +78,21 @@ public interface Checkpoint extends AutoCloseable {
    *     then remains)
    */
   void commit(long epoch, List<StoreChanges> changes, byte[] metadata);
+
+  /**
+   * Copies the data of another checkpoint's commit into this one, which has no commit yet, and
+   * checks every byte on the way.
+   *
+   * @return the stores as they are here, for the first commit to build on
+   */
+  Commit copyData(CheckpointReader source, Commit pinned, Progress progress);
+
+  /** Makes a copy of another checkpoint's commit this one's first. */
+  default void startFrom(CheckpointReader source, Commit pinned, Progress progress) {
+    Commit copy = copyData(source, pinned, progress);
+    commit(
+        copy.epoch(), copy.stores().stream().map(StoreChanges::keeping).toList(), copy.metadata());
+  }
 
   /**
    * Asks storage whether this process is still the owner.

@@ -5,7 +5,7 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a test or a simulator may change about a durable checkpoint.
+ * What a job, a test or a simulator may change about a durable checkpoint.
  *
  * @param executor runs snapshots and purges, at any later time; null for the checkpoint's own
  *     threads
@@ -60,6 +60,17 @@ public record CheckpointSettings(
         sleeper,
         storagePatience,
         retainedCommits,
+        snapshotAfterBytes,
+        snapshotAfterCommits,
+        compacts);
+  }
+
+  public CheckpointSettings withRetainedCommits(int commits) {
+    return new CheckpointSettings(
+        executor,
+        sleeper,
+        storagePatience,
+        commits,
         snapshotAfterBytes,
         snapshotAfterCommits,
         compacts);

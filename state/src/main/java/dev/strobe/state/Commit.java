@@ -12,4 +12,13 @@ public record Commit(long epoch, List<StoreVersion> stores, byte[] metadata) {
   public Commit {
     stores = List.copyOf(stores);
   }
+
+  public List<StoreVersion> storesNamed(String name) {
+    return stores.stream().filter(store -> store.name().equals(name)).toList();
+  }
+
+  /** How much a restore reads. */
+  public long sizeInBytes() {
+    return stores.stream().mapToLong(StoreVersion::sizeInBytes).sum();
+  }
 }

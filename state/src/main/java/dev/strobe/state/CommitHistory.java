@@ -11,12 +11,9 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The last few commits: the one to resume from, and those before it that a purge keeps. */
 final class CommitHistory {
-  private static final Logger LOG = LoggerFactory.getLogger(CommitHistory.class);
 
   private final CheckpointFiles files;
   private final int capacity;
@@ -42,7 +39,8 @@ final class CommitHistory {
             .max(FileId.OLDEST_FIRST)
             .map(file -> file.withKind(FileKind.COMMIT));
     if (choice != null && !history.hasGoneBackTo(choice)) {
-      history.goBackTo(choice);
+      history.startAt(choice);
+      history.chosen = choice;
     } else {
       newest.ifPresent(history::startAt);
     }
@@ -68,14 +66,8 @@ final class CommitHistory {
   private List<CommitRecord> soundRecords() {
     return files.list(FileKind.COMMIT).stream()
         .sorted(FileId.OLDEST_FIRST.reversed())
-        .flatMap(file -> readIfSound(file).stream())
+        .flatMap(file -> CommitRecord.readIfSound(file, files).stream())
         .toList();
-  }
-
-  private void goBackTo(FileId choice) {
-    startAt(choice);
-    chosen = choice;
-    LOG.warn("Going back to commit {}, as told. Output since then will repeat.", choice.name());
   }
 
   private void startAt(FileId file) {
@@ -87,7 +79,7 @@ final class CommitHistory {
     chosen = records.getLast().chosen();
     // Older commits are only a convenience, and may have been purged.
     while (records.size() < capacity && !records.getFirst().parent().equals(CommitRecord.NONE)) {
-      Optional<CommitRecord> parent = readIfSound(records.getFirst().parent());
+      Optional<CommitRecord> parent = CommitRecord.readIfSound(records.getFirst().parent(), files);
       if (parent.isEmpty()) {
         return;
       }
@@ -146,16 +138,5 @@ final class CommitHistory {
                         record.commit().epoch(),
                         Instant.ofEpochMilli(record.madeAt())))
         .collect(Collectors.joining());
-  }
-
-  private Optional<CommitRecord> readIfSound(FileId file) {
-    try {
-      return Optional.of(CommitRecord.read(file, files));
-    } catch (CheckpointException e) {
-      if (e.isDamage()) {
-        return Optional.empty();
-      }
-      throw e;
-    }
   }
 }

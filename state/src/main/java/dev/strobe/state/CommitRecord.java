@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -65,10 +66,12 @@ record CommitRecord(FileId file, FileId parent, FileId chosen, long madeAt, Comm
     out.flush();
   }
 
+  /** Reads a commit's own file, or the copy of it in a pin. */
   static CommitRecord read(FileId file, CheckpointFiles files) {
     ByteBuffer in = ByteBuffer.wrap(files.readOnlySection(file));
     try {
-      if (!readId(FileKind.COMMIT, in).equals(file)) {
+      FileId self = readId(FileKind.COMMIT, in);
+      if (file.kind() == FileKind.COMMIT && !self.equals(file)) {
         throw files.failure(file, "is damaged: it holds another commit's record");
       }
       FileId parent = readId(FileKind.COMMIT, in);
@@ -80,9 +83,21 @@ record CommitRecord(FileId file, FileId parent, FileId chosen, long madeAt, Comm
       for (int left = in.getInt(); left > 0; left--) {
         stores.add(readStore(in));
       }
-      return new CommitRecord(file, parent, chosen, madeAt, new Commit(epoch, stores, metadata));
+      return new CommitRecord(self, parent, chosen, madeAt, new Commit(epoch, stores, metadata));
     } catch (BufferUnderflowException | IllegalArgumentException e) {
       throw files.failure(file, "is damaged: it holds a malformed record");
+    }
+  }
+
+  /** Nothing if the file is missing or damaged. */
+  static Optional<CommitRecord> readIfSound(FileId file, CheckpointFiles files) {
+    try {
+      return Optional.of(read(file, files));
+    } catch (CheckpointException e) {
+      if (e.isDamage()) {
+        return Optional.empty();
+      }
+      throw e;
     }
   }
 

@@ -14,9 +14,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A checkpoint in storage. {@code docs/checkpoint-format.md} explains the protocol. */
 final class DurableCheckpoint implements Checkpoint {
+  private static final Logger LOG = LoggerFactory.getLogger(DurableCheckpoint.class);
+
   private final CheckpointStorage storage;
   private final CheckpointSettings settings;
   private final CheckpointFiles files;
@@ -44,19 +48,31 @@ final class DurableCheckpoint implements Checkpoint {
     } catch (CheckpointException e) {
       throw ownership.explain(e);
     }
+    if (history.latest().filter(record -> record.file().equals(choice)).isPresent()) {
+      LOG.warn("Going back to commit {}, as told. Output since then will repeat.", chosenCommit);
+    }
     names = new FileNames(ownership.generation());
     snapshotting = new Background("snapshot", 2, settings.executor());
     purging = new Background("purge", 1, settings.executor());
     purger = new Purger(files, purging);
   }
 
-  private static FileId commitNamed(String name) {
+  static FileId commitNamed(String name) {
     return FileId.named(FileKind.COMMIT, name)
         .orElseThrow(
             () ->
                 new IllegalArgumentException(
                     "--restoreCommit=%s is not valid. Give a commit's name, such as 000002-000000000041."
                         .formatted(name)));
+  }
+
+  @Override
+  public Commit copyData(CheckpointReader source, Commit pinned, Progress progress) {
+    if (history.latest().isPresent()) {
+      throw new IllegalStateException(
+          "The checkpoint at " + files.location() + " has a commit already");
+    }
+    return new CommitCopy(source.files(), files, names).copy(pinned, progress);
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.strobe.state;
 import static java.util.Objects.requireNonNull;
 
 import dev.strobe.state.format.Content;
+import dev.strobe.state.format.FileKind;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -36,10 +37,27 @@ final class FolderStorage implements CheckpointStorage {
     this.root = root;
   }
 
-  static FolderStorage open(Path folder) {
+  /** Creates nothing. A folder that is missing is an empty one. */
+  static FolderStorage toRead(Path folder) {
+    return new FolderStorage(refuseFile(folder));
+  }
+
+  private static Path refuseFile(Path folder) {
     Path root = folder.toAbsolutePath();
     if (Files.exists(root) && !Files.isDirectory(root)) {
-      throw Locations.refusal(root, "is a file, not a folder", "Choose a new or empty folder");
+      throw Locations.refusal(root, "is a file, not a folder", "Give a folder");
+    }
+    return root;
+  }
+
+  static FolderStorage open(Path folder) {
+    Path root = refuseFile(folder);
+    for (Path outer = root.normalize().getParent(); outer != null; outer = outer.getParent()) {
+      if (Files.isDirectory(outer.resolve(FileKind.CLAIM.folder()))
+          && Files.isDirectory(outer.resolve(FileKind.RECEIPT.folder()))) {
+        throw Locations.refusal(
+            root, "is inside the checkpoint at " + outer, "Choose a folder beside it");
+      }
     }
     String mend = "Choose a folder that this user may write to";
     try {

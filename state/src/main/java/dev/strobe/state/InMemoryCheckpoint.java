@@ -19,6 +19,11 @@ final class InMemoryCheckpoint implements Checkpoint {
   public void commit(long epoch, List<StoreChanges> changes, byte[] metadata) {}
 
   @Override
+  public Commit copyData(CheckpointReader source, Commit pinned, Progress progress) {
+    throw new IllegalStateException("A checkpoint in memory cannot hold a copy");
+  }
+
+  @Override
   public void confirmOwnership() {}
 
   @Override

@@ -34,6 +34,12 @@ final class LocalStore implements VersionedStore {
     table = tables.empty();
   }
 
+  /** Fills this new store from a version, to be read and thrown away. */
+  synchronized void load(StoreVersion version, CheckpointFiles files) {
+    table = RestoredTable.of(version, files, tables).table();
+    knownEmpty = version.isEmpty();
+  }
+
   /** Makes this new store durable, and fills it from the versions that overlap its range. */
   synchronized void restore(DurableCheckpoint checkpoint, List<StoreVersion> versions) {
     checkOpen();

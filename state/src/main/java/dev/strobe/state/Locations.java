@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -20,16 +21,26 @@ final class Locations {
   private Locations() {}
 
   static CheckpointStorage storageAt(String location) {
+    return storageAt(location, FolderStorage::open);
+  }
+
+  /** Leaves no trace, and needs no permission to write. */
+  static CheckpointStorage storageToReadAt(String location) {
+    return storageAt(location, FolderStorage::toRead);
+  }
+
+  private static CheckpointStorage storageAt(
+      String location, Function<Path, CheckpointStorage> inFolder) {
     if (location.isBlank()) {
       throw new IllegalArgumentException("The checkpoint location is empty. Give a folder's path.");
     }
     Matcher matcher = SCHEME.matcher(location);
     if (!matcher.lookingAt()) {
-      return FolderStorage.open(Path.of(location));
+      return inFolder.apply(Path.of(location));
     }
     String scheme = location.substring(0, location.indexOf(':')).toLowerCase(Locale.ROOT);
     if (scheme.equals("file")) {
-      return FolderStorage.open(pathOf(location));
+      return inFolder.apply(pathOf(location));
     }
     Set<String> supported = new TreeSet<>(Set.of("file"));
     for (CheckpointStorageProvider provider : ServiceLoader.load(CheckpointStorageProvider.class)) {

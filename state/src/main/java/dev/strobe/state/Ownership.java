@@ -135,7 +135,9 @@ final class Ownership {
     }
     long highest = 0;
     for (String folder : FOLDERS) {
-      for (String path : files.list(folder)) {
+      // Pins have no generation, and their folder may be another user's.
+      for (String path :
+          folder.equals(FileKind.PIN.folder()) ? List.<String>of() : files.list(folder)) {
         if (!LITTER.matcher(path).matches()) {
           FileId file = FileId.parse(path).orElseThrow(() -> foreign(files, path));
           highest = Math.max(highest, file.generation());

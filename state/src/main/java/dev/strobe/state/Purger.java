@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Tidies up after commits, in the background: writes the newest one's receipt, and deletes what no
- * retained or future commit can name.
+ * retained, pinned or future commit can name.
  *
  * <p>What to keep is decided as a commit is confirmed, and stays right however late the purge runs,
  * even after a takeover: a new owner starts from that commit or a later one.
@@ -74,6 +74,7 @@ final class Purger {
       // Records first, so that none is left that names a deleted file.
       deleteOlder(FileKind.COMMIT.folder(), plan.newest(), keep);
       deleteOlder(FileKind.RECEIPT.folder(), plan.newest(), keep);
+      keep.addAll(Pins.neededFiles(files));
       deleteOlder(FileKind.CHANGELOG.folder(), plan.horizon(), keep);
     } catch (CheckpointException e) {
       report(e);

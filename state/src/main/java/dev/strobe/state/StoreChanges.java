@@ -42,6 +42,12 @@ public final class StoreChanges {
     this.changelog = changelog;
   }
 
+  /** Carries a store into the next commit as it is, without opening it. */
+  public static StoreChanges keeping(StoreVersion version) {
+    return new StoreChanges(
+        new Committed(version), 1, 0, version.snapshot(), version.changelogs().size(), null);
+  }
+
   /** For a store that keeps no history. */
   static StoreChanges none(String name, KeyGroupRange range, long epoch) {
     return new StoreChanges(

@@ -28,12 +28,25 @@ public record StoreVersion(
     return new StoreVersion(name, range, Map.of(), List.of());
   }
 
+  public StoreVersion renamed(String newName) {
+    return new StoreVersion(newName, range, snapshot, changelogs);
+  }
+
   /** Whether this version names no file, and so holds no entry. */
   public boolean isEmpty() {
     return snapshot.isEmpty() && changelogs.isEmpty();
   }
 
+  /** How much a restore reads. That includes entries which later changes replace or delete. */
+  public long sizeInBytes() {
+    return sections().mapToLong(Section::length).sum();
+  }
+
+  Stream<Section> sections() {
+    return Stream.concat(snapshot.values().stream(), changelogs.stream());
+  }
+
   Stream<FileId> files() {
-    return Stream.concat(snapshot.values().stream(), changelogs.stream()).map(Section::file);
+    return sections().map(Section::file);
   }
 }

@@ -51,7 +51,7 @@ class DamageTest {
   }
 
   @ParameterizedTest
-  @EnumSource(FileKind.class)
+  @EnumSource(value = FileKind.class, mode = EnumSource.Mode.EXCLUDE, names = "PIN")
   void aChangedFileIsNamedIfItIsNeededAndHarmlessIfNot(FileKind kind) {
     Random random = new Random(kind.name().hashCode());
     List<String> paths = sound.paths(kind.name().toLowerCase(Locale.ROOT));

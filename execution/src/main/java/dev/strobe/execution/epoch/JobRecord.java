@@ -10,6 +10,7 @@ import dev.strobe.state.KeyGroupRange;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -20,7 +21,9 @@ import java.util.Map;
  * The engine's part of a commit: each stateful step's layout, watermarks and splits.
  *
  * <pre>
- * int version (1), int key groups, long script time, boolean draining, int steps, and for each step:
+ * int version (1), int key groups, long script time, boolean draining,
+ * int renames, and for each: bytes old name, bytes new name (both UTF-8)
+ * int steps, and for each step:
  *   bytes name, bytes layout (both UTF-8)
  *   int tasks, and for each: int first key group, int end key group, long input watermark,
  *     long output watermark
@@ -32,10 +35,14 @@ import java.util.Map;
  *
  * @param draining whether a drain had begun, which some sources may have heeded and others not yet
  */
-record JobRecord(long scriptTime, boolean draining, Map<String, SavedStep> steps) {
+public record JobRecord(
+    long scriptTime, boolean draining, Map<String, String> renames, Map<String, SavedStep> steps) {
+  /** The record of a job that has yet to start. */
+  public static final JobRecord EMPTY = new JobRecord(0, false, Map.of(), Map.of());
+
   private static final int VERSION = 1;
 
-  record SavedStep(String layout, List<StepProgress> progress, List<byte[]> splits) {}
+  public record SavedStep(String layout, List<StepProgress> progress, List<byte[]> splits) {}
 
   static JobRecord of(Plan plan, long scriptTime, boolean draining, List<StepReport> reports) {
     Map<String, SavedStep> steps = new LinkedHashMap<>();
@@ -52,16 +59,29 @@ record JobRecord(long scriptTime, boolean draining, Map<String, SavedStep> steps
         saved.splits().addAll(report.splits());
       }
     }
-    return new JobRecord(scriptTime, draining, steps);
+    return new JobRecord(scriptTime, draining, plan.renames(), steps);
   }
 
-  byte[] encode() throws IOException {
+  public byte[] encode() {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    DataOutputStream out = new DataOutputStream(bytes);
+    try {
+      writeTo(new DataOutputStream(bytes));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
+  }
+
+  private void writeTo(DataOutputStream out) throws IOException {
     out.writeInt(VERSION);
     out.writeInt(Plan.KEY_GROUPS);
     out.writeLong(scriptTime);
     out.writeBoolean(draining);
+    out.writeInt(renames.size());
+    for (Map.Entry<String, String> rename : renames.entrySet()) {
+      writeBytes(out, rename.getKey().getBytes(UTF_8));
+      writeBytes(out, rename.getValue().getBytes(UTF_8));
+    }
     out.writeInt(steps.size());
     for (Map.Entry<String, SavedStep> entry : steps.entrySet()) {
       SavedStep step = entry.getValue();
@@ -79,10 +99,9 @@ record JobRecord(long scriptTime, boolean draining, Map<String, SavedStep> steps
         writeBytes(out, split);
       }
     }
-    return bytes.toByteArray();
   }
 
-  static JobRecord decode(byte[] bytes) {
+  public static JobRecord decode(byte[] bytes) {
     ByteBuffer in = ByteBuffer.wrap(bytes);
     if (in.getInt() != VERSION || in.getInt() != Plan.KEY_GROUPS) {
       throw new IllegalArgumentException(
@@ -90,6 +109,10 @@ record JobRecord(long scriptTime, boolean draining, Map<String, SavedStep> steps
     }
     long scriptTime = in.getLong();
     boolean draining = in.get() != 0;
+    Map<String, String> renames = new LinkedHashMap<>();
+    for (int i = in.getInt(); i > 0; i--) {
+      renames.put(new String(readBytes(in), UTF_8), new String(readBytes(in), UTF_8));
+    }
     Map<String, SavedStep> steps = new LinkedHashMap<>();
     for (int i = in.getInt(); i > 0; i--) {
       String name = new String(readBytes(in), UTF_8);
@@ -104,7 +127,7 @@ record JobRecord(long scriptTime, boolean draining, Map<String, SavedStep> steps
       }
       steps.put(name, step);
     }
-    return new JobRecord(scriptTime, draining, steps);
+    return new JobRecord(scriptTime, draining, renames, steps);
   }
 
   private static void writeBytes(DataOutputStream out, byte[] bytes) throws IOException {

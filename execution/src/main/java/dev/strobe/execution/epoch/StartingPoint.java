@@ -1,10 +1,10 @@
 package dev.strobe.execution.epoch;
 
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
+import static dev.strobe.execution.operator.Time.START_OF_TIME;
 
 import dev.strobe.execution.operator.Services;
 import dev.strobe.execution.operator.StepFailure;
-import dev.strobe.execution.plan.Edge;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.Splitter;
 import dev.strobe.execution.plan.Stage;
@@ -35,16 +35,14 @@ public record StartingPoint(long epoch, long scriptTime, boolean draining, List<
   /**
    * Divides the plan's work, and the commit's state, among tasks.
    *
-   * @throws IllegalArgumentException if the commit holds state that the plan cannot take over
+   * @throws IllegalArgumentException if a source has too many splits
    * @throws StepFailure if a source fails to split
    */
   public static StartingPoint of(
       Plan plan, @Nullable Commit commit, int parallelism, Services services) {
-    JobRecord record =
-        commit == null ? new JobRecord(0, false, Map.of()) : JobRecord.decode(commit.metadata());
+    JobRecord record = commit == null ? JobRecord.EMPTY : JobRecord.decode(commit.metadata());
     List<StoreVersion> stores = commit == null ? List.of() : commit.stores();
     long epoch = commit == null ? 1 : commit.epoch() + 1;
-    refuseMismatches(plan, record);
     if (commit != null) {
       logResume(record, commit.epoch());
     }
@@ -54,9 +52,7 @@ public record StartingPoint(long epoch, long scriptTime, boolean draining, List<
       Stage stage = plan.stages().get(id);
       Set<String> names = stage.steps().stream().map(Step::name).collect(Collectors.toSet());
       List<List<byte[]>> shares = divide(stage, record, parallelism, services, epoch);
-      // Elsewhere a task may now get input that a slower one had, so the slowest of all counts.
-      boolean keepsItsInput =
-          plan.edgesInto(id).stream().anyMatch(edge -> edge.kind() == Edge.Kind.SHUFFLE);
+
       for (int partition = 0; partition < shares.size(); partition++) {
         KeyGroupRange keyGroups = KeyGroupRange.of(partition, shares.size(), Plan.KEY_GROUPS);
         tasks.add(
@@ -68,7 +64,7 @@ public record StartingPoint(long epoch, long scriptTime, boolean draining, List<
                 epoch,
                 record.scriptTime(),
                 shares.get(partition),
-                progressOf(names, keepsItsInput ? keyGroups : ALL_KEY_GROUPS, record),
+                progressOf(stage, keyGroups, record),
                 stores.stream().filter(store -> names.contains(store.name())).toList()));
       }
     }
@@ -82,36 +78,14 @@ public record StartingPoint(long epoch, long scriptTime, boolean draining, List<
     return List.copyOf(counts.values());
   }
 
-  private static void refuseMismatches(Plan plan, JobRecord record) {
-    Map<String, @Nullable String> layouts = new HashMap<>();
-    plan.steps().forEach(step -> layouts.put(step.name(), step.stateLayout()));
-    List<String> problems = new ArrayList<>();
-    record
-        .steps()
-        .forEach(
-            (name, saved) -> {
-              String layout = layouts.get(name);
-              if (layout == null) {
-                problems.add("\"%s\" has state, but is not in this pipeline".formatted(name));
-              } else if (!layout.equals(saved.layout())) {
-                problems.add(
-                    "\"%s\" was saved as [%s], but is now [%s]"
-                        .formatted(name, saved.layout(), layout));
-              }
-            });
-    if (!problems.isEmpty()) {
-      throw new IllegalArgumentException(
-          "The checkpoint does not fit this pipeline. Run the pipeline that wrote it, or start"
-              + " afresh with another --checkpointLocation.\n  "
-              + String.join("\n  ", problems));
-    }
-  }
-
   private static void logResume(JobRecord record, long epoch) {
     boolean complete =
         record.steps().values().stream()
-            .flatMap(step -> step.progress().stream())
-            .allMatch(progress -> progress.outputWatermark() >= END_OF_TIME);
+                .flatMap(step -> step.progress().stream())
+                .mapToLong(StepProgress::outputWatermark)
+                .min()
+                .orElse(START_OF_TIME)
+            >= END_OF_TIME;
     if (complete) {
       LOG.warn(
           "The checkpoint belongs to a job that has finished or was drained, so there is nothing"
@@ -159,9 +133,12 @@ public record StartingPoint(long epoch, long scriptTime, boolean draining, List<
 
   /** The least watermarks among the tasks whose key groups a new task takes over. */
   private static Map<String, StepProgress> progressOf(
-      Set<String> steps, KeyGroupRange keyGroups, JobRecord record) {
+      Stage stage, KeyGroupRange ownKeyGroups, JobRecord record) {
     Map<String, StepProgress> least = new HashMap<>();
-    for (String name : steps) {
+    for (Step step : stage.steps()) {
+      String name = step.name();
+      // Without keys, a task may now get input that a slower one had, so the slowest of all counts.
+      KeyGroupRange keyGroups = step.keyed() ? ownKeyGroups : ALL_KEY_GROUPS;
       JobRecord.SavedStep saved = record.steps().get(name);
       for (StepProgress old : saved == null ? List.<StepProgress>of() : saved.progress()) {
         if (old.keyGroups().overlaps(keyGroups)) {

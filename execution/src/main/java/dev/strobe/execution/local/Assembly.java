@@ -47,7 +47,7 @@ public final class Assembly implements AutoCloseable {
   /**
    * Joins the parts. Nothing runs before the first {@link #step}.
    *
-   * @throws IllegalArgumentException if the checkpoint does not fit the plan
+   * @throws IllegalArgumentException if a source has too many splits
    * @throws StepFailure if a source fails to split
    */
   public Assembly(

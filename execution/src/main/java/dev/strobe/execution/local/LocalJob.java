@@ -51,10 +51,10 @@ public final class LocalJob {
   }
 
   /**
-   * Starts the job from the checkpoint's last commit. The job owns the checkpoint from here on,
-   * even if this throws.
+   * Starts the job from the checkpoint's last commit, which must fit the plan. The job owns the
+   * checkpoint from here on, even if this throws.
    *
-   * @throws IllegalArgumentException if the checkpoint does not fit the plan
+   * @throws IllegalArgumentException if a source has too many splits
    * @throws StepFailure if a source fails to split
    */
   public static LocalJob start(

@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
  * The temporary folder that holds a job's RocksDB files and spills. The job keeps a lock on a file
  * in it, so that a later job can tell the folder of a killed process and remove it.
  */
-final class ScratchFolder implements AutoCloseable {
+public final class ScratchFolder implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ScratchFolder.class);
   private static final String PREFIX = "strobe-job-";
   private static final String LOCK_FILE = "in-use";
@@ -32,7 +32,7 @@ final class ScratchFolder implements AutoCloseable {
     this.lock = lock;
   }
 
-  static ScratchFolder create() {
+  public static ScratchFolder create() {
     Path parent = Path.of(System.getProperty("java.io.tmpdir"));
     try {
       Path path = Files.createTempDirectory(parent, OWN_PREFIX);
@@ -50,7 +50,7 @@ final class ScratchFolder implements AutoCloseable {
     }
   }
 
-  Path path() {
+  public Path path() {
     return path;
   }
 

@@ -2,13 +2,18 @@ package dev.strobe.execution.plan;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * A job, ready to run.
  *
  * @param stages upstream first; a stage's index here is its id
+ * @param renames the old and new names that its steps were given. Each commit records them, so that
+ *     none is applied twice.
  */
-public record Plan(Kind kind, List<Stage> stages, List<Edge> edges) implements Serializable {
+public record Plan(Kind kind, List<Stage> stages, List<Edge> edges, Map<String, String> renames)
+    implements Serializable {
   /** How many groups keys hash into, and so the most tasks that a stage can have. */
   public static final int KEY_GROUPS = 4096;
 
@@ -20,6 +25,14 @@ public record Plan(Kind kind, List<Stage> stages, List<Edge> edges) implements S
     STREAMING,
     /** Each event of a test script is an epoch, and only the script moves processing time. */
     SCRIPTED
+  }
+
+  public Plan(Kind kind, List<Stage> stages, List<Edge> edges) {
+    this(kind, stages, edges, Map.of());
+  }
+
+  public Plan withRenames(Map<String, String> applied) {
+    return new Plan(kind, stages, edges, new TreeMap<>(applied));
   }
 
   public List<Edge> edgesInto(int stage) {

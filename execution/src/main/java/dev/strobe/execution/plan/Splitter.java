@@ -15,6 +15,9 @@ public interface Splitter extends Serializable {
     return saved;
   }
 
+  /** Throws if this code cannot read the splits of a commit. It connects to nothing. */
+  default void checkReadable(List<byte[]> saved) throws Exception {}
+
   /** Whether a split may block or never end, and so needs a task to itself. */
   boolean needsTaskPerSplit();
 }

@@ -9,13 +9,23 @@ import org.jspecify.annotations.Nullable;
  * One operator of a stage.
  *
  * @param name unique in the plan; state follows it
- * @param stateLayout describes how its state is encoded, or is null if it has none. State is
- *     restored only into a step with the same name and layout.
+ * @param stateLayout describes how its state is encoded, or is null if it has none. The engine only
+ *     records it. Whoever starts a job has made the checkpoint fit.
+ * @param keyed whether a task gets only the keys of its own key groups, however the job is fused
  * @param inputs the outputs, of earlier steps in its stage, that feed it
  */
 public record Step(
-    String name, OperatorFactory factory, @Nullable String stateLayout, List<Input> inputs)
+    String name,
+    OperatorFactory factory,
+    @Nullable String stateLayout,
+    boolean keyed,
+    List<Input> inputs)
     implements Serializable {
+  public Step(
+      String name, OperatorFactory factory, @Nullable String stateLayout, List<Input> inputs) {
+    this(name, factory, stateLayout, false, inputs);
+  }
+
   /** An output port of the step with the given index. */
   public record Input(int step, int port) implements Serializable {}
 }

@@ -19,6 +19,9 @@ abstract sealed class Cell permits Cell.Value, Cell.Hold, Cell.Values, Cell.Entr
   /** The scope of state that belongs to the window. A trigger's state has the trigger's index. */
   static final int WINDOW_SCOPE = -1;
 
+  /** The scope of what the operator keeps for itself. */
+  static final int PRIVATE_SCOPE = Integer.MAX_VALUE - 1;
+
   final String id;
   final int scope;
 
@@ -76,6 +79,11 @@ abstract sealed class Cell permits Cell.Value, Cell.Hold, Cell.Values, Cell.Entr
         encoded = null;
       }
       return (T) decoded;
+    }
+
+    /** Null if it is empty. Only for a cell whose value has never been decoded. */
+    byte @Nullable [] encoded() {
+      return encoded;
     }
 
     <T> void set(T value, ValueType<T> as) {

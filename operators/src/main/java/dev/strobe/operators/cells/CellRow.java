@@ -101,7 +101,7 @@ public final class CellRow extends StateRow {
 
   /** A sorted map for the operator's own use, which no user state can clash with. */
   public SortedEntries privateEntries(String id) {
-    int scope = Integer.MAX_VALUE - 1;
+    int scope = Cell.PRIVATE_SCOPE;
     Cell cell = find(id, scope);
     if (cell == null) {
       cell = add(new Cell.Entries(id, scope, new SortedEntries(overflow, keyGroup())));
@@ -143,6 +143,11 @@ public final class CellRow extends StateRow {
     cells = Arrays.copyOf(cells, cells.length + 1);
     cells[cells.length - 1] = cell;
     return cell;
+  }
+
+  /** Leaves the cell's contents readable, for the caller to clear. */
+  void detach(Cell cell) {
+    cells = Arrays.stream(cells).filter(other -> other != cell).toArray(Cell[]::new);
   }
 
   Overflow overflow() {

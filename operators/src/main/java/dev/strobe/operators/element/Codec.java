@@ -1,6 +1,7 @@
 package dev.strobe.operators.element;
 
 import java.io.IOException;
+import java.util.Arrays;
 import org.apache.beam.sdk.coders.ByteArrayCoder;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.CoderException;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * but reads and writes the commonest types without the coder's own streams and copies.
  */
 public abstract class Codec<T> {
+
   public abstract void write(T value, ByteSink out);
 
   public abstract T read(ByteSource in);
@@ -43,6 +45,13 @@ public abstract class Codec<T> {
       codec = new OfCoder<>(coder);
     }
     return (Codec<T>) codec;
+  }
+
+  /**
+   * Takes a sized field's bytes as they are. Only for {@link #readSized} and {@link #writeSized}.
+   */
+  public static Codec<byte[]> undecoded() {
+    return new Undecoded();
   }
 
   public final byte[] toBytes(T value) {
@@ -101,6 +110,19 @@ public abstract class Codec<T> {
       } catch (IOException e) {
         throw UserCodeException.wrap(e);
       }
+    }
+  }
+
+  private static final class Undecoded extends Codec<byte[]> {
+    @Override
+    public void write(byte[] value, ByteSink out) {
+      out.write(value);
+    }
+
+    @Override
+    public byte[] read(ByteSource in) {
+      int from = in.take(in.available());
+      return Arrays.copyOfRange(in.array(), from, in.position());
     }
   }
 

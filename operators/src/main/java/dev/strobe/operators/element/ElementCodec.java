@@ -2,6 +2,8 @@ package dev.strobe.operators.element;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.function.UnaryOperator;
+import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.transforms.windowing.PaneInfo;
 import org.apache.beam.sdk.values.CausedByDrain;
@@ -34,8 +36,20 @@ public final class ElementCodec<T> {
   private final WindowsCodec windows;
 
   public ElementCodec(ElementType<T> type) {
-    this.values = Codec.of(type.coder());
-    this.windows = new WindowsCodec(type.windowCoder());
+    this(type.coder(), type.windowCoder());
+  }
+
+  public ElementCodec(Coder<T> coder, Coder<BoundedWindow> windowCoder) {
+    this.values = Codec.of(coder);
+    this.windows = new WindowsCodec(windowCoder);
+  }
+
+  /** Copies an element, and has the function replace its encoded value. */
+  public void copy(ByteSource in, UnaryOperator<byte[]> replace, ByteSink out) {
+    int from = in.position();
+    Header unused = skipToValue(in);
+    out.write(in.array(), from, in.position() - from);
+    out.writeSized(replace.apply(in.readSized()));
   }
 
   public void write(Element<T> element, ByteSink out) {
@@ -54,9 +68,14 @@ public final class ElementCodec<T> {
 
   /** Goes past an element without decoding its value. */
   Header skip(ByteSource in) {
+    Header header = skipToValue(in);
+    in.take(in.readLength());
+    return header;
+  }
+
+  private Header skipToValue(ByteSource in) {
     Header header = new Header(in.readLong(), windows.read(in));
     Metadata unused = readMetadata(in);
-    in.take(in.readLength());
     return header;
   }
 

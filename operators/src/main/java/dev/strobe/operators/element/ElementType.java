@@ -23,7 +23,10 @@ public record ElementType<T>(Coder<T> coder, WindowingStrategy<?, ?> windowing)
 
   /** The last watermark at which a window with this last timestamp still takes elements. */
   public long expiryOf(long maxTimestamp) {
-    long lateness = windowing.getAllowedLateness().getMillis();
+    return expiryOf(maxTimestamp, windowing.getAllowedLateness().getMillis());
+  }
+
+  public static long expiryOf(long maxTimestamp, long lateness) {
     return lateness > END_OF_GLOBAL_WINDOW - maxTimestamp
         ? END_OF_GLOBAL_WINDOW
         : maxTimestamp + lateness;

@@ -24,6 +24,7 @@ public final class KeyedRecords {
   private long[] maxTimestamps = new long[0];
   private int valueFrom;
   private int valueTo;
+  private boolean partialResults;
 
   public KeyedRecords(ElementType<?> type) {
     this.windowsCodec = new WindowsCodec(type.windowCoder());
@@ -36,6 +37,25 @@ public final class KeyedRecords {
       value = new ByteSource(bytes);
     }
     in.select(start, end);
+  }
+
+  /** Writes a record whose key and value are encoded already. */
+  public void write(
+      byte[] key, int keyHash, long time, BoundedWindow window, byte[] encoded, ByteSink out) {
+    out.writeSized(key);
+    out.writeInt(keyHash);
+    out.writeLong(time);
+    windowsCodec.write(List.of(window), out);
+    out.writeSized(encoded);
+  }
+
+  /** Says whether the values from now on are partial results, even if the plan sends none. */
+  public void expectPartialResults(boolean expected) {
+    partialResults = expected;
+  }
+
+  public boolean holdsPartialResults() {
+    return partialResults;
   }
 
   /** Moves to the next record, if there is one. */

@@ -28,19 +28,23 @@ final class Folding<InputT, AccumT, OutputT> implements Reduction<AccumT, Output
 
   @Override
   public long countOf(KeyedRecords record) {
-    return lifted ? record.value().readVarLong() : 1;
+    return isPartial(record) ? record.value().readVarLong() : 1;
   }
 
   @Override
   public AccumT start(KeyedRecords record) {
-    return lifted ? partialOf(record) : add(fn.createAccumulator(), record);
+    return isPartial(record) ? partialOf(record) : add(fn.createAccumulator(), record);
   }
 
   @Override
   public AccumT add(AccumT accumulator, KeyedRecords record) {
-    return lifted
+    return isPartial(record)
         ? merge(accumulator, partialOf(record))
         : fn.addInput(accumulator, inputs.read(record.value()));
+  }
+
+  private boolean isPartial(KeyedRecords record) {
+    return lifted || record.holdsPartialResults();
   }
 
   /** Decoded for each window anew, since merging may change any of its arguments. */

@@ -6,6 +6,7 @@ import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.element.KeyedRecords;
+import java.util.Optional;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.transforms.windowing.PaneInfo;
 import org.jspecify.annotations.Nullable;
@@ -97,7 +98,11 @@ final class Pane<C> {
     return OWN_BYTES + contentBytes;
   }
 
-  void write(ByteSink out, Reduction<C, ?> reduction) {
+  Optional<C> contentsIfAny() {
+    return Optional.ofNullable(contents);
+  }
+
+  void write(ByteSink out, ContentFormat<C> format) {
     out.write((hasContents ? 1 : 0) | (lastFired == null ? 0 : 2));
     out.writeVarLong(count);
     out.writeLong(timestamp);
@@ -106,13 +111,13 @@ final class Pane<C> {
       INFOS.write(lastFired, out);
     }
     if (hasContents) {
-      reduction.write(contents(), out);
-      contentBytes = reduction.heapBytes(contents());
+      format.write(contents(), out);
+      contentBytes = format.heapBytes(contents());
     }
   }
 
   static <C> Pane<C> read(
-      BoundedWindow window, ByteSource in, Reduction<C, ?> reduction, int keyGroup) {
+      BoundedWindow window, ByteSource in, ContentFormat<C> format, int keyGroup) {
     Pane<C> pane = new Pane<>(window);
     int flags = in.readByte();
     pane.count = in.readVarLong();
@@ -122,7 +127,7 @@ final class Pane<C> {
       pane.lastFired = INFOS.read(in);
     }
     if ((flags & 1) != 0) {
-      pane.set(reduction.read(in, keyGroup), reduction);
+      pane.set(format.read(in, keyGroup), format);
     }
     return pane;
   }
@@ -132,12 +137,12 @@ final class Pane<C> {
     return contents;
   }
 
-  private void set(C updated, Reduction<C, ?> reduction) {
+  private void set(C updated, ContentFormat<C> format) {
     // Most contents change in place, and an unchanged field spares the collector's barrier.
     if (updated != contents) {
       contents = updated;
     }
     hasContents = true;
-    contentBytes = reduction.heapBytes(updated);
+    contentBytes = format.heapBytes(updated);
   }
 }

@@ -39,6 +39,7 @@ public final class PaneOperator<K, C, OutputT> extends KeyedOperator<PaneRow<C>>
   private final PaneRules<C, OutputT> rules;
   private final @Nullable PaneMerger<C> merger;
   private final KeyedRecords records;
+  private final History history;
   private final Codec<K> keys;
   private final Receiver<Element<KV<K, OutputT>>> output;
 
@@ -61,6 +62,7 @@ public final class PaneOperator<K, C, OutputT> extends KeyedOperator<PaneRow<C>>
             ? new PaneMerger<>(spec.windowing().getWindowFn(), rules)
             : null;
     this.records = new KeyedRecords(spec.records());
+    this.history = new History(spec, context.store());
     this.keys = Codec.of(spec.keyCoder());
     this.output = context.output(0);
   }
@@ -137,6 +139,7 @@ public final class PaneOperator<K, C, OutputT> extends KeyedOperator<PaneRow<C>>
 
   @Override
   protected void settle() throws Exception {
+    history.replayOnce(records, this);
     if (mustSettleNow || watermark != time.inputWatermark()) {
       settleAll();
     }

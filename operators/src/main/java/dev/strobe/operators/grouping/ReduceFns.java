@@ -9,10 +9,12 @@ import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.transforms.Combine;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.util.AppliedCombineFn;
-import org.apache.beam.sdk.values.KV;
 
 /** A {@link Reducer} in the form that {@link ReduceFnRunner} takes. */
 final class ReduceFns {
+  /** An accumulator among a combine's inputs, from a {@link PreCombiner} or its {@link History}. */
+  record Partial(Object accumulator) {}
+
   private ReduceFns() {}
 
   static <K> ReduceFn<K, ?, ?, BoundedWindow> of(GroupingSpec<K, ?> spec, PipelineOptions options) {
@@ -24,20 +26,18 @@ final class ReduceFns {
 
   private static <K, InputT, AccumT, OutputT> ReduceFn<K, ?, OutputT, BoundedWindow> combining(
       Coder<K> keyCoder, Reducer.Fold<InputT, AccumT, OutputT> fold, PipelineOptions options) {
-    Combine.CombineFn<InputT, AccumT, OutputT> fn = fold.instantiate(options);
-    Combine.CombineFn<?, AccumT, OutputT> applied = fold.lifted() ? new OfPartials<>(fn) : fn;
+    Combine.CombineFn<?, AccumT, OutputT> applied = new TakingPartials<>(fold.instantiate(options));
     return SystemReduceFn.combining(
         keyCoder, AppliedCombineFn.withAccumulatorCoder(applied, fold.accumulatorCoder()));
   }
 
-  /** Takes a {@link PreCombiner}'s partial results as its inputs. */
-  private static final class OfPartials<AccumT, OutputT>
-      extends Combine.CombineFn<KV<Long, AccumT>, AccumT, OutputT> {
+  private static final class TakingPartials<InputT, AccumT, OutputT>
+      extends Combine.CombineFn<Object, AccumT, OutputT> {
     private static final long serialVersionUID = 1L;
 
-    private final Combine.CombineFn<?, AccumT, OutputT> fn;
+    private final Combine.CombineFn<InputT, AccumT, OutputT> fn;
 
-    OfPartials(Combine.CombineFn<?, AccumT, OutputT> fn) {
+    TakingPartials(Combine.CombineFn<InputT, AccumT, OutputT> fn) {
       this.fn = fn;
     }
 
@@ -47,8 +47,11 @@ final class ReduceFns {
     }
 
     @Override
-    public AccumT addInput(AccumT accumulator, KV<Long, AccumT> partial) {
-      return fn.mergeAccumulators(Arrays.asList(accumulator, partial.getValue()));
+    @SuppressWarnings("unchecked") // Both were decoded by the function's own coders.
+    public AccumT addInput(AccumT accumulator, Object input) {
+      return input instanceof Partial partial
+          ? fn.mergeAccumulators(Arrays.asList(accumulator, (AccumT) partial.accumulator()))
+          : fn.addInput(accumulator, (InputT) input);
     }
 
     @Override

@@ -1,7 +1,5 @@
 package dev.strobe.operators.grouping;
 
-import dev.strobe.operators.element.ByteSink;
-import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.element.KeyedRecords;
 import dev.strobe.operators.state.Overflow;
@@ -12,7 +10,7 @@ import org.apache.beam.sdk.options.PipelineOptions;
  *
  * @param <C> the contents of a pane
  */
-interface Reduction<C, OutputT> {
+interface Reduction<C, OutputT> extends ContentFormat<C> {
   @SuppressWarnings("unchecked") // Each branch has checked the reducer's class, and so its output.
   static <OutputT> Reduction<?, OutputT> of(
       Reducer<?, OutputT> reducer, Overflow overflow, PipelineOptions options) {
@@ -45,10 +43,4 @@ interface Reduction<C, OutputT> {
   OutputT emptyOutput();
 
   void discard(C contents);
-
-  long heapBytes(C contents);
-
-  void write(C contents, ByteSink out);
-
-  C read(ByteSource in, int keyGroup);
 }

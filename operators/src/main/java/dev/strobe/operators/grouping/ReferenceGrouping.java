@@ -12,6 +12,7 @@ import dev.strobe.operators.cells.RowAccess;
 import dev.strobe.operators.cells.RowStateInternals;
 import dev.strobe.operators.cells.RowTimer;
 import dev.strobe.operators.cells.RowTimerInternals;
+import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementType;
@@ -42,6 +43,7 @@ import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.WindowedValue;
 import org.apache.beam.sdk.values.WindowingStrategy;
 import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** Groups or combines under any windowing strategy, by Beam's own {@link ReduceFnRunner}. */
 public final class ReferenceGrouping<K, InputT, OutputT> extends KeyedOperator<CellRow>
@@ -65,6 +67,8 @@ public final class ReferenceGrouping<K, InputT, OutputT> extends KeyedOperator<C
   private final ReduceFn<K, InputT, OutputT, BoundedWindow> reduceFn;
   private final boolean lifted;
   private final KeyedRecords records;
+  private final History history;
+  private final @Nullable Codec<?> accumulators;
   private final Codec<K> keys;
   private final Codec<InputT> values;
   private final Receiver<Element<KV<K, OutputT>>> output;
@@ -86,6 +90,11 @@ public final class ReferenceGrouping<K, InputT, OutputT> extends KeyedOperator<C
     this.reduceFn = (ReduceFn<K, InputT, OutputT, BoundedWindow>) ReduceFns.of(spec, options);
     this.lifted = spec.reducer() instanceof Reducer.Fold<?, ?, ?> fold && fold.lifted();
     this.records = new KeyedRecords(type);
+    this.history = new History(spec, context.store());
+    this.accumulators =
+        spec.reducer() instanceof Reducer.Fold<?, ?, ?> fold
+            ? Codec.of(fold.accumulatorCoder())
+            : null;
     this.keys = Codec.of(spec.keyCoder());
     this.values = Codec.of(type.coder());
     this.output = context.output(0);
@@ -108,7 +117,7 @@ public final class ReferenceGrouping<K, InputT, OutputT> extends KeyedOperator<C
           countDropped(lifted ? records.value().readVarLong() : 1);
         } else {
           // Decoded for each window anew, since merging may change a partial result.
-          InputT value = values.read(records.value());
+          InputT value = readValue();
           List<BoundedWindow> window = List.of(records.windows().get(i));
           pendingFor(records).add(new Element<>(value, timestamp, window, Metadata.NONE));
         }
@@ -118,6 +127,16 @@ public final class ReferenceGrouping<K, InputT, OutputT> extends KeyedOperator<C
     if (pendingBytes > MAX_PENDING_BYTES) {
       settle();
     }
+  }
+
+  @SuppressWarnings("unchecked") // A combine's ReduceFn takes partial results among its inputs.
+  private InputT readValue() {
+    ByteSource value = records.value();
+    if (accumulators == null || !(lifted || records.holdsPartialResults())) {
+      return values.read(value);
+    }
+    value.readVarLong();
+    return (InputT) new ReduceFns.Partial(accumulators.read(value));
   }
 
   private List<WindowedValue<InputT>> pendingFor(KeyedRecords record) {
@@ -130,6 +149,7 @@ public final class ReferenceGrouping<K, InputT, OutputT> extends KeyedOperator<C
 
   @Override
   protected void settle() throws Exception {
+    history.replayOnce(records, this);
     for (Pending<InputT> batch : pending.values()) {
       ReduceFnRunner<K, InputT, OutputT, BoundedWindow> runner =
           runnerFor(batch.key(), batch.hash());

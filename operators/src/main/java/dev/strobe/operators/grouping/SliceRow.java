@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * to the end, slices: long next end, long last end, varlong window length, long timestamp,
- *   sized accumulator
+ *   sized contents, as {@link Folding} writes them
  * </pre>
  */
 final class SliceRow<AccumT> extends StateRow {
@@ -43,6 +43,20 @@ final class SliceRow<AccumT> extends StateRow {
       this.nextEnd = nextEnd;
       this.lastEnd = lastEnd;
       this.windowMillis = windowMillis;
+    }
+
+    /** Reads all but the accumulator. */
+    static <AccumT> Slice<AccumT> readHeader(ByteSource in) {
+      Slice<AccumT> slice = new Slice<>(in.readLong(), in.readLong(), in.readVarLong());
+      slice.timestamp = in.readLong();
+      return slice;
+    }
+
+    void writeHeader(ByteSink out) {
+      out.writeLong(nextEnd);
+      out.writeLong(lastEnd);
+      out.writeVarLong(windowMillis);
+      out.writeLong(timestamp);
     }
   }
 
@@ -189,10 +203,7 @@ final class SliceRow<AccumT> extends StateRow {
   @Override
   protected void write(ByteSink out) {
     for (Slice<AccumT> slice : slices) {
-      out.writeLong(slice.nextEnd);
-      out.writeLong(slice.lastEnd);
-      out.writeVarLong(slice.windowMillis);
-      out.writeLong(slice.timestamp);
+      slice.writeHeader(out);
       out.writeSized(encode(slice));
     }
     // The index must list the row under the times that reading it back will give.
@@ -202,8 +213,7 @@ final class SliceRow<AccumT> extends StateRow {
   @Override
   protected void read(ByteSource in) {
     while (in.hasMore()) {
-      Slice<AccumT> slice = new Slice<>(in.readLong(), in.readLong(), in.readVarLong());
-      slice.timestamp = in.readLong();
+      Slice<AccumT> slice = Slice.readHeader(in);
       slice.encoded = in.readSized();
       weigh(slice, slice.encoded.length);
       slices.add(slice);

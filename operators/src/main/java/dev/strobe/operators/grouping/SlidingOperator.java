@@ -45,6 +45,7 @@ public final class SlidingOperator<K, AccumT, OutputT> extends KeyedOperator<Sli
   private final PaneRules<AccumT, OutputT> rules;
   private final long periodMillis;
   private final KeyedRecords records;
+  private final History history;
   private final Codec<K> keys;
   private final Receiver<Element<KV<K, OutputT>>> output;
 
@@ -61,6 +62,7 @@ public final class SlidingOperator<K, AccumT, OutputT> extends KeyedOperator<Sli
             (Reduction<AccumT, OutputT>) Reduction.of(spec.reducer(), overflow, options));
     this.periodMillis = ((SlidingWindows) spec.windowing().getWindowFn()).getPeriod().getMillis();
     this.records = new KeyedRecords(spec.records());
+    this.history = new History(spec, context.store());
     this.keys = Codec.of(spec.keyCoder());
     this.output = context.output(0);
   }
@@ -125,6 +127,11 @@ public final class SlidingOperator<K, AccumT, OutputT> extends KeyedOperator<Sli
       row.holdAt(slice.timestamp);
     }
     rows.changed(row);
+  }
+
+  @Override
+  protected void settle() throws Exception {
+    history.replayOnce(records, this);
   }
 
   @Override

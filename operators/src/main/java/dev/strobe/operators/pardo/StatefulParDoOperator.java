@@ -68,7 +68,10 @@ public final class StatefulParDoOperator<K, V, OutputT> extends KeyedOperator<Ce
     this.bundles = new Bundles(instance, spec, time);
     this.keyEncoder = new KeyEncoder<>(keyCoder);
     this.keyCodec = Codec.of(keyCoder);
-    this.expiry = new WindowExpiry(instance.signature(), type);
+    this.expiry =
+        new WindowExpiry(
+            WindowExpiry.kindOf(instance.signature()),
+            type.windowing().getAllowedLateness().getMillis());
     this.sorter =
         instance.signature().processElement().requiresTimeSortedInput()
             ? new TimeSorter<>(type)

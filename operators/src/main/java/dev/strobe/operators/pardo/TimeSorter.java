@@ -8,6 +8,7 @@ import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementCodec;
 import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.layout.Slot;
 import dev.strobe.operators.state.SortedEntries;
 import dev.strobe.operators.state.TimeKeys;
 import java.util.Map;
@@ -17,11 +18,11 @@ import org.apache.beam.sdk.state.TimeDomain;
  * For {@code @RequiresTimeSortedInput}: keeps a row's elements until no earlier one can come. They
  * are released by a timer, and so in order with the DoFn's own timers.
  */
-final class TimeSorter<T> {
-  private static final String STATE = "unsorted";
+public final class TimeSorter<T> {
+  private static final String STATE = Slot.SORTED_INPUT;
 
   /** No DoFn's timer has this family: Beam prefixes theirs. */
-  private static final RowTimer.Name TIMER = new RowTimer.Name(TimeDomain.EVENT_TIME, "sort", "");
+  public static final RowTimer.Name TIMER = new RowTimer.Name(TimeDomain.EVENT_TIME, "sort", "");
 
   private final ElementCodec<T> codec;
   private final long allowedLateness;

@@ -4,6 +4,7 @@ import static dev.strobe.execution.operator.Time.NEVER;
 
 import dev.strobe.operators.cells.CellRow;
 import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.layout.Layout;
 import org.apache.beam.sdk.state.TimeDomain;
 import org.apache.beam.sdk.transforms.GroupIntoBatches;
 import org.apache.beam.sdk.transforms.reflect.DoFnSignature;
@@ -12,8 +13,8 @@ import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether, and with what hold, a stateful DoFn's row is woken when its window expires. */
-final class WindowExpiry {
-  private final ElementType<?> type;
+public final class WindowExpiry {
+  private final long latenessMillis;
   private final boolean hasCallback;
   private final boolean callsBackWhenEmpty;
 
@@ -21,13 +22,21 @@ final class WindowExpiry {
   private long lastMaxTimestamp;
   private long lastExpiry;
 
-  WindowExpiry(DoFnSignature signature, ElementType<?> type) {
-    this.type = type;
-    this.hasCallback = signature.onWindowExpiration() != null;
+  public WindowExpiry(Layout.Expiry kind, long latenessMillis) {
+    this.latenessMillis = latenessMillis;
+    this.hasCallback = kind != Layout.Expiry.SILENT;
+    this.callsBackWhenEmpty = kind == Layout.Expiry.CALLS_BACK;
+  }
+
+  public static Layout.Expiry kindOf(DoFnSignature signature) {
+    if (signature.onWindowExpiration() == null) {
+      return Layout.Expiry.SILENT;
+    }
     // GroupIntoBatches only flushes in its callback. Remembering each key that it has ever seen
     // would make its state grow for ever in the global window.
-    this.callsBackWhenEmpty =
-        hasCallback && signature.fnClass().getEnclosingClass() != GroupIntoBatches.class;
+    return signature.fnClass().getEnclosingClass() == GroupIntoBatches.class
+        ? Layout.Expiry.CALLS_BACK_UNLESS_EMPTY
+        : Layout.Expiry.CALLS_BACK;
   }
 
   /** The last watermark at which the window is alive. */
@@ -35,13 +44,13 @@ final class WindowExpiry {
     if (!window.equals(lastWindow)) {
       lastWindow = window;
       lastMaxTimestamp = window.maxTimestamp().getMillis();
-      lastExpiry = type.expiryOf(lastMaxTimestamp);
+      lastExpiry = ElementType.expiryOf(lastMaxTimestamp, latenessMillis);
     }
     return lastExpiry;
   }
 
   /** Call it after each use of the row. */
-  void arrange(CellRow row, BoundedWindow window) {
+  public void arrange(CellRow row, BoundedWindow window) {
     long expiry = of(window);
     // At the end of time all state is dropped at once, so the global window rarely needs waking.
     if (window instanceof GlobalWindow

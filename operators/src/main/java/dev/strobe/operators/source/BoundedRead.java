@@ -58,6 +58,11 @@ public final class BoundedRead<T> extends UserCodeOperator {
     }
 
     @Override
+    public void checkReadable(List<byte[]> saved) {
+      saved.forEach(split -> SerializableUtils.deserializeFromByteArray(split, transform));
+    }
+
+    @Override
     public boolean needsTaskPerSplit() {
       return false;
     }

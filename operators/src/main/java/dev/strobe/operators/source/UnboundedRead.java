@@ -199,15 +199,15 @@ final class UnboundedRead<T> extends UserCodeOperator {
 
   @Override
   protected List<byte[]> saveState() throws IOException {
-    byte[] encodedMark = saved.mark();
+
     if (reader != null && started && saved.watermark() < END_OF_TIME) {
       UnboundedSource.CheckpointMark mark = reader.getCheckpointMark();
       if (mark != null) {
-        encodedMark = UnboundedSplit.encodeMark(source, mark);
+        saved = UnboundedSplit.at(saved.index(), watermark, source, saved.source(), mark);
         finalizeAfterCommit(mark::finalizeCheckpoint);
       }
     }
-    saved = new UnboundedSplit(saved.index(), watermark, saved.source(), encodedMark);
+    saved = saved.withWatermark(watermark);
     return List.of(saved.encode());
   }
 

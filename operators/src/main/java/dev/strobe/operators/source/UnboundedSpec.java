@@ -72,12 +72,25 @@ public record UnboundedSpec(
     return splits;
   }
 
+  @Override
+  public void checkReadable(List<byte[]> saved) throws CoderException {
+    boolean hasAdapter = SourceAdapter.of(source) != null;
+    for (byte[] bytes : saved) {
+      UnboundedSplit split = UnboundedSplit.decode(bytes);
+      if (split.watermark() < END_OF_TIME) {
+        UnboundedSource<?, ?> owner = hasAdapter ? source : split.decodeSource(transform);
+        var unused = split.decodeMark(owner);
+      }
+    }
+  }
+
   private static byte[] encode(int index, SourceAdapter.Placed placed) throws CoderException {
-    return new UnboundedSplit(
+    return UnboundedSplit.at(
             index,
             placed.position().watermark(),
+            placed.split(),
             SerializableUtils.serializeToByteArray(placed.split()),
-            UnboundedSplit.encodeMark(placed.split(), placed.position().mark()))
+            placed.position().mark())
         .encode();
   }
 

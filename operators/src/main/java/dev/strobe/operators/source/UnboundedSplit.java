@@ -12,15 +12,44 @@ import org.jspecify.annotations.Nullable;
 /**
  * One split of an unbounded source, and how far it has been read.
  *
- * <pre>varint index, long watermark, sized Java-serialized source, byte 0 or byte 1 and sized mark
+ * <pre>
+ * varint index, long watermark, string position, sized Java-serialized source,
+ * byte 0, or byte 1 and the sized mark
  * </pre>
+ *
+ * @param position the mark in its own words, for those who lack its class
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-record UnboundedSplit(int index, long watermark, byte[] source, byte @Nullable [] mark) {
+public record UnboundedSplit(
+    int index, long watermark, String position, byte[] source, byte @Nullable [] mark) {
+  private static final int MAX_POSITION_LENGTH = 4000;
+
+  /** A split whose reader is at the mark, or has not started if there is none. */
+  static UnboundedSplit at(
+      int index,
+      long watermark,
+      UnboundedSource<?, ?> split,
+      byte[] serializedSplit,
+      UnboundedSource.@Nullable CheckpointMark mark)
+      throws CoderException {
+    String position = mark == null ? "not started" : MarkText.of(mark);
+    return new UnboundedSplit(
+        index,
+        watermark,
+        position.substring(0, Math.min(position.length(), MAX_POSITION_LENGTH)),
+        serializedSplit,
+        encodeMark(split, mark));
+  }
+
+  UnboundedSplit withWatermark(long later) {
+    return new UnboundedSplit(index, later, position, source, mark);
+  }
+
   byte[] encode() {
     ByteSink out = new ByteSink();
     out.writeVarLong(index);
     out.writeLong(watermark);
+    out.writeString(position);
     out.writeSized(source);
     out.writeBoolean(mark != null);
     if (mark != null) {
@@ -29,10 +58,14 @@ record UnboundedSplit(int index, long watermark, byte[] source, byte @Nullable [
     return out.toByteArray();
   }
 
-  static UnboundedSplit decode(byte[] bytes) {
+  public static UnboundedSplit decode(byte[] bytes) {
     ByteSource in = new ByteSource(bytes);
     return new UnboundedSplit(
-        in.readVarInt(), in.readLong(), in.readSized(), in.readBoolean() ? in.readSized() : null);
+        in.readVarInt(),
+        in.readLong(),
+        in.readString(),
+        in.readSized(),
+        in.readBoolean() ? in.readSized() : null);
   }
 
   UnboundedSource<?, ?> decodeSource(String transform) {
@@ -52,7 +85,7 @@ record UnboundedSplit(int index, long watermark, byte[] source, byte @Nullable [
   }
 
   @SuppressWarnings("unchecked") // A source's marks are of its type.
-  static byte @Nullable [] encodeMark(
+  private static byte @Nullable [] encodeMark(
       UnboundedSource<?, ?> of, UnboundedSource.@Nullable CheckpointMark mark)
       throws CoderException {
     if (mark == null) {

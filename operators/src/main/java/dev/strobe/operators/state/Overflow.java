@@ -24,8 +24,12 @@ public final class Overflow {
   private final List<byte[]> discarded = new ArrayList<>();
 
   public Overflow(ByteStore store, EpochControl epochs) {
+    this(store, new UniqueIds(epochs));
+  }
+
+  public Overflow(ByteStore store, UniqueIds ids) {
     this.store = store;
-    this.ids = new UniqueIds(epochs);
+    this.ids = ids;
   }
 
   ByteStore store() {

@@ -2,6 +2,7 @@ package dev.strobe.operators.state;
 
 import dev.strobe.execution.operator.EpochControl;
 import dev.strobe.operators.element.ByteSink;
+import java.util.function.LongSupplier;
 
 /**
  * Makes parts of keys that are unique in a step's state for all time, and that increase.
@@ -11,17 +12,22 @@ import dev.strobe.operators.element.ByteSink;
  * In any committed epoch one task owns a key group, so ids do not clash when stores are merged.
  */
 public final class UniqueIds {
-  private final EpochControl epochs;
+  private final LongSupplier currentEpoch;
   private long epoch;
   private int counter;
 
   public UniqueIds(EpochControl epochs) {
-    this.epochs = epochs;
+    this.currentEpoch = epochs::current;
+  }
+
+  /** For the only writer of a commit that no job makes. */
+  public UniqueIds(long epoch) {
+    this.currentEpoch = () -> epoch;
   }
 
   public void appendTo(ByteSink key, int keyGroup) {
-    if (epoch != epochs.current()) {
-      epoch = epochs.current();
+    if (epoch != currentEpoch.getAsLong()) {
+      epoch = currentEpoch.getAsLong();
       counter = 0;
     }
     key.writeLong(epoch);

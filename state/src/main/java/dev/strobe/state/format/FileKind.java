@@ -5,6 +5,7 @@ public enum FileKind {
   CLAIM("claims", "claim", 'O'),
   COMMIT("commits", "commit", 'C'),
   RECEIPT("receipts", "receipt", 'R'),
+  PIN("pins", "pin", 'P'),
   CHANGELOG("data", "changelog", 'L'),
   SNAPSHOT("data", "snapshot", 'S');
 

@@ -9,6 +9,7 @@ import dev.strobe.execution.plan.Stage;
 import dev.strobe.execution.plan.Step;
 import dev.strobe.operators.element.ExchangeReader;
 import dev.strobe.operators.element.ExchangeWriter;
+import dev.strobe.operators.layout.Layout;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -168,6 +169,9 @@ public final class Fuser {
   }
 
   private static Step stepOf(Node node, List<Step.Input> inputs) {
-    return new Step(node.name, node.factory, node.stateLayout, inputs);
+    Layout layout = node.stateLayout;
+    return layout == null
+        ? new Step(node.name, node.factory, null, inputs)
+        : new Step(node.name, node.factory, layout.toJson(), layout.keys() != null, inputs);
   }
 }

@@ -1,6 +1,7 @@
 package dev.strobe.translation.graph;
 
 import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.operators.layout.Layout;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -14,7 +15,7 @@ public final class Graph {
 
   /** Adds a node under the given name, or a numbered one if that is taken. */
   public Node add(
-      String name, OperatorFactory factory, @Nullable String stateLayout, Node.Feed feed) {
+      String name, OperatorFactory factory, @Nullable Layout stateLayout, Node.Feed feed) {
     Node node = new Node(claim(name), factory, stateLayout, feed);
     nodes.add(node);
     return node;

@@ -6,6 +6,7 @@ import dev.strobe.execution.plan.Splitter;
 import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.element.ExchangeReader;
 import dev.strobe.operators.element.ExchangeWriter;
+import dev.strobe.operators.layout.Layout;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -46,13 +47,13 @@ public final class Node {
 
   final String name;
   final OperatorFactory factory;
-  final @Nullable String stateLayout;
+  final @Nullable Layout stateLayout;
   final Feed feed;
 
   /** The nodes that broadcast to it, in the order of its ports. */
   final List<Node> broadcasters = new ArrayList<>();
 
-  Node(String name, OperatorFactory factory, @Nullable String stateLayout, Feed feed) {
+  Node(String name, OperatorFactory factory, @Nullable Layout stateLayout, Feed feed) {
     this.name = name;
     this.factory = factory;
     this.stateLayout = stateLayout;

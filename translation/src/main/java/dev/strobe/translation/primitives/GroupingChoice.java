@@ -12,6 +12,7 @@ import dev.strobe.operators.grouping.Reducer;
 import dev.strobe.operators.grouping.ReferenceGrouping;
 import dev.strobe.operators.grouping.SimpleTrigger;
 import dev.strobe.operators.grouping.SlidingOperator;
+import dev.strobe.operators.layout.Layout;
 import dev.strobe.translation.graph.Node;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,19 +55,19 @@ final class GroupingChoice {
         new Node.Sender("send", new KeyedRecordWriter.Factory<>(spec.keyCoder(), spec.records())));
 
     OperatorFactory factory;
-    String layout;
+    Layout.Kind layout;
     if (simple == null) {
       factory = new ReferenceGrouping.Factory<>(spec);
-      layout = "Beam state";
+      layout = Layout.Kind.TRIGGERED;
     } else if (SlidingOperator.suits(spec) && !batch) {
       factory = new SlidingOperator.Factory<>(spec);
-      layout = "slices";
+      layout = Layout.Kind.SLICES;
     } else if (batch && !firesEarly && !spec.windowing().needsMerge()) {
       factory = new BatchGrouping.Factory<>(spec, simple);
-      layout = "batch groups";
+      layout = Layout.Kind.BATCH_GROUPS;
     } else {
       factory = new PaneOperator.Factory<>(spec, simple);
-      layout = "panes";
+      layout = Layout.Kind.PANES;
     }
     Node.Feed feed = new Node.Exchanged(producers, senders, Edge.Kind.SHUFFLE, tasks);
     return translation

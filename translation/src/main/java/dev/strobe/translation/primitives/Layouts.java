@@ -3,167 +3,142 @@ package dev.strobe.translation.primitives;
 import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.grouping.GroupingSpec;
 import dev.strobe.operators.grouping.Reducer;
+import dev.strobe.operators.layout.Encoding;
+import dev.strobe.operators.layout.Encodings;
+import dev.strobe.operators.layout.Layout;
+import dev.strobe.operators.layout.Slot;
+import dev.strobe.operators.layout.Windowing;
+import dev.strobe.operators.pardo.WindowExpiry;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
-import org.apache.beam.sdk.coders.SerializableCoder;
-import org.apache.beam.sdk.coders.StructuredCoder;
-import org.apache.beam.sdk.schemas.Schema;
-import org.apache.beam.sdk.schemas.SchemaCoder;
 import org.apache.beam.sdk.state.StateSpec;
+import org.apache.beam.sdk.state.TimeDomain;
 import org.apache.beam.sdk.transforms.Combine;
 import org.apache.beam.sdk.transforms.DoFn;
-import org.apache.beam.sdk.transforms.display.DisplayData;
+import org.apache.beam.sdk.transforms.reflect.DoFnSignature;
 import org.apache.beam.sdk.transforms.reflect.DoFnSignatures;
-import org.apache.beam.sdk.transforms.windowing.FixedWindows;
-import org.apache.beam.sdk.transforms.windowing.WindowFn;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Describes how a step's state is encoded, in words that are the same in every run of a pipeline.
- */
+/** The {@link Layout} of each kind of step that has state. */
 final class Layouts {
   private Layouts() {}
 
-  static String ofElements(ElementType<?> type) {
-    return "elements %s; windows %s".formatted(of(type.coder()), of(type.windowCoder()));
+  /** Elements that wait for a DoFn with state are kept by key. */
+  static Layout ofWaiting(ElementType<?> type, boolean keyed) {
+    return Layout.of(
+        Layout.Kind.WAITING,
+        keyed ? keysOf(type) : null,
+        Windowing.ofElements(type),
+        elements("elements", type));
   }
 
-  static String ofGrouping(String operator, GroupingSpec<?, ?> spec) {
-    Coder<?> contents =
-        spec.reducer() instanceof Reducer.Fold<?, ?, ?> fold
-            ? fold.accumulatorCoder()
-            : spec.reducer().recordCoder();
-    return "%s; keys %s; %s %s; windows %s; trigger %s"
-        .formatted(
-            operator,
-            of(spec.keyCoder()),
-            spec.reducer() instanceof Reducer.Fold
-                ? "accumulators"
-                : spec.reducer() instanceof Reducer.Join ? "sides" : "values",
-            of(contents),
-            of(spec.windowing().getWindowFn()),
-            spec.windowing().getTrigger());
+  static Layout ofResiduals(ElementType<?> work) {
+    return Layout.of(
+        Layout.Kind.RESIDUALS, null, Windowing.ofElements(work), elements("restrictions", work));
   }
 
-  static String ofUserState(ElementType<?> input, DoFn<?, ?> fn) {
-    Map<String, String> state = new TreeMap<>();
-    DoFnSignatures.signatureForDoFn(fn)
+  static Layout ofView(ElementType<?> type) {
+    return Layout.of(
+        Layout.Kind.VIEW, null, Windowing.ofElements(type), elements("contents", type));
+  }
+
+  static Layout ofGrouping(Layout.Kind kind, GroupingSpec<?, ?> spec) {
+    Map<String, Slot> slots = new HashMap<>();
+    List<String> sides = new ArrayList<>();
+    if (spec.reducer() instanceof Reducer.Fold<?, ?, ?> fold) {
+      slots.put(Slot.ACCUMULATORS, Slot.of(Slot.Form.VALUE, fold.accumulatorCoder()));
+    } else if (spec.reducer() instanceof Reducer.Join join) {
+      for (Coder<?> side : join.recordCoder().getElementCoders()) {
+        sides.add(join.schema().getTag(slots.size()).getOutName(slots.size()));
+        slots.put(Slot.side(slots.size()), Slot.of(Slot.Form.BAG, side));
+      }
+    } else {
+      slots.put(Slot.VALUES, Slot.of(Slot.Form.BAG, spec.reducer().recordCoder()));
+    }
+    return Layout.of(
+            kind, Encodings.of(spec.keyCoder()), Windowing.ofGrouping(spec.windowing()), slots)
+        .withSides(sides);
+  }
+
+  static Layout ofUserState(ElementType<?> input, DoFn<?, ?> fn) {
+    DoFnSignature signature = DoFnSignatures.signatureForDoFn(fn);
+    Map<String, Slot> slots = new HashMap<>();
+    signature
         .stateDeclarations()
         .forEach(
-            (id, declaration) ->
-                state.put(
-                    id, DoFnSignatures.getStateSpecOrThrow(declaration, fn).match(new Kinds())));
-    return "keys %s; windows %s; state %s"
-        .formatted(
-            of(((KvCoder<?, ?>) input.coder()).getKeyCoder()),
-            of(input.windowing().getWindowFn()),
-            state);
+            (id, declared) ->
+                slots.put(id, DoFnSignatures.getStateSpecOrThrow(declared, fn).match(new Slots())));
+    if (signature.processElement().requiresTimeSortedInput()) {
+      slots.putAll(elements(Slot.SORTED_INPUT, input));
+    }
+    Map<String, TimeDomain> timers = new HashMap<>();
+    signature
+        .timerDeclarations()
+        .forEach(
+            (id, declared) ->
+                timers.put(id, DoFnSignatures.getTimerSpecOrThrow(declared, fn).getTimeDomain()));
+    signature
+        .timerFamilyDeclarations()
+        .forEach(
+            (id, declared) ->
+                timers.put(
+                    id, DoFnSignatures.getTimerFamilySpecOrThrow(declared, fn).getTimeDomain()));
+    return new Layout(
+        Layout.Kind.USER_STATE,
+        "",
+        keysOf(input),
+        Windowing.ofUserState(input.windowing()),
+        slots,
+        List.of(),
+        timers,
+        WindowExpiry.kindOf(signature));
   }
 
-  /** Not the coder's own toString, which may hold an object's address. */
-  static String of(Coder<?> coder) {
-    String name = coder.getClass().getName().replace("org.apache.beam.sdk.", "");
-    if (coder instanceof SchemaCoder<?> schemaCoder) {
-      return name + of(schemaCoder.getSchema());
-    }
-    if (coder instanceof SerializableCoder<?> serializable) {
-      return name + "(" + serializable.getRecordType().getName() + ")";
-    }
-    if (name.startsWith("extensions.")) {
-      // Avro's and Protobuf's coders are one class for every record type.
-      return name + "(" + coder.getEncodedTypeDescriptor() + avroSchemaOf(coder) + ")";
-    }
-    List<? extends Coder<?>> components =
-        coder instanceof StructuredCoder<?> structured
-            ? structured.getComponents()
-            : coder.getCoderArguments();
-    List<String> parts = components.stream().map(Layouts::of).toList();
-    return parts.isEmpty() ? name : name + "(" + String.join(", ", parts) + ")";
+  private static Map<String, Slot> elements(String name, ElementType<?> type) {
+    return Map.of(name, Slot.of(Slot.Form.ELEMENTS, type.coder()));
   }
 
-  /** By reflection, since Avro is not among Strobe's dependencies. */
-  private static String avroSchemaOf(Coder<?> coder) {
-    try {
-      return " " + coder.getClass().getMethod("getSchema").invoke(coder);
-    } catch (ReflectiveOperationException notAvro) {
-      return "";
-    }
+  private static Encoding keysOf(ElementType<?> pairs) {
+    return Encodings.of(((KvCoder<?, ?>) pairs.coder()).getKeyCoder());
   }
 
-  private static String of(Schema schema) {
-    return schema.getFields().stream()
-        .map(field -> field.getName() + " " + of(field.getType()))
-        .collect(Collectors.joining(", ", "(", ")"));
-  }
-
-  private static String of(Schema.@Nullable FieldType type) {
-    if (type == null) {
-      return "";
-    }
-    Schema row = type.getRowSchema();
-    Schema.LogicalType<?, ?> logical = type.getLogicalType();
-    return Stream.of(
-            type.getNullable() ? "NULLABLE" : "",
-            type.getTypeName().name(),
-            row == null ? "" : of(row),
-            logical == null ? "" : of(logical.getBaseType()),
-            of(type.getCollectionElementType()),
-            of(type.getMapKeyType()),
-            of(type.getMapValueType()))
-        .filter(word -> !word.isEmpty())
-        .collect(Collectors.joining(" "));
-  }
-
-  private static String of(WindowFn<?, ?> windowFn) {
-    String name = windowFn.getClass().getSimpleName();
-    if (windowFn.getClass().getPackage() != FixedWindows.class.getPackage()) {
-      return windowFn.getClass().getName() + " of " + of(windowFn.windowCoder());
-    }
-    return DisplayData.from(windowFn).items().stream()
-        .map(item -> item.getKey() + " " + item.getValue())
-        .sorted()
-        .collect(Collectors.joining(", ", name + "(", ")"));
-  }
-
-  private static final class Kinds implements StateSpec.Cases<String> {
+  private static final class Slots implements StateSpec.Cases<Slot> {
     @Override
-    public String dispatchValue(Coder<?> values) {
-      return "value of " + of(values);
+    public Slot dispatchValue(Coder<?> values) {
+      return Slot.of(Slot.Form.VALUE, values);
     }
 
     @Override
-    public String dispatchBag(Coder<?> values) {
-      return "bag of " + of(values);
+    public Slot dispatchBag(Coder<?> values) {
+      return Slot.of(Slot.Form.BAG, values);
     }
 
     @Override
-    public String dispatchOrderedList(Coder<?> values) {
-      return "ordered list of " + of(values);
+    public Slot dispatchOrderedList(Coder<?> values) {
+      return Slot.of(Slot.Form.ORDERED_LIST, values);
     }
 
     @Override
-    public String dispatchCombining(Combine.CombineFn<?, ?, ?> fn, Coder<?> accumulators) {
-      return "accumulator of " + of(accumulators);
+    public Slot dispatchCombining(Combine.CombineFn<?, ?, ?> fn, Coder<?> accumulators) {
+      return Slot.of(Slot.Form.VALUE, accumulators);
     }
 
     @Override
-    public String dispatchMap(Coder<?> keys, Coder<?> values) {
-      return "map of " + of(keys) + " to " + of(values);
+    public Slot dispatchMap(Coder<?> keys, Coder<?> values) {
+      return Slot.of(Slot.Form.MAP, keys, values);
     }
 
     @Override
-    public String dispatchMultimap(Coder<?> keys, Coder<?> values) {
-      return "multimap of " + of(keys) + " to " + of(values);
+    public Slot dispatchMultimap(Coder<?> keys, Coder<?> values) {
+      return Slot.of(Slot.Form.MULTIMAP, keys, values);
     }
 
     @Override
-    public String dispatchSet(Coder<?> values) {
-      return "set of " + of(values);
+    public Slot dispatchSet(Coder<?> values) {
+      return Slot.of(Slot.Form.SET, values);
     }
   }
 }

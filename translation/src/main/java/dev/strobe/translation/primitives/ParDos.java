@@ -4,6 +4,7 @@ import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.element.ExchangeWriter;
+import dev.strobe.operators.layout.Layout;
 import dev.strobe.operators.pardo.AutoSharder;
 import dev.strobe.operators.pardo.DoFnSpec;
 import dev.strobe.operators.pardo.ParDoOperator;
@@ -123,7 +124,7 @@ final class ParDos {
     Translation.Flow<KV<K, V>> byKey =
         translation.shuffle(
             Graph.nameOfPart(name, "receive"), input, ExchangeWriter.Routing.BY_KEY);
-    String layout = Layouts.ofUserState(spec.input(), fn);
+    Layout layout = Layouts.ofUserState(spec.input(), fn);
     Views.Reading reading =
         new Views.Reading(name, new StatefulParDoOperator.Factory<>(spec), layout, views, true);
     return translation.views.addReader(name, reading, byKey);
@@ -152,7 +153,7 @@ final class ParDos {
     boolean bounded = signature.isBoundedPerElement() == PCollection.IsBounded.BOUNDED;
     OperatorFactory factory = new SplittableSpec<>(spec, work, bounded);
     return translation.views.addReader(
-        name, new Views.Reading(name, factory, Layouts.ofElements(work), views, false), spread);
+        name, new Views.Reading(name, factory, Layouts.ofResiduals(work), views, false), spread);
   }
 
   private static boolean isStateful(DoFnSignature signature) {

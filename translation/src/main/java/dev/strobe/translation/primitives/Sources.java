@@ -3,6 +3,7 @@ package dev.strobe.translation.primitives;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.plan.Splitter;
 import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.layout.Layout;
 import dev.strobe.operators.pardo.DoFnSpec;
 import dev.strobe.operators.source.BoundedRead;
 import dev.strobe.operators.source.DeduplicateFn;
@@ -99,7 +100,9 @@ final class Sources {
   }
 
   private static <S extends OperatorFactory & Splitter> Node add(
-      Primitive primitive, Translation translation, S spec, String layout) {
-    return translation.graph().add(primitive.name(), spec, layout, new Node.FromSource(spec));
+      Primitive primitive, Translation translation, S spec, String source) {
+    return translation
+        .graph()
+        .add(primitive.name(), spec, Layout.ofSource(source), new Node.FromSource(spec));
   }
 }

@@ -137,7 +137,7 @@ public final class Translation {
         graph.add(
             Graph.nameOfPart(transform, "await commit"),
             new StableInputGate.Factory<>(input.type()),
-            Layouts.ofElements(input.type()),
+            Layouts.ofWaiting(input.type(), false),
             input.fused()));
   }
 }

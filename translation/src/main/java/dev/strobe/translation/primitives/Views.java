@@ -6,6 +6,7 @@ import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.grouping.GroupingSpec;
 import dev.strobe.operators.grouping.Reducer;
+import dev.strobe.operators.layout.Layout;
 import dev.strobe.operators.view.AddVoidKey;
 import dev.strobe.operators.view.SideInputGate;
 import dev.strobe.operators.view.ViewPublisher;
@@ -44,7 +45,7 @@ final class Views {
   record Reading(
       String transform,
       OperatorFactory factory,
-      @Nullable String stateLayout,
+      @Nullable Layout stateLayout,
       List<Use> views,
       boolean keyed) {}
 
@@ -92,7 +93,7 @@ final class Views {
         graph.add(
             Graph.nameOfPart(name, "await side inputs"),
             new SideInputGate.Factory<>(reading.transform(), input.type(), specs, reading.keyed()),
-            Layouts.ofElements(input.type()),
+            Layouts.ofWaiting(input.type(), reading.keyed()),
             input.fused());
     Node reader =
         graph.add(name, reading.factory(), reading.stateLayout(), input.after(gate).fused());
@@ -133,7 +134,7 @@ final class Views {
         graph.add(
             name,
             new ViewPublisher.Factory<>(elements.type(), identity.latestOnly(), readers),
-            Layouts.ofElements(elements.type()),
+            Layouts.ofView(elements.type()),
             elements.after(gathered).fused());
     return new Published(publisher, readers);
   }

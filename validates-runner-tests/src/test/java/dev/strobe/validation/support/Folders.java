@@ -2,10 +2,13 @@ package dev.strobe.validation.support;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** File operations without checked exceptions, for use in assertions that are retried. */
@@ -24,6 +27,19 @@ public final class Folders {
   public static List<String> lines(Path file) {
     try {
       return Files.readAllLines(file);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Every file under the folder, with its bytes. */
+  public static Map<Path, ByteBuffer> contents(Path folder) {
+    try (Stream<Path> tree = Files.walk(folder)) {
+      Map<Path, ByteBuffer> contents = new TreeMap<>();
+      for (Path file : tree.filter(Files::isRegularFile).toList()) {
+        contents.put(file, ByteBuffer.wrap(Files.readAllBytes(file)));
+      }
+      return contents;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

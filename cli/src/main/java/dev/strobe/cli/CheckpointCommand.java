@@ -1,0 +1,94 @@
+package dev.strobe.cli;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.strobe.state.CheckpointReader;
+import dev.strobe.state.PinnedCommit;
+import dev.strobe.state.RetainedCommit;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** A command that reads one commit of a checkpoint. */
+@SuppressWarnings("NullAway.Init") // Set by picocli.
+abstract class CheckpointCommand implements Callable<Integer> {
+  @Spec private CommandSpec command;
+
+  @Parameters(
+      index = "0",
+      paramLabel = "CHECKPOINT",
+      description = "A job's --checkpointLocation, or a savepoint.")
+  private String location;
+
+  @Option(
+      names = "--commit",
+      paramLabel = "NAME",
+      description =
+          "A retained commit's name or epoch, as inspect lists them. Default: the newest.")
+  private @Nullable String commit;
+
+  @Option(names = "--json", description = "Print JSON.")
+  private boolean json;
+
+  /** Returns the exit status. */
+  abstract int run(CheckpointReader checkpoint) throws IOException;
+
+  /** Null for a command that never needs the job's classes. */
+  @Nullable JobJars jars() {
+    return null;
+  }
+
+  @Override
+  public final Integer call() throws IOException, InterruptedException {
+    JobJars jars = jars();
+    if (jars != null && jars.needNewProcess()) {
+      return jars.runAgain(command.root().commandLine().getParseResult().originalArgs());
+    }
+    try (CheckpointReader checkpoint = CheckpointReader.open(location)) {
+      int status = run(checkpoint);
+      out().flush();
+      return status;
+    }
+  }
+
+  final RetainedCommit find(CheckpointReader checkpoint) {
+    return checkpoint.find(commit);
+  }
+
+  /** Keeps the commit's data for the length of the work, and lets go of it on Ctrl-C too. */
+  final <T> T pinned(CheckpointReader checkpoint, Function<PinnedCommit, T> work) {
+    try (PinnedCommit pinned = checkpoint.pin(commit)) {
+      Runtime.getRuntime().addShutdownHook(new Thread(pinned::close));
+      return work.apply(pinned);
+    }
+  }
+
+  /** Prints the result as one JSON object, or else as the given lines. */
+  final void report(Object result, List<String> lines) throws JsonProcessingException {
+    if (json) {
+      out().println(new JsonMapper().writeValueAsString(result));
+    } else {
+      lines.forEach(line -> out().println(Main.printable(line)));
+    }
+  }
+
+  final boolean wantsJson() {
+    return json;
+  }
+
+  final PrintWriter out() {
+    return command.commandLine().getOut();
+  }
+
+  /** For progress and warnings. */
+  final void say(String line) {
+    command.commandLine().getErr().println(Main.printable(line));
+  }
+}

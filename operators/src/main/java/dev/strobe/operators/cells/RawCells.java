@@ -1,0 +1,131 @@
+package dev.strobe.operators.cells;
+
+import dev.strobe.operators.element.ByteSink;
+import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.layout.Item;
+import dev.strobe.operators.layout.Slot;
+import dev.strobe.operators.state.Bag;
+import dev.strobe.operators.state.Overflow;
+import dev.strobe.operators.state.SortedEntries;
+import dev.strobe.operators.state.StateRow;
+import dev.strobe.operators.state.TimeKeys;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.state.TimeDomain;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cells of a row as encoded {@link Item}s, for work on a checkpoint without the job's coders.
+ */
+public final class RawCells {
+  private RawCells() {}
+
+  /** A row that is only to be read. */
+  public static CellRow parse(byte[] stored, Overflow overflow) {
+    CellRow row = new CellRow(new StateRow.Id(EntriesView.START, 0, null), overflow);
+    row.read(new ByteSource(stored));
+    return row;
+  }
+
+  public static void forEach(CellRow row, String id, Slot.Form form, Consumer<Item> action) {
+    forEach(row.find(id, scopeOf(form)), form, action);
+  }
+
+  public static boolean has(CellRow row, String id, Slot.Form form) {
+    Cell cell = row.find(id, scopeOf(form));
+    return cell != null && !cell.isEmpty();
+  }
+
+  /** Replaces a value, or adds to a collection. */
+  public static void add(CellRow row, String id, Slot.Form form, Item item) {
+    Cell cell = row.find(id, scopeOf(form));
+    if (form == Slot.Form.VALUE) {
+      clear(row, id, form);
+      row.add(new Cell.Value(id, scopeOf(form), item.value()));
+    } else if (form == Slot.Form.BAG) {
+      Cell.Values values =
+          cell != null
+              ? (Cell.Values) cell
+              : row.add(
+                  new Cell.Values(id, scopeOf(form), new Bag(row.overflow(), row.keyGroup())));
+      values.bag.add(item.value(), 0, item.value().length);
+    } else {
+      Cell.Entries sorted =
+          cell != null
+              ? (Cell.Entries) cell
+              : row.add(
+                  new Cell.Entries(
+                      id, scopeOf(form), new SortedEntries(row.overflow(), row.keyGroup())));
+      put(sorted.entries, form, item);
+    }
+  }
+
+  public static void clear(CellRow row, String id, Slot.Form form) {
+    Cell cell = row.find(id, scopeOf(form));
+    if (cell != null) {
+      row.detach(cell);
+      cell.clear();
+    }
+  }
+
+  /** Builds the cell anew, since converted keys may sort in another order. */
+  public static void convert(
+      CellRow row, String id, Slot.Form form, UnaryOperator<Item> conversion) {
+    Cell old = row.find(id, scopeOf(form));
+    if (old != null) {
+      row.detach(old);
+      forEach(old, form, item -> add(row, id, form, conversion.apply(item)));
+      old.clear();
+    }
+  }
+
+  public static List<RowTimer> timersOf(CellRow row) {
+    return Stream.of(TimeDomain.values()).flatMap(domain -> row.timersIn(domain).stream()).toList();
+  }
+
+  private static void forEach(@Nullable Cell cell, Slot.Form form, Consumer<Item> action) {
+    if (cell instanceof Cell.Value value) {
+      Optional.ofNullable(value.encoded()).map(Item::of).ifPresent(action);
+    } else if (cell instanceof Cell.Values values) {
+      values.bag.values(Codec.undecoded()).forEach(value -> action.accept(Item.of(value)));
+    } else if (cell instanceof Cell.Entries sorted) {
+      sorted
+          .entries
+          .snapshot(EntriesView.START, null)
+          .forEach(entry -> action.accept(itemOf(form, entry.getKey(), entry.getValue())));
+    }
+  }
+
+  /** The layouts are those of {@link SetView} and its siblings. */
+  private static Item itemOf(Slot.Form form, byte[] key, byte[] value) {
+    return switch (form) {
+      case SET -> Item.of(key);
+      case MAP -> new Item(key, value);
+      case MULTIMAP -> new Item(new ByteSource(key).readSized(), value);
+      default -> new Item(Arrays.copyOf(key, Long.BYTES), value);
+    };
+  }
+
+  private static void put(SortedEntries entries, Slot.Form form, Item item) {
+    switch (form) {
+      case SET -> entries.put(item.value(), EntriesView.START);
+      case MAP -> entries.put(item.head(), item.value());
+      case MULTIMAP -> {
+        ByteSink key = new ByteSink();
+        key.writeSized(item.head());
+        key.writeLong(entries.nextSequence());
+        entries.put(key.toByteArray(), item.value());
+      }
+      default -> entries.put(TimeKeys.next(entries, TimeKeys.timeOf(item.head())), item.value());
+    }
+  }
+
+  private static int scopeOf(Slot.Form form) {
+    return form == Slot.Form.ELEMENTS ? Cell.PRIVATE_SCOPE : Cell.WINDOW_SCOPE;
+  }
+}

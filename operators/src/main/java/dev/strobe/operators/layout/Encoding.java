@@ -1,0 +1,105 @@
+package dev.strobe.operators.layout;
+
+import java.io.Serializable;
+import java.util.Base64;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.util.SerializableUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a coder writes, in terms that are the same in every run and need none of the user's classes.
+ *
+ * @param kind one of the constants here, the name of a {@link StandardCoders standard coder}, or
+ *     else the coder's class
+ * @param detail whatever else decides the bytes
+ * @param serialized a coder that cannot be rebuilt from the rest, Java-serialized and in Base64. It
+ *     takes no part in comparisons.
+ */
+public record Encoding(
+    String kind, String detail, List<Encoding> parts, @Nullable String serialized)
+    implements Serializable {
+  /** Its parts are fields, in the order of their bytes. */
+  static final String ROW = "row";
+
+  /** The detail of a row that has no header. */
+  static final String STATIC = "static";
+
+  /** Its detail is its name, and its part its type. */
+  static final String FIELD = "field";
+
+  /** Its detail says what the values of its part mean. */
+  static final String LOGICAL = "logical";
+
+  /** Its detail is the schema. */
+  static final String AVRO = "avro";
+
+  static final String NULLABLE = "Nullable";
+
+  public Encoding {
+    parts = List.copyOf(parts);
+  }
+
+  static Encoding of(String kind, String detail, Encoding... parts) {
+    return new Encoding(kind, detail, List.of(parts), null);
+  }
+
+  public boolean isSameAs(Encoding other) {
+    return kind.equals(other.kind)
+        && detail.equals(other.detail)
+        && parts.size() == other.parts.size()
+        && IntStream.range(0, parts.size())
+            .allMatch(i -> parts.get(i).isSameAs(other.parts.get(i)));
+  }
+
+  /**
+   * A coder of the same bytes. It gives a row as a map by field name, an Avro record as a generic
+   * one, and a logical type as its base type.
+   *
+   * @throws IllegalArgumentException if that takes a class which is missing or has changed
+   */
+  @SuppressWarnings("unchecked") // Whatever it decodes, it can encode.
+  public <T> Coder<T> toCoder() {
+    if (serialized != null) {
+      return (Coder<T>)
+          SerializableUtils.deserializeFromByteArray(
+              Base64.getDecoder().decode(serialized), "the coder " + this);
+    }
+    return (Coder<T>)
+        switch (kind) {
+          case ROW -> new FieldsCoder(this);
+          case AVRO -> new GenericAvroCoder(detail);
+          case LOGICAL -> part().toCoder();
+          default ->
+              StandardCoders.build(kind, parts.stream().<Coder<?>>map(Encoding::toCoder).toList());
+        };
+  }
+
+  /** Its only part. */
+  Encoding part() {
+    return parts.get(0);
+  }
+
+  boolean allowsNull() {
+    return kind.equals(NULLABLE);
+  }
+
+  Encoding withoutNull() {
+    return allowsNull() ? part() : this;
+  }
+
+  @Override
+  public String toString() {
+    if (kind.equals(FIELD)) {
+      return detail + ": " + part();
+    }
+    String inner =
+        Stream.concat(Stream.of(detail), parts.stream().map(Encoding::toString))
+            .filter(word -> !word.isEmpty())
+            .collect(Collectors.joining(", "));
+    return inner.isEmpty() ? kind : kind + "(" + inner + ")";
+  }
+}

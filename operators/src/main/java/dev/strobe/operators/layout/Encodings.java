@@ -1,0 +1,192 @@
+package dev.strobe.operators.layout;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.ObjectStreamClass;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.DelegateCoder;
+import org.apache.beam.sdk.coders.SerializableCoder;
+import org.apache.beam.sdk.coders.StructuredCoder;
+import org.apache.beam.sdk.coders.VarLongCoder;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.schemas.SchemaCoder;
+import org.apache.beam.sdk.transforms.Count;
+import org.apache.beam.sdk.util.SerializableUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the {@link Encoding} of a coder. */
+public final class Encodings {
+  private static final String COUNT_ACCUMULATOR = Count.class.getName() + "$CountFn$1";
+  private static final String AVRO_CODERS = "org.apache.beam.sdk.extensions.avro.";
+
+  private Encodings() {}
+
+  public static Encoding of(Coder<?> coder) {
+    return of(coder, List.of());
+  }
+
+  private static Encoding of(Coder<?> coder, List<Coder<?>> enclosing) {
+    if (coder instanceof SchemaCoder<?> rows) {
+      return of(rows.getSchema());
+    }
+    // These two only dress up a simpler value, and are the accumulators of most built-in combines.
+    if (coder instanceof DelegateCoder<?, ?> delegating) {
+      return of(delegating.getCoder(), enclosing);
+    }
+    if (coder.getClass().getName().equals(COUNT_ACCUMULATOR)) {
+      return of(VarLongCoder.of());
+    }
+    String avroSchema = avroSchemaOf(coder);
+    if (avroSchema != null) {
+      return Encoding.of(Encoding.AVRO, avroSchema);
+    }
+    return StandardCoders.nameOf(coder)
+        .map(name -> new Encoding(name, "", partsOf(coder, enclosing), null))
+        .orElseGet(() -> opaque(coder, enclosing));
+  }
+
+  /** Unlike other values, windows are of no use in a generic form. */
+  static Encoding ofWindows(Coder<?> coder) {
+    return StandardCoders.nameOf(coder).isPresent() ? of(coder) : opaque(coder, List.of());
+  }
+
+  private static Encoding opaque(Coder<?> coder, List<Coder<?>> enclosing) {
+    String serialized =
+        Base64.getEncoder().encodeToString(SerializableUtils.serializeToByteArray(coder));
+    return new Encoding(
+        coder.getClass().getName(), detailOf(coder), partsOf(coder, enclosing), serialized);
+  }
+
+  /**
+   * For coders that are one class for every type. Not their toString, which may hold an address.
+   */
+  private static String detailOf(Coder<?> coder) {
+    if (coder instanceof SerializableCoder<?> serializable) {
+      return describe(serializable.getRecordType());
+    }
+    return coder.getClass().getName().startsWith("org.apache.beam.sdk.extensions.")
+        ? coder.getEncodedTypeDescriptor().toString()
+        : "";
+  }
+
+  /** Java reads any record of the same name, and makes up the components that it misses. */
+  private static String describe(Class<?> type) {
+    ObjectStreamClass stream = ObjectStreamClass.lookup(type);
+    if (stream == null || type.isInterface() || type.isArray()) {
+      return type.getTypeName();
+    }
+    String components =
+        type.isRecord()
+            ? Stream.of(type.getRecordComponents())
+                .map(each -> each.getGenericType().getTypeName() + " " + each.getName())
+                .sorted()
+                .toList()
+                .toString()
+            : "";
+    return type.getName() + components + " with serialVersionUID " + stream.getSerialVersionUID();
+  }
+
+  private static List<Encoding> partsOf(Coder<?> coder, List<Coder<?>> enclosing) {
+    List<Coder<?>> path = Stream.concat(enclosing.stream(), Stream.<Coder<?>>of(coder)).toList();
+    List<? extends Coder<?>> declared =
+        coder instanceof StructuredCoder<?> structured
+            ? structured.getComponents()
+            : coder.getCoderArguments();
+    List<? extends Coder<?>> parts =
+        declared.isEmpty() && StandardCoders.nameOf(coder).isEmpty()
+            ? codersInFields(coder)
+            : declared;
+    // A coder of a recursive type may refer to itself.
+    return parts.stream()
+        .filter(part -> path.stream().noneMatch(outer -> outer == part))
+        .map(part -> of(part, path))
+        .toList();
+  }
+
+  /** Many coders, that of Top's accumulators among them, do not declare those that they use. */
+  private static List<Coder<?>> codersInFields(Coder<?> coder) {
+    List<Field> fields = new ArrayList<>();
+    for (Class<?> type = coder.getClass(); type != null; type = type.getSuperclass()) {
+      Collections.addAll(fields, type.getDeclaredFields());
+    }
+    fields.sort(Comparator.comparing(Field::getName));
+    List<Coder<?>> found = new ArrayList<>();
+    for (Field field : fields) {
+      boolean serialized = (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0;
+      try {
+        if (serialized && field.trySetAccessible() && field.get(coder) instanceof Coder<?> part) {
+          found.add(part);
+        }
+      } catch (IllegalAccessException e) {
+        throw new IllegalStateException("Cannot describe " + coder.getClass(), e);
+      }
+    }
+    return found;
+  }
+
+  /** By reflection, since a job need not have Avro. */
+  private static @Nullable String avroSchemaOf(Coder<?> coder) {
+    if (!coder.getClass().getName().startsWith(AVRO_CODERS)) {
+      return null;
+    }
+    try {
+      return String.valueOf(coder.getClass().getMethod("getSchema").invoke(coder));
+    } catch (ReflectiveOperationException e) {
+      return null;
+    }
+  }
+
+  private static Encoding of(Schema schema) {
+    Map<String, Integer> positions = schema.getEncodingPositions();
+    boolean isStatic =
+        schema.getOptions().getValueOrDefault("beam:option:row:static_encoding", false);
+    List<Encoding> fields =
+        schema.getFields().stream()
+            .sorted(
+                Comparator.comparingInt(field -> requireNonNull(positions.get(field.getName()))))
+            .map(field -> Encoding.of(Encoding.FIELD, field.getName(), of(field.getType())))
+            .toList();
+    return new Encoding(Encoding.ROW, isStatic ? Encoding.STATIC : "", fields, null);
+  }
+
+  private static Encoding of(Schema.FieldType type) {
+    if (type.getNullable()) {
+      return Encoding.of(Encoding.NULLABLE, "", of(type.withNullable(false)));
+    }
+    return switch (type.getTypeName()) {
+      case ROW -> of(requireNonNull(type.getRowSchema()));
+      case ARRAY -> Encoding.of("List", "", of(requireNonNull(type.getCollectionElementType())));
+      case ITERABLE ->
+          Encoding.of("Iterable", "", of(requireNonNull(type.getCollectionElementType())));
+      case MAP ->
+          Encoding.of(
+              "Map",
+              "",
+              of(requireNonNull(type.getMapKeyType())),
+              of(requireNonNull(type.getMapValueType())));
+      case LOGICAL_TYPE -> of(requireNonNull(type.getLogicalType()));
+      default -> of(SchemaCoder.coderForFieldType(type));
+    };
+  }
+
+  /** The argument counts: it says, for one, which number stands for which constant of an enum. */
+  private static Encoding of(Schema.LogicalType<?, ?> type) {
+    Object argument = type.getArgument();
+    String meaning = type.getIdentifier();
+    if (argument instanceof Map<?, ?> map) {
+      meaning += " " + map.entrySet().stream().map(String::valueOf).sorted().toList();
+    } else if (argument != null && !(argument instanceof byte[])) {
+      meaning += " " + argument;
+    }
+    return Encoding.of(Encoding.LOGICAL, meaning.strip(), of(type.getBaseType()));
+  }
+}

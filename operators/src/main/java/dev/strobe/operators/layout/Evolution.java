@@ -1,0 +1,167 @@
+package dev.strobe.operators.layout;
+
+import dev.strobe.operators.element.Codec;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.beam.sdk.transforms.join.RawUnionValue;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.TimestampedValue;
+import org.jspecify.annotations.Nullable;
+
+/** The way from values of one encoding to those of another, or the reasons why there is none. */
+public final class Evolution implements UnaryOperator<byte[]> {
+  private final Encoding from;
+  private final Encoding to;
+  private final boolean changesBytes;
+  private final List<String> problems = new ArrayList<>();
+  private final Conversion conversion;
+
+  /** Made on first use, since comparing must not need the user's classes. */
+  private @Nullable UnaryOperator<byte[]> transcoder;
+
+  /** If it is to be lossless, no field may be removed. */
+  public Evolution(Encoding from, Encoding to, boolean lossless) {
+    this.from = from;
+    this.to = to;
+    this.changesBytes = !from.isSameAs(to);
+    this.conversion = between(from, to, new Place("", lossless, problems));
+  }
+
+  public List<String> problems() {
+    return problems;
+  }
+
+  boolean changesBytes() {
+    return changesBytes;
+  }
+
+  /** Converts one encoded value. Only if there are no problems. */
+  @Override
+  @SuppressWarnings("NullAway") // A value is null only if both coders allow that.
+  public byte[] apply(byte[] encoded) {
+    if (!changesBytes) {
+      return encoded;
+    }
+    if (transcoder == null) {
+      Codec<Object> reader = Codec.of(withCodersOf(to, from).toCoder());
+      Codec<@Nullable Object> writer = Codec.of(to.toCoder());
+      transcoder = bytes -> writer.toBytes(conversion.applyUnlessNull(reader.fromBytes(bytes)));
+    }
+    return transcoder.apply(encoded);
+  }
+
+  /**
+   * The serialized coders of the old encoding may be of classes that have since been recompiled.
+   */
+  private static Encoding withCodersOf(Encoding fresh, Encoding old) {
+    if (old.isSameAs(fresh)) {
+      return fresh;
+    }
+    if (old.kind().equals(Encoding.ROW) || old.parts().size() != fresh.parts().size()) {
+      return old;
+    }
+    List<Encoding> parts =
+        IntStream.range(0, old.parts().size())
+            .mapToObj(i -> withCodersOf(fresh.parts().get(i), old.parts().get(i)))
+            .toList();
+    return new Encoding(old.kind(), old.detail(), parts, null);
+  }
+
+  private static Conversion between(Encoding from, Encoding to, Place place) {
+    if (from.isSameAs(to)) {
+      return Conversion.NONE;
+    }
+    if (!place.field().isEmpty()) {
+      Conversion widening = Widening.between(from.kind(), to.kind());
+      if (widening != null) {
+        return widening;
+      }
+      if (to.allowsNull()) {
+        return between(from.withoutNull(), to.part(), place);
+      }
+    }
+    if (!from.kind().equals(to.kind())) {
+      return place.refuseChange(from, to);
+    }
+    return switch (from.kind()) {
+      case Encoding.ROW -> betweenRows(from, to, place);
+      case Encoding.AVRO -> AvroEvolution.between(from.detail(), to.detail(), place);
+      default ->
+          from.parts().size() == to.parts().size()
+              ? betweenContainers(from, to, place)
+              : place.refuseChange(from, to);
+    };
+  }
+
+  private static Conversion betweenContainers(Encoding from, Encoding to, Place place) {
+    BiFunction<Integer, Place, Conversion> part =
+        (i, where) -> between(from.parts().get(i), to.parts().get(i), where);
+    return switch (from.kind()) {
+      case Encoding.NULLABLE -> part.apply(0, place);
+      case "List", "Iterable", "Collection" -> part.apply(0, place)::applyToEach;
+      case "Set" -> ofSets(part.apply(0, place.amongDistinctValues()));
+      case "Map" ->
+          Conversion.ofMaps(part.apply(0, place.amongDistinctValues()), part.apply(1, place));
+      case "KV" -> ofPairs(part.apply(0, place), part.apply(1, place));
+      case "TimestampedValue" -> ofTimestamped(part.apply(0, place));
+      case "Union" ->
+          ofUnions(
+              IntStream.range(0, to.parts().size()).mapToObj(i -> part.apply(i, place)).toList());
+      default -> place.refuseChange(from, to);
+    };
+  }
+
+  private static Conversion betweenRows(Encoding from, Encoding to, Place place) {
+    Map<String, Encoding> unmatched = new LinkedHashMap<>();
+    from.parts().forEach(field -> unmatched.put(field.detail(), field.part()));
+    Map<String, Conversion> kept = new LinkedHashMap<>();
+    for (Encoding field : to.parts()) {
+      Encoding old = unmatched.remove(field.detail());
+      if (old != null) {
+        kept.put(field.detail(), between(old, field.part(), place.in(field.detail())));
+      } else if (!field.part().allowsNull()) {
+        place.in(field.detail()).refuseRequiredField();
+      }
+    }
+    unmatched.keySet().forEach(name -> place.in(name).noteRemoval());
+    return value -> {
+      Map<String, @Nullable Object> row = new HashMap<>();
+      kept.forEach(
+          (name, field) -> row.put(name, field.applyUnlessNull(((Map<?, ?>) value).get(name))));
+      return row;
+    };
+  }
+
+  private static Conversion ofSets(Conversion members) {
+    return set -> new LinkedHashSet<>(members.applyToEach(set));
+  }
+
+  private static Conversion ofPairs(Conversion keys, Conversion values) {
+    return value -> {
+      KV<?, ?> pair = (KV<?, ?>) value;
+      return KV.of(keys.applyUnlessNull(pair.getKey()), values.applyUnlessNull(pair.getValue()));
+    };
+  }
+
+  private static Conversion ofTimestamped(Conversion values) {
+    return value -> {
+      TimestampedValue<?> timed = (TimestampedValue<?>) value;
+      return TimestampedValue.of(values.applyUnlessNull(timed.getValue()), timed.getTimestamp());
+    };
+  }
+
+  private static Conversion ofUnions(List<Conversion> branches) {
+    return value -> {
+      RawUnionValue union = (RawUnionValue) value;
+      return new RawUnionValue(
+          union.getUnionTag(), branches.get(union.getUnionTag()).applyUnlessNull(union.getValue()));
+    };
+  }
+}

@@ -1,0 +1,142 @@
+package dev.strobe.operators.layout;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.Serializable;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.state.TimeDomain;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one step keeps in a checkpoint, and how that is encoded. Every commit holds it as JSON,
+ * under the names of these records' components and enums' constants, which therefore never change.
+ *
+ * @param source what the step reads, if it is a source
+ * @param keys null if its state is not divided by key
+ * @param windowing null for a source
+ * @param sides the names that a join's tags were given, in order
+ * @param timers a DoFn's timers and timer families, by Beam's prefixed ids
+ */
+public record Layout(
+    Kind kind,
+    String source,
+    @Nullable Encoding keys,
+    @Nullable Windowing windowing,
+    Map<String, Slot> slots,
+    List<String> sides,
+    Map<String, TimeDomain> timers,
+    Expiry expiry)
+    implements Serializable {
+  private static final JsonMapper JSON = new JsonMapper();
+
+  /** Which operator's format the state has. */
+  public enum Kind {
+    SOURCE("a source"),
+    WAITING("waiting elements"),
+    RESIDUALS("a splittable DoFn"),
+    VIEW("a side input"),
+    USER_STATE("a stateful DoFn"),
+    PANES("a grouping in panes"),
+    SLICES("a grouping in slices"),
+    TRIGGERED("a grouping with a general trigger"),
+    BATCH_GROUPS("a grouping in a batch job"),
+    /** Accumulators that were written from outside, for any streaming combine to take in. */
+    HISTORY("a combine's history");
+
+    private final String description;
+
+    Kind(String description) {
+      this.description = description;
+    }
+
+    /** Whether it is a grouping that can take in {@link #HISTORY}. */
+    public boolean groupsStreams() {
+      return this == PANES || this == SLICES || this == TRIGGERED || this == HISTORY;
+    }
+
+    @Override
+    public String toString() {
+      return description;
+    }
+  }
+
+  /** Whether a DoFn is called when a window expires. */
+  public enum Expiry {
+    SILENT,
+    CALLS_BACK,
+    CALLS_BACK_UNLESS_EMPTY
+  }
+
+  public Layout {
+    slots = Collections.unmodifiableMap(new TreeMap<>(slots));
+    timers = Collections.unmodifiableMap(new TreeMap<>(timers));
+  }
+
+  public static Layout ofSource(String source) {
+    return new Layout(
+        Kind.SOURCE, source, null, null, Map.of(), List.of(), Map.of(), Expiry.SILENT);
+  }
+
+  public static Layout of(
+      Kind kind, @Nullable Encoding keys, Windowing windowing, Map<String, Slot> slots) {
+    return new Layout(kind, "", keys, windowing, slots, List.of(), Map.of(), Expiry.SILENT);
+  }
+
+  public static Layout parse(String json) {
+    try {
+      return JSON.readValue(json, Layout.class);
+    } catch (JsonProcessingException e) {
+      throw new IllegalArgumentException(
+          "The checkpoint was written by a newer version of Strobe. Use that version.", e);
+    }
+  }
+
+  public String toJson() {
+    try {
+      return JSON.writeValueAsString(this);
+    } catch (JsonProcessingException e) {
+      throw new IllegalStateException("Cannot describe the state of " + kind, e);
+    }
+  }
+
+  public Layout withSlot(String name, Slot slot) {
+    Map<String, Slot> more = new TreeMap<>(slots);
+    more.put(name, slot);
+    return new Layout(kind, source, keys, windowing, more, sides, timers, expiry);
+  }
+
+  public Layout withTimer(String id, TimeDomain domain) {
+    Map<String, TimeDomain> more = new TreeMap<>(timers);
+    more.put(id, domain);
+    return new Layout(kind, source, keys, windowing, slots, sides, more, expiry);
+  }
+
+  public Layout withSides(List<String> names) {
+    return new Layout(kind, source, keys, windowing, slots, names, timers, expiry);
+  }
+
+  public Slot slot(String name) {
+    return requireNonNull(slots.get(name), name);
+  }
+
+  public Coder<BoundedWindow> windowCoder() {
+    return requireNonNull(windowing).windows().toCoder();
+  }
+
+  /** Whether it has rows by key and window, which users can read and write. */
+  public boolean hasRows() {
+    return kind == Kind.USER_STATE || kind.groupsStreams();
+  }
+
+  /** Whether it was written from outside, and no job has run on it yet. */
+  public boolean awaitsFirstJob() {
+    return hasRows() && requireNonNull(windowing).rules() == null;
+  }
+}

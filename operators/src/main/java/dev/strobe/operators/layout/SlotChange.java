@@ -1,0 +1,39 @@
+package dev.strobe.operators.layout;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The way from the items of one slot to those of another. */
+public record SlotChange(Slot from, Slot to, @Nullable Evolution keys, Evolution values) {
+  /** If it is to be lossless, no field may be removed. */
+  public static SlotChange between(Slot from, Slot to, boolean lossless) {
+    Encoding oldKeys = from.keys();
+    Encoding newKeys = to.keys();
+    return new SlotChange(
+        from,
+        to,
+        oldKeys == null || newKeys == null ? null : new Evolution(oldKeys, newKeys, true),
+        new Evolution(from.values(), to.values(), lossless || to.form() == Slot.Form.SET));
+  }
+
+  public List<String> problems() {
+    if (from.form() != to.form()) {
+      return List.of("it was %s, and is now %s".formatted(from, to));
+    }
+    Stream<String> ofKeys =
+        keys == null
+            ? Stream.empty()
+            : keys.problems().stream().map(problem -> "in its keys, " + problem);
+    return Stream.concat(ofKeys, values.problems().stream()).toList();
+  }
+
+  boolean changesBytes() {
+    return values.changesBytes() || (keys != null && keys.changesBytes());
+  }
+
+  public Item apply(Item item) {
+    return new Item(
+        keys == null ? item.head() : keys.apply(item.head()), values.apply(item.value()));
+  }
+}

@@ -1,0 +1,19 @@
+package dev.strobe.operators.layout;
+
+import org.apache.beam.sdk.transforms.reflect.DoFnSignature;
+
+/** Between the ids that a DoFn declares for its timers, and the prefixed ones that Beam stores. */
+public final class TimerIds {
+  private static final String SINGLE = DoFnSignature.TimerDeclaration.PREFIX;
+  private static final String FAMILY = DoFnSignature.TimerFamilyDeclaration.PREFIX;
+
+  private TimerIds() {}
+
+  public static String stored(String declared, boolean isFamily) {
+    return (isFamily ? FAMILY : SINGLE) + declared;
+  }
+
+  public static String declared(String stored) {
+    return stored.substring((stored.startsWith(FAMILY) ? FAMILY : SINGLE).length());
+  }
+}

@@ -1,0 +1,31 @@
+package dev.strobe.operators.source;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.StringJoiner;
+
+/** Says where a checkpoint mark stands, in its own words or else by its simple fields. */
+final class MarkText {
+  private MarkText() {}
+
+  static String of(Object mark) {
+    String own = mark.toString();
+    if (own != null && !own.startsWith(mark.getClass().getName() + "@")) {
+      return own;
+    }
+    StringJoiner fields = new StringJoiner(", ", mark.getClass().getSimpleName() + "(", ")");
+    for (Field field : mark.getClass().getDeclaredFields()) {
+      // Strings and objects might be credentials that their author never meant to print.
+      if (field.getType().isPrimitive()
+          && !Modifier.isStatic(field.getModifiers())
+          && field.trySetAccessible()) {
+        try {
+          fields.add(field.getName() + "=" + field.get(mark));
+        } catch (IllegalAccessException e) {
+          throw new IllegalStateException("Cannot read " + field, e);
+        }
+      }
+    }
+    return fields.toString();
+  }
+}

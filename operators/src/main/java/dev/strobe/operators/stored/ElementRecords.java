@@ -1,0 +1,61 @@
+package dev.strobe.operators.stored;
+
+import dev.strobe.operators.element.ByteSink;
+import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.element.ElementCodec;
+import dev.strobe.operators.layout.Layout;
+import dev.strobe.operators.state.ElementBuffer;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.apache.beam.sdk.coders.ByteArrayCoder;
+
+/** The values within the records of {@link ElementBuffer}, of residuals and of views. */
+final class ElementRecords {
+  private final Layout.Kind kind;
+  private final ElementCodec<byte[]> elements;
+
+  ElementRecords(Layout layout) {
+    this.kind = layout.kind();
+    this.elements = new ElementCodec<>(ByteArrayCoder.of(), layout.windowCoder());
+  }
+
+  /** The record's new bytes, with each value replaced by what the function makes of it. */
+  byte[] convert(byte[] record, UnaryOperator<byte[]> conversion) {
+    ByteSource in = new ByteSource(record);
+    ByteSink out = new ByteSink(record.length);
+    switch (kind) {
+      case WAITING -> {
+        out.writeLong(in.readLong());
+        while (in.hasMore()) {
+          elements.copy(in, conversion, out);
+        }
+      }
+      case VIEW -> {
+        out.writeSized(in.readSized());
+        out.writeLong(in.readLong());
+        in.readLength();
+        int start = out.beginSized();
+        while (in.hasMore()) {
+          out.writeSized(conversion.apply(in.readSized()));
+        }
+        out.endSized(start);
+      }
+      default -> {
+        // A residual, or an element that waits to be sorted. Whatever follows it stays as it is.
+        elements.copy(in, conversion, out);
+        out.write(record, in.position(), in.available());
+      }
+    }
+    return out.toByteArray();
+  }
+
+  void forEach(byte[] record, Consumer<byte[]> action) {
+    byte[] unused =
+        convert(
+            record,
+            value -> {
+              action.accept(value);
+              return value;
+            });
+  }
+}

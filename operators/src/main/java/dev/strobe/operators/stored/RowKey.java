@@ -1,0 +1,24 @@
+package dev.strobe.operators.stored;
+
+import dev.strobe.operators.element.ByteSink;
+import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.state.RowIds;
+import dev.strobe.operators.state.Table;
+import dev.strobe.state.ByteStore;
+import org.jspecify.annotations.Nullable;
+
+/** The key of a row in a store, as {@link RowIds} writes it, with its parts left encoded. */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+record RowKey(byte[] key, byte @Nullable [] window) {
+  static RowKey of(ByteStore.Entry row) {
+    ByteSource in = new ByteSource(row.key(), 1, row.key().length);
+    return new RowKey(in.readSized(), in.readBoolean() ? in.readSized() : null);
+  }
+
+  /** What all of a key's entries in the table start with. */
+  static byte[] prefixOf(byte[] key, Table table) {
+    ByteSink prefix = table.newKey();
+    prefix.writeSized(key);
+    return prefix.toByteArray();
+  }
+}

@@ -1,0 +1,103 @@
+package dev.strobe.operators.stored;
+
+import dev.strobe.execution.operator.MemoryAccount;
+import dev.strobe.operators.cells.CellRow;
+import dev.strobe.operators.cells.RawCells;
+import dev.strobe.operators.cells.RowTimer;
+import dev.strobe.operators.grouping.History;
+import dev.strobe.operators.grouping.RawPanes;
+import dev.strobe.operators.layout.Item;
+import dev.strobe.operators.layout.LayoutChange;
+import dev.strobe.operators.layout.Slot;
+import dev.strobe.operators.layout.SlotChange;
+import dev.strobe.operators.pardo.TimeSorter;
+import dev.strobe.operators.state.Overflow;
+import dev.strobe.operators.state.Scan;
+import dev.strobe.operators.state.Table;
+import dev.strobe.operators.state.UniqueIds;
+import dev.strobe.state.ByteStore;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/** Rewrites one store, in place, for the layout of a step's new code. */
+public final class StateConverter {
+  private final LayoutChange change;
+  private final ByteStore store;
+  private final Overflow overflow;
+  private final ElementRecords elements;
+
+  private StateConverter(LayoutChange change, ByteStore store, long epoch) {
+    this.change = change;
+    this.store = store;
+    this.overflow = new Overflow(store, new UniqueIds(epoch));
+    this.elements = new ElementRecords(change.to());
+  }
+
+  /** The change must have no problems. Its orphaned slots and timers are dropped. */
+  public static void convert(
+      LayoutChange change, ByteStore store, long epoch, MemoryAccount memory) {
+    StateConverter converter = new StateConverter(change, store, epoch);
+    if (CellRows.areUsedBy(change.to())) {
+      CellRows rows = new CellRows(change.to(), store, converter.overflow, memory);
+      Scan.of(store, Table.ROWS.prefix())
+          .forEachRemaining(stored -> rows.change(stored, converter::convertCells));
+      rows.save();
+    } else {
+      converter.replaceEach(Table.ROWS, converter::convertPanes);
+    }
+    converter.replaceEach(Table.RECORDS, converter::convertRecord);
+  }
+
+  private void replaceEach(Table table, Function<ByteStore.Entry, byte[]> newValue) {
+    Scan.of(store, table.prefix())
+        .forEachRemaining(
+            stored -> {
+              store.put(stored.keyGroup(), stored.key(), newValue.apply(stored));
+              overflow.deleteDiscarded();
+            });
+  }
+
+  private void convertCells(CellRow row) {
+    change
+        .conversions()
+        .forEach(
+            (name, slot) -> {
+              Slot.Form form = slot.to().form();
+              UnaryOperator<Item> conversion =
+                  form == Slot.Form.ELEMENTS
+                      ? item -> new Item(item.head(), elements.convert(item.value(), slot.values()))
+                      : slot::apply;
+              RawCells.convert(row, CellRows.cellOf(change.to(), name), form, conversion);
+            });
+    change
+        .orphanedSlots()
+        .forEach(name -> RawCells.clear(row, name, change.from().slot(name).form()));
+    if (change.orphanedSlots().contains(Slot.SORTED_INPUT)) {
+      row.removeTimer(TimeSorter.TIMER);
+    }
+    for (RowTimer timer : RawCells.timersOf(row)) {
+      if (change.orphanedTimers().contains(DeclaredTimer.storedIdOf(timer.name()))) {
+        row.removeTimer(timer.name());
+      }
+    }
+  }
+
+  private byte[] convertPanes(ByteStore.Entry stored) {
+    return new RawPanes(change.to(), overflow)
+        .convert(RowKey.of(stored).window() != null, stored, this::convertValue);
+  }
+
+  private byte[] convertRecord(ByteStore.Entry stored) {
+    if (change.to().hasRows()) {
+      History.Entry entry = History.Entry.parse(stored);
+      return entry.storedValueWith(convertValue(Slot.ACCUMULATORS, entry.accumulator()));
+    }
+    String onlySlot = change.to().slots().keySet().iterator().next();
+    return elements.convert(stored.value(), value -> convertValue(onlySlot, value));
+  }
+
+  private byte[] convertValue(String slot, byte[] value) {
+    SlotChange conversion = change.conversions().get(slot);
+    return conversion == null ? value : conversion.values().apply(value);
+  }
+}

@@ -1,0 +1,150 @@
+package dev.strobe.operators.stored;
+
+import dev.strobe.operators.cells.CellRow;
+import dev.strobe.operators.cells.RawCells;
+import dev.strobe.operators.cells.RowTimer;
+import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.grouping.History;
+import dev.strobe.operators.grouping.RawPanes;
+import dev.strobe.operators.layout.Item;
+import dev.strobe.operators.layout.Layout;
+import dev.strobe.operators.layout.Slot;
+import dev.strobe.operators.state.Overflow;
+import dev.strobe.operators.state.Scan;
+import dev.strobe.operators.state.Table;
+import dev.strobe.operators.state.UniqueIds;
+import dev.strobe.state.ByteStore;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.beam.runners.core.StateNamespaces;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.MapCoder;
+import org.apache.beam.sdk.coders.SetCoder;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+
+/** Goes through all that one store holds, and keeps only a page of it in memory. */
+public final class StateScanner {
+  /** Takes what is found. Keys and windows are encoded. */
+  public interface Visitor {
+    default boolean wantsKey(byte[] key) {
+      return true;
+    }
+
+    boolean wantsSlot(String slot);
+
+    void item(byte[] key, byte[] window, String slot, Item item);
+
+    default void timer(byte[] key, byte[] window, DeclaredTimer timer) {}
+
+    /** Takes a value that belongs to no key: a waiting element, a residual or part of a view. */
+    default void unkeyed(String slot, byte[] value) {}
+  }
+
+  /** Where Beam's own grouping notes which windows keep the state of each merged one. */
+  private static final String MERGE_TREE = StateNamespaces.global().stringKey() + "tree";
+
+  private final Layout layout;
+  private final ByteStore store;
+  private final Visitor visitor;
+  private final Overflow overflow;
+
+  /** For the key at hand. Its row without a window sorts before the others. */
+  private final Map<ByteBuffer, byte[]> mergedInto = new HashMap<>();
+
+  private byte[] lastKey = {};
+
+  private StateScanner(Layout layout, ByteStore store, Visitor visitor) {
+    this.layout = layout;
+    this.store = store;
+    this.visitor = visitor;
+    this.overflow = new Overflow(store, new UniqueIds(0));
+  }
+
+  public static void scan(Layout layout, ByteStore store, Visitor visitor) {
+    StateScanner scanner = new StateScanner(layout, store, visitor);
+    if (layout.hasRows()) {
+      Scan.of(store, Table.ROWS.prefix()).forEachRemaining(scanner::visitRow);
+      Scan.of(store, Table.RECORDS.prefix()).forEachRemaining(scanner::visitHistory);
+    } else if (layout.kind() != Layout.Kind.BATCH_GROUPS) {
+      layout.slots().keySet().stream().filter(visitor::wantsSlot).forEach(scanner::visitElements);
+    }
+  }
+
+  private void visitRow(ByteStore.Entry stored) {
+    RowKey id = RowKey.of(stored);
+    if (!visitor.wantsKey(id.key())) {
+      return;
+    }
+    if (CellRows.areUsedBy(layout)) {
+      visitCells(id, RawCells.parse(stored.value(), overflow));
+    } else {
+      new RawPanes(layout, overflow)
+          .forEach(
+              id.window(),
+              stored,
+              (window, slot, value) -> {
+                if (visitor.wantsSlot(slot)) {
+                  visitor.item(id.key(), window, slot, Item.of(value));
+                }
+              });
+    }
+  }
+
+  private void visitCells(RowKey id, CellRow row) {
+    if (!Arrays.equals(id.key(), lastKey)) {
+      lastKey = id.key();
+      mergedInto.clear();
+    }
+    if (id.window() == null) {
+      RawCells.forEach(row, MERGE_TREE, Slot.Form.VALUE, this::noteMerges);
+      return;
+    }
+    byte[] window = mergedInto.getOrDefault(ByteBuffer.wrap(id.window()), id.window());
+    layout
+        .slots()
+        .forEach(
+            (name, slot) -> {
+              if (slot.form() != Slot.Form.ELEMENTS && visitor.wantsSlot(name)) {
+                RawCells.forEach(
+                    row,
+                    CellRows.cellOf(layout, name),
+                    slot.form(),
+                    item -> visitor.item(id.key(), window, name, item));
+              }
+            });
+    for (RowTimer timer : RawCells.timersOf(row)) {
+      if (layout.timers().containsKey(DeclaredTimer.storedIdOf(timer.name()))) {
+        visitor.timer(id.key(), window, DeclaredTimer.of(timer));
+      }
+    }
+  }
+
+  private void noteMerges(Item tree) {
+    Coder<BoundedWindow> coder = layout.windowCoder();
+    Codec<BoundedWindow> windows = Codec.of(coder);
+    Codec.of(MapCoder.of(coder, SetCoder.of(coder)))
+        .fromBytes(tree.value())
+        .forEach(
+            (merged, parts) ->
+                parts.forEach(
+                    part ->
+                        mergedInto.put(
+                            ByteBuffer.wrap(windows.toBytes(part)), windows.toBytes(merged))));
+  }
+
+  private void visitHistory(ByteStore.Entry stored) {
+    History.Entry entry = History.Entry.parse(stored);
+    if (visitor.wantsKey(entry.key()) && visitor.wantsSlot(Slot.ACCUMULATORS)) {
+      visitor.item(entry.key(), entry.window(), Slot.ACCUMULATORS, Item.of(entry.accumulator()));
+    }
+  }
+
+  private void visitElements(String slot) {
+    ElementRecords records = new ElementRecords(layout);
+    Scan.of(store, Table.RECORDS.prefix())
+        .forEachRemaining(
+            stored -> records.forEach(stored.value(), value -> visitor.unkeyed(slot, value)));
+  }
+}

@@ -1,0 +1,93 @@
+package dev.strobe.runner;
+
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.runner.upgrade.NewCode;
+import dev.strobe.runner.upgrade.Upgrade;
+import dev.strobe.state.Checkpoint;
+import dev.strobe.state.CheckpointException;
+import dev.strobe.state.CheckpointReader;
+import dev.strobe.state.CheckpointSettings;
+import dev.strobe.state.PinnedCommit;
+import dev.strobe.state.RetainedCommit;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Opens the checkpoint that a job's options name, and makes it fit the job's code. */
+final class Checkpoints {
+  private static final Logger LOG = LoggerFactory.getLogger(StrobeRunner.class);
+
+  private Checkpoints() {}
+
+  static Checkpoint open(StrobeOptions options, NewCode code) {
+    CheckpointSettings settings = Settings.forCheckpoint(options);
+    String location = options.getCheckpointLocation();
+    if (location == null) {
+      return inMemory(options, code.plan());
+    }
+    // All refusals come before the claim, so that they stop no job and change no file.
+    boolean resumes = refuseMisfit(location, options.getRestoreCommit(), code);
+    Supplier<Checkpoint> claim =
+        () -> Checkpoint.open(location, settings, options.getRestoreCommit());
+    String savepoint = options.getFromSavepoint();
+    if (resumes || savepoint == null) {
+      return upgrade(claim.get(), code, unused -> {});
+    }
+    try (CheckpointReader source = CheckpointReader.open(savepoint);
+        PinnedCommit pinned = source.pin(null)) {
+      new Upgrade(pinned.commit(), code).refuseProblems();
+      LOG.info("Copying the savepoint at {} to {}", savepoint, location);
+      return upgrade(
+          claim.get(),
+          code,
+          empty -> empty.startFrom(source, pinned.commit(), (bytes, total) -> {}));
+    }
+  }
+
+  /** Returns whether the location holds any commit. */
+  private static boolean refuseMisfit(
+      String location, @Nullable String chosenCommit, NewCode code) {
+    try (CheckpointReader reader = CheckpointReader.open(location)) {
+      Optional<RetainedCommit> commit = reader.toResumeFrom(chosenCommit);
+      commit.ifPresent(found -> new Upgrade(found.commit(), code).refuseProblems());
+      return commit.isPresent();
+    } catch (CheckpointException e) {
+      LOG.debug("Opening the checkpoint will say what is wrong with it", e);
+      return e.isDamage();
+    }
+  }
+
+  /** Compares again, since a job that was running may have committed since the first look. */
+  private static Checkpoint upgrade(
+      Checkpoint checkpoint, NewCode code, Consumer<Checkpoint> fillIfEmpty) {
+    try {
+      if (checkpoint.latest().isEmpty()) {
+        fillIfEmpty.accept(checkpoint);
+      }
+      checkpoint.latest().ifPresent(commit -> new Upgrade(commit, code).applyTo(checkpoint));
+      return checkpoint;
+    } catch (RuntimeException | Error e) {
+      checkpoint.close();
+      throw e;
+    }
+  }
+
+  private static Checkpoint inMemory(StrobeOptions options, Plan plan) {
+    if (options.getRestoreCommit() != null) {
+      throw new IllegalArgumentException(
+          "--restoreCommit needs the --checkpointLocation that holds it.");
+    }
+    if (options.getFromSavepoint() != null) {
+      throw new IllegalArgumentException(
+          "--fromSavepoint needs a --checkpointLocation to be copied into.");
+    }
+    if (plan.kind() == Plan.Kind.STREAMING) {
+      LOG.warn(
+          "This streaming job has no --checkpointLocation, so its state will not survive the process.");
+    }
+    return Checkpoint.inMemory();
+  }
+}

@@ -1,0 +1,38 @@
+package dev.strobe.runner.state;
+
+import dev.strobe.operators.element.ByteSink;
+import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.layout.Item;
+import org.apache.beam.sdk.coders.SerializableCoder;
+
+/**
+ * One element on its way to the writer, encoded.
+ *
+ * @param part the index of its {@link Part}
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+record Edit(int part, byte[] key, byte[] window, long timestamp, Item item) {
+  static final Codec<StoredTimer> TIMERS = Codec.of(SerializableCoder.of(StoredTimer.class));
+
+  static Edit parse(byte[] bytes) {
+    ByteSource in = new ByteSource(bytes);
+    return new Edit(
+        in.readVarInt(),
+        in.readSized(),
+        in.readSized(),
+        in.readLong(),
+        new Item(in.readSized(), in.readSized()));
+  }
+
+  byte[] toBytes() {
+    ByteSink out = new ByteSink();
+    out.writeVarLong(part);
+    out.writeSized(key);
+    out.writeSized(window);
+    out.writeLong(timestamp);
+    out.writeSized(item.head());
+    out.writeSized(item.value());
+    return out.toByteArray();
+  }
+}

@@ -1,0 +1,161 @@
+package dev.strobe.runner.state;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.strobe.operators.layout.Encoding;
+import dev.strobe.operators.layout.Encodings;
+import dev.strobe.operators.layout.Layout;
+import dev.strobe.operators.layout.Slot;
+import dev.strobe.operators.layout.SlotChange;
+import dev.strobe.operators.layout.Windowing;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.TimestampedValue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one collection contributes to a written commit.
+ *
+ * @param slot null unless it holds state or accumulators
+ */
+record Part(
+    Action action,
+    String transform,
+    String stateId,
+    Encoding keys,
+    Windowing windowing,
+    @Nullable Slot slot)
+    implements Serializable {
+  enum Action {
+    STATE,
+    TIMERS,
+    ACCUMULATORS,
+    CLEAR
+  }
+
+  record Input(Part part, PCollection<?> elements) {}
+
+  static Input ofState(String transform, String stateId, Slot.Form form, PCollection<?> pairs) {
+    Coder<?> items = pairCoder(pairs.getCoder()).getValueCoder();
+    Slot slot =
+        switch (form) {
+          case MAP, MULTIMAP ->
+              Slot.of(form, pairCoder(items).getKeyCoder(), pairCoder(items).getValueCoder());
+          case ORDERED_LIST -> Slot.of(form, valuesOfTimestamped(items));
+          default -> Slot.of(form, items);
+        };
+    return ofPairs(Action.STATE, transform, stateId, slot, pairs);
+  }
+
+  static Input ofTimers(String transform, PCollection<?> pairs) {
+    return ofPairs(Action.TIMERS, transform, "", null, pairs);
+  }
+
+  static Input ofAccumulators(String transform, PCollection<?> pairs) {
+    return ofPairs(
+        Action.ACCUMULATORS,
+        transform,
+        Slot.ACCUMULATORS,
+        Slot.of(Slot.Form.VALUE, pairCoder(pairs.getCoder()).getValueCoder()),
+        pairs);
+  }
+
+  static Input ofClearing(String transform, PCollection<?> keys) {
+    return of(Action.CLEAR, transform, "", keys.getCoder(), null, keys);
+  }
+
+  private static Input ofPairs(
+      Action action, String transform, String stateId, @Nullable Slot slot, PCollection<?> pairs) {
+    return of(action, transform, stateId, pairCoder(pairs.getCoder()).getKeyCoder(), slot, pairs);
+  }
+
+  private static Input of(
+      Action action,
+      String transform,
+      String stateId,
+      Coder<?> keys,
+      @Nullable Slot slot,
+      PCollection<?> elements) {
+    if (elements.isBounded() != PCollection.IsBounded.BOUNDED) {
+      throw new IllegalArgumentException(
+          "State is written from bounded collections, and " + elements.getName() + " is not one.");
+    }
+    try {
+      keys.verifyDeterministic();
+    } catch (Coder.NonDeterministicException e) {
+      throw new IllegalArgumentException(
+          "The keys of " + elements.getName() + " need a deterministic coder, as in the job.", e);
+    }
+    Windowing windowing = StoredWindows.windowingOf(elements.getWindowingStrategy().getWindowFn());
+    return new Input(
+        new Part(action, transform, stateId, Encodings.of(keys), windowing, slot), elements);
+  }
+
+  private static KvCoder<?, ?> pairCoder(Coder<?> coder) {
+    if (coder instanceof KvCoder<?, ?> pairs) {
+      return pairs;
+    }
+    throw new IllegalArgumentException(
+        "State is written from pairs with a KvCoder, not " + coder + ". Set one with setCoder.");
+  }
+
+  private static Coder<?> valuesOfTimestamped(Coder<?> coder) {
+    if (coder instanceof TimestampedValue.TimestampedValueCoder<?> timed) {
+      return timed.getValueCoder();
+    }
+    throw new IllegalArgumentException(
+        "An ordered list is written with a TimestampedValueCoder, not "
+            + coder
+            + ". Set one with setCoder.");
+  }
+
+  /** The layout of a step that this part is the first to write. */
+  Layout newLayout() {
+    if (action == Action.CLEAR) {
+      throw new IllegalArgumentException(
+          "There is no state of \"%s\" to clear. Check its name, and give a commit to basedOn."
+              .formatted(transform));
+    }
+    return action == Action.ACCUMULATORS
+        ? Layout.of(Layout.Kind.HISTORY, keys, windowing, Map.of(stateId, requireNonNull(slot)))
+        : Layout.of(Layout.Kind.USER_STATE, keys, windowing, Map.of());
+  }
+
+  /** The layout of its step once this part is in it. */
+  Layout addTo(Layout layout) {
+    List<String> problems = new ArrayList<>();
+    if (!keys.isSameAs(requireNonNull(layout.keys()))) {
+      problems.add("its key coder is %s, not %s".formatted(layout.keys(), keys));
+    }
+    if (action != Action.CLEAR) {
+      requireNonNull(layout.windowing()).differenceTo(windowing).ifPresent(problems::add);
+      boolean isDoFn = layout.kind() == Layout.Kind.USER_STATE;
+      if (action == Action.ACCUMULATORS
+          ? isDoFn || !layout.slots().containsKey(stateId)
+          : !isDoFn) {
+        problems.add("it is %s that keeps %s".formatted(layout.kind(), layout.slots().keySet()));
+      }
+    }
+    boolean known = layout.slots().containsKey(stateId);
+    if (slot != null && known && !changeTo(layout).problems().isEmpty()) {
+      problems.add(
+          "\"%s\" is stored as %s, and the given %s does not become that without loss. Use the stored kind and coder"
+              .formatted(stateId, layout.slot(stateId), slot));
+    }
+    if (!problems.isEmpty()) {
+      throw new IllegalArgumentException(
+          "Cannot write this collection to \"%s\": %s."
+              .formatted(transform, String.join("; ", problems)));
+    }
+    return slot == null || known ? layout : layout.withSlot(stateId, slot);
+  }
+
+  SlotChange changeTo(Layout layout) {
+    return SlotChange.between(requireNonNull(slot), layout.slot(stateId), true);
+  }
+}

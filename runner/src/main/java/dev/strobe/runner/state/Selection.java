@@ -1,0 +1,85 @@
+package dev.strobe.runner.state;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.layout.Encodings;
+import dev.strobe.operators.layout.Evolution;
+import dev.strobe.operators.layout.Item;
+import dev.strobe.operators.layout.Layout;
+import dev.strobe.operators.layout.Slot;
+import dev.strobe.operators.stored.DeclaredTimer;
+import dev.strobe.operators.stored.StateScanner;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.values.KV;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to read from a commit, and as what.
+ *
+ * @param slot null for timers
+ */
+record Selection<K, T>(String transform, @Nullable String slot, Coder<K> keys, Coder<T> items)
+    implements Serializable {
+  void refuseMisfit(Layout layout) {
+    List<String> problems = new ArrayList<>();
+    keysFrom(layout).problems().forEach(problem -> problems.add("in its keys, " + problem));
+    if (slot == null) {
+      if (layout.kind() != Layout.Kind.USER_STATE) {
+        problems.add("it is " + layout.kind() + ", and only a DoFn has timers");
+      }
+    } else if (!layout.slots().containsKey(slot)
+        || layout.slot(slot).form() == Slot.Form.ELEMENTS) {
+      problems.add("it has no \"%s\", only %s".formatted(slot, layout.slots().keySet()));
+    } else {
+      problems.addAll(itemsFrom(layout.slot(slot)).problems());
+    }
+    if (!problems.isEmpty()) {
+      throw new IllegalArgumentException(
+          "Cannot read the state of \"%s\" in this way: %s."
+              .formatted(transform, String.join("; ", problems)));
+    }
+  }
+
+  /** Decodes what is selected, and passes it on with its encoded window. */
+  StateScanner.Visitor visitor(Layout layout, BiConsumer<byte[], KV<K, T>> output) {
+    Function<byte[], K> keyOf = keysFrom(layout).andThen(Codec.of(keys)::fromBytes);
+    Function<byte[], T> itemOf =
+        (slot == null ? UnaryOperator.<byte[]>identity() : itemsFrom(layout.slot(slot)))
+            .andThen(Codec.of(items)::fromBytes);
+    return new StateScanner.Visitor() {
+      @Override
+      public boolean wantsSlot(String name) {
+        return name.equals(slot);
+      }
+
+      @Override
+      public void item(byte[] key, byte[] window, String name, Item item) {
+        output.accept(
+            window, KV.of(keyOf.apply(key), itemOf.apply(item.joined(layout.slot(name).form()))));
+      }
+
+      @Override
+      @SuppressWarnings("unchecked") // Without a slot, the items are timers.
+      public void timer(byte[] key, byte[] window, DeclaredTimer timer) {
+        if (slot == null) {
+          output.accept(window, KV.of(keyOf.apply(key), (T) StoredTimer.of(timer)));
+        }
+      }
+    };
+  }
+
+  private Evolution keysFrom(Layout layout) {
+    return new Evolution(requireNonNull(layout.keys()), Encodings.of(keys), true);
+  }
+
+  private Evolution itemsFrom(Slot stored) {
+    return new Evolution(stored.items(), Encodings.of(items), false);
+  }
+}

@@ -1,0 +1,246 @@
+package dev.strobe.runner.upgrade;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.strobe.execution.epoch.JobRecord;
+import dev.strobe.execution.operator.MemoryAccount;
+import dev.strobe.operators.layout.Layout;
+import dev.strobe.operators.layout.LayoutChange;
+import dev.strobe.operators.layout.TimerIds;
+import dev.strobe.operators.stored.StateConverter;
+import dev.strobe.state.Checkpoint;
+import dev.strobe.state.Commit;
+import dev.strobe.state.StoreVersion;
+import dev.strobe.state.VersionedStore;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.util.UserCodeException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What becomes of each step of a commit when new code takes over, or why it cannot. */
+public final class Upgrade {
+  /** What mends any problem, at the price of a transform's state. */
+  public static final String LAST_RESORT =
+      "Undo such a change, or have the transform start without state: --transformNameMapping='{\"NAME\":\"\"}'";
+
+  private static final Logger LOG = LoggerFactory.getLogger(Upgrade.class);
+
+  private record Move(String from, LayoutChange change) {}
+
+  private final SavedJob saved;
+  private final NewCode code;
+  private final Map<String, Layout> layouts;
+
+  /** By the name of the new owner. */
+  private final Map<String, Move> moves = new LinkedHashMap<>();
+
+  private final Set<String> claimed = new HashSet<>();
+  private final List<String> problems = new ArrayList<>();
+  private final List<String> changes = new ArrayList<>();
+  private final List<String> notes = new ArrayList<>();
+  private boolean amends;
+
+  /** Compares, and touches nothing. */
+  public Upgrade(Commit commit, NewCode code) {
+    this.saved = SavedJob.of(commit);
+    this.code = code;
+    this.layouts = code.layouts();
+    Map<String, String> renames = new HashMap<>(code.plan().renames());
+    renames.entrySet().removeAll(saved.record().renames().entrySet());
+    renames.keySet().stream()
+        .filter(name -> saved.stepsOf(name).isEmpty())
+        .sorted()
+        .forEach(
+            name ->
+                notes.add(
+                    "The mapping of \"%s\" does nothing, since no state has that name."
+                        .formatted(name)));
+    saved.layouts().keySet().forEach(step -> place(step, StepNames.renamed(step, renames)));
+    layouts.keySet().stream()
+        .filter(step -> !claimed.contains(step) && startsNoticeably(layoutOf(step)))
+        .forEach(step -> changes.add(quoted(step) + " is new, and starts without state"));
+  }
+
+  public List<String> problems() {
+    return problems;
+  }
+
+  /** What a start does, if there are no problems. */
+  public List<String> changes() {
+    return changes;
+  }
+
+  /** What the user may not have meant. */
+  public List<String> notes() {
+    return notes;
+  }
+
+  public void refuseProblems() {
+    if (!problems.isEmpty()) {
+      throw new IllegalArgumentException(
+          Stream.concat(problems.stream(), notes.stream())
+              .collect(
+                  Collectors.joining(
+                      "\n  ",
+                      "The checkpoint does not fit this pipeline, and its state is unchanged:\n  ",
+                      "\n" + LAST_RESORT)));
+    }
+  }
+
+  /** Makes one commit that fits the new code, unless the present one does. */
+  public void applyTo(Checkpoint checkpoint) {
+    refuseProblems();
+    notes.forEach(note -> LOG.warn("{}", note));
+    changes.forEach(change -> LOG.warn("Upgrading: {}.", change));
+    if (!amends) {
+      return;
+    }
+    try (Amendment amendment = new Amendment(checkpoint, saved.commit().epoch() + 1)) {
+      Map<String, JobRecord.SavedStep> steps = new LinkedHashMap<>();
+      moves.forEach(
+          (owner, move) -> {
+            JobRecord.SavedStep old = saved.step(move.from());
+            steps.put(
+                owner,
+                new JobRecord.SavedStep(move.change().to().toJson(), old.progress(), old.splits()));
+            saved
+                .commit()
+                .storesNamed(move.from())
+                .forEach(store -> carry(store.renamed(owner), move.change(), amendment));
+          });
+      amendment.commit(
+          new JobRecord(
+              saved.record().scriptTime(),
+              saved.record().draining(),
+              code.plan().renames(),
+              steps));
+    }
+  }
+
+  private static void carry(StoreVersion version, LayoutChange change, Amendment amendment) {
+    if (!change.needsRewrite()) {
+      amendment.keep(version);
+      return;
+    }
+    VersionedStore store = amendment.open(version.name(), version.range(), List.of(version));
+    MemoryAccount memory = amendment.openAccount();
+    try {
+      StateConverter.convert(change, store, amendment.epoch(), memory);
+    } catch (UserCodeException e) {
+      throw new IllegalArgumentException(
+          "A stored value of %s cannot be decoded, so the checkpoint is left as it was. Resume with the old code, or clear the key with StateIO."
+              .formatted(quoted(version.name())),
+          e.getCause());
+    }
+    memory.releaseAll();
+    amendment.finish(store);
+  }
+
+  private void place(String step, String newName) {
+    List<String> owners = newName.isEmpty() ? List.of() : ownersOf(step, newName);
+    if (owners.size() == 1) {
+      move(step, owners.get(0));
+    } else if (saved.isIdle(step)) {
+      dropIdle(step);
+    } else if (owners.size() > 1) {
+      problems.add(
+          "%s could belong to any of %s. Map it to one with --transformNameMapping."
+              .formatted(quoted(step), owners));
+    } else if (newName.isEmpty() || code.mayDrop(step)) {
+      amend(quoted(step) + " has its state dropped");
+    } else if (newName.equals(step)) {
+      problems.add(
+          "%s has state, but no owner in this pipeline. Give its new name with --transformNameMapping, or its name to --dropState."
+              .formatted(quoted(step)));
+    } else {
+      problems.add(
+          "%s is mapped to %s, but this pipeline has no state of that name. Correct --transformNameMapping."
+              .formatted(quoted(step), quoted(newName)));
+    }
+  }
+
+  private List<String> ownersOf(String step, String name) {
+    List<String> owners = StepNames.matching(name, layouts.keySet());
+    if (!owners.isEmpty() || !saved.layoutOf(step).awaitsFirstJob()) {
+      return owners;
+    }
+    // Whoever wrote it knew only the name of the enclosing transform.
+    return layouts.keySet().stream()
+        .filter(other -> StepNames.isPartOf(other, name) && layoutOf(other).hasRows())
+        .toList();
+  }
+
+  private void move(String step, String owner) {
+    LayoutChange change = new LayoutChange(saved.layoutOf(step), layoutOf(owner));
+    if (saved.isIdle(step) && !change.problems().isEmpty()) {
+      dropIdle(step);
+      return;
+    }
+    claimed.add(owner);
+    Move rival = moves.put(owner, new Move(step, change));
+    if (rival != null) {
+      problems.add(
+          "%s would get the state of both %s and %s. Map one of them to another name, or to \"\"."
+              .formatted(quoted(owner), quoted(rival.from()), quoted(step)));
+    }
+    change.problems().forEach(problem -> problems.add(quoted(owner) + ": " + problem + "."));
+    if (change.problems().isEmpty()) {
+      code.problemWith(owner, saved.step(step).splits())
+          .ifPresent(problem -> problems.add(quoted(owner) + ": " + problem + "."));
+    }
+    amends |= change.needsRewrite() || !owner.equals(step);
+    if (!quoted(owner).equals(quoted(step))) {
+      amend(quoted(step) + " is renamed to " + quoted(owner));
+    }
+    change
+        .conversions()
+        .keySet()
+        .forEach(
+            slot ->
+                amend("%s has \"%s\" converted to its new schema".formatted(quoted(owner), slot)));
+    change.orphanedSlots().forEach(id -> dropId(step, owner, "state", id));
+    change.orphanedTimers().forEach(id -> dropId(step, owner, "timer", TimerIds.declared(id)));
+  }
+
+  private void dropId(String step, String owner, String kind, String id) {
+    if (code.mayDrop(step, id) || code.mayDrop(owner, id)) {
+      amend("%s has its %s \"%s\" dropped".formatted(quoted(owner), kind, id));
+    } else {
+      problems.add(
+          "%s no longer declares the %s \"%s\". Declare it again, or add --dropState=%s:%s"
+              .formatted(quoted(owner), kind, id, StepNames.shortened(owner), id));
+    }
+  }
+
+  private void dropIdle(String step) {
+    amends = true;
+    notes.add(
+        quoted(step)
+            + " has no owner. That is fine only while no element waits there, as in this commit.");
+  }
+
+  private void amend(String change) {
+    amends = true;
+    changes.add(change);
+  }
+
+  private Layout layoutOf(String step) {
+    return requireNonNull(layouts.get(step));
+  }
+
+  private static boolean startsNoticeably(Layout layout) {
+    return layout.hasRows() || layout.kind() == Layout.Kind.SOURCE;
+  }
+
+  private static String quoted(String step) {
+    return '"' + StepNames.shortened(step) + '"';
+  }
+}
