@@ -13,7 +13,7 @@ final class Segment {
   /** Where the records are, if they were moved to a spill file; else negative. */
   long spillOffset = -1;
 
-  /** Whether its room in the spill file may have gone to other records. */
+  /** Whether its spill file may be gone. */
   boolean spillFreed;
 
   /** The end of the last whole record. Final once {@link #next} is set. */

@@ -1,31 +1,43 @@
 package dev.strobe.execution.exchange;
 
-import static java.util.Objects.requireNonNull;
-
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps an epoch's records until the receiving stage runs: in memory while the job's allowance
- * lasts, then in a file. One instance serves all the channels from one task along one edge.
+ * lasts, then in files. One instance serves all the channels from one task along one edge.
  */
 final class StoredBuffering implements Buffering, AutoCloseable {
+  /**
+   * Each file goes once it is read, which makes room for what the receiving stage spills in turn.
+   */
+  private static final long FILE_BYTES = 16 << 20;
+
   private final AtomicLong allowance;
-  private final Path path;
-  private @Nullable RandomAccessFile file;
-  private long fileLength;
-  private int segmentsOnDisk;
+  private final Path pathPrefix;
+
+  /** How many segments each file has left, by its number. */
+  private final Map<Long, Integer> unconsumed = new HashMap<>();
+
+  private @Nullable OutputStream newestFile;
+  private long newestNumber;
+  private long newestLength;
 
   /** The allowance is the bytes of heap still free for all stored exchanges of the job. */
-  StoredBuffering(AtomicLong allowance, Path path) {
+  StoredBuffering(AtomicLong allowance, Path pathPrefix) {
     this.allowance = allowance;
-    this.path = path;
+    this.pathPrefix = pathPrefix;
   }
 
   @Override
@@ -38,19 +50,28 @@ final class StoredBuffering implements Buffering, AutoCloseable {
 
   private synchronized void spill(Segment segment) {
     try {
-      if (file == null) {
-        Files.createDirectories(path.getParent());
-        file = new RandomAccessFile(path.toFile(), "rw");
-      }
-      file.seek(fileLength);
+      OutputStream file =
+          newestFile == null || newestLength >= FILE_BYTES ? startFile() : newestFile;
       file.write(segment.bytes, segment.start, segment.size());
     } catch (IOException e) {
       throw new UncheckedIOException(
-          "Cannot spill to " + path + ". Free some space there, or set -Djava.io.tmpdir.", e);
+          "Cannot spill to "
+              + pathOf(newestNumber)
+              + ". Free some space there, or set -Djava.io.tmpdir.",
+          e);
     }
-    segment.movedToDisk(fileLength);
-    fileLength += segment.size();
-    segmentsOnDisk++;
+    segment.movedToDisk(newestNumber * FILE_BYTES + newestLength);
+    newestLength += segment.size();
+    unconsumed.merge(newestNumber, 1, Integer::sum);
+  }
+
+  private OutputStream startFile() throws IOException {
+    closeNewest();
+    Files.createDirectories(pathPrefix.getParent());
+    newestLength = 0;
+    unconsumed.put(++newestNumber, 0);
+    newestFile = new FileOutputStream(pathOf(newestNumber).toFile());
+    return newestFile;
   }
 
   @Override
@@ -59,10 +80,11 @@ final class StoredBuffering implements Buffering, AutoCloseable {
       throw new CancellationException("Another copy of this task has finished first");
     }
     byte[] bytes = new byte[segment.size()];
-    try {
-      RandomAccessFile source = requireNonNull(file);
-      source.seek(segment.spillOffset);
-      source.readFully(bytes);
+    Path path = pathOf(segment.spillOffset / FILE_BYTES);
+    // Opened each time, since a large shuffle has more files than a process may keep open.
+    try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
+      file.seek(segment.spillOffset % FILE_BYTES);
+      file.readFully(bytes);
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read the spill file " + path, e);
     }
@@ -80,23 +102,38 @@ final class StoredBuffering implements Buffering, AutoCloseable {
 
   private synchronized void freeSpilled(Segment segment) {
     segment.spillFreed = true;
-    if (--segmentsOnDisk == 0) {
-      close();
+    long number = segment.spillOffset / FILE_BYTES;
+    if (unconsumed.merge(number, -1, Integer::sum) == 0) {
+      delete(number);
     }
   }
 
   @Override
   public synchronized void close() {
+    List.copyOf(unconsumed.keySet()).forEach(this::delete);
+  }
+
+  private void delete(long number) {
+    unconsumed.remove(number);
     try {
-      if (file != null) {
-        file.close();
-        Files.deleteIfExists(path);
+      if (number == newestNumber) {
+        closeNewest();
       }
+      Files.deleteIfExists(pathOf(number));
     } catch (IOException e) {
-      throw new UncheckedIOException("Cannot delete the spill file " + path, e);
-    } finally {
-      file = null;
-      fileLength = 0;
+      throw new UncheckedIOException("Cannot delete the spill file " + pathOf(number), e);
     }
+  }
+
+  private void closeNewest() throws IOException {
+    OutputStream file = newestFile;
+    newestFile = null;
+    if (file != null) {
+      file.close();
+    }
+  }
+
+  private Path pathOf(long number) {
+    return pathPrefix.resolveSibling(pathPrefix.getFileName() + "-" + number);
   }
 }

@@ -47,8 +47,9 @@ class ChannelTest {
 
   @Test
   void aStoredChannelSpillsOnlyWhatExceedsItsAllowance() {
-    Path file = folder.resolve("spill");
-    try (StoredBuffering buffering = new StoredBuffering(new AtomicLong(CAPACITY), file)) {
+    Path file = folder.resolve("spill-1");
+    try (StoredBuffering buffering =
+        new StoredBuffering(new AtomicLong(CAPACITY), folder.resolve("spill"))) {
       ChannelWriter writer = new ChannelWriter(buffering, receiver, BUFFER_BYTES);
       writeBuffers(writer, 4);
       writer.write(new Marker.Progress(1, 1));
@@ -59,6 +60,28 @@ class ChannelTest {
       assertThat(file).hasSize(2L * BUFFER_BYTES);
     }
     assertThat(file).doesNotExist();
+  }
+
+  @Test
+  void aSpillFileGoesAsSoonAsItIsRead() {
+    try (StoredBuffering buffering =
+        new StoredBuffering(new AtomicLong(), folder.resolve("spill"))) {
+      List<Segment> segments = new ArrayList<>();
+      for (byte i = 0; i < 5; i++) {
+        byte[] bytes = new byte[7 << 20];
+        Arrays.fill(bytes, i);
+        Segment segment = new Segment(bytes, 0);
+        segment.end = bytes.length;
+        buffering.filled(segment);
+        segments.add(segment);
+      }
+      for (byte i = 0; i < 5; i++) {
+        assertThat(folder.toFile().list()).hasSize(i < 3 ? 2 : 1);
+        assertThat(buffering.readBack(segments.get(i))).startsWith(i).endsWith(i);
+        buffering.consumed(segments.get(i));
+      }
+      assertThat(folder).isEmptyDirectory();
+    }
   }
 
   @Test
