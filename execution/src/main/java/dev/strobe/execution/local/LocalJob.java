@@ -25,6 +25,7 @@ public final class LocalJob {
   private final Thread thread = new Thread(this::run, "strobe-coordinator");
   private final CompletableFuture<JobOutcome> outcome = new CompletableFuture<>();
   private int attempts;
+  private volatile boolean cancelled;
 
   // Guarded by this. Between two attempts there is none, and the thread may be interrupted.
   private @Nullable Attempt attempt;
@@ -88,6 +89,7 @@ public final class LocalJob {
 
   /** Ends the job without a further commit. */
   public void cancel() {
+    cancelled = true;
     end(Attempt::cancel);
   }
 
@@ -148,7 +150,7 @@ public final class LocalJob {
       }
       if (!clearAttempt()) {
         // With no attempt running, the failure is only an echo of the interrupt.
-        return current == null ? new JobOutcome.Cancelled() : new JobOutcome.Failed(failure);
+        return current == null ? new JobOutcome.Cancelled() : failedWhileEnding(failure);
       }
       // A batch job's tasks have had their retries, unless they failed after a commit.
       boolean batchHasCommitted = plan.kind() == Plan.Kind.BATCH && committedEpoch() > epochBefore;
@@ -161,6 +163,15 @@ public final class LocalJob {
       }
       Thread.sleep(delay);
     }
+  }
+
+  /** A cancel must not end otherwise for coming just before the pause between two attempts. */
+  private JobOutcome failedWhileEnding(Throwable failure) {
+    if (cancelled && canResumeMidway()) {
+      LOG.warn("The job was cancelled as it failed", failure);
+      return new JobOutcome.Cancelled();
+    }
+    return new JobOutcome.Failed(failure);
   }
 
   /** There is no attempt if the failure came while one was being prepared. */
