@@ -1,5 +1,6 @@
 package dev.strobe.execution.exchange;
 
+import dev.strobe.execution.operator.SpillFile;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -54,11 +55,7 @@ final class StoredBuffering implements Buffering, AutoCloseable {
           newestFile == null || newestLength >= FILE_BYTES ? startFile() : newestFile;
       file.write(segment.bytes, segment.start, segment.size());
     } catch (IOException e) {
-      throw new UncheckedIOException(
-          "Cannot spill to "
-              + pathOf(newestNumber)
-              + ". Free some space there, or set -Djava.io.tmpdir.",
-          e);
+      throw new SpillFile(pathOf(newestNumber)).explain(e);
     }
     segment.movedToDisk(newestNumber * FILE_BYTES + newestLength);
     newestLength += segment.size();

@@ -14,11 +14,9 @@ import dev.strobe.state.StoreVersion;
 import dev.strobe.state.VersionedStore;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.util.UserCodeException;
@@ -42,7 +40,6 @@ public final class Upgrade {
   /** By the name of the new owner. */
   private final Map<String, Move> moves = new LinkedHashMap<>();
 
-  private final Set<String> claimed = new HashSet<>();
   private final List<String> problems = new ArrayList<>();
   private final List<String> changes = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
@@ -65,7 +62,7 @@ public final class Upgrade {
                         .formatted(name)));
     saved.layouts().keySet().forEach(step -> place(step, StepNames.renamed(step, renames)));
     layouts.keySet().stream()
-        .filter(step -> !claimed.contains(step) && startsNoticeably(layoutOf(step)))
+        .filter(step -> !moves.containsKey(step) && startsNoticeably(layoutOf(step)))
         .forEach(step -> changes.add(quoted(step) + " is new, and starts without state"));
   }
 
@@ -184,7 +181,7 @@ public final class Upgrade {
       dropIdle(step);
       return;
     }
-    claimed.add(owner);
+
     Move rival = moves.put(owner, new Move(step, change));
     if (rival != null) {
       problems.add(
