@@ -3,6 +3,7 @@ package dev.strobe.validation.upgrade;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.strobe.runner.state.StateIO;
 import dev.strobe.state.CheckpointReader;
 import dev.strobe.validation.support.Feed;
 import dev.strobe.validation.support.Folders;
@@ -18,7 +19,9 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.coders.BigEndianIntegerCoder;
+import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
 import org.apache.beam.sdk.coders.VarIntCoder;
 import org.apache.beam.sdk.io.Read;
@@ -30,9 +33,11 @@ import org.apache.beam.sdk.state.Timer;
 import org.apache.beam.sdk.state.TimerSpec;
 import org.apache.beam.sdk.state.TimerSpecs;
 import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.GroupByKey;
 import org.apache.beam.sdk.transforms.MapElements;
+import org.apache.beam.sdk.transforms.MapValues;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.Sum;
 import org.apache.beam.sdk.transforms.Values;
@@ -142,6 +147,49 @@ class CodeChangeTest {
     } finally {
       Numbers.unreadable = false;
     }
+  }
+
+  @InBothModes
+  void aGroupingThatKeepsSomethingElseOrWasASourceIsRefused(Job job) {
+    runOnce(job, in -> in.apply(Times.tenSecondWindows()).apply("G", GroupByKey.create()));
+    Consumer<PCollection<KV<String, Integer>>> sum =
+        in -> in.apply(Times.tenSecondWindows()).apply("G", Sum.integersPerKey());
+    assertRefused(job, sum, "it kept [values], and now keeps [accumulators]");
+    assertRefused(
+        job.with("--transformNameMapping={\"Feed\":\"G\",\"G\":\"\"}"),
+        sum,
+        "it was a source, and is now a grouping");
+  }
+
+  @InBothModes
+  void writtenStateWithTwoPossibleOwnersIsRefused(Job job) {
+    Pipeline writer = StateIOTest.batch();
+    writer.apply(
+        StateIO.write(job.checkpoint().toString())
+            .value("Both", "last", writer.apply(Create.of(KV.of("k", 1)))));
+    writer.run();
+    assertRefused(
+        job.withCheckpoint(),
+        in -> List.of("Both/A", "Both/B").forEach(name -> last(in, name)),
+        "\"Both\" could belong to any of");
+  }
+
+  @InBothModes
+  void aValueThatCannotBeConvertedLeavesAllButTheClaimsUnchanged(Job job) {
+    runOnce(job, in -> markedRows(in, 0));
+    Map<Path, ByteBuffer> before = Folders.contents(job.checkpoint());
+    Numbers.unreadable = true;
+    try {
+      assertThatThrownBy(() -> job.start(pipeline -> markedRows(keyed(pipeline), 1)))
+          .hasMessageContaining("A stored value of \"Rows\" cannot be decoded");
+    } finally {
+      Numbers.unreadable = false;
+    }
+    Map<Path, ByteBuffer> after = Folders.contents(job.checkpoint());
+    after
+        .keySet()
+        .removeIf(file -> file.getParent().endsWith("claims") && !before.containsKey(file));
+    assertThat(after).isEqualTo(before);
   }
 
   @InBothModes
@@ -263,6 +311,16 @@ class CodeChangeTest {
     KeyedPCollectionTuple.of(first, windowed)
         .and(second, windowed)
         .apply("Join", CoGroupByKey.create());
+  }
+
+  private static void markedRows(PCollection<KV<String, Integer>> in, int version) {
+    Coder<KV<Numbers.Mark, Row>> coder =
+        KvCoder.of(SerializableCoder.of(Numbers.Mark.class), Rows.coder(version));
+    in.apply(
+            MapValues.into(new TypeDescriptor<KV<Numbers.Mark, Row>>() {})
+                .via((Integer n) -> KV.of(new Numbers.Mark(0, n), Rows.of(version, n))))
+        .setCoder(KvCoder.of(StringUtf8Coder.of(), coder))
+        .apply("Rows", ParDo.of(new LastValueFn<>(coder)));
   }
 
   private static void rows(PCollection<KV<String, Integer>> in, int version) {

@@ -1,6 +1,7 @@
 package dev.strobe.validation.upgrade;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.strobe.runner.state.StateIO;
 import dev.strobe.state.Checkpoint;
@@ -11,8 +12,10 @@ import dev.strobe.validation.support.Job;
 import dev.strobe.validation.support.Recording;
 import dev.strobe.validation.support.StrobeOnly;
 import java.net.URISyntaxException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -59,6 +62,23 @@ class FormatFixturesTest {
     makeBatch(job, folder.resolve("batch"));
     makeWritten(job, folder.resolve("written"));
     resumeAll(job, folder, expected);
+  }
+
+  @InBothModes
+  void aBatchJobsGroupsCannotChangeTheirEncoding(Job job) {
+    Path savepoint = job.folder().resolve("savepoint");
+    makeBatch(job, savepoint);
+    Map<Path, ByteBuffer> before = Folders.contents(job.folder());
+    from(job, savepoint).with("--streaming=false");
+    assertThatThrownBy(
+            () ->
+                job.start(
+                    pipeline ->
+                        pipeline
+                            .apply("Pairs", Create.of(KV.of("a", 1)))
+                            .apply("Sum", Sum.integersPerKey())))
+        .hasMessageContaining("cannot change their encoding midway");
+    assertThat(Folders.contents(job.folder())).isEqualTo(before);
   }
 
   private static void resumeAll(Job job, Path fixtures, Set<EveryStepJob.Result> expected) {
