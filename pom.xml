@@ -18,6 +18,7 @@
   </licenses>
 
   <modules>
+    <module>bom</module>
     <module>state</module>
     <module>execution</module>
     <module>operators</module>
@@ -38,11 +39,15 @@
     <module>storage/hadoop</module>
     <module>cluster-tests/spark-home</module>
     <module>cluster-tests</module>
+    <module>portable</module>
+    <module>console</module>
     <module>cli</module>
+    <module>sql</module>
     <module>examples</module>
     <module>benchmarks</module>
     <module>benchmarks/strobe-spark</module>
     <module>validates-runner-tests</module>
+    <module>adoption-tests</module>
   </modules>
 
   <properties>
@@ -133,6 +138,21 @@
       <dependency>
         <groupId>dev.strobe</groupId>
         <artifactId>strobe-spark</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.strobe</groupId>
+        <artifactId>strobe-portable</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.strobe</groupId>
+        <artifactId>strobe-console</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.strobe</groupId>
+        <artifactId>strobe-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -343,6 +363,8 @@
             <environmentVariables>
               <NO_GCE_CHECK>true</NO_GCE_CHECK>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+              <!-- conda-forge's native protobuf corrupts the messages of Beam's Python SDK. -->
+              <PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION>python</PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION>
               <!-- For bin/java-on-loopback, which Surefire would take for part of a JDK. -->
               <JAVA_HOME>${java.home}</JAVA_HOME>
             </environmentVariables>
@@ -427,6 +449,42 @@
                     <arg>${error-prone.flags} -Xep:NullAway:OFF</arg>
                   </compilerArgs>
                 </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- What bin/package adds to each library. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <doclint>reference,syntax</doclint>
+              <quiet>true</quiet>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <additionalJOptions>-J-XX:TieredStopAtLevel=1</additionalJOptions>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
               </execution>
             </executions>
           </plugin>

@@ -21,6 +21,11 @@
       <groupId>dev.strobe</groupId>
       <artifactId>strobe-runner</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.strobe</groupId>
+      <artifactId>strobe-console</artifactId>
+      <scope>runtime</scope>
+    </dependency>
 
     <!-- For the benchmarks of Strobe's sinks, which have no peer. -->
     <dependency>
@@ -38,6 +43,10 @@
     <dependency>
       <groupId>dev.strobe</groupId>
       <artifactId>strobe-local-postgres</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.strobe</groupId>
+      <artifactId>strobe-portable</artifactId>
     </dependency>
     <!-- For the harness. -->
     <dependency>

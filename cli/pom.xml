@@ -9,12 +9,21 @@
   </parent>
 
   <artifactId>strobe-cli</artifactId>
-  <description>The commands behind bin/strobe that work on checkpoints.</description>
+  <description>The commands behind bin/strobe that work on checkpoints, jars and running jobs.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.strobe</groupId>
       <artifactId>strobe-runner</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.strobe</groupId>
+      <artifactId>strobe-console</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.strobe</groupId>
+      <artifactId>strobe-s3</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

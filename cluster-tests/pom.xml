@@ -14,6 +14,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.strobe</groupId>
+      <artifactId>strobe-console</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.strobe</groupId>
       <artifactId>strobe-spark</artifactId>
       <scope>test</scope>
     </dependency>

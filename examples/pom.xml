@@ -18,6 +18,11 @@
     </dependency>
     <dependency>
       <groupId>dev.strobe</groupId>
+      <artifactId>strobe-console</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.strobe</groupId>
       <artifactId>strobe-delta</artifactId>
     </dependency>
     <dependency>

@@ -16,6 +16,12 @@
       <groupId>dev.strobe</groupId>
       <artifactId>strobe-translation</artifactId>
     </dependency>
+    <!-- Only to show state in Avro, and a job that has such state brings its own version. -->
+    <dependency>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>junit</groupId>
       <artifactId>junit</artifactId>

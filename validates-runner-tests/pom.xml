@@ -32,6 +32,17 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.strobe</groupId>
+      <artifactId>strobe-portable</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.beam</groupId>
+      <artifactId>beam-runners-portability-java</artifactId>
+      <version>${beam.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.beam</groupId>
       <artifactId>beam-sdks-java-core</artifactId>
       <version>${beam.sdk-tests.version}</version>
@@ -133,6 +144,9 @@
           <forkCount>2</forkCount>
           <workingDirectory>${fork.directory}</workingDirectory>
           <argLine>${test.jvm.flags} "-Djava.io.tmpdir=${fork.directory}"</argLine>
+          <systemPropertyVariables>
+            <checkout>${project.basedir}/..</checkout>
+          </systemPropertyVariables>
           <!-- Reports name each of Beam's tests, in place of its position in the suite. -->
           <statelessTestsetReporter implementation="org.apache.maven.plugin.surefire.extensions.junit5.JUnit5Xml30StatelessReporter">
             <usePhrasedTestCaseMethodName>true</usePhrasedTestCaseMethodName>

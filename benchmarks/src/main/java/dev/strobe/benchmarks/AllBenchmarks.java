@@ -10,7 +10,9 @@ import dev.strobe.benchmarks.kafka.SparkLatencyBenchmark;
 import dev.strobe.benchmarks.nexmark.BatchNexmark;
 import dev.strobe.benchmarks.nexmark.SparkNexmark;
 import dev.strobe.benchmarks.nexmark.StreamingNexmark;
+import dev.strobe.benchmarks.python.PythonBenchmark;
 import dev.strobe.benchmarks.sinks.SinkBenchmark;
+import dev.strobe.benchmarks.size.ConsoleBenchmark;
 import dev.strobe.benchmarks.size.EnduranceBenchmark;
 import dev.strobe.benchmarks.size.LargeStateBenchmark;
 import dev.strobe.benchmarks.size.RecoveryBenchmark;
@@ -37,9 +39,11 @@ final class AllBenchmarks extends Benchmark {
           new RecoveryBenchmark(),
           new EnduranceBenchmark(),
           new SinkBenchmark(),
+          new ConsoleBenchmark(),
           new SparkNexmark(),
           new SparkLatencyBenchmark(),
-          new SparkEpochsBenchmark());
+          new SparkEpochsBenchmark(),
+          new PythonBenchmark());
 
   @Override
   public List<Engine> engines() {

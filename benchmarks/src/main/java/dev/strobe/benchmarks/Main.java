@@ -9,8 +9,10 @@ import dev.strobe.benchmarks.nexmark.BatchNexmark;
 import dev.strobe.benchmarks.nexmark.Query;
 import dev.strobe.benchmarks.nexmark.SparkNexmark;
 import dev.strobe.benchmarks.nexmark.StreamingNexmark;
+import dev.strobe.benchmarks.python.PythonBenchmark;
 import dev.strobe.benchmarks.sinks.Sink;
 import dev.strobe.benchmarks.sinks.SinkBenchmark;
+import dev.strobe.benchmarks.size.ConsoleBenchmark;
 import dev.strobe.benchmarks.size.EnduranceBenchmark;
 import dev.strobe.benchmarks.size.LargeStateBenchmark;
 import dev.strobe.benchmarks.size.RecoveryBenchmark;
@@ -42,6 +44,8 @@ import picocli.CommandLine.TypeConversionException;
       SparkNexmark.class,
       SparkLatencyBenchmark.class,
       SparkEpochsBenchmark.class,
+      PythonBenchmark.class,
+      ConsoleBenchmark.class,
       AllBenchmarks.class
     })
 public final class Main {

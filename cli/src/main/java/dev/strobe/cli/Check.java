@@ -1,21 +1,14 @@
 package dev.strobe.cli;
 
-import dev.strobe.runner.upgrade.NewCode;
-import dev.strobe.runner.upgrade.Rehearsal;
+import dev.strobe.cli.support.JobJars;
 import dev.strobe.runner.upgrade.Upgrade;
 import dev.strobe.state.CheckpointReader;
 import java.io.IOException;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletionException;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -33,13 +26,7 @@ final class Check extends CheckpointCommand {
 
   private static final int DOES_NOT_FIT = 3;
 
-  @Mixin private JobJars jars = new JobJars();
-
-  @Option(
-      names = "--main",
-      paramLabel = "CLASS",
-      description = "The job's main class. Default: the first that a jar's manifest names.")
-  private @Nullable String mainClass;
+  @Mixin private JobMain job = new JobMain();
 
   @Parameters(
       index = "1..*",
@@ -49,18 +36,19 @@ final class Check extends CheckpointCommand {
 
   @Override
   JobJars jars() {
-    return jars;
+    return job.jars;
   }
 
   @Override
   int run(CheckpointReader checkpoint) throws IOException {
-    String className = mainClass == null ? jars.mainClass() : mainClass;
+    String className = job.className();
     Verdict verdict =
         pinned(
             checkpoint,
             pinned -> {
               checkpoint.requireFiles(pinned);
-              Upgrade upgrade = new Upgrade(pinned.commit(), rehearse(className));
+              Upgrade upgrade =
+                  new Upgrade(pinned.commit(), JobMain.rehearse(className, arguments));
               return new Verdict(
                   upgrade.problems().isEmpty(),
                   pinned.name(),
@@ -84,47 +72,5 @@ final class Check extends CheckpointCommand {
       lines.add(Upgrade.LAST_RESORT);
     }
     return lines;
-  }
-
-  private NewCode rehearse(String className) {
-    Method main = mainOf(className);
-    Object jobArguments = onStrobe(arguments);
-    // What the job prints must not get into the verdict.
-    System.setOut(System.err);
-    try {
-      return Rehearsal.of(() -> main.invoke(null, jobArguments)).join();
-    } catch (CompletionException e) {
-      Throwable cause =
-          e.getCause() instanceof InvocationTargetException thrown
-              ? thrown.getCause()
-              : e.getCause();
-      throw new IllegalArgumentException(
-          "%s did not get as far as running its pipeline: %s. Give each of its libraries with --jar, and its arguments after --."
-              .formatted(className, cause),
-          e);
-    }
-  }
-
-  private static Method mainOf(String className) {
-    try {
-      Method main =
-          Class.forName(className, false, Check.class.getClassLoader())
-              .getMethod("main", String[].class);
-      main.setAccessible(true);
-      return main;
-    } catch (ReflectiveOperationException | LinkageError e) {
-      throw new IllegalArgumentException(
-          "Cannot find the main method of %s (%s). Check --main, and give each of the job's jars with --jar."
-              .formatted(className, e),
-          e);
-    }
-  }
-
-  /** Any other runner would really run the job. */
-  private static String[] onStrobe(List<String> given) {
-    return Stream.concat(
-            given.stream().filter(argument -> !argument.startsWith("--runner=")),
-            Stream.of("--runner=StrobeRunner"))
-        .toArray(String[]::new);
   }
 }

@@ -2,6 +2,8 @@ package dev.strobe.cli;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.strobe.cli.support.JobJars;
+import dev.strobe.cli.support.Program;
 import dev.strobe.state.CheckpointReader;
 import dev.strobe.state.PinnedCommit;
 import dev.strobe.state.RetainedCommit;
@@ -40,16 +42,13 @@ abstract class CheckpointCommand implements Callable<Integer> {
   /** Returns the exit status. */
   abstract int run(CheckpointReader checkpoint) throws IOException;
 
-  /** Null for a command that never needs the job's classes. */
-  @Nullable JobJars jars() {
-    return null;
-  }
+  abstract JobJars jars();
 
   @Override
   public final Integer call() throws IOException, InterruptedException {
     JobJars jars = jars();
-    if (jars != null && jars.needNewProcess()) {
-      return jars.runAgain(command.root().commandLine().getParseResult().originalArgs());
+    if (jars.needNewProcess()) {
+      return jars.runAgain(command);
     }
     try (CheckpointReader checkpoint = CheckpointReader.open(location)) {
       int status = run(checkpoint);
@@ -75,7 +74,7 @@ abstract class CheckpointCommand implements Callable<Integer> {
     if (json) {
       out().println(new JsonMapper().writeValueAsString(result));
     } else {
-      lines.forEach(line -> out().println(Main.printable(line)));
+      lines.forEach(line -> out().println(Program.printable(line)));
     }
   }
 
@@ -89,6 +88,6 @@ abstract class CheckpointCommand implements Callable<Integer> {
 
   /** For progress and warnings. */
   final void say(String line) {
-    command.commandLine().getErr().println(Main.printable(line));
+    command.commandLine().getErr().println(Program.printable(line));
   }
 }

@@ -1,21 +1,16 @@
 package dev.strobe.cli;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.strobe.cli.support.Csv;
+import dev.strobe.runner.inspect.StateEntry;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.List;
 
-/** Prints entries as JSON Lines, or as the CSV of RFC 4180. */
+/** Prints entries as JSON Lines, or as CSV. */
 final class EntryLines {
-  record Entry(
-      String transform, String state, String kind, JsonNode key, JsonNode window, JsonNode value) {}
-
   private static final JsonMapper JSON = new JsonMapper();
-  private static final Pattern NEEDS_QUOTES = Pattern.compile("[,\"\r\n]");
 
   private final PrintWriter out;
   private final boolean csv;
@@ -28,19 +23,11 @@ final class EntryLines {
     }
   }
 
-  /** A string as it is, nothing for null, and anything else as JSON. */
-  static String textOf(JsonNode value) {
-    if (value.isNull()) {
-      return "";
-    }
-    return value.isValueNode() ? value.asText() : value.toString();
-  }
-
-  void print(Entry entry) {
+  void print(StateEntry entry) {
     out.println(csv ? csvOf(entry) : jsonOf(entry));
   }
 
-  private static String jsonOf(Entry entry) {
+  private static String jsonOf(StateEntry entry) {
     try {
       return JSON.writeValueAsString(entry);
     } catch (JsonProcessingException e) {
@@ -48,19 +35,14 @@ final class EntryLines {
     }
   }
 
-  private static String csvOf(Entry entry) {
-    return Stream.of(
+  private static String csvOf(StateEntry entry) {
+    return Csv.line(
+        List.of(
             entry.transform(),
             entry.state(),
             entry.kind(),
-            textOf(entry.key()),
-            textOf(entry.window()),
-            textOf(entry.value()))
-        .map(
-            field ->
-                NEEDS_QUOTES.matcher(field).find()
-                    ? '"' + field.replace("\"", "\"\"") + '"'
-                    : field)
-        .collect(Collectors.joining(","));
+            StateEntry.textOf(entry.key()),
+            StateEntry.textOf(entry.window()),
+            StateEntry.textOf(entry.value())));
   }
 }

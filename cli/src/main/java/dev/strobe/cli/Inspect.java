@@ -3,6 +3,7 @@ package dev.strobe.cli;
 import static dev.strobe.execution.operator.Time.START_OF_TIME;
 import static java.util.Objects.requireNonNull;
 
+import dev.strobe.cli.support.JobJars;
 import dev.strobe.execution.epoch.JobRecord;
 import dev.strobe.execution.operator.Time;
 import dev.strobe.execution.task.StepProgress;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 
 @Command(
     name = "inspect",
@@ -45,6 +47,13 @@ final class Inspect extends CheckpointCommand {
       Map<String, String> state,
       List<String> timers,
       List<Split> splits) {}
+
+  @Mixin private JobJars jars = new JobJars();
+
+  @Override
+  JobJars jars() {
+    return jars;
+  }
 
   @Override
   int run(CheckpointReader checkpoint) throws IOException {

@@ -1,13 +1,11 @@
 package dev.strobe.cli;
 
-import dev.strobe.execution.job.ScratchFolder;
+import dev.strobe.cli.support.JobJars;
 import dev.strobe.operators.layout.Layout;
 import dev.strobe.operators.layout.TimerIds;
-import dev.strobe.operators.stored.StateScanner;
+import dev.strobe.runner.inspect.CommittedState;
 import dev.strobe.runner.upgrade.SavedJob;
-import dev.strobe.runner.upgrade.StepNames;
 import dev.strobe.state.CheckpointReader;
-import dev.strobe.state.StoreVersion;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +24,6 @@ import picocli.CommandLine.Option;
       "  strobe state /var/lib/job --state=profile --jar=job.jar --csv > profiles.csv"
     })
 final class PrintState extends CheckpointCommand {
-  private static final long BYTES_WORTH_A_REPORT = 64 << 20;
 
   @Mixin private JobJars jars = new JobJars();
 
@@ -64,26 +61,8 @@ final class PrintState extends CheckpointCommand {
   private int print(CheckpointReader checkpoint, SavedJob job) {
     List<String> steps = chooseSteps(job);
     EntryLines lines = new EntryLines(out(), csv);
-    try (ScratchFolder scratch = ScratchFolder.create()) {
-      for (String step : steps) {
-        Layout layout = job.layoutOf(step);
-        StepEntries entries =
-            new StepEntries(StepNames.shortened(step), layout, stateId, key, lines, this::say);
-        for (StoreVersion version : job.commit().storesNamed(step)) {
-          if (version.sizeInBytes() >= BYTES_WORTH_A_REPORT) {
-            say(
-                "Reading %,d MB of \"%s\", key groups %s"
-                    .formatted(
-                        version.sizeInBytes() / 1_000_000,
-                        StepNames.shortened(step),
-                        version.range()));
-          }
-          checkpoint.read(
-              version, scratch.path(), store -> StateScanner.scan(layout, store, entries));
-        }
-      }
-    }
-
+    CommittedState state = new CommittedState(checkpoint, job, this::say);
+    steps.forEach(step -> state.forEach(step, stateId, key, lines::print));
     return ExitCode.OK;
   }
 

@@ -1,12 +1,13 @@
 package dev.strobe.cli;
 
-import dev.strobe.state.Checkpoint;
+import dev.strobe.cli.support.JobJars;
+import dev.strobe.runner.inspect.Savepoints;
 import dev.strobe.state.CheckpointReader;
-import dev.strobe.state.PinnedCommit;
 import java.io.IOException;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -19,38 +20,32 @@ import picocli.CommandLine.Parameters;
     })
 @SuppressWarnings("NullAway.Init") // Set by picocli.
 final class Savepoint extends CheckpointCommand {
-  record Made(String savepoint, String commit, long epoch, long bytes) {}
 
   private static final long BYTES_PER_REPORT = 256 << 20;
 
   @Parameters(index = "1", paramLabel = "FOLDER", description = "A new or empty folder.")
   private String folder;
 
+  @Mixin private JobJars jars = new JobJars();
+
   private long reportedBytes;
 
   @Override
+  JobJars jars() {
+    return jars;
+  }
+
+  @Override
   int run(CheckpointReader checkpoint) throws IOException {
-    // Before the claim, which would stop a job that runs there.
-    try (CheckpointReader target = CheckpointReader.open(folder)) {
-      if (target.hasCommits()) {
-        throw new IllegalArgumentException(
-            folder + " holds a commit already. Give a new or empty folder.");
-      }
-    }
-    Made made = pinned(checkpoint, pinned -> copy(checkpoint, pinned));
+    Savepoints.Made made =
+        pinned(
+            checkpoint, pinned -> Savepoints.copy(checkpoint, pinned, folder, this::showProgress));
     report(
         made,
         List.of(
             "Saved commit %s (epoch %d, %,d bytes of state) in %s"
                 .formatted(made.commit(), made.epoch(), made.bytes(), folder)));
     return ExitCode.OK;
-  }
-
-  private Made copy(CheckpointReader checkpoint, PinnedCommit pinned) {
-    try (Checkpoint savepoint = Checkpoint.open(folder)) {
-      savepoint.startFrom(checkpoint, pinned.commit(), this::showProgress);
-    }
-    return new Made(folder, pinned.name(), pinned.commit().epoch(), pinned.commit().sizeInBytes());
   }
 
   private void showProgress(long bytes, long total) {

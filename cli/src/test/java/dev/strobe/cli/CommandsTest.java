@@ -9,6 +9,8 @@ import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -69,6 +71,65 @@ class CommandsTest {
         .contains("Count ?[31m", "split 1: CounterMark(lastEmitted=", "watermark 20")
         .doesNotContain("\033");
     awaitACount(job);
+  }
+
+  @Test
+  void statusStopAndDrainGoThroughTheConsole() throws IOException {
+    job.cancel();
+    int port;
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      port = socket.getLocalPort();
+    }
+    assertThat(run("status", port).err())
+        .contains("No console answers at http://127.0.0.1:" + port);
+    awaitACount(start(COUNTER, "--checkpointLocation=" + checkpoint, "--consolePort=" + port));
+
+    assertThat(run("status", port).out())
+        .contains("is RUNNING, in real-time mode", "Count ?[31m")
+        .doesNotContain("\033");
+    assertThat(run("status", "localhost:" + port, "--why=" + COUNTER).out())
+        .contains("Count ?[31m is at ");
+    assertThat(run("stop", port, "--token=wrong").err()).contains("missing or wrong", "--token");
+    assertThat(run("stop", port))
+        .isEqualTo(new Outcome(0, "The job has ended as CANCELLED.\n", ""));
+    jobs.get(1).waitUntilFinish();
+
+    awaitACount(
+        start(
+            COUNTER,
+            "--checkpointLocation=" + checkpoint,
+            "--consolePort=" + port,
+            "--consoleToken=mine"));
+    assertThat(run("drain", port).err()).contains("needs the console's token");
+    assertThat(run("drain", "http://127.0.0.1:" + port + "/", "--token=mine").out())
+        .contains("DRAINED");
+  }
+
+  @Test
+  void explainPrintsStagesAndStateAndRunsNothing() throws Exception {
+    Path unused = folder.resolve("unused");
+    Outcome outcome =
+        runWithoutTheJob(
+            "explain",
+            "--jar=" + JOB_CLASSES,
+            "--main=" + CountingJob.class.getName(),
+            "--",
+            "--counterName=Count",
+            "--runner=FlinkRunner",
+            "--jobName=insists",
+            "--fasterCopy",
+            "--checkpointLocation=" + unused);
+
+    assertThat(outcome.out())
+        .startsWith("A streaming job.")
+        .contains(
+            "Stage 1, with a task for each split",
+            "shuffle from stage 1",
+            "  Count: calls a DoFn with state or timers",
+            "state total: value of row(",
+            "timer alarm");
+    assertThat(outcome.err()).contains("ignores these options of other runners: --fasterCopy");
+    assertThat(unused).doesNotExist();
   }
 
   @Test

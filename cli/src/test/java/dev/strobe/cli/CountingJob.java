@@ -53,6 +53,9 @@ public final class CountingJob {
 
   static PipelineResult start(String... arguments) {
     Options options = PipelineOptionsFactory.fromArgs(arguments).as(Options.class);
+    if (options.getJobName().equals("insists")) {
+      options.setRunner(org.apache.beam.sdk.testing.CrashingRunner.class);
+    }
     Pipeline pipeline = Pipeline.create(options);
     pipeline
         .apply(GenerateSequence.from(0).withRate(1, Duration.millis(5)))

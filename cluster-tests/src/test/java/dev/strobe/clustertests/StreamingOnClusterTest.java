@@ -3,9 +3,11 @@ package dev.strobe.clustertests;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.strobe.runner.ExecutionMode;
 import dev.strobe.spark.adapter.SparkLease;
 import dev.strobe.spark.adapter.SparkSettings;
+import dev.strobe.testing.ConsoleApi;
 import dev.strobe.testing.Job;
 import dev.strobe.testing.Patience;
 import dev.strobe.testing.SharedKafka;
@@ -68,14 +70,16 @@ class StreamingOnClusterTest {
     Topic input = Topic.create(1);
     Topic output = Topic.create(1);
     String slow = folder.resolve("slow-").toString();
+    ConsoleApi console = ConsoleApi.onFreePort();
     Pipeline pipeline =
         Job.pipeline(
             ExecutionMode.MICRO_BATCH,
-            ON_SPARK,
-            "--parallelism=3",
-            "--epochMillis=500",
-            "--maxRestarts=0",
-            "--checkpointLocation=" + folder.resolve("checkpoint"));
+            console.options(
+                ON_SPARK,
+                "--parallelism=3",
+                "--epochMillis=500",
+                "--maxRestarts=0",
+                "--checkpointLocation=" + folder.resolve("checkpoint")));
     CountingJob.addTo(
         pipeline,
         SharedKafka.KAFKA.bootstrapServers(),
@@ -103,12 +107,31 @@ class StreamingOnClusterTest {
         job.eventually(
             () -> assertThat(latest(output, CountingJob.Count::executor)).doesNotContain(victim));
 
+        job.eventually(() -> assertTheConsoleSeesTheExecutors(console));
+
         traffic.close();
         job.eventually(() -> CountingJob.assertExact(output, traffic.sent()));
         job.drain();
       }
     }
     Patience.await().until(() -> spark.machines().size() == 2);
+  }
+
+  private static void assertTheConsoleSeesTheExecutors(ConsoleApi console) {
+    JsonNode overview = console.get("job");
+    JsonNode counter =
+        overview
+            .path("transforms")
+            .valueStream()
+            .filter(each -> each.path("hasKeyedState").asBoolean())
+            .findFirst()
+            .orElseThrow();
+    assertThat(overview.path("onCluster").asBoolean()).isTrue();
+    assertThat(counter.path("figures").path("elementsPerSecond").asDouble()).isPositive();
+    assertThat(console.whatHolds(counter.path("name").asText())).contains("held by split 0");
+    assertThat(
+            console.get("state/largest", "transform", counter.path("name").asText()).path("keys"))
+        .isNotEmpty();
   }
 
   /** Of each key's latest count, once every key has one. */

@@ -48,7 +48,11 @@ public final class Launcher {
     if (args.contains("--help") || args.contains("-h")) {
       Help.print(name, example, out);
     } else {
-      example.run(CommandLine.parse(args, example.optionsType()), out);
+      O options = CommandLine.parse(args, example.optionsType());
+      if (args.stream().noneMatch(arg -> arg.startsWith("--jobName="))) {
+        options.setJobName(name);
+      }
+      example.run(options, out);
     }
   }
 

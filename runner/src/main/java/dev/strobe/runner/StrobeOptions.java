@@ -142,4 +142,27 @@ public interface StrobeOptions extends StreamingOptions {
   @Nullable List<String> getDropState();
 
   void setDropState(@Nullable List<String> names);
+
+  @Description(
+      "The port of the job's console and metrics, or 0 for any free one. It needs strobe-console. By default there is none.")
+  @Nullable Integer getConsolePort();
+
+  void setConsolePort(@Nullable Integer port);
+
+  @Description("The address on which the console listens.")
+  @Default.String("127.0.0.1")
+  String getConsoleHost();
+
+  void setConsoleHost(String host);
+
+  @Description("More host names under which the console may be reached, such as a proxy's.")
+  @Nullable List<String> getConsoleHostNames();
+
+  void setConsoleHostNames(@Nullable List<String> names);
+
+  @Description(
+      "What the console asks for before it shows state or acts on the job. By default STROBE_CONSOLE_TOKEN, or else a random one, in a file that the log names.")
+  @Nullable String getConsoleToken();
+
+  void setConsoleToken(@Nullable String token);
 }

@@ -1,7 +1,9 @@
 package dev.strobe.runner;
 
+import dev.strobe.runner.migration.StandInOptions;
 import java.util.List;
 import java.util.ServiceLoader;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.PipelineRunner;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptionsRegistrar;
@@ -13,11 +15,16 @@ import org.apache.beam.sdk.runners.PipelineRunnerRegistrar;
 public final class StrobeRegistrar implements PipelineRunnerRegistrar, PipelineOptionsRegistrar {
   @Override
   public Iterable<Class<? extends PipelineRunner<?>>> getPipelineRunners() {
+    Packaging.check();
     return List.of(StrobeRunner.class, TestStrobeRunner.class);
   }
 
   @Override
   public Iterable<Class<? extends PipelineOptions>> getPipelineOptions() {
-    return List.of(StrobeOptions.class);
+    Packaging.check();
+    return Stream.concat(
+            Stream.of(StrobeOptions.class),
+            StandInOptions.besides(StrobeOptions.class, this).stream())
+        .toList();
   }
 }

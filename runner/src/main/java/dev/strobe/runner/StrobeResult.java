@@ -9,6 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.PipelineResult.State;
@@ -28,7 +29,7 @@ public final class StrobeResult implements PipelineResult {
   private final CompletableFuture<End> end;
   private volatile boolean draining;
 
-  StrobeResult(RunningJob job, JobMetrics metrics, MetricsPush push) {
+  StrobeResult(RunningJob job, JobMetrics metrics, MetricsPush push, Consumer<State> cleanUp) {
     this.job = job;
     this.metrics = metrics;
     push.start();
@@ -36,12 +37,18 @@ public final class StrobeResult implements PipelineResult {
         job.outcome()
             .thenApply(
                 outcome -> {
+                  End ended = endOf(outcome);
+                  cleanUp.accept(ended.state());
                   push.finish();
-                  return endOf(outcome);
+                  return ended;
                 });
-    if (job.canResumeMidway()) {
+    if (stopsOnExit()) {
       StopOnExit.arrange(job, end);
     }
+  }
+
+  boolean stopsOnExit() {
+    return job.canResumeMidway();
   }
 
   private End endOf(JobOutcome outcome) {

@@ -8,6 +8,7 @@ import dev.strobe.runner.connect.Cluster;
 import dev.strobe.spark.adapter.SparkLease;
 import dev.strobe.spark.adapter.SparkSettings;
 import dev.strobe.spark.driver.SparkSite;
+import java.util.ServiceLoader;
 
 /** What the runner finds through {@link ServiceLoader}. */
 public final class SparkCluster implements Cluster {

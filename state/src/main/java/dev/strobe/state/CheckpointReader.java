@@ -3,6 +3,8 @@ package dev.strobe.state;
 import dev.strobe.state.format.FileId;
 import dev.strobe.state.format.FileKind;
 import dev.strobe.state.table.TableFactory;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -36,6 +38,15 @@ public final class CheckpointReader implements AutoCloseable {
   /** Whether a job would find something to resume from, or be refused for its damage. */
   public boolean hasCommits() {
     return !files.list(FileKind.COMMIT).isEmpty() || !files.list(FileKind.RECEIPT).isEmpty();
+  }
+
+  /** Whether a file or folder of this name is directly in the location. */
+  public boolean holds(String name) {
+    try {
+      return storage.list("").contains(name);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot list " + storage.location(), e);
+    }
   }
 
   /** The commit that a job would resume from, given this value of {@code --restoreCommit}. */

@@ -1,6 +1,7 @@
 package dev.strobe.state;
 
 import java.net.URI;
+import java.util.ServiceLoader;
 import java.util.Set;
 
 /** Adds URI schemes to {@link Checkpoint#open(String)}. Found through {@link ServiceLoader}. */

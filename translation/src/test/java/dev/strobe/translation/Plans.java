@@ -18,7 +18,9 @@ final class Plans {
   /** Also checks what holds for every plan: unique names, and nothing that flows backwards. */
   static Plan of(Pipeline pipeline, boolean streaming) {
     Plan plan =
-        Planner.plan(pipeline, new PlanSettings(streaming, false, false, false, false, null));
+        Planner.plan(
+            Planner.toProto(pipeline),
+            new PlanSettings(streaming, false, false, false, false, null));
     assertThat(plan.steps()).extracting(Step::name).doesNotHaveDuplicates();
     assertThat(plan.edges()).allMatch(edge -> edge.from().stage() < edge.to().stage());
     for (Stage stage : plan.stages()) {

@@ -66,6 +66,11 @@ public final class Harness {
     return settings.engines.contains(engine);
   }
 
+  /** The root of the source tree. */
+  public Path checkout() {
+    return module.resolve("..").normalize();
+  }
+
   public int repeats() {
     return setting(settings.repeats, 3, 1);
   }

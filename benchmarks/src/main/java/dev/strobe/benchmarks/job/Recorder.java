@@ -15,7 +15,7 @@ public final class Recorder {
 
   private Recorder() {}
 
-  static void reset() {
+  public static void reset() {
     firstEventNanos.set(NOT_YET);
     tallies.clear();
   }

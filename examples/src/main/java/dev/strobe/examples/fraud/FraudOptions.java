@@ -36,7 +36,8 @@ public interface FraudOptions extends StreamingOptions {
 
   void setOutput(String folder);
 
-  @Description("When to stop. By default the demo runs for 20 seconds, and a job until Ctrl-C.")
+  @Description(
+      "When to stop. By default the demo runs for 20 seconds, or 10 minutes with a console, and a job until Ctrl-C.")
   @Nullable Integer getDurationSeconds();
 
   void setDurationSeconds(Integer seconds);

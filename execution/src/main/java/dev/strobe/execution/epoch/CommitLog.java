@@ -1,5 +1,6 @@
 package dev.strobe.execution.epoch;
 
+import dev.strobe.state.Checkpoint;
 import dev.strobe.state.StoreChanges;
 import java.util.List;
 

@@ -11,6 +11,7 @@ import dev.strobe.execution.task.Command;
 import dev.strobe.execution.task.StepReport;
 import dev.strobe.execution.task.TaskEvent;
 import dev.strobe.execution.task.TaskId;
+import dev.strobe.execution.task.TaskReading;
 import dev.strobe.state.StoreChanges;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -32,7 +33,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Coordinator {
   /** What the coordinator needs from its process. The executor runs commits, one at a time. */
-  public record Environment(Clock clock, CommitLog log, Executor committer, Runnable wakeUp) {}
+  public record Environment(
+      Clock clock, CommitLog log, Executor committer, Runnable wakeUp, Journal journal) {}
 
   private final Plan plan;
   private final Tasks tasks;
@@ -83,11 +85,17 @@ public final class Coordinator {
       mailbox.add(this::startDraining);
     }
     mailbox.add(() -> scheduler.open(start.epoch()));
+    environment.journal().started(epoch);
   }
 
   /** Any thread may call this. */
   public void post(TaskEvent event) {
     enqueue(() -> handle(event));
+  }
+
+  /** Any thread may call this. */
+  public List<TaskReading> readTasks() {
+    return tasks.read();
   }
 
   /** Has the job stop reading and finish what it has. Any thread may call this. */
@@ -187,6 +195,7 @@ public final class Coordinator {
     EpochReports reports = new EpochReports(barrier, plan, tasks);
     ending = reports;
     stalls.epochCut(now);
+    environment.journal().cut();
     scheduler.cut(barrier);
     if (reports.isComplete()) {
       ended(reports);
@@ -208,6 +217,7 @@ public final class Coordinator {
 
   private void ended(EpochReports reports) {
     ending = null;
+    environment.journal().ended(epoch);
     scriptTime += reports.scriptAdvanceMillis();
     scriptMayAdvance = !reports.isUnsettled();
     if (reports.barrier().commits()) {
@@ -231,6 +241,7 @@ public final class Coordinator {
     reachedTheEnd = reports.allFinished();
     lastCommitStarted = reachedTheEnd || (reports.barrier().stops() && !reports.awaitsCommit());
     brake.commitStarted(epoch, now());
+    environment.journal().commitStarted();
     List<StepReport> steps = reports.steps();
     stalls.checkWatermarks(steps, now());
     CommitNotice notice = new CommitNotice(epoch, leastWatermarks(steps));
@@ -255,6 +266,7 @@ public final class Coordinator {
     committingMillis = now() - firstCommitAt;
     timer.commitFinished();
     brake.commitFinished();
+    environment.journal().committed(notice.epoch());
     sendToAll(new Command.Committed(notice));
     if (lastCommitStarted) {
       sendToAll(new Command.Finish());

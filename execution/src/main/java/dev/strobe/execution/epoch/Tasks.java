@@ -1,6 +1,7 @@
 package dev.strobe.execution.epoch;
 
 import dev.strobe.execution.task.Command;
+import dev.strobe.execution.task.TaskReading;
 import java.util.List;
 
 /** The coordinator's way to reach a job's tasks, wherever they run. */
@@ -13,4 +14,7 @@ public interface Tasks {
 
   /** Says, for each task that is in user code right now, which code that is. */
   List<String> whereabouts();
+
+  /** Each task's answer to the last call. Any thread may call this. */
+  List<TaskReading> read();
 }

@@ -1,6 +1,7 @@
 package dev.strobe.execution.exchange;
 
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,8 @@ public final class Doorbell {
   private volatile @Nullable Thread owner;
   private volatile boolean asleep;
   private volatile boolean cancelled;
+
+  private final AtomicLong heldBackNanos = new AtomicLong();
 
   public void installFor(Thread thread) {
     owner = thread;
@@ -51,6 +54,17 @@ public final class Doorbell {
     // User code may have left the flag set, which would turn every wait into a spin.
     Thread.interrupted();
     LockSupport.parkNanos(this, nanos);
+  }
+
+  /** Like {@link #await}, and the time counts as back-pressure. */
+  void awaitRoom(long nanos) {
+    long start = System.nanoTime();
+    await(nanos);
+    heldBackNanos.addAndGet(System.nanoTime() - start);
+  }
+
+  public long heldBackNanos() {
+    return heldBackNanos.get();
   }
 
   /** Makes every further wait throw. */

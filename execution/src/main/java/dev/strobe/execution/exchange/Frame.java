@@ -1,6 +1,7 @@
 package dev.strobe.execution.exchange;
 
 import dev.strobe.execution.operator.Barrier;
+import dev.strobe.execution.plan.Topology;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;

@@ -34,7 +34,7 @@ final class StreamedBuffering implements Buffering {
     if (queued.get() > capacity) {
       senderWaits = true;
       while (queued.get() > capacity / 2) {
-        sender.await(RECHECK_NANOS);
+        sender.awaitRoom(RECHECK_NANOS);
       }
       senderWaits = false;
     }

@@ -3,6 +3,7 @@ package dev.strobe.execution.job;
 import static dev.strobe.execution.operator.Time.NEVER;
 
 import dev.strobe.execution.epoch.Coordinator;
+import dev.strobe.execution.epoch.Journal;
 import dev.strobe.execution.exchange.Doorbell;
 import dev.strobe.execution.operator.Clock;
 import dev.strobe.execution.operator.Services;
@@ -28,14 +29,15 @@ final class Attempt {
   private final Deployment deployment;
   private volatile boolean cancelled;
 
-  Attempt(Plan plan, Site site, Checkpoint checkpoint, Services services, Path scratch)
+  Attempt(
+      Plan plan, Site site, Checkpoint checkpoint, Services services, Path scratch, Journal journal)
       throws InterruptedException {
     this.deployment =
         site.deploy(
             plan,
             checkpoint,
             services,
-            new Deployment.Host(clock, committer, doorbell::ring, scratch));
+            new Deployment.Host(clock, committer, doorbell::ring, scratch, journal));
   }
 
   /** Coordinates on the calling thread until the attempt is over and its resources are released. */

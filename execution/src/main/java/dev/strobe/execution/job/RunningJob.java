@@ -2,10 +2,16 @@ package dev.strobe.execution.job;
 
 import static dev.strobe.execution.operator.Time.NEVER;
 
+import dev.strobe.execution.epoch.Journal;
+import dev.strobe.execution.operator.Clock;
 import dev.strobe.execution.operator.Services;
+import dev.strobe.execution.operator.StepFailure;
 import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.task.TaskReading;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.Commit;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +30,7 @@ public final class RunningJob {
   private final Restarts restarts;
   private final Thread thread = new Thread(this::run, "strobe-coordinator");
   private final CompletableFuture<JobOutcome> outcome = new CompletableFuture<>();
+  private final Journal journal = new Journal(Clock.SYSTEM);
   private int attempts;
   private volatile boolean cancelled;
 
@@ -87,6 +94,29 @@ public final class RunningJob {
     return plan.kind() == Plan.Kind.STREAMING && checkpoint.isDurable();
   }
 
+  /** As the site has settled them. */
+  public JobSettings settings() {
+    return site.settings();
+  }
+
+  public Journal journal() {
+    return journal;
+  }
+
+  /** Empty without a checkpoint location. */
+  public Optional<Commit> lastCommit() {
+    return checkpoint.latest();
+  }
+
+  /** Each task's answer to the last call, and nothing between two attempts. */
+  public List<TaskReading> readTasks() {
+    Attempt current;
+    synchronized (this) {
+      current = attempt;
+    }
+    return current == null ? List.of() : current.coordinator().readTasks();
+  }
+
   /** Ends the job without a further commit. */
   public void cancel() {
     cancelled = true;
@@ -121,6 +151,9 @@ public final class RunningJob {
       result = runAttempts();
     } catch (Throwable t) {
       result = isEnding() ? new JobOutcome.Cancelled() : new JobOutcome.Failed(t);
+    }
+    if (result instanceof JobOutcome.Failed failed) {
+      journal.failed(failed.cause(), /* restarted= */ false);
     }
     refuseInterrupts();
     try (site) {
@@ -162,6 +195,7 @@ public final class RunningJob {
       if (delay == NEVER) {
         return new JobOutcome.Failed(restarts.cause());
       }
+      journal.failed(failure, /* restarted= */ true);
       Thread.sleep(delay);
     }
   }
@@ -214,7 +248,7 @@ public final class RunningJob {
   /** Each has a folder of its own, since threads of an earlier one may have been left behind. */
   private Attempt newAttempt() throws InterruptedException {
     return new Attempt(
-        plan, site, checkpoint, services, scratch.path().resolve("attempt-" + attempts++));
+        plan, site, checkpoint, services, scratch.path().resolve("attempt-" + attempts++), journal);
   }
 
   /** Says whether another may follow. */

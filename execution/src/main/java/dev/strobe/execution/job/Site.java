@@ -1,6 +1,7 @@
 package dev.strobe.execution.job;
 
 import dev.strobe.execution.operator.Services;
+import dev.strobe.execution.operator.StepFailure;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.state.Checkpoint;
 

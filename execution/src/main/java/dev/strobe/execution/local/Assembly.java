@@ -1,6 +1,7 @@
 package dev.strobe.execution.local;
 
 import dev.strobe.execution.epoch.Coordinator;
+import dev.strobe.execution.epoch.Journal;
 import dev.strobe.execution.epoch.MicroBatchScheduler;
 import dev.strobe.execution.epoch.RealTimeScheduler;
 import dev.strobe.execution.epoch.StartingPoint;
@@ -11,6 +12,7 @@ import dev.strobe.execution.job.JobSettings;
 import dev.strobe.execution.operator.Clock;
 import dev.strobe.execution.operator.MemoryPool;
 import dev.strobe.execution.operator.Services;
+import dev.strobe.execution.operator.StepFailure;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.Topology;
 import dev.strobe.execution.task.TaskEnvironment;
@@ -38,7 +40,8 @@ public final class Assembly implements AutoCloseable {
       TaskLauncher launcher,
       Executor committer,
       Executor lentThreads,
-      Runnable wakeUp) {}
+      Runnable wakeUp,
+      Journal journal) {}
 
   private final Clock clock;
   private final boolean speculates;
@@ -80,7 +83,7 @@ public final class Assembly implements AutoCloseable {
             atOnce ? new RealTimeScheduler(plan, tasks) : new MicroBatchScheduler(plan, tasks),
             settings.pacing(plan),
             new Coordinator.Environment(
-                clock, checkpoint::commit, host.committer(), host.wakeUp()));
+                clock, checkpoint::commit, host.committer(), host.wakeUp(), host.journal()));
     TaskEnvironment environment =
         new TaskEnvironment(
             clock,

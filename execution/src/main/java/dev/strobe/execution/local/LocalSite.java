@@ -17,7 +17,8 @@ public record LocalSite(JobSettings settings) implements Site {
     TaskThreads threads = new TaskThreads(host.clock());
     Stores stores = new Stores(checkpoint, host.scratch().resolve("stores"), settings.storeBytes());
     Assembly.Host parts =
-        new Assembly.Host(host.clock(), threads, host.committer(), threads.lent(), host.wakeUp());
+        new Assembly.Host(
+            host.clock(), threads, host.committer(), threads.lent(), host.wakeUp(), host.journal());
     return new OnThreads(
         new Assembly(plan, settings, checkpoint, stores, services, host.scratch(), parts),
         threads,

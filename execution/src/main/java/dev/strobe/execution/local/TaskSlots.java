@@ -4,6 +4,7 @@ import static dev.strobe.execution.operator.Time.NEVER;
 
 import dev.strobe.execution.epoch.Tasks;
 import dev.strobe.execution.task.Command;
+import dev.strobe.execution.task.TaskReading;
 import dev.strobe.execution.task.TaskSlot;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,6 +42,15 @@ final class TaskSlots implements Tasks {
     return stages.stream()
         .flatMap(List::stream)
         .map(TaskSlot::whereabouts)
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  @Override
+  public List<TaskReading> read() {
+    return stages.stream()
+        .flatMap(List::stream)
+        .map(TaskSlot::read)
         .filter(Objects::nonNull)
         .toList();
   }

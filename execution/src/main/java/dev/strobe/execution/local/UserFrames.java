@@ -27,7 +27,13 @@ final class UserFrames {
         entry = frame;
       }
     }
-    return entry == null ? null : entry + ", at " + called.get(0);
+    return entry == null ? null : plain(entry) + ", at " + plain(called.get(0));
+  }
+
+  /** Without its class loader and module. */
+  private static StackTraceElement plain(StackTraceElement frame) {
+    return new StackTraceElement(
+        frame.getClassName(), frame.getMethodName(), frame.getFileName(), frame.getLineNumber());
   }
 
   private static boolean isIn(List<String> packages, StackTraceElement frame) {

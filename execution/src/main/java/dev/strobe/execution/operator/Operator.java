@@ -61,6 +61,11 @@ public interface Operator {
     return "buffered elements";
   }
 
+  /** For those who watch the job. It may be called between any two other calls. */
+  default Gauges gauges() {
+    return Gauges.NONE;
+  }
+
   /** Its earliest processing-time timer. It holds synchronized processing time downstream. */
   default long processingTimeHold() {
     return NEVER;

@@ -170,6 +170,12 @@ final class OperatorChain {
     each((operator, context) -> operator.save().isEmpty());
   }
 
+  List<StepReading> read() {
+    List<StepReading> readings = new ArrayList<>();
+    each((operator, context) -> readings.add(context.read(operator)));
+    return readings;
+  }
+
   Map<String, StepProgress> progress() {
     Map<String, StepProgress> progress = new HashMap<>();
     for (StepContext context : contexts) {

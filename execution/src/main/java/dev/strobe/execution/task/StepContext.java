@@ -59,13 +59,20 @@ final class StepContext implements OperatorContext {
 
   StepReport save(Operator operator) throws Exception {
     List<byte[]> splits = operator.save();
-    boolean held = time.outputWatermark() < time.inputWatermark();
     return new StepReport(
         name(),
         progress(),
-        held ? operator.describeHold() : null,
+        holdOf(operator),
         splits,
         store == null ? null : store.seal(epochs().current()));
+  }
+
+  StepReading read(Operator operator) {
+    return new StepReading(name(), progress(), holdOf(operator), memory.bytes(), operator.gauges());
+  }
+
+  private @Nullable String holdOf(Operator operator) {
+    return time.outputWatermark() < time.inputWatermark() ? operator.describeHold() : null;
   }
 
   StepProgress progress() {

@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One partition of one stage.
@@ -51,6 +53,8 @@ public final class Task {
   private final FlowMeter flow = new FlowMeter();
   private final CommitCallbacks callbacks;
   private final boolean replaceable;
+  private volatile boolean readingWanted;
+  private volatile List<StepReading> lastReading = List.of();
   private long runThroughEpoch = -1;
   private boolean paused;
 
@@ -96,10 +100,32 @@ public final class Task {
     wiring.doorbell().ring();
   }
 
+  /**
+   * Returns its answer to the last call, and asks for the next. So a watcher never waits for a task
+   * that is stuck, and sees that it is. Any thread may call this.
+   */
+  TaskReading read(Supplier<@Nullable String> whereabouts) {
+    boolean answered = !readingWanted;
+    TaskReading reading =
+        new TaskReading(
+            spec.id(),
+            lastReading,
+            doorbell().heldBackNanos(),
+            answered,
+            answered ? null : whereabouts.get());
+    readingWanted = true;
+    doorbell().ring();
+    return reading;
+  }
+
   /** Does a slice of work. It blocks only in user code, on storage, and under back-pressure. */
   public Outcome step() throws Exception {
     if (!obeyCommands()) {
       return Outcome.DONE;
+    }
+    if (readingWanted) {
+      lastReading = opened ? operators.read() : List.of();
+      readingWanted = false;
     }
     if (!isRunning()) {
       return Outcome.IDLE;

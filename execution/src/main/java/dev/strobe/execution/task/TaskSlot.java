@@ -123,6 +123,11 @@ public final class TaskSlot {
     return code == null ? null : this + " is in " + code;
   }
 
+  /** Null if the task has not started, or has stopped. */
+  public synchronized @Nullable TaskReading read() {
+    return copies.isEmpty() ? null : copies.get(0).task.read(copies.get(0).launched::whereabouts);
+  }
+
   public synchronized void cancel() {
     started = true;
     copies.forEach(copy -> copy.launched.cancel());

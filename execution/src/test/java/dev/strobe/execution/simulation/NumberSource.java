@@ -69,9 +69,9 @@ final class NumberSource implements Operator {
 
   @Override
   public void endEpoch(Barrier barrier) {
-    Journal.of(context)
+    Trace.of(context)
         .entries
-        .add(new Journal.Ended(new TaskId(0, context.partition()), barrier.epoch()));
+        .add(new Trace.Ended(new TaskId(0, context.partition()), barrier.epoch()));
   }
 
   @Override

@@ -46,11 +46,11 @@ class SimulatedJobTest {
   void everyRecordArrivesOnceInItsOwnEpochAndAheadOfTheWatermark(Mode mode) throws Exception {
     forEachRun(
         mode,
-        journal -> {
-          assertThat(journal.all(Journal.Received.class))
+        trace -> {
+          assertThat(trace.all(Trace.Received.class))
               .allMatch(each -> each.epoch() == each.sentInEpoch())
               .allMatch(each -> each.number() >= each.watermark());
-          assertThat(numbersAtTheLastStage(journal))
+          assertThat(numbersAtTheLastStage(trace))
               .isEqualTo(LongStream.range(0, NUMBERS).boxed().toList());
         });
   }
@@ -60,13 +60,13 @@ class SimulatedJobTest {
   void callbacksRunOnceInOrderAndOnlyAfterTheirCommit(Mode mode) throws Exception {
     forEachRun(
         mode,
-        journal -> {
+        trace -> {
           Map<TaskId, Long> calledBack = new HashMap<>();
           long durable = 0;
-          for (Journal.Entry entry : journal.entries) {
-            if (entry instanceof Journal.Durable commit) {
+          for (Trace.Entry entry : trace.entries) {
+            if (entry instanceof Trace.Durable commit) {
               durable = commit.epoch();
-            } else if (entry instanceof Journal.CalledBack call) {
+            } else if (entry instanceof Trace.CalledBack call) {
               assertThat(call.epoch())
                   .isLessThanOrEqualTo(durable)
                   .isEqualTo(calledBack.merge(call.task(), 1L, Long::sum));
@@ -78,12 +78,12 @@ class SimulatedJobTest {
 
   @Test
   void aMicroBatchStageStartsOnlyAfterTheOneBeforeItHasEnded() throws Exception {
-    forEachRun(Mode.MICRO_BATCH, journal -> assertThat(stagesOverlap(journal)).isFalse());
+    forEachRun(Mode.MICRO_BATCH, trace -> assertThat(stagesOverlap(trace)).isFalse());
   }
 
   @Test
   void realTimeStagesRunAtOnce() throws Exception {
-    forEachRun(Mode.REAL_TIME, journal -> assertThat(stagesOverlap(journal)).isTrue());
+    forEachRun(Mode.REAL_TIME, trace -> assertThat(stagesOverlap(trace)).isTrue());
   }
 
   @ParameterizedTest
@@ -91,14 +91,14 @@ class SimulatedJobTest {
   void stalledStorageHoldsBackCallbacksButNotRecords(Mode mode) throws Exception {
     try (Simulation job = start(plan(NUMBERS), mode, 1)) {
       job.stallStorage(true);
-      job.runUntil(() -> numbersAtTheLastStage(job.journal).size() == NUMBERS);
+      job.runUntil(() -> numbersAtTheLastStage(job.trace).size() == NUMBERS);
       job.runFor(1_000);
-      assertThat(job.journal.all(Journal.CalledBack.class)).isEmpty();
+      assertThat(job.trace.all(Trace.CalledBack.class)).isEmpty();
       assertThat(job.coordinator.isDone()).isFalse();
 
       job.stallStorage(false);
       job.runToTheEnd();
-      assertThat(job.journal.all(Journal.CalledBack.class)).isNotEmpty();
+      assertThat(job.trace.all(Trace.CalledBack.class)).isNotEmpty();
     }
   }
 
@@ -154,9 +154,9 @@ class SimulatedJobTest {
   }
 
   private static boolean makesProgress(Simulation job) throws Exception {
-    int before = job.journal.all(Journal.Received.class).size();
+    int before = job.trace.all(Trace.Received.class).size();
     job.runFor(500);
-    return job.journal.all(Journal.Received.class).size() > before;
+    return job.trace.all(Trace.Received.class).size() > before;
   }
 
   @ParameterizedTest
@@ -168,8 +168,8 @@ class SimulatedJobTest {
         job.coordinator.stop();
         job.runToTheEnd();
 
-        List<Journal.Durable> commits = job.journal.all(Journal.Durable.class);
-        assertThat(job.journal.all(Journal.Received.class))
+        List<Trace.Durable> commits = job.trace.all(Trace.Durable.class);
+        assertThat(job.trace.all(Trace.Received.class))
             .isNotEmpty()
             .allMatch(each -> each.epoch() <= commits.get(commits.size() - 1).epoch());
         assertThat(job.coordinator.hasUsedUpItsInput()).isFalse();
@@ -207,7 +207,7 @@ class SimulatedJobTest {
       job.runFor(1_000);
 
       assertThat(job.coordinator.failure()).isInstanceOf(OwnershipLostException.class);
-      assertThat(job.journal.all(Journal.CalledBack.class)).isEmpty();
+      assertThat(job.trace.all(Trace.CalledBack.class)).isEmpty();
     }
   }
 
@@ -220,10 +220,10 @@ class SimulatedJobTest {
       job.runToTheEnd();
 
       long read =
-          job.journal.all(Journal.Received.class).stream()
+          job.trace.all(Trace.Received.class).stream()
               .filter(each -> each.task().stage() == 1)
               .count();
-      assertThat(numbersAtTheLastStage(job.journal)).isNotEmpty().hasSize((int) read);
+      assertThat(numbersAtTheLastStage(job.trace)).isNotEmpty().hasSize((int) read);
     }
   }
 
@@ -241,15 +241,15 @@ class SimulatedJobTest {
               new Simulation(
                   plan(numbers), mode, random.nextInt(1, 4), checkpoint, folder, random)) {
         if (crashesLeft > 0) {
-          job.runUntil(() -> !job.journal.all(Journal.Durable.class).isEmpty());
+          job.runUntil(() -> !job.trace.all(Trace.Durable.class).isEmpty());
           job.runFor(random.nextInt(150));
         } else {
           job.runToTheEnd();
           long last = checkpoint.latest().orElseThrow().epoch();
           assertThat(
-                  job.journal.all(Journal.Saved.class).stream()
+                  job.trace.all(Trace.Saved.class).stream()
                       .filter(saved -> saved.epoch() == last && saved.task().stage() == LAST_STAGE)
-                      .mapToLong(Journal.Saved::count)
+                      .mapToLong(Trace.Saved::count)
                       .sum())
               .isEqualTo(numbers);
         }
@@ -277,12 +277,12 @@ class SimulatedJobTest {
     }
   }
 
-  private void forEachRun(Mode mode, Consumer<Journal> check) throws Exception {
+  private void forEachRun(Mode mode, Consumer<Trace> check) throws Exception {
     for (int seed = 0; seed < SEEDS; seed++) {
       try (Simulation job = start(plan(NUMBERS), mode, seed)) {
         job.runToTheEnd();
-        assertThat(job.journal.all(Journal.Durable.class)).as("commits").hasSizeGreaterThan(1);
-        check.accept(job.journal);
+        assertThat(job.trace.all(Trace.Durable.class)).as("commits").hasSizeGreaterThan(1);
+        check.accept(job.trace);
       } catch (AssertionError | RuntimeException e) {
         throw new AssertionError("With seed " + seed + ": " + e.getMessage(), e);
       }
@@ -294,15 +294,15 @@ class SimulatedJobTest {
   }
 
   /** Whether a task ever took a record before the whole stage upstream had ended that epoch. */
-  private static boolean stagesOverlap(Journal journal) {
-    Set<Journal.Ended> ended = new HashSet<>();
-    for (Journal.Entry entry : journal.entries) {
-      if (entry instanceof Journal.Ended end) {
+  private static boolean stagesOverlap(Trace trace) {
+    Set<Trace.Ended> ended = new HashSet<>();
+    for (Trace.Entry entry : trace.entries) {
+      if (entry instanceof Trace.Ended end) {
         ended.add(end);
-      } else if (entry instanceof Journal.Received received) {
+      } else if (entry instanceof Trace.Received received) {
         for (int partition = 0; partition < TASKS; partition++) {
           if (!ended.contains(
-              new Journal.Ended(
+              new Trace.Ended(
                   new TaskId(received.task().stage() - 1, partition), received.epoch()))) {
             return true;
           }
@@ -312,10 +312,10 @@ class SimulatedJobTest {
     return false;
   }
 
-  private static List<Long> numbersAtTheLastStage(Journal journal) {
-    return journal.all(Journal.Received.class).stream()
+  private static List<Long> numbersAtTheLastStage(Trace trace) {
+    return trace.all(Trace.Received.class).stream()
         .filter(each -> each.task().stage() == LAST_STAGE)
-        .map(Journal.Received::number)
+        .map(Trace.Received::number)
         .sorted()
         .toList();
   }

@@ -3,6 +3,7 @@ package dev.strobe.execution.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strobe.execution.epoch.Coordinator;
+import dev.strobe.execution.epoch.Journal;
 import dev.strobe.execution.job.JobSettings;
 import dev.strobe.execution.local.Assembly;
 import dev.strobe.execution.operator.Services;
@@ -29,7 +30,7 @@ final class Simulation implements TaskLauncher, AutoCloseable {
   private static final int MAX_TURNS = 200_000;
   private static final long MEMORY_BYTES = 64 << 20;
 
-  final Journal journal = new Journal();
+  final Trace trace = new Trace();
   final Coordinator coordinator;
 
   private final ManualClock clock = new ManualClock();
@@ -59,9 +60,10 @@ final class Simulation implements TaskLauncher, AutoCloseable {
             settings,
             checkpoint,
             stores,
-            new Services(List.of(journal)),
+            new Services(List.of(trace)),
             scratch,
-            new Assembly.Host(clock, this, this::startCommit, Runnable::run, () -> {}));
+            new Assembly.Host(
+                clock, this, this::startCommit, Runnable::run, () -> {}, new Journal(clock)));
     coordinator = assembly.coordinator();
   }
 
@@ -114,11 +116,11 @@ final class Simulation implements TaskLauncher, AutoCloseable {
   /** The coordinator commits an epoch as it ends, before any task can end the next. */
   private void startCommit(Runnable commit) {
     long epoch =
-        journal.all(Journal.Ended.class).stream().mapToLong(Journal.Ended::epoch).max().orElse(0);
+        trace.all(Trace.Ended.class).stream().mapToLong(Trace.Ended::epoch).max().orElse(0);
     commits.add(
         () -> {
           commit.run();
-          journal.entries.add(new Journal.Durable(epoch));
+          trace.entries.add(new Trace.Durable(epoch));
         });
     assertThat(commits).as("commits under way").hasSize(1);
   }

@@ -8,16 +8,16 @@ import dev.strobe.execution.task.TaskId;
 import java.nio.ByteBuffer;
 import java.util.List;
 
-/** Stores each number that it receives, passes it on, and notes what happens in the journal. */
+/** Stores each number that it receives, passes it on, and notes what happens in the trace. */
 final class Tally implements Operator, BatchReceiver {
   private final OperatorContext context;
   private final TaskId task;
-  private final List<Journal.Entry> journal;
+  private final List<Trace.Entry> trace;
 
   Tally(int stage, OperatorContext context) {
     this.context = context;
     this.task = new TaskId(stage, context.partition());
-    this.journal = Journal.of(context).entries;
+    this.trace = Trace.of(context).entries;
   }
 
   @Override
@@ -26,8 +26,8 @@ final class Tally implements Operator, BatchReceiver {
       long sentInEpoch = in.getLong();
       long number = in.getLong();
       long epoch = context.epochs().current();
-      journal.add(
-          new Journal.Received(task, epoch, sentInEpoch, number, context.time().inputWatermark()));
+      trace.add(
+          new Trace.Received(task, epoch, sentInEpoch, number, context.time().inputWatermark()));
       // The epoch is part of the key, so that a number that came twice is counted twice.
       byte[] key = ByteBuffer.allocate(2 * Long.BYTES).putLong(number).putLong(epoch).array();
       context.store().put(context.keyGroups().start(), key, new byte[0]);
@@ -37,16 +37,14 @@ final class Tally implements Operator, BatchReceiver {
 
   @Override
   public void endEpoch(Barrier barrier) {
-    journal.add(new Journal.Ended(task, barrier.epoch()));
-    context
-        .epochs()
-        .afterCommit(notice -> journal.add(new Journal.CalledBack(task, barrier.epoch())));
+    trace.add(new Trace.Ended(task, barrier.epoch()));
+    context.epochs().afterCommit(notice -> trace.add(new Trace.CalledBack(task, barrier.epoch())));
   }
 
   @Override
   public List<byte[]> save() {
     int count = context.store().scan(new byte[0], new byte[] {1}, 10_000).size();
-    journal.add(new Journal.Saved(task, context.epochs().current(), count));
+    trace.add(new Trace.Saved(task, context.epochs().current(), count));
     return List.of();
   }
 }

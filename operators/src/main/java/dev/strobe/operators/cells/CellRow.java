@@ -11,6 +11,7 @@ import dev.strobe.operators.state.StateRow;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.state.TimeDomain;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,7 @@ public final class CellRow extends StateRow {
   private long expiry = NEVER;
   private long expiryHold = NEVER;
   private boolean awaitsExpiry;
+  private boolean suspended;
 
   // These two belong to the RowAccess that is using the row.
   boolean inUse;
@@ -57,6 +59,12 @@ public final class CellRow extends StateRow {
 
   public long expiry() {
     return expiry;
+  }
+
+  /** A suspended row is not woken. It must be resumed before the cache shrinks or saves. */
+  public void setSuspended(boolean suspend) {
+    suspended = suspend;
+    modified = true;
   }
 
   public void setTimer(RowTimer.Name name, long time, long outputTime) {
@@ -156,6 +164,9 @@ public final class CellRow extends StateRow {
 
   @Override
   protected long timeOf(Due due) {
+    if (suspended && due != Due.HOLD) {
+      return NEVER;
+    }
     return switch (due) {
       case EVENT_TIME ->
           Math.min(
@@ -164,6 +175,16 @@ public final class CellRow extends StateRow {
       case SYNCHRONIZED_TIME -> timeOfFirst(TimeDomain.SYNCHRONIZED_PROCESSING_TIME);
       case HOLD -> hold();
     };
+  }
+
+  @Override
+  protected String describeHoldAt(long time) {
+    return Stream.ofNullable(timers)
+        .flatMap(set -> set.all().stream())
+        .filter(timer -> timer.holdsAt(time))
+        .findFirst()
+        .map(RowTimer::describe)
+        .orElse("an open window");
   }
 
   private long timeOfFirst(TimeDomain domain) {

@@ -3,6 +3,8 @@ package dev.strobe.operators.cells;
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
 import static dev.strobe.execution.operator.Time.NEVER;
 
+import dev.strobe.execution.operator.Time;
+import dev.strobe.operators.layout.TimerIds;
 import org.apache.beam.sdk.state.TimeDomain;
 
 /**
@@ -14,6 +16,19 @@ import org.apache.beam.sdk.state.TimeDomain;
 public record RowTimer(Name name, long time, long outputTime, long order) {
   /** Setting a timer replaces the one of the same name. */
   public record Name(TimeDomain domain, String family, String id) {}
+
+  boolean holdsAt(long watermark) {
+    return hold() == watermark || (name.domain() == TimeDomain.EVENT_TIME && time == watermark);
+  }
+
+  String describe() {
+    String id = name.family().isEmpty() ? name.id() : name.family();
+    return "%s, set for %s in %s time"
+        .formatted(
+            TimerIds.isStored(id) ? "the timer \"" + TimerIds.declared(id) + "\"" : "a timer",
+            Time.describe(time),
+            name.domain() == TimeDomain.EVENT_TIME ? "event" : "processing");
+  }
 
   /** What it holds the watermark at, unless its own event time does that already. */
   long hold() {

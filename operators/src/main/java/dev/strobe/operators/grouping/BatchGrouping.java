@@ -41,6 +41,12 @@ public final class BatchGrouping<K, C, OutputT> extends UserCodeOperator impleme
   public record Factory<K, OutputT>(GroupingSpec<K, OutputT> spec, SimpleTrigger trigger)
       implements OperatorFactory {
     @Override
+    public String describe() {
+      return "groups encoded records by sorting, on disk if need be"
+          + spec.reducer().describeSides();
+    }
+
+    @Override
     public Operator create(OperatorContext context) {
       return new BatchGrouping<>(this, context);
     }
@@ -87,6 +93,7 @@ public final class BatchGrouping<K, C, OutputT> extends UserCodeOperator impleme
   public void acceptBatch(int port, byte[] bytes, int from, int to) {
     records.open(bytes, from, to);
     while (records.next()) {
+      countElements(1);
       for (int i = 0; i < records.windows().size(); i++) {
         records.copyInWindow(i, record.reset());
         int hash = records.hash() + 0x9E3779B9 * records.windows().get(i).hashCode();

@@ -28,6 +28,14 @@ public final class PaneOperator<K, C, OutputT> extends KeyedOperator<PaneRow<C>>
   public record Factory<K, OutputT>(GroupingSpec<K, OutputT> spec, SimpleTrigger trigger)
       implements OperatorFactory {
     @Override
+    public String describe() {
+      return (spec.windowing().needsMerge()
+              ? "keeps merging windows as an ordered set of panes"
+              : "keeps each window as one pane")
+          + spec.reducer().describeSides();
+    }
+
+    @Override
     public Operator create(OperatorContext context) {
       return new PaneOperator<>(this, context);
     }
@@ -76,6 +84,7 @@ public final class PaneOperator<K, C, OutputT> extends KeyedOperator<PaneRow<C>>
   public void acceptBatch(int port, byte[] bytes, int from, int to) throws Exception {
     records.open(bytes, from, to);
     while (records.next()) {
+      countElements(1);
       List<BoundedWindow> windows = records.windows();
       for (int i = 0; i < windows.size(); i++) {
         add(windows.get(i), records.maxTimestampOf(i));

@@ -41,6 +41,11 @@ public final class PreCombiner<K, InputT, AccumT> extends UserCodeOperator
       GroupingSpec<K, ?> spec, Reducer.Fold<InputT, AccumT, ?> fold, boolean firesEarly)
       implements OperatorFactory {
     @Override
+    public String describe() {
+      return "combines before the shuffle";
+    }
+
+    @Override
     public Operator create(OperatorContext context) {
       return new PreCombiner<>(this, context);
     }
@@ -116,6 +121,7 @@ public final class PreCombiner<K, InputT, AccumT> extends UserCodeOperator
   public void accept(Element<KV<K, InputT>> element) {
     int caller = enter();
     try {
+      countElements(1);
       add(element);
     } catch (Throwable t) {
       throw context.fail(t);

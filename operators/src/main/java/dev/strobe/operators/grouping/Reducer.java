@@ -20,6 +20,11 @@ public sealed interface Reducer<InputT, OutputT> extends Serializable {
   /** How the values that reach the grouping are encoded. */
   Coder<?> recordCoder();
 
+  /** What a join adds to the description of its grouping. */
+  default String describeSides() {
+    return this instanceof Join ? ", and decodes a side of the join only if it is read" : "";
+  }
+
   /** GroupByKey: keep them all. */
   record Collect<T>(Coder<T> recordCoder) implements Reducer<T, Iterable<T>> {}
 

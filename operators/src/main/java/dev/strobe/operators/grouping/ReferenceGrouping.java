@@ -50,6 +50,12 @@ public final class ReferenceGrouping<K, InputT, OutputT> extends KeyedOperator<C
     implements BatchReceiver {
   public record Factory<K, OutputT>(GroupingSpec<K, OutputT> spec) implements OperatorFactory {
     @Override
+    public String describe() {
+      return "has no fast path: Beam's ReduceFnRunner runs the trigger "
+          + spec.windowing().getTrigger();
+    }
+
+    @Override
     public Operator create(OperatorContext context) {
       return new ReferenceGrouping<>(SerializableUtils.clone(spec), context);
     }
@@ -111,6 +117,7 @@ public final class ReferenceGrouping<K, InputT, OutputT> extends KeyedOperator<C
   public void acceptBatch(int port, byte[] bytes, int from, int to) throws Exception {
     records.open(bytes, from, to);
     while (records.next()) {
+      countElements(1);
       Instant timestamp = Instant.ofEpochMilli(records.timestamp());
       for (int i = 0; i < records.windows().size(); i++) {
         if (type.expiryOf(records.maxTimestampOf(i)) < watermark) {

@@ -37,6 +37,11 @@ public final class SlidingOperator<K, AccumT, OutputT> extends KeyedOperator<Sli
   /** Only for a spec that {@link #suits}. */
   public record Factory<K, OutputT>(GroupingSpec<K, OutputT> spec) implements OperatorFactory {
     @Override
+    public String describe() {
+      return "merges sliding windows from slices that they share";
+    }
+
+    @Override
     public Operator create(OperatorContext context) {
       return new SlidingOperator<>(spec, context);
     }
@@ -90,6 +95,7 @@ public final class SlidingOperator<K, AccumT, OutputT> extends KeyedOperator<Sli
   public void acceptBatch(int port, byte[] bytes, int from, int to) throws Exception {
     records.open(bytes, from, to);
     while (records.next()) {
+      countElements(1);
       if (records.windows() != lastWindows) {
         lastWindows = records.windows();
         lastRun = WindowRun.of(lastWindows);

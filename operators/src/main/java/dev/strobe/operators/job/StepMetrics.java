@@ -43,7 +43,7 @@ public final class StepMetrics {
   }
 
   /** Copies the present values, and returns the action that publishes them as committed. */
-  Runnable snapshot(long epoch) {
+  public Runnable snapshot(long epoch) {
     MetricsContainerImpl container = attempted;
     if (container == null) {
       return () -> {};

@@ -2,6 +2,7 @@ package dev.strobe.operators.job;
 
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
 
+import dev.strobe.execution.operator.Gauges;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import java.util.List;
@@ -28,7 +29,8 @@ public abstract class UserCodeOperator implements Operator {
   protected final StepMetrics metrics;
   private final MetricsSwitch metricsSwitch = MetricsSwitch.ofThisThread();
   private final int metricsIndex;
-  private long uncountedElements;
+  private long elements;
+  private long publishedElements;
 
   /** Metrics go under the transform's name, which a step that does only part of it may not bear. */
   protected UserCodeOperator(OperatorContext context, String transform) {
@@ -92,25 +94,31 @@ public abstract class UserCodeOperator implements Operator {
 
   /** Counts elements that the step has read or processed, for Beam's standard element count. */
   protected final void countElements(int count) {
-    uncountedElements += count;
+    elements += count;
+  }
+
+  protected final long elementCount() {
+    return elements;
+  }
+
+  @Override
+  public Gauges gauges() {
+    return new Gauges(elements, Gauges.UNKNOWN, Gauges.UNKNOWN);
   }
 
   private void publishElementCount() {
-    if (uncountedElements > 0) {
+    if (elements > publishedElements) {
       MetricName name =
           MonitoringInfoMetricName.named(
               MonitoringInfoConstants.Urns.ELEMENT_COUNT,
               Map.of(MonitoringInfoConstants.Labels.PTRANSFORM, context.name()));
-      metrics.attempted().getCounter(name).inc(uncountedElements);
-      uncountedElements = 0;
+      metrics.attempted().getCounter(name).inc(elements - publishedElements);
+      publishedElements = elements;
     }
   }
 
   /** Counts elements that came after their window had expired. */
-  protected final void countDropped(long elements) {
-    metrics
-        .attempted()
-        .getCounter(MetricName.named("strobe", "droppedDueToLateness"))
-        .inc(elements);
+  protected final void countDropped(long count) {
+    metrics.attempted().getCounter(MetricName.named("strobe", "droppedDueToLateness")).inc(count);
   }
 }

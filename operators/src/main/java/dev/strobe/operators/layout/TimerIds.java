@@ -13,6 +13,10 @@ public final class TimerIds {
     return (isFamily ? FAMILY : SINGLE) + declared;
   }
 
+  public static boolean isStored(String id) {
+    return id.startsWith(SINGLE) || id.startsWith(FAMILY);
+  }
+
   public static String declared(String stored) {
     return stored.substring((stored.startsWith(FAMILY) ? FAMILY : SINGLE).length());
   }

@@ -20,6 +20,11 @@ import org.apache.beam.sdk.values.KV;
 public final class AutoSharder<K, V> implements Operator, Receiver<Element<KV<K, V>>> {
   public record Factory() implements OperatorFactory {
     @Override
+    public String describe() {
+      return "chooses shards";
+    }
+
+    @Override
     public Operator create(OperatorContext context) {
       return new AutoSharder<>(context);
     }

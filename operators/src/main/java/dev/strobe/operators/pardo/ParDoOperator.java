@@ -15,6 +15,11 @@ public final class ParDoOperator<InputT, OutputT> extends UserCodeOperator
     implements Receiver<Element<InputT>>, SideInputs.User {
   public record Factory<InputT>(DoFnSpec<InputT> spec) implements OperatorFactory {
     @Override
+    public String describe() {
+      return "calls a DoFn";
+    }
+
+    @Override
     public Operator create(OperatorContext context) {
       return new ParDoOperator<>(spec, context);
     }

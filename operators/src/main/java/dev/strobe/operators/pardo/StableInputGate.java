@@ -24,6 +24,11 @@ import org.jspecify.annotations.Nullable;
 public final class StableInputGate<T> implements Operator, Receiver<Element<T>> {
   public record Factory<T>(ElementType<T> type) implements OperatorFactory {
     @Override
+    public String describe() {
+      return "holds elements until they are committed";
+    }
+
+    @Override
     public Operator create(OperatorContext context) {
       return new StableInputGate<>(context, type);
     }

@@ -40,6 +40,11 @@ public final class StatefulParDoOperator<K, V, OutputT> extends KeyedOperator<Ce
     implements Receiver<Element<KV<K, V>>>, SideInputs.User {
   public record Factory<K, V>(DoFnSpec<KV<K, V>> spec) implements OperatorFactory {
     @Override
+    public String describe() {
+      return "calls a DoFn with state or timers";
+    }
+
+    @Override
     public Operator create(OperatorContext context) {
       return new StatefulParDoOperator<>(
           spec, ((KvCoder<K, V>) spec.input().coder()).getKeyCoder(), context);

@@ -24,6 +24,11 @@ import org.joda.time.Instant;
 public final class WindowAssigner<T> extends UserCodeOperator implements Receiver<Element<T>> {
   public record Factory(WindowFn<?, ?> windowFn) implements OperatorFactory {
     @Override
+    public String describe() {
+      return "assigns windows";
+    }
+
+    @Override
     public Operator create(OperatorContext context) {
       return new WindowAssigner<>(SerializableUtils.clone(windowFn), context);
     }

@@ -40,7 +40,7 @@ public final class WindowExpiry {
   }
 
   /** The last watermark at which the window is alive. */
-  long of(BoundedWindow window) {
+  public long of(BoundedWindow window) {
     if (!window.equals(lastWindow)) {
       lastWindow = window;
       lastMaxTimestamp = window.maxTimestamp().getMillis();

@@ -1,5 +1,6 @@
 package dev.strobe.operators.sink;
 
+import dev.strobe.execution.operator.LastingFailure;
 import java.io.Serializable;
 
 /**

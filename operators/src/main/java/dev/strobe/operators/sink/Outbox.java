@@ -9,6 +9,7 @@ import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementCodec;
 import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.state.ElementBuffer;
 import dev.strobe.operators.state.Scan;
 import dev.strobe.operators.state.Table;
 import dev.strobe.state.ByteStore;

@@ -19,6 +19,11 @@ public final class SinkOperator<T> extends UserCodeOperator implements Receiver<
 
   public record Factory<T>(EpochSink<T> sink, Coder<T> coder) implements OperatorFactory {
     @Override
+    public String describe() {
+      return "delivers output once it is committed";
+    }
+
+    @Override
     public Operator create(OperatorContext context) {
       return new SinkOperator<>(SerializableUtils.clone(sink), coder, context);
     }

@@ -2,8 +2,10 @@ package dev.strobe.operators.source;
 
 import static dev.strobe.execution.operator.Time.NEVER;
 import static dev.strobe.execution.operator.Time.START_OF_TIME;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.strobe.execution.operator.Barrier;
+import dev.strobe.execution.operator.Gauges;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
@@ -36,6 +38,11 @@ public final class BoundedRead<T> extends UserCodeOperator {
     private static final int SPLITS_PER_TASK = 8;
 
     private static final long MAX_SPLIT_BYTES = 64 << 20;
+
+    @Override
+    public String describe() {
+      return "reads a bounded source";
+    }
 
     @Override
     public Operator create(OperatorContext context) {
@@ -171,6 +178,22 @@ public final class BoundedRead<T> extends UserCodeOperator {
   @Override
   public String describeHold() {
     return "bounded input that is still being read";
+  }
+
+  @Override
+  public Gauges gauges() {
+    int splits = Math.max(1, context.splits().size());
+    double left = unread.size() + (reader == null ? 0 : 1 - fractionConsumed(reader));
+    return new Gauges(elementCount(), Gauges.UNKNOWN, Math.max(0, 1 - left / splits));
+  }
+
+  private static double fractionConsumed(BoundedSource.BoundedReader<?> current) {
+    try {
+      return requireNonNullElse(current.getFractionConsumed(), 0.0);
+    } catch (RuntimeException e) {
+      // A job must not fail for being watched.
+      return 0;
+    }
   }
 
   private boolean isExhausted() {

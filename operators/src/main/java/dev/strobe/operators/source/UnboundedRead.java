@@ -5,6 +5,7 @@ import static dev.strobe.execution.operator.Time.NEVER;
 
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Clock;
+import dev.strobe.execution.operator.Gauges;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.Receiver;
 import dev.strobe.operators.element.Element;
@@ -218,9 +219,24 @@ final class UnboundedRead<T> extends UserCodeOperator {
 
   @Override
   public String describeHold() {
-    return ("split %d, which last had a record %d s ago (if it is idle, see"
-            + " --idleSplitTimeoutMillis)")
-        .formatted(saved.index(), (clock.ticks() - lastRecordAt) / 1000);
+    return "split %d, which last had a record %d s ago (if it is idle, see --idleSplitTimeoutMillis). Its last commit was at %s"
+        .formatted(saved.index(), (clock.ticks() - lastRecordAt) / 1000, saved.position());
+  }
+
+  @Override
+  public Gauges gauges() {
+    return new Gauges(elementCount(), backlogBytes(), Gauges.UNKNOWN);
+  }
+
+  private long backlogBytes() {
+    try {
+      return reader == null || !started
+          ? Gauges.UNKNOWN
+          : Math.max(Gauges.UNKNOWN, reader.getSplitBacklogBytes());
+    } catch (RuntimeException e) {
+      // A job must not fail for being watched.
+      return Gauges.UNKNOWN;
+    }
   }
 
   /** A sink in this task may keep the barrier waiting, just so that no more is read. */

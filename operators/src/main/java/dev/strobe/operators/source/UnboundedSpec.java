@@ -42,6 +42,11 @@ public record UnboundedSpec(
   }
 
   @Override
+  public String describe() {
+    return "reads an unbounded source, with a task for each split";
+  }
+
+  @Override
   public Operator create(OperatorContext context) {
     return context.splits().isEmpty() ? new Operator() {} : new UnboundedRead<>(this, context);
   }

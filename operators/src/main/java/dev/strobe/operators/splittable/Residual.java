@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
  *     the next job
  * @param truncated whether a drain has cut it down already
  */
-record Residual<InputT>(
+public record Residual<InputT>(
     Element<KV<InputT, KV<Object, Object>>> work,
     long watermark,
     long resumeAt,
     boolean truncated) {
-  static <InputT> Residual<InputT> of(Element<KV<InputT, KV<Object, Object>>> work) {
+  public static <InputT> Residual<InputT> of(Element<KV<InputT, KV<Object, Object>>> work) {
     return new Residual<>(work, work.getTimestamp().getMillis(), 0, false);
   }
 

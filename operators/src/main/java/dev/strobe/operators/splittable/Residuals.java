@@ -30,9 +30,9 @@ import org.jspecify.annotations.Nullable;
  * unique id (see {@link UniqueIds}): element, long watermark, long resume time, boolean truncated
  * </pre>
  */
-final class Residuals<InputT> {
+public final class Residuals<InputT> {
   /** One restriction's place, for as long as anything remains of it. */
-  static final class Slot<InputT> {
+  public static final class Slot<InputT> {
     private Residual<InputT> residual;
     private long hold;
     private long order;
@@ -43,7 +43,7 @@ final class Residuals<InputT> {
       this.residual = residual;
     }
 
-    Residual<InputT> residual() {
+    public Residual<InputT> residual() {
       return residual;
     }
   }
@@ -59,13 +59,13 @@ final class Residuals<InputT> {
   private final Set<Slot<InputT>> unsaved = new LinkedHashSet<>();
   private long nextOrder;
 
-  Residuals(OperatorContext context, ElementType<KV<InputT, KV<Object, Object>>> type) {
+  public Residuals(OperatorContext context, ElementType<KV<InputT, KV<Object, Object>>> type) {
     this.context = context;
     this.codec = new ElementCodec<>(type);
     this.ids = new UniqueIds(context.epochs());
   }
 
-  void restore(boolean dueAtOnce) {
+  public void restore(boolean dueAtOnce) {
     for (Scan scan = Scan.of(context.store(), Table.RECORDS.prefix()); scan.hasNext(); ) {
       ByteStore.Entry entry = scan.next();
       ByteSource in = new ByteSource(entry.value());
@@ -78,7 +78,7 @@ final class Residuals<InputT> {
     unsaved.clear();
   }
 
-  Slot<InputT> add(Residual<InputT> residual) {
+  public Slot<InputT> add(Residual<InputT> residual) {
     Slot<InputT> slot = new Slot<>(residual);
     slot.hold = Math.min(residual.watermark(), END_OF_TIME - 1);
     holds.add(slot.hold);
@@ -88,19 +88,19 @@ final class Residuals<InputT> {
   }
 
   /** Takes the next slot to run. It stays held and saved until {@link #update} says otherwise. */
-  @Nullable Slot<InputT> takeDue(long now) {
+  public @Nullable Slot<InputT> takeDue(long now) {
     return nextDueAt() <= now ? queue.poll() : null;
   }
 
   /** Takes every slot that is waiting for its turn. */
-  List<Slot<InputT>> takeAll() {
+  public List<Slot<InputT>> takeAll() {
     List<Slot<InputT>> all = new ArrayList<>(queue);
     queue.clear();
     return all;
   }
 
   /** Records what remains of a slot that was taken, and says whether anything does. */
-  boolean update(Slot<InputT> slot, @Nullable Residual<InputT> rest) {
+  public boolean update(Slot<InputT> slot, @Nullable Residual<InputT> rest) {
     if (rest == null) {
       holds.remove(slot.hold);
       unsaved.remove(slot);
@@ -115,7 +115,7 @@ final class Residuals<InputT> {
     return true;
   }
 
-  void enqueue(Slot<InputT> slot) {
+  public void enqueue(Slot<InputT> slot) {
     slot.order = nextOrder++;
     queue.add(slot);
   }
@@ -129,19 +129,19 @@ final class Residuals<InputT> {
     }
   }
 
-  long nextDueAt() {
+  public long nextDueAt() {
     return queue.isEmpty() ? NEVER : queue.element().residual.resumeAt();
   }
 
-  int queued() {
+  public int queued() {
     return queue.size();
   }
 
-  long hold() {
+  public long hold() {
     return holds.earliest();
   }
 
-  void save() {
+  public void save() {
     for (Slot<InputT> slot : unsaved) {
       if (slot.key == null) {
         slot.keyGroup = spreadKeyGroup(slot.order);

@@ -55,6 +55,7 @@ abstract class SplittableOperator<InputT, OutputT> extends UserCodeOperator
   }
 
   final void emit(int port, Element<?> element) {
+    countElements(1);
     ports.get(port).accept(element);
   }
 

@@ -29,6 +29,11 @@ public record SplittableSpec<InputT>(
   }
 
   @Override
+  public String describe() {
+    return "runs a splittable DoFn";
+  }
+
+  @Override
   public Operator create(OperatorContext context) {
     return switch (runs) {
       case BOUNDED, RATIONED -> new BoundedSplittable<>(this, context);

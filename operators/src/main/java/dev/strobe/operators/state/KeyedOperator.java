@@ -8,6 +8,7 @@ import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorTime;
 import dev.strobe.operators.job.UserCodeOperator;
 import java.util.List;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 
 /** An operator whose state is rows in a {@link RowCache}. It wakes each row when its time comes. */
 public abstract class KeyedOperator<R extends StateRow> extends UserCodeOperator {
@@ -156,9 +157,17 @@ public abstract class KeyedOperator<R extends StateRow> extends UserCodeOperator
   @Override
   public String describeHold() {
     Due due = rows.earliest(Due.HOLD) < rows.earliest(Due.EVENT_TIME) ? Due.HOLD : Due.EVENT_TIME;
-    return rows.earliest(due) == NEVER
-        ? "an open bundle"
-        : "a timer or an unfired pane of key group " + rows.first(due).keyGroup();
+    long hold = rows.earliest(due);
+    if (hold > time.outputWatermark()) {
+      return "an open bundle";
+    }
+    // The key itself is the user's data, and this goes to logs.
+    StateRow row = rows.first(due);
+    return "%s, of a key in group %d%s"
+        .formatted(
+            row.describeHoldAt(hold),
+            row.keyGroup(),
+            row.window() instanceof IntervalWindow window ? " and the window " + window : "");
   }
 
   @Override

@@ -51,6 +51,11 @@ public abstract class StateRow {
   /** The row's earliest time of that kind, or {@code NEVER}. */
   protected abstract long timeOf(Due due);
 
+  /** Tells a user what in the row holds the watermark at that time. */
+  protected String describeHoldAt(long time) {
+    return "an unfired pane";
+  }
+
   /** An empty row is forgotten. */
   protected abstract boolean isEmpty();
 

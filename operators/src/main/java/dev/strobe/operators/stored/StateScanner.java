@@ -72,6 +72,13 @@ public final class StateScanner {
     }
   }
 
+  /** Goes straight to one encoded key of a step that has rows. */
+  public static void scanKey(Layout layout, ByteStore store, byte[] key, Visitor visitor) {
+    StateScanner scanner = new StateScanner(layout, store, visitor);
+    Scan.of(store, RowKey.prefixOf(key, Table.ROWS)).forEachRemaining(scanner::visitRow);
+    Scan.of(store, Table.RECORDS.prefix()).forEachRemaining(scanner::visitHistory);
+  }
+
   private void visitRow(ByteStore.Entry stored) {
     RowKey id = RowKey.of(stored);
     if (!visitor.wantsKey(id.key())) {

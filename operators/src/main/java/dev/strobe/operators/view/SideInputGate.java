@@ -36,6 +36,11 @@ public final class SideInputGate<T> extends UserCodeOperator
       String transform, ElementType<T> type, List<ViewSpec> views, boolean keyed)
       implements OperatorFactory {
     @Override
+    public String describe() {
+      return "holds elements until their side inputs are ready";
+    }
+
+    @Override
     public Operator create(OperatorContext context) {
       return new SideInputGate<>(SerializableUtils.clone(this), context);
     }

@@ -1,6 +1,7 @@
 package dev.strobe.operators.view;
 
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
+import static java.util.Objects.requireNonNull;
 
 import dev.strobe.execution.operator.OperatorTime;
 import dev.strobe.operators.element.ByteSource;
@@ -120,6 +121,23 @@ public final class SideInputs implements SideInputReader {
   public <T> @Nullable T forMainWindow(PCollectionView<T> view, BoundedWindow mainWindow) {
     Source source = sourceOf(view);
     return read(source, source.spec().windowMapping().getSideInputWindow(mainWindow));
+  }
+
+  /** Reads a view by its tag, in one of its own windows. */
+  public @Nullable Object inWindow(String tag, BoundedWindow window) {
+    return read(requireNonNull(byTag.get(tag), tag), window);
+  }
+
+  /**
+   * Changes whenever the view does in any window, and is the same in all tasks that have the same
+   * contents.
+   */
+  public long versionOf(String tag) {
+    long combined = ViewContents.NO_VERSION;
+    for (Version version : requireNonNull(byTag.get(tag), tag).windows().values()) {
+      combined ^= version.contents.version();
+    }
+    return combined;
   }
 
   @Override

@@ -47,6 +47,11 @@ public final class ViewPublisher<T> implements Operator, Receiver<Element<KV<Voi
   public record Factory<T>(ElementType<T> type, boolean latestOnly, List<Reader> readers)
       implements OperatorFactory {
     @Override
+    public String describe() {
+      return "sends a side input to every task";
+    }
+
+    @Override
     public Operator create(OperatorContext context) {
       return new ViewPublisher<>(this, context);
     }

@@ -7,7 +7,9 @@ import dev.strobe.execution.epoch.Tasks;
 import dev.strobe.execution.job.MachineLost;
 import dev.strobe.execution.task.Command;
 import dev.strobe.execution.task.TaskId;
+import dev.strobe.execution.task.TaskReading;
 import dev.strobe.spark.adapter.Peer;
+import dev.strobe.spark.adapter.Request;
 import dev.strobe.spark.protocol.Home;
 import dev.strobe.spark.protocol.ToExecutor;
 import java.util.ArrayList;
@@ -32,7 +34,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Directory implements Tasks {
   private static final Logger LOG = LoggerFactory.getLogger(Directory.class);
-  private static final long LOCATE_SECONDS = 2;
+  private static final long ANSWER_SECONDS = 2;
   private static final long TEARDOWN_MILLIS = 30_000;
 
   private final List<Integer> taskCounts;
@@ -192,16 +194,26 @@ final class Directory implements Tasks {
 
   @Override
   public List<String> whereabouts() {
-    List<CompletableFuture<List<String>>> replies =
+    return askAround(new ToExecutor.Locate());
+  }
+
+  @Override
+  public List<TaskReading> read() {
+    return askAround(new ToExecutor.Read());
+  }
+
+  /** Leaves out the executors that do not answer soon. */
+  private <T> List<T> askAround(Request<List<T>> question) {
+    List<CompletableFuture<List<T>>> replies =
         executors().stream()
-            .map(executor -> executor.ask(new ToExecutor.Locate()))
+            .map(executor -> executor.ask(question))
             .map(
                 reply ->
                     reply
-                        .completeOnTimeout(List.of(), LOCATE_SECONDS, TimeUnit.SECONDS)
+                        .completeOnTimeout(List.of(), ANSWER_SECONDS, TimeUnit.SECONDS)
                         .exceptionally(
                             failure -> {
-                              LOG.debug("An executor did not say where its tasks are", failure);
+                              LOG.debug("An executor did not answer {}", question, failure);
                               return List.of();
                             }))
             .toList();

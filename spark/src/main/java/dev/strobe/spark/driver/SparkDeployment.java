@@ -112,7 +112,8 @@ final class SparkDeployment implements Deployment {
             directory,
             scheduler,
             settings.pacing(plan).withCostlyEpochs(),
-            new Coordinator.Environment(host.clock(), commits, host.committer(), host.wakeUp()));
+            new Coordinator.Environment(
+                host.clock(), commits, host.committer(), host.wakeUp(), host.journal()));
     this.desk = new Desk(setup, directory, checkpoint, this::post);
     this.mailbox = new Mailbox(runner.attempt(), desk);
     this.watch = spark.whenExecutorIsLost(this::lose);

@@ -7,6 +7,7 @@ import dev.strobe.execution.task.TaskSpec;
 import dev.strobe.spark.adapter.Envelope;
 import dev.strobe.spark.adapter.SparkTask;
 import dev.strobe.spark.adapter.Work;
+import dev.strobe.spark.protocol.EpochResult;
 import dev.strobe.spark.protocol.Home;
 import dev.strobe.spark.protocol.ShuffleLayout;
 import java.util.ArrayList;

@@ -9,6 +9,7 @@ import dev.strobe.execution.task.Command;
 import dev.strobe.execution.task.StepReport;
 import dev.strobe.execution.task.TaskEvent;
 import dev.strobe.execution.task.TaskId;
+import dev.strobe.execution.task.TaskReading;
 import dev.strobe.execution.task.TaskSlot;
 import dev.strobe.execution.task.TaskSpec;
 import dev.strobe.operators.job.JobMetrics;
@@ -120,6 +121,10 @@ final class Resident {
 
   @Nullable String whereabouts() {
     return slot.whereabouts();
+  }
+
+  @Nullable TaskReading read() {
+    return slot.read();
   }
 
   void cancel() {

@@ -131,6 +131,10 @@ final class Worker implements Mailbox.Handler {
     if (request instanceof ToExecutor.Measure) {
       return CompletableFuture.completedFuture(readMetrics(metrics.keySet(), Long.MIN_VALUE));
     }
+    if (request instanceof ToExecutor.Read) {
+      return CompletableFuture.completedFuture(
+          residents.values().stream().map(Resident::read).filter(Objects::nonNull).toList());
+    }
     if (request instanceof ToExecutor.Locate) {
       return CompletableFuture.completedFuture(
           residents.values().stream().map(Resident::whereabouts).filter(Objects::nonNull).toList());

@@ -2,6 +2,7 @@ package dev.strobe.spark.protocol;
 
 import dev.strobe.execution.task.TaskEvent;
 import dev.strobe.spark.adapter.Request;
+import dev.strobe.state.DataNames;
 import dev.strobe.state.format.FileId;
 import dev.strobe.state.format.FileKind;
 import java.io.Serializable;

@@ -1,6 +1,7 @@
 package dev.strobe.spark.protocol;
 
 import dev.strobe.execution.task.Command;
+import dev.strobe.execution.task.TaskReading;
 import dev.strobe.operators.job.MetricsReading;
 import dev.strobe.operators.source.SplitWatermarks;
 import dev.strobe.spark.adapter.Request;
@@ -37,6 +38,9 @@ public final class ToExecutor {
 
   /** Asks which user code the tasks are in. */
   public record Locate() implements Request<List<String>> {}
+
+  /** Asks how the tasks are getting on. */
+  public record Read() implements Request<List<TaskReading>> {}
 
   /** Ends the attempt there. The reply has every task's last metrics. */
   public record Close() implements Request<Map<Long, MetricsReading>> {}

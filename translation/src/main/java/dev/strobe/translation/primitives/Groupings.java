@@ -15,7 +15,6 @@ import org.apache.beam.sdk.values.KV;
 
 /** Translates GroupByKey and Combine. */
 final class Groupings {
-  private static final String JAVA_COMBINE_FN = "beam:combinefn:javasdk:v1";
 
   /** The function behind View.asSingleton, which throws when it meets a second element. */
   private static final String SINGLETON_FN = View.class.getName() + "$SingletonCombineFn";
@@ -28,7 +27,7 @@ final class Groupings {
       return RunnerApi.CombinePayload.parseFrom(primitive.payload())
           .getCombineFn()
           .getUrn()
-          .equals(JAVA_COMBINE_FN);
+          .equals(Translators.JAVA_COMBINE_FN_URN);
     } catch (IOException e) {
       return false;
     }

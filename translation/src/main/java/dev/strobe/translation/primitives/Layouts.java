@@ -23,7 +23,7 @@ import org.apache.beam.sdk.transforms.reflect.DoFnSignature;
 import org.apache.beam.sdk.transforms.reflect.DoFnSignatures;
 
 /** The {@link Layout} of each kind of step that has state. */
-final class Layouts {
+public final class Layouts {
   private Layouts() {}
 
   /** Elements that wait for a DoFn with state are kept by key. */
@@ -35,7 +35,7 @@ final class Layouts {
         elements("elements", type));
   }
 
-  static Layout ofResiduals(ElementType<?> work) {
+  public static Layout ofResiduals(ElementType<?> work) {
     return Layout.of(
         Layout.Kind.RESIDUALS, null, Windowing.ofElements(work), elements("restrictions", work));
   }

@@ -38,6 +38,16 @@ final class Plumbing {
   }
 
   static void reshuffle(Primitive primitive, Translation translation) throws IOException {
+    redistribute(primitive, translation, ExchangeWriter.Routing.BY_KEY);
+  }
+
+  static void spread(Primitive primitive, Translation translation) throws IOException {
+    redistribute(primitive, translation, ExchangeWriter.Routing.ROUND_ROBIN);
+  }
+
+  private static void redistribute(
+      Primitive primitive, Translation translation, ExchangeWriter.Routing routing)
+      throws IOException {
     Translation.Flow<Object> input = translation.flow(primitive.input());
     if (translation.settings.stableReshuffle()) {
       input = translation.stabilize(primitive.name(), input);
@@ -45,7 +55,7 @@ final class Plumbing {
     Translation.Flow<Object> shuffled =
         TimedReads.encloses(primitive)
             ? TimedReads.widen(translation, primitive.name(), input)
-            : translation.shuffle(primitive.name(), input, ExchangeWriter.Routing.BY_KEY);
+            : translation.shuffle(primitive.name(), input, routing);
     translation.produce(primitive.output(), shuffled.producers());
   }
 }

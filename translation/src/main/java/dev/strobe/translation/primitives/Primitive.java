@@ -26,12 +26,12 @@ public record Primitive(RunnerApi.PTransform transform, List<RunnerApi.PTransfor
   }
 
   /** The id of its only input. */
-  String input() {
+  public String input() {
     return transform.getInputsMap().values().iterator().next();
   }
 
   /** The id of its only output. */
-  String output() {
+  public String output() {
     return transform.getOutputsMap().values().iterator().next();
   }
 }

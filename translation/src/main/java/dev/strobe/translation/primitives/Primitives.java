@@ -9,21 +9,24 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
 
 /** Opens a pipeline's composites, down to the transforms that have a translator or no parts. */
 public final class Primitives {
   private final RunnerApi.Components components;
+  private final Predicate<Primitive> takenWhole;
   private final Map<String, Primitive> producers = new HashMap<>();
   private final List<Primitive> found = new ArrayList<>();
 
-  private Primitives(RunnerApi.Components components) {
+  private Primitives(RunnerApi.Components components, Predicate<Primitive> takenWhole) {
     this.components = components;
+    this.takenWhole = takenWhole;
   }
 
   /** The pipeline's primitives, each after those that produce its inputs. */
-  public static List<Primitive> of(RunnerApi.Pipeline pipeline) {
-    Primitives primitives = new Primitives(pipeline.getComponents());
+  public static List<Primitive> of(RunnerApi.Pipeline pipeline, Predicate<Primitive> takenWhole) {
+    Primitives primitives = new Primitives(pipeline.getComponents(), takenWhole);
     pipeline.getRootTransformIdsList().forEach(id -> primitives.open(id, List.of()));
     Set<Primitive> visited = Collections.newSetFromMap(new IdentityHashMap<>());
     List<Primitive> sorted = new ArrayList<>();
@@ -34,11 +37,11 @@ public final class Primitives {
   private void open(String id, List<RunnerApi.PTransform> enclosing) {
     RunnerApi.PTransform transform = components.getTransformsOrThrow(id);
     Primitive primitive = new Primitive(transform, enclosing);
-    if (transform.getSubtransformsCount() > 0 && !Translators.takesWhole(primitive)) {
+    if (transform.getSubtransformsCount() > 0 && !takenWhole.test(primitive)) {
       List<RunnerApi.PTransform> deeper = new ArrayList<>(enclosing);
       deeper.add(transform);
       transform.getSubtransformsList().forEach(part -> open(part, deeper));
-    } else if (Translators.takesWhole(primitive) || !onlyPassesOn(transform)) {
+    } else if (takenWhole.test(primitive) || !onlyPassesOn(transform)) {
       found.add(primitive);
       transform.getOutputsMap().values().forEach(output -> producers.put(output, primitive));
     }

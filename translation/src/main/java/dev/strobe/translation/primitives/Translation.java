@@ -19,7 +19,6 @@ import java.util.Map;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.windowing.DefaultTrigger;
-import org.apache.beam.sdk.util.construction.RehydratedComponents;
 import org.apache.beam.sdk.values.WindowingStrategy;
 
 /** What translators share: the pipeline's components, the graph so far, and who produces what. */
@@ -40,13 +39,19 @@ public final class Translation {
   final PlanSettings settings;
   final Views views = new Views(this);
   private final RunnerApi.Components components;
-  private final RehydratedComponents rehydrated;
+  private final Types types;
+  private final Map<String, ForeignStage> foreignStages;
   private final Graph graph = new Graph();
   private final Map<String, List<Node.Port>> producers = new HashMap<>();
 
-  public Translation(RunnerApi.Components components, Plan.Kind kind, PlanSettings settings) {
+  public Translation(
+      RunnerApi.Components components,
+      Map<String, ForeignStage> foreignStages,
+      Plan.Kind kind,
+      PlanSettings settings) {
     this.components = components;
-    this.rehydrated = RehydratedComponents.forComponents(components);
+    this.types = new Types(components);
+    this.foreignStages = foreignStages;
     this.kind = kind;
     this.settings = settings;
   }
@@ -82,20 +87,15 @@ public final class Translation {
   }
 
   <T> ElementType<T> typeOf(String collection) throws IOException {
-    RunnerApi.PCollection proto = components.getPcollectionsOrThrow(collection);
-    String strategyId = proto.getWindowingStrategyId();
-    // Beam forgets this on the way back from the proto, and would merge windows a second time.
-    boolean alreadyMerged =
-        components.getWindowingStrategiesOrThrow(strategyId).getMergeStatus()
-            == RunnerApi.MergeStatus.Enum.ALREADY_MERGED;
-    return new ElementType<>(
-        coder(proto.getCoderId()),
-        rehydrated.getWindowingStrategy(strategyId).withAlreadyMerged(alreadyMerged));
+    return types.of(collection);
   }
 
-  @SuppressWarnings("unchecked") // The pipeline was type-checked when it was built.
   <T> Coder<T> coder(String id) throws IOException {
-    return (Coder<T>) rehydrated.getCoder(id);
+    return types.coder(id);
+  }
+
+  ForeignStage foreignStage(String name) {
+    return requireNonNull(foreignStages.get(name), name);
   }
 
   boolean isBounded(String collection) {

@@ -25,18 +25,25 @@ public final class Translators {
     void translate(Primitive primitive, Translation translation) throws IOException;
   }
 
+  /** A reshuffle of elements that have no key. */
+  public static final String SPREAD_URN = "strobe:transform:spread:v1";
+
+  public static final String JAVA_COMBINE_FN_URN = "beam:combinefn:javasdk:v1";
+
   private static final Map<String, Translator> BY_URN =
-      Map.of(
-          IMPULSE_TRANSFORM_URN, Sources::impulse,
-          READ_TRANSFORM_URN, Sources::read,
-          TEST_STREAM_TRANSFORM_URN, Sources::testStream,
-          PAR_DO_TRANSFORM_URN, ParDos::parDo,
-          GROUP_BY_KEY_TRANSFORM_URN, Groupings::groupByKey,
-          COMBINE_PER_KEY_TRANSFORM_URN, Groupings::combinePerKey,
-          ASSIGN_WINDOWS_TRANSFORM_URN, Plumbing::assignWindows,
-          FLATTEN_TRANSFORM_URN, Plumbing::flatten,
-          RESHUFFLE_URN, Plumbing::reshuffle,
-          REDISTRIBUTE_BY_KEY_URN, Plumbing::reshuffle);
+      Map.ofEntries(
+          Map.entry(IMPULSE_TRANSFORM_URN, Sources::impulse),
+          Map.entry(READ_TRANSFORM_URN, Sources::read),
+          Map.entry(TEST_STREAM_TRANSFORM_URN, Sources::testStream),
+          Map.entry(PAR_DO_TRANSFORM_URN, ParDos::parDo),
+          Map.entry(GROUP_BY_KEY_TRANSFORM_URN, Groupings::groupByKey),
+          Map.entry(COMBINE_PER_KEY_TRANSFORM_URN, Groupings::combinePerKey),
+          Map.entry(ASSIGN_WINDOWS_TRANSFORM_URN, Plumbing::assignWindows),
+          Map.entry(FLATTEN_TRANSFORM_URN, Plumbing::flatten),
+          Map.entry(RESHUFFLE_URN, Plumbing::reshuffle),
+          Map.entry(REDISTRIBUTE_BY_KEY_URN, Plumbing::reshuffle),
+          Map.entry(SPREAD_URN, Plumbing::spread),
+          Map.entry(ForeignStage.URN, ForeignStage::translate));
 
   private Translators() {}
 
@@ -58,14 +65,13 @@ public final class Translators {
   public static void refuse(List<String> problems) {
     if (!problems.isEmpty()) {
       throw new UnsupportedOperationException(
-          "Strobe cannot run this pipeline. Express these transforms with Beam's standard ones in"
-              + " Java:\n  "
+          "Strobe cannot run this pipeline. Express these transforms with Beam's standard ones:\n  "
               + String.join("\n  ", problems));
     }
   }
 
   /** Whether the transform is translated as it is, even if it has parts. */
-  static boolean takesWhole(Primitive primitive) {
+  public static boolean takesWhole(Primitive primitive) {
     return switch (primitive.urn()) {
       case COMBINE_PER_KEY_TRANSFORM_URN -> Groupings.hasJavaCombineFn(primitive);
       case RESHUFFLE_URN, REDISTRIBUTE_BY_KEY_URN -> true;
@@ -80,7 +86,8 @@ public final class Translators {
           .formatted(primitive.name(), primitive.urn());
     }
     if (primitive.urn().equals(PAR_DO_TRANSFORM_URN) && !ParDos.hasJavaDoFn(primitive)) {
-      return "\"%s\" has a DoFn that is not written in Java".formatted(primitive.name());
+      return "\"%s\" has a DoFn that is not written in Java, which needs dev.strobe:strobe-portable"
+          .formatted(primitive.name());
     }
     return null;
   }

@@ -67,19 +67,27 @@ final class Views {
       WindowMappingFn<?> mapping =
           PCollectionViewTranslation.windowMappingFnFromProto(
               entry.getValue().getWindowMappingFn());
-      boolean latestOnly =
-          viewFn instanceof PCollectionViews.IsSingletonView && translation.mayRefire(collection);
-      Identity identity = new Identity(collection, latestOnly);
-      Published view = published.get(identity);
-      if (view == null) {
-        view = publish(identity);
-        published.put(identity, view);
-      }
-      ElementType<?> type = translation.typeOf(collection);
-      uses.add(
-          new Use(new ViewSpec(entry.getKey(), view.node().name(), type, viewFn, mapping), view));
+      boolean singleton = viewFn instanceof PCollectionViews.IsSingletonView;
+      uses.add(use(entry.getKey(), collection, viewFn, mapping, singleton));
     }
     return uses;
+  }
+
+  Use use(
+      String tag,
+      String collection,
+      ViewFn<?, ?> viewFn,
+      WindowMappingFn<?> mapping,
+      boolean singleton)
+      throws IOException {
+    Identity identity = new Identity(collection, singleton && translation.mayRefire(collection));
+    Published view = published.get(identity);
+    if (view == null) {
+      view = publish(identity);
+      published.put(identity, view);
+    }
+    ElementType<?> type = translation.typeOf(collection);
+    return new Use(new ViewSpec(tag, view.node().name(), type, viewFn, mapping), view);
   }
 
   /** Adds the step, behind a gate if it reads any views. */

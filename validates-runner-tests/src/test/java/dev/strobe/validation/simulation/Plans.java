@@ -50,7 +50,8 @@ final class Plans {
         .apply(Flatten.pCollections())
         .apply(ParDo.of(new AddRandomId()))
         .apply(ParDo.of(new Deliver()));
-    return Planner.plan(pipeline, new PlanSettings(true, false, true, true, false, null));
+    return Planner.plan(
+        Planner.toProto(pipeline), new PlanSettings(true, false, true, true, false, null));
   }
 
   static final class Describe extends DoFn<KV<Integer, Long>, String> {

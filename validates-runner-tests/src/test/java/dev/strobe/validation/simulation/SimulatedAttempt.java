@@ -1,5 +1,6 @@
 package dev.strobe.validation.simulation;
 
+import dev.strobe.execution.epoch.Journal;
 import dev.strobe.execution.job.JobSettings;
 import dev.strobe.execution.local.Assembly;
 import dev.strobe.execution.operator.CommitNotice;
@@ -88,7 +89,8 @@ final class SimulatedAttempt implements TaskLauncher {
             stores,
             services,
             scratch,
-            new Assembly.Host(world, this, this::startCommit, Runnable::run, () -> {}));
+            new Assembly.Host(
+                world, this, this::startCommit, Runnable::run, () -> {}, new Journal(world)));
   }
 
   @Override

@@ -36,7 +36,12 @@ final class BeamTestCatalog {
   }
 
   static List<String> excludedNames() throws IOException {
-    try (InputStream list = BeamTestCatalog.class.getResourceAsStream("/excluded-beam-tests.tsv")) {
+    return namesIn("/excluded-beam-tests.tsv");
+  }
+
+  /** The first column of a list of tests and reasons. */
+  static List<String> namesIn(String resource) throws IOException {
+    try (InputStream list = BeamTestCatalog.class.getResourceAsStream(resource)) {
       return new String(list.readAllBytes(), UTF_8)
           .lines()
           .filter(line -> !line.startsWith("#"))

@@ -52,10 +52,16 @@ abstract class ValidatesRunnerSuite {
     return "";
   }
 
+  /** The tests that this configuration cannot pass, for a cause outside Strobe. */
+  List<String> knownFailures() throws IOException {
+    return List.of();
+  }
+
   List<BeamTestCase> selectedTests() throws Exception {
+    List<String> failing = knownFailures();
     Pattern pattern = Pattern.compile(selection);
     return BeamTestCatalog.runnable().stream()
-        .filter(test -> pattern.matcher(test.name()).find())
+        .filter(test -> pattern.matcher(test.name()).find() && !failing.contains(test.name()))
         .toList();
   }
 
@@ -68,9 +74,11 @@ abstract class ValidatesRunnerSuite {
   }
 
   @AfterAll
-  void requireEveryPass() {
+  void requireEveryPass() throws IOException {
     if (selection.isEmpty() || selection.equals(".")) {
-      assertThat(passed.size()).as("tests passed").isGreaterThanOrEqualTo(REQUIRED_PASSES);
+      assertThat(passed.size())
+          .as("tests passed")
+          .isGreaterThanOrEqualTo(REQUIRED_PASSES - knownFailures().size());
     }
   }
 }

@@ -4,6 +4,7 @@ import dev.strobe.examples.cli.CtrlC;
 import dev.strobe.examples.cli.Example;
 import dev.strobe.examples.cli.UsageException;
 import dev.strobe.examples.fraud.FraudOptions;
+import dev.strobe.runner.StrobeOptions;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.time.Duration;
@@ -11,6 +12,7 @@ import java.time.temporal.ChronoUnit;
 
 /** The {@code fraud} command: the job on the user's Kafka, or else the {@link Demo}. */
 public final class FraudExample implements Example<FraudOptions> {
+  private static final Duration WATCHED_DEMO_DURATION = Duration.ofMinutes(10);
   private static final Duration DEMO_DURATION = Duration.ofSeconds(20);
 
   @Override
@@ -31,7 +33,11 @@ public final class FraudExample implements Example<FraudOptions> {
     Topics.checkNames(options);
     try (CtrlC ctrlC = CtrlC.intercept()) {
       if (options.getBootstrapServers() == null) {
-        new Demo(options, ctrlC, out).run(duration(options, DEMO_DURATION));
+        Duration byDefault =
+            options.as(StrobeOptions.class).getConsolePort() == null
+                ? DEMO_DURATION
+                : WATCHED_DEMO_DURATION;
+        new Demo(options, ctrlC, out).run(duration(options, byDefault));
       } else {
         runOnUsersKafka(options, duration(options, ChronoUnit.FOREVER.getDuration()), ctrlC, out);
       }

@@ -4,6 +4,7 @@ import dev.strobe.examples.cli.CommandLine;
 import dev.strobe.examples.cli.CtrlC;
 import dev.strobe.examples.fraud.FraudOptions;
 import dev.strobe.examples.fraud.FraudPipeline;
+import dev.strobe.runner.StrobeOptions;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.time.Duration;
@@ -22,32 +23,40 @@ final class FraudJob implements AutoCloseable {
 
   private final PipelineResult result;
   private final boolean resumable;
+  private final boolean hasConsole;
   private final CtrlC ctrlC;
 
-  private FraudJob(PipelineResult result, boolean resumable, CtrlC ctrlC) {
+  private FraudJob(PipelineResult result, FraudOptions options, CtrlC ctrlC) {
     this.result = result;
-    this.resumable = resumable;
+    this.resumable = options.getCheckpointLocation() != null;
+    this.hasConsole = options.as(StrobeOptions.class).getConsolePort() != null;
     this.ctrlC = ctrlC;
   }
 
   static FraudJob start(FraudOptions options, CtrlC ctrlC) {
     options.setBlockOnRun(false);
     PipelineResult result = CommandLine.submit(FraudPipeline.create(options));
-    return new FraudJob(result, options.getCheckpointLocation() != null, ctrlC);
+    return new FraudJob(result, options, ctrlC);
   }
 
   void runFor(Duration duration) {
     runUntil(() -> false, duration);
   }
 
-  /** Waits for a condition, the limit or Ctrl-C. Throws the job's failure if it has one. */
+  /**
+   * Waits for a condition, the limit, Ctrl-C or an end through the console. Throws the job's
+   * failure if it has one.
+   */
   void runUntil(BooleanSupplier condition, Duration limit) {
     long start = System.nanoTime();
     while (!ctrlC.pressed()
         && !condition.getAsBoolean()
         && Duration.ofNanos(System.nanoTime() - start).compareTo(limit) < 0) {
       PipelineResult.State state = result.waitUntilFinish(TICK);
-      if (state != null && state.isTerminal() && !ctrlC.pressed()) {
+      if (state != null && state.isTerminal()) {
+        if (ctrlC.pressed() || hasConsole) {
+          return;
+        }
         throw new IllegalStateException("The job ended by itself, as " + state);
       }
     }

@@ -17,6 +17,11 @@ public final class BrokerClasspath {
 
   /** The classpath on which {@link #MAIN_CLASS} runs. */
   public static String read() throws IOException {
+    // The distribution archive has its own copies.
+    String given = System.getProperty("strobe.brokerClasspath");
+    if (given != null) {
+      return given;
+    }
     try (InputStream jars = BrokerClasspath.class.getResourceAsStream("classpath.txt")) {
       if (jars == null) {
         throw new IOException("The list of the broker's jars is missing. Build with ./mvnw.");

@@ -1,0 +1,128 @@
+package dev.strobe.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.strobe.console.Token;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Parameters;
+
+/** The way to a running job's console. */
+@SuppressWarnings("NullAway.Init") // Set by picocli.
+final class ConsoleClient {
+  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final int UNAUTHORIZED = 401;
+  private static final int SERVER_ERROR = 500;
+
+  @Parameters(
+      index = "0",
+      paramLabel = "CONSOLE",
+      description = "The job's --consolePort, HOST:PORT, or its console's URL.")
+  private String address;
+
+  JsonNode get(String route) throws InterruptedException {
+    return send(request(route).timeout(PATIENCE).build());
+  }
+
+  /** Waits for the reply without limit. */
+  JsonNode post(String route, @Nullable String givenToken) throws InterruptedException {
+    return send(
+        request(route)
+            .header("Authorization", "Bearer " + token(givenToken))
+            .POST(HttpRequest.BodyPublishers.noBody())
+            .build());
+  }
+
+  private String token(@Nullable String given) {
+    URI base = base();
+
+    return Optional.ofNullable(given)
+        .or(Token::fromEnvironment)
+        .or(() -> isThisMachine(base.getHost()) ? Token.savedFor(base.getPort()) : Optional.empty())
+        .map(Token::checked)
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "This needs the console's token, and no job of yours on this machine has left one for %s. Set %s, or pass --token."
+                        .formatted(base, Token.VARIABLE)));
+  }
+
+  private static boolean isThisMachine(String host) {
+    try {
+      InetAddress address = InetAddress.getByName(host);
+      return address.isLoopbackAddress()
+          || java.net.NetworkInterface.getByInetAddress(address) != null;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private HttpRequest.Builder request(String route) {
+    return HttpRequest.newBuilder(URI.create(base() + "/api/v1/" + route));
+  }
+
+  private URI base() {
+    String url = address.matches("\\d+") ? "127.0.0.1:" + address : address;
+    try {
+      URI uri =
+          new URI(
+              (url.matches("https?://.*") ? url : "http://" + url).replaceFirst("/*(#.*)?$", ""));
+      if (uri.getHost() != null && uri.getPort() <= 0xFFFF) {
+        return uri;
+      }
+      throw new URISyntaxException(url, "No host and port");
+    } catch (URISyntaxException e) {
+      throw new IllegalArgumentException(
+          "'%s' is not a console's address. Give a port, HOST:PORT or a URL.".formatted(address),
+          e);
+    }
+  }
+
+  private JsonNode send(HttpRequest request) throws InterruptedException {
+    try {
+      HttpClient client =
+          HttpClient.newBuilder()
+              .version(HttpClient.Version.HTTP_1_1)
+              .connectTimeout(PATIENCE)
+              .build();
+      HttpResponse<String> response = client.send(request, HttpResponse.BodyHandlers.ofString());
+      JsonNode body = new JsonMapper().readTree(response.body());
+      if (body.has("error") && response.statusCode() >= SERVER_ERROR) {
+        String error = body.get("error").asText();
+        throw new UncheckedIOException(error, new IOException(error));
+      }
+      if (body.has("error")) {
+        throw new IllegalArgumentException(
+            body.get("error").asText()
+                + (response.statusCode() == UNAUTHORIZED
+                    ? " Set " + Token.VARIABLE + ", or pass --token."
+                    : ""));
+      }
+      if (!body.has("state")) {
+        throw new IOException("the reply is not Strobe's");
+      }
+      return body;
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          "No console answers at %s (%s). Is the job running, with that --consolePort?"
+              .formatted(
+                  base(),
+                  e instanceof JsonProcessingException
+                      ? "the reply is not JSON"
+                      : requireNonNullElse(e.getMessage(), "no connection")),
+          e);
+    }
+  }
+}

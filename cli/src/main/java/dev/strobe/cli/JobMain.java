@@ -1,0 +1,71 @@
+package dev.strobe.cli;
+
+import dev.strobe.cli.support.JobJars;
+import dev.strobe.runner.upgrade.NewCode;
+import dev.strobe.runner.upgrade.Rehearsal;
+import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** A job's main method, which a command runs as far as {@code Pipeline.run()}. */
+final class JobMain {
+  @Mixin JobJars jars = new JobJars();
+
+  @Option(
+      names = "--main",
+      paramLabel = "CLASS",
+      description = "The job's main class. Default: the first that a jar's manifest names.")
+  private @Nullable String mainClass;
+
+  String className() throws IOException {
+    return mainClass == null ? jars.mainClass() : mainClass;
+  }
+
+  static NewCode rehearse(String className, List<String> arguments) {
+    Method main = mainOf(className);
+    Object jobArguments = onStrobe(arguments);
+    // What the job prints must not get into the command's output.
+    System.setOut(System.err);
+    try {
+      return Rehearsal.of(() -> main.invoke(null, jobArguments)).join();
+    } catch (CompletionException e) {
+      Throwable cause =
+          e.getCause() instanceof InvocationTargetException thrown
+              ? thrown.getCause()
+              : e.getCause();
+      throw new IllegalArgumentException(
+          "%s did not get as far as running its pipeline: %s. Give each of its libraries with --jar, and its arguments after --."
+              .formatted(className, cause),
+          e);
+    }
+  }
+
+  private static Method mainOf(String className) {
+    try {
+      Method main =
+          Class.forName(className, false, JobMain.class.getClassLoader())
+              .getMethod("main", String[].class);
+      main.setAccessible(true);
+      return main;
+    } catch (ReflectiveOperationException | LinkageError e) {
+      throw new IllegalArgumentException(
+          "Cannot find the main method of %s (%s). Check --main, and give each of the job's jars with --jar."
+              .formatted(className, e),
+          e);
+    }
+  }
+
+  /** Beam's parser would refuse a runner that is not on the class path. */
+  private static String[] onStrobe(List<String> given) {
+    return Stream.concat(
+            given.stream().filter(argument -> !argument.startsWith("--runner=")),
+            Stream.of("--runner=StrobeRunner"))
+        .toArray(String[]::new);
+  }
+}

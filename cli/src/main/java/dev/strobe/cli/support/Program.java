@@ -1,0 +1,51 @@
+package dev.strobe.cli.support;
+
+import dev.strobe.state.CheckpointException;
+import dev.strobe.state.OwnershipLostException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import picocli.CommandLine;
+import picocli.CommandLine.ExitCode;
+
+/** Runs a command. Results go to standard output; progress and errors to standard error. */
+public final class Program {
+  /** What a shell reports for other programs whose reader has left. */
+  private static final int KILLED_BY_SIGPIPE = 141;
+
+  private Program() {}
+
+  public static void runAndExit(Object command, String[] arguments) {
+    PrintWriter out = StandardOutput.open();
+    int status = commandLine(command).setOut(out).execute(arguments);
+    out.flush();
+    System.exit(status);
+  }
+
+  public static CommandLine commandLine(Object command) {
+    // A folder's name may start with an at sign.
+    return new CommandLine(command)
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExecutionExceptionHandler((e, failed, parsed) -> explain(e, failed));
+  }
+
+  /** A name must not be able to steer the terminal. */
+  public static String printable(String text) {
+    return text.replaceAll("[\\p{Cc}&&[^\n]]", "?");
+  }
+
+  private static int explain(Exception failure, CommandLine command) throws Exception {
+    if (StandardOutput.lostItsReader(failure)) {
+      return KILLED_BY_SIGPIPE;
+    }
+    boolean mistake = failure instanceof IllegalArgumentException;
+    if (!mistake
+        && !(failure instanceof CheckpointException
+            || failure instanceof OwnershipLostException
+            || failure instanceof UncheckedIOException)) {
+      throw failure;
+    }
+    command.getErr().println(printable("strobe: " + failure.getMessage()));
+    return mistake ? ExitCode.USAGE : ExitCode.SOFTWARE;
+  }
+}

@@ -1,0 +1,19 @@
+package dev.strobe.console;
+
+import dev.strobe.console.http.Server;
+import dev.strobe.runner.StrobeOptions;
+import dev.strobe.runner.connect.Console;
+import java.util.Optional;
+
+/** Watches a job that has a console port, or whose process has a Micrometer registry. */
+public final class ConsoleProvider implements Console {
+  @Override
+  public Optional<Session> open(StrobeOptions options) {
+    if (options.getConsolePort() != null) {
+      return Optional.of(new ConsoleSession(options, Server.bind(options)));
+    }
+    return Meters.haveAnotherReader()
+        ? Optional.of(new ConsoleSession(options, null))
+        : Optional.empty();
+  }
+}

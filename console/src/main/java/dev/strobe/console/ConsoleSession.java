@@ -1,0 +1,78 @@
+package dev.strobe.console;
+
+import dev.strobe.console.http.Server;
+import dev.strobe.console.view.Observer;
+import dev.strobe.execution.job.Daemons;
+import dev.strobe.execution.operator.Clock;
+import dev.strobe.runner.StrobeOptions;
+import dev.strobe.runner.connect.Console;
+import dev.strobe.runner.watch.WatchedJob;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.apache.beam.sdk.PipelineResult.State;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Looks at one job once a second. Pages and scrapes get the latest look, so they cost the job
+ * nothing more.
+ */
+final class ConsoleSession implements Console.Session {
+  private static final Logger LOG = LoggerFactory.getLogger(ConsoleSession.class);
+
+  private final StrobeOptions options;
+  private final @Nullable Server server;
+  private final ScheduledExecutorService timer =
+      Executors.newSingleThreadScheduledExecutor(new Daemons("strobe-console"));
+  private final CompletableFuture<State> end = new CompletableFuture<>();
+  private @Nullable Meters meters;
+
+  ConsoleSession(StrobeOptions options, @Nullable Server server) {
+    this.options = options;
+    this.server = server;
+  }
+
+  @Override
+  public synchronized void watch(WatchedJob job) {
+    Secrets secrets = new Secrets(options);
+    Observer observer = new Observer(job, options.getJobName(), secrets, Clock.SYSTEM);
+    Meters published = new Meters(observer, job.engine().journal());
+    meters = published;
+    var unused =
+        timer.scheduleWithFixedDelay(() -> look(observer, published), 0, 1, TimeUnit.SECONDS);
+    if (server != null) {
+      server.serve(
+          new Routes(
+                  observer,
+                  secrets,
+                  published,
+                  new Actions(job, options.getCheckpointLocation(), end))
+              .table());
+    }
+  }
+
+  private static void look(Observer observer, Meters meters) {
+    try {
+      observer.look();
+      meters.addNewUserMetrics();
+    } catch (RuntimeException e) {
+      // A task of a timer that throws is never run again.
+      LOG.warn("The console could not read the job", e);
+    }
+  }
+
+  @Override
+  public synchronized void close(State outcome) {
+    end.complete(outcome);
+    timer.shutdownNow();
+    if (server != null) {
+      server.close();
+    }
+    if (meters != null) {
+      meters.close();
+    }
+  }
+}

@@ -1,0 +1,173 @@
+package dev.strobe.console;
+
+import dev.strobe.console.view.Figures;
+import dev.strobe.console.view.Observer;
+import dev.strobe.console.view.Snapshot;
+import dev.strobe.console.view.UserMetric;
+import dev.strobe.execution.epoch.Journal;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.FunctionTimer;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Metrics;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
+
+/** A job's figures as Micrometer's meters, in the console's own registry and in the global one. */
+final class Meters {
+  private final PrometheusMeterRegistry prometheus =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final CompositeMeterRegistry all = new CompositeMeterRegistry().add(prometheus);
+  private final Observer observer;
+  private final Tags job;
+  private final Map<Tags, Long> userValues = new ConcurrentHashMap<>();
+  private boolean closed;
+
+  Meters(Observer observer, Journal journal) {
+    this.observer = observer;
+    this.job = Tags.of("job_name", observer.latest().job().name());
+    Metrics.globalRegistry.getRegistries().forEach(all::add);
+    count("strobe.restarts", "Returns to the last commit", job, look -> look.job().restarts());
+    gauge("strobe.epoch", "The open epoch", job, look -> look.job().epoch());
+    Gauge.builder(
+            "strobe.commit.age.seconds",
+            () ->
+                journal.commits().stream()
+                    .findFirst()
+                    .map(last -> Duration.between(last.at(), Instant.now()).toMillis() / 1000.0)
+                    .orElse(Double.NaN))
+        .description("Since the last commit")
+        .tags(job)
+        .register(all);
+    time("strobe.epoch.length", "From one epoch's end to the next", journal, Journal.Span.EPOCH);
+    time(
+        "strobe.latency",
+        "For an epoch's end to pass through the job",
+        journal,
+        Journal.Span.PASSAGE);
+    time("strobe.commit.writing", "For a commit to be written", journal, Journal.Span.WRITING);
+    time(
+        "strobe.commit.latency",
+        "For a commit's oldest work to become durable",
+        journal,
+        Journal.Span.UNCOMMITTED);
+    for (int i = 0; i < observer.latest().job().transforms().size(); i++) {
+      addTransform(i);
+    }
+  }
+
+  static boolean haveAnotherReader() {
+    return !Metrics.globalRegistry.getRegistries().isEmpty();
+  }
+
+  String scrape() {
+    return prometheus.scrape();
+  }
+
+  private void addTransform(int index) {
+    Function<Snapshot, Snapshot.Transform> transform = look -> look.job().transforms().get(index);
+    Function<Snapshot, Figures> figures = transform.andThen(Snapshot.Transform::figures);
+    Tags tags = job.and("transform", transform.apply(observer.latest()).name());
+    count(
+        "strobe.elements",
+        "Elements through its busiest step",
+        tags,
+        look -> transform.apply(look).elements());
+    gauge(
+        "strobe.back.pressure.ratio",
+        "The share of time spent waiting for a later stage",
+        tags,
+        look -> figures.apply(look).backPressure());
+    gauge(
+        "strobe.backlog.bytes",
+        "What a source has yet to read",
+        tags,
+        look -> scaled(figures.apply(look).backlogBytes(), 1));
+    gauge(
+        "strobe.state.bytes",
+        "State in the last commit",
+        tags,
+        look -> figures.apply(look).stateBytes());
+    gauge(
+        "strobe.heap.bytes",
+        "Caches and buffers on the heap",
+        tags,
+        look -> figures.apply(look).heapBytes());
+    gauge(
+        "strobe.watermark.lag.seconds",
+        "How far the watermark trails the clock",
+        tags,
+        look -> scaled(figures.apply(look).watermarkLagMillis(), 1000));
+  }
+
+  /** User code makes a metric when it first uses it. */
+  synchronized void addNewUserMetrics() {
+
+    for (UserMetric metric : closed ? List.<UserMetric>of() : observer.latest().metrics()) {
+      Tags tags =
+          job.and(
+              "transform",
+              metric.transform(),
+              "namespace",
+              metric.namespace(),
+              "name",
+              metric.name(),
+              "kind",
+              metric.kind());
+      if (userValues.put(tags, metric.value()) == null) {
+        // Beam's counters may fall, so even they are gauges.
+        gauge(
+            "strobe.user.metric",
+            "One of the pipeline's own metrics",
+            tags,
+            look -> scaled(userValues.get(tags), 1));
+      }
+    }
+  }
+
+  synchronized void close() {
+    closed = true;
+    all.clear();
+    prometheus.close();
+  }
+
+  private void gauge(String name, String meaning, Tags tags, ToDoubleFunction<Snapshot> figure) {
+    Gauge.builder(name, observer, read -> figure.applyAsDouble(read.latest()))
+        .description(meaning)
+        .tags(tags)
+        .register(all);
+  }
+
+  private void count(String name, String meaning, Tags tags, ToDoubleFunction<Snapshot> figure) {
+    FunctionCounter.builder(name, observer, read -> figure.applyAsDouble(read.latest()))
+        .description(meaning)
+        .tags(tags)
+        .register(all);
+  }
+
+  private void time(String name, String meaning, Journal journal, Journal.Span span) {
+    FunctionTimer.builder(
+            name,
+            journal,
+            read -> read.total(span).count(),
+            read -> read.total(span).millis(),
+            TimeUnit.MILLISECONDS)
+        .description(meaning)
+        .tags(job)
+        .register(all);
+  }
+
+  private static double scaled(@Nullable Long value, double unit) {
+    return value == null ? Double.NaN : value / unit;
+  }
+}

@@ -1,0 +1,174 @@
+package dev.strobe.console.http;
+
+import static java.net.HttpURLConnection.HTTP_BAD_METHOD;
+import static java.net.HttpURLConnection.HTTP_BAD_REQUEST;
+import static java.net.HttpURLConnection.HTTP_INTERNAL_ERROR;
+import static java.net.HttpURLConnection.HTTP_NOT_FOUND;
+import static java.net.HttpURLConnection.HTTP_UNAVAILABLE;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.strobe.console.Token;
+import dev.strobe.execution.job.Daemons;
+import dev.strobe.runner.StrobeOptions;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Listens on the console's port. It is the JDK's own server, which cannot clash with a job's or
+ * Spark's.
+ */
+public final class Server {
+  private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+  private static final int HIGHEST_PORT = 65_535;
+  private static final int MOST_THREADS = 64;
+  private static final long LAST_REPLIES_SECONDS = 2;
+
+  private final HttpServer http;
+  private final ExecutorService threads =
+      new ThreadPoolExecutor(
+          0,
+          MOST_THREADS,
+          1,
+          TimeUnit.MINUTES,
+          new SynchronousQueue<>(),
+          new Daemons("strobe-console-http"));
+  private final Guard guard;
+  private final @Nullable Path tokenFile;
+  private volatile Map<String, Route> routes = Map.of();
+
+  private Server(HttpServer http, StrobeOptions options, Optional<String> givenToken) {
+    this.http = http;
+    InetSocketAddress address = http.getAddress();
+    String token = givenToken.orElseGet(Token::random);
+    List<String> names =
+        new ArrayList<>(requireNonNullElse(options.getConsoleHostNames(), List.of()));
+    names.add(options.getConsoleHost());
+    this.guard = new Guard(names, !address.getAddress().isLoopbackAddress(), token);
+    this.tokenFile = givenToken.isPresent() ? null : save(token, address.getPort());
+    http.setExecutor(threads);
+    http.createContext("/", this::handle);
+    http.start();
+    String host = options.getConsoleHost();
+    LOG.info(
+        "The console is at http://{}:{}/{}",
+        host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host,
+        address.getPort(),
+        tokenFile == null ? "" : " and its token is in " + tokenFile);
+  }
+
+  /** Takes the port, and answers that the job is starting until {@link #serve} is called. */
+  public static Server bind(StrobeOptions options) {
+    int port = requireNonNull(options.getConsolePort());
+    if (port < 0 || port > HIGHEST_PORT) {
+      throw new IllegalArgumentException(
+          "--consolePort=%d is not valid. Give from 1 to %d, or 0 for any free port."
+              .formatted(port, HIGHEST_PORT));
+    }
+    Optional<String> token =
+        Optional.ofNullable(options.getConsoleToken())
+            .or(Token::fromEnvironment)
+            .map(Token::checked);
+    try {
+      return new Server(
+          HttpServer.create(
+              new InetSocketAddress(InetAddress.getByName(options.getConsoleHost()), port), 0),
+          options,
+          token);
+    } catch (IOException e) {
+      throw new IllegalArgumentException(
+          "The console cannot listen on port %d of %s (%s). Choose another --consolePort or --consoleHost."
+              .formatted(port, options.getConsoleHost(), e.getMessage()),
+          e);
+    }
+  }
+
+  private static @Nullable Path save(String token, int port) {
+    try {
+      return Token.save(token, port);
+    } catch (IOException e) {
+      LOG.warn(
+          "The console's token cannot be saved ({}), so nobody has it. Set {}.",
+          e.toString(),
+          Token.VARIABLE);
+      return null;
+    }
+  }
+
+  public void serve(Map<String, Route> table) {
+    routes = table;
+  }
+
+  private void handle(HttpExchange exchange) throws IOException {
+    try (exchange) {
+      guard
+          .refuseForeign(exchange.getRequestHeaders())
+          .orElseGet(() -> route(exchange))
+          .sendTo(exchange);
+    }
+  }
+
+  private Reply route(HttpExchange exchange) {
+    if (routes.isEmpty()) {
+      return Reply.error(HTTP_UNAVAILABLE, "The job is starting. Try again in a moment.");
+    }
+    Route route = routes.get(exchange.getRequestURI().getPath());
+    if (route == null) {
+      return Reply.error(HTTP_NOT_FOUND, "There is nothing here. /api/v1/job is the overview.");
+    }
+    if (!route.method().equals(exchange.getRequestMethod().replace("HEAD", "GET"))) {
+      exchange.getResponseHeaders().set("Allow", route.method());
+      return Reply.error(HTTP_BAD_METHOD, "Use " + route.method() + ".");
+    }
+    Optional<Reply> refusal =
+        route.needsToken()
+            ? guard.refuseWithoutToken(exchange.getRequestHeaders())
+            : Optional.empty();
+    refusal.ifPresent(unused -> exchange.getResponseHeaders().set("WWW-Authenticate", "Bearer"));
+    return refusal.orElseGet(() -> answer(route, exchange));
+  }
+
+  private static Reply answer(Route route, HttpExchange exchange) {
+    try {
+      return route.handler().answer(Query.parse(exchange.getRequestURI().getRawQuery()));
+    } catch (IllegalArgumentException e) {
+      return Reply.error(HTTP_BAD_REQUEST, String.valueOf(e.getMessage()));
+    } catch (IOException | RuntimeException e) {
+      LOG.warn("The console could not answer a request", e);
+      return Reply.error(HTTP_INTERNAL_ERROR, e.toString());
+    }
+  }
+
+  /** Those who wait for the job's end get their reply first. */
+  public void close() {
+    threads.shutdown();
+    try {
+      boolean unused = threads.awaitTermination(LAST_REPLIES_SECONDS, TimeUnit.SECONDS);
+      if (tokenFile != null) {
+        Files.deleteIfExists(tokenFile);
+      }
+    } catch (IOException e) {
+      LOG.debug("Could not remove {}", tokenFile, e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      http.stop(0);
+    }
+  }
+}

@@ -1,0 +1,124 @@
+package dev.strobe.console.view;
+
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
+import static dev.strobe.execution.operator.Time.START_OF_TIME;
+
+import dev.strobe.console.Secrets;
+import dev.strobe.execution.operator.Time;
+import dev.strobe.execution.task.StepProgress;
+import dev.strobe.runner.upgrade.StepNames;
+import dev.strobe.runner.watch.Outline;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The steps from one that was asked about to the one that holds its watermark. */
+public record WatermarkChain(String state, List<Link> chain) {
+  /** The task is the step's that is furthest behind. */
+  public record Link(
+      String step, String label, @Nullable Integer task, String watermark, String reason) {}
+
+  static WatermarkChain from(String name, Outline outline, Snapshot look, Secrets secrets) {
+    List<Link> chain = new ArrayList<>();
+    Optional<String> next = Optional.of(stepNamed(name, look));
+    while (next.isPresent()) {
+      String step = next.get();
+      Snapshot.TaskStep task = furthestBehind(step, look).orElse(null);
+      if (task == null) {
+        chain.add(
+            new Link(
+                step,
+                StepNames.shortened(step),
+                null,
+                "an unknown time",
+                "It has not started, or has not answered yet."));
+        break;
+      }
+      StepProgress progress = task.step().progress();
+      Outline.Part part = outline.part(step);
+      next =
+          task.step().hold() == null
+              ? earliest(part.inputs(), look)
+              : earliest(part.sideInputs(), look)
+                  .filter(view -> watermarkOf(view, look) < END_OF_TIME);
+      if (progress.outputWatermark() >= END_OF_TIME
+          || (!task.task().answered()
+              && next.filter(input -> watermarkOf(input, look) > progress.inputWatermark())
+                  .isPresent())) {
+        next = Optional.empty();
+      }
+      chain.add(
+          new Link(
+              step,
+              StepNames.shortened(step),
+              task.task().id().partition(),
+              Time.describe(progress.outputWatermark()),
+              secrets.hideIn(reasonOf(task, next))));
+    }
+    return new WatermarkChain(look.job().state(), chain);
+  }
+
+  private static String reasonOf(Snapshot.TaskStep task, Optional<String> next) {
+    if (task.step().progress().outputWatermark() >= END_OF_TIME) {
+      return "It has finished.";
+    }
+    String hold = task.step().hold();
+    String reason =
+        hold != null
+            ? "It is held by " + StepNames.shortened(hold) + "."
+            : next.map(input -> "It waits for \"" + StepNames.shortened(input) + "\".")
+                .orElse("It has not caught up with its input.");
+    if (task.task().answered()) {
+      return reason;
+    }
+    String code = task.task().whereabouts();
+    return reason
+        + (code == null
+            ? " Its task waits for a later stage, or for storage."
+            : " Its task is in " + code + ".");
+  }
+
+  private static String stepNamed(String name, Snapshot look) {
+    List<String> steps =
+        look.steps().stream()
+            .filter(step -> List.of(step.name(), step.label(), step.transform()).contains(name))
+            .map(Snapshot.Step::name)
+            .collect(Collectors.toCollection(ArrayList::new));
+    // Among equals the last, whose watermark is the one that the transform passes on.
+    Collections.reverse(steps);
+    return earliest(steps, look)
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "The job has no step \"%s\". Its transforms are %s."
+                        .formatted(
+                            name,
+                            look.job().transforms().stream()
+                                .map(Snapshot.Transform::name)
+                                .toList())));
+  }
+
+  private static Optional<String> earliest(List<String> steps, Snapshot look) {
+    return steps.stream().min(Comparator.comparingLong(step -> watermarkOf(step, look)));
+  }
+
+  private static long watermarkOf(String step, Snapshot look) {
+    return furthestBehind(step, look)
+        .map(task -> task.step().progress().outputWatermark())
+        .orElse(START_OF_TIME);
+  }
+
+  /** Among equals, one that holds the watermark itself or does not answer tells more. */
+  private static Optional<Snapshot.TaskStep> furthestBehind(String step, Snapshot look) {
+    return look.tasks().getOrDefault(step, List.of()).stream()
+        .min(
+            Comparator.comparingLong(
+                    (Snapshot.TaskStep task) -> task.step().progress().outputWatermark())
+                .thenComparing(task -> task.task().answered())
+                .thenComparing(task -> task.step().hold() == null));
+  }
+}

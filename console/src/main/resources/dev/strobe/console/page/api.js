@@ -1,0 +1,20 @@
+// Calls the job's API.
+
+/** The job answered, and said no. */
+export class Refusal extends Error {}
+
+export async function call(route, parameters = {}, { method = "GET", token } = {}) {
+  const headers = /^[!-~]+$/.test(token ?? "") ? { Authorization: `Bearer ${token}` } : {};
+  const response = await fetch(`api/v1/${route}?${new URLSearchParams(parameters)}`, { method, headers });
+  const body = JSON.parse(await response.text(), keepLongNumbers);
+  if (!response.ok) {
+    throw new Refusal(body.error);
+  }
+  return body;
+}
+
+// A 64-bit key or value would otherwise be rounded.
+const keepLongNumbers = (name, value, context) =>
+  name !== "watermark" && Number.isInteger(value) && !Number.isSafeInteger(value)
+    ? (context?.source ?? value)
+    : value;

@@ -1,0 +1,174 @@
+// Asks the job for its figures once a second, and shows them.
+
+import { call, Refusal } from "./api.js";
+import { drawChart } from "./charts.js";
+import { announce, installControls } from "./controls.js";
+import { byId, html, link, number, remark, show, table, text } from "./dom.js";
+import { bytes, duration, json, lag, percent, rate, time, whole } from "./format.js";
+import { drawGraph } from "./graph.js";
+
+const PERIOD_MILLIS = 1000;
+const ROUTES = ["job", "steps", "history", "commits", "errors", "metrics", "options"];
+
+let chosenTransform;
+let chosenStep;
+let lastState;
+let isLost = false;
+
+async function refresh() {
+  try {
+    const [job, steps, history, commits, errors, metrics, options] = await Promise.all(
+      ROUTES.map((route) => call(route)),
+    );
+    if (!job.transforms.some(({ name }) => name === chosenTransform)) {
+      chosenTransform = (job.transforms.findLast((each) => each.hasKeyedState) ?? job.transforms.at(-1))?.name;
+      chosenStep = undefined;
+    }
+    showOverview(job);
+    showCharts(history);
+    showSteps(steps.filter((step) => step.transform === chosenTransform));
+    showEvents(commits, errors);
+    showSettings(metrics, options);
+    showChain((await call("watermark", { step: chosenStep ?? chosenTransform })).chain);
+    if (isLost) {
+      [isLost, lastState] = [false, undefined];
+      announce("");
+    }
+  } catch (error) {
+    isLost = true;
+    showState(lastState ?? "NO ANSWER");
+    if (!lastState) {
+      announce(error instanceof Refusal ? error.message : "The job has ended, or cannot be reached. These are its last figures.");
+    }
+  }
+}
+
+function choose(transform, step) {
+  [chosenTransform, chosenStep] = [transform, step];
+  if ([...byId("owner").options].some((option) => option.value === transform)) {
+    byId("owner").value = transform;
+  }
+  refresh();
+}
+
+function showState(state) {
+  const isLive = ["RUNNING", "DRAINING"].includes(state);
+  byId("state").textContent = state;
+  byId("state").className = isLive ? "badge good" : "badge";
+  document.querySelectorAll(".controls button").forEach((button) => (button.disabled = !isLive));
+}
+
+function showOverview(job) {
+  document.title = `${job.name} · Strobe`;
+  byId("name").textContent = job.name;
+  byId("facts").textContent = [
+    job.mode,
+    job.onCluster ? "on Spark" : "embedded",
+    `parallelism ${job.parallelism}`,
+    `epoch ${whole(job.epoch)}`,
+  ].join(" · ");
+  showState(job.state);
+  const totals = {
+    Reading: rate(job.figures.elementsPerSecond),
+    "Watermark lag": lag(job.figures),
+    Backlog: bytes(job.figures.backlogBytes),
+    "Committed state": bytes(job.figures.stateBytes || null),
+    "Last commit": time(job.lastCommitAt),
+    Restarts: whole(job.restarts),
+  };
+  show(
+    byId("totals"),
+    ...Object.entries(totals).map(([title, value]) => html("div", {}, html("dt", {}, title), html("dd", {}, value))),
+  );
+  drawGraph(byId("graph"), job.transforms, chosenTransform, choose);
+  const owners = job.transforms.filter((each) => each.hasKeyedState);
+  show(byId("owner"), ...owners.map(({ name }) => html("option", { value: name }, name)));
+}
+
+function showCharts(history) {
+  drawChart(byId("throughput"), history, rate, [{ title: "Elements read", field: "elementsPerSecond" }]);
+  drawChart(byId("latency"), history, duration, [
+    { title: "Through the job", field: "latencyMillis" },
+    { title: "Until committed", field: "commitLatencyMillis" },
+  ]);
+  drawChart(byId("epochs"), history, duration, [
+    { title: "Length", field: "epochMillis" },
+    { title: "Writing a commit", field: "commitMillis" },
+  ]);
+}
+
+function showSteps(steps) {
+  byId("chosen").textContent = chosenTransform;
+  const columns = [
+    text("Step", (step) => link(step.label, () => choose(step.transform, step.name))),
+    text("How", (step) => step.method),
+    number("Stage", (step) => whole(step.stage)),
+    number("Tasks", (step) => whole(step.tasks)),
+    number("Rate", ({ figures }) => rate(figures.elementsPerSecond)),
+    number("Back-pressure", ({ figures }) => percent(figures.backPressure)),
+    number("State", ({ figures }) => bytes(figures.stateBytes || null)),
+    number("Heap", ({ figures }) => bytes(figures.heapBytes || null)),
+    number("Watermark lag", ({ figures }) => lag(figures)),
+  ];
+  show(byId("steps"), table(columns, steps, "None."));
+}
+
+function showChain(chain) {
+  show(
+    byId("chain"),
+    ...chain.map(({ label, watermark, reason }, index) =>
+      html(
+        "li",
+        {},
+        label,
+        html("span", { class: "quiet" }, ` at ${watermark}`),
+        // The next item says what this one waits for.
+        html("div", {}, index < chain.length - 1 ? reason.replace(/^It waits for ".*?"\.( |$)/s, "") : reason),
+      ),
+    ),
+  );
+}
+
+function showEvents(commits, errors) {
+  const columns = [
+    text("Time", (commit) => time(commit.at)),
+    number("Epoch", (commit) => whole(commit.epoch)),
+    number("Written in", (commit) => duration(commit.writingMillis)),
+  ];
+  show(byId("commits"), table(columns, commits, "None yet."));
+  const details = errors.map(({ at, restarted, message, trace }) =>
+    html(
+      "details",
+      {},
+      html("summary", { class: "bad" }, `${time(at)} ${restarted ? "Restarted" : "Failed"}. ${message}`),
+      html("pre", {}, trace),
+    ),
+  );
+  show(byId("errors"), ...(details.length > 0 ? details : [remark("None.")]));
+}
+
+function showSettings(metrics, options) {
+  const ofMetric = [
+    text("Transform", (metric) => metric.transform),
+    text("Metric", (metric) => `${metric.namespace}: ${metric.name}`),
+    text("Kind", (metric) => metric.kind),
+    number("Value", (metric) => whole(metric.value)),
+  ];
+  show(byId("metrics"), table(ofMetric, metrics, "None yet."));
+  const ofOption = [text("Option", ([name]) => name), text("Value", ([, value]) => json(value))];
+  show(byId("options"), table(ofOption, Object.entries(options), "None."));
+}
+
+async function keepRefreshing() {
+  if (!document.hidden) {
+    await refresh();
+  }
+  setTimeout(keepRefreshing, PERIOD_MILLIS);
+}
+
+installControls((state) => {
+  lastState = state;
+  showState(state);
+  announce(`The job has ended as ${state}.`);
+});
+keepRefreshing();

@@ -1,0 +1,85 @@
+// What needs the token: reading state, and acting on the job.
+
+import { call, Refusal } from "./api.js";
+import { byId, link, number, remark, show, table, text } from "./dom.js";
+import { bytes, json, whole } from "./format.js";
+
+const QUESTIONS = {
+  drain: "Drain the job? It fires all its windows and timers, and cannot be resumed afterwards.",
+  stop: "Stop the job? It can resume from its checkpoint, if it has one.",
+};
+
+export function announce(message) {
+  byId("notice").textContent = message;
+  byId("notice").hidden = message === "";
+}
+
+/** The callback gets the job's last state. */
+export function installControls(onEnded) {
+  for (const [action, question] of Object.entries(QUESTIONS)) {
+    byId(action).addEventListener("click", async () => {
+      if (confirm(question)) {
+        await attempt(announce, async () => onEnded((await post(action, { wait: true })).state));
+      }
+    });
+  }
+  byId("savepoint").addEventListener("click", saveToFolder);
+  byId("largest").addEventListener("click", listLargestKeys);
+  byId("lookup").addEventListener("submit", (event) => {
+    event.preventDefault();
+    lookUp(byId("key").value);
+  });
+}
+
+const post = (route, parameters) => call(route, parameters, { method: "POST", token: token() });
+
+const token = () => byId("token").value.trim();
+
+async function attempt(say, work) {
+  try {
+    await work();
+  } catch (error) {
+    say(error instanceof Refusal ? error.message : "The job does not answer.");
+  }
+}
+
+async function saveToFolder() {
+  const folder = prompt("A new or empty folder or URI, as the job's process sees it:");
+  if (folder) {
+    announce("Copying the last commit…");
+    await attempt(announce, async () => {
+      const made = await post("savepoint", { folder });
+      announce(`Saved epoch ${made.epoch}, with ${bytes(made.bytes)} of state, in ${made.savepoint}`);
+    });
+  }
+}
+
+async function readState(route, parameters, render) {
+  const say = (message) => show(byId("entries"), remark(message));
+  say("Reading…");
+  await attempt(say, async () => {
+    const found = await call(route, { transform: byId("owner").value, ...parameters }, { token: token() });
+    const remarks = [`Epoch ${found.epoch}.`, found.truncated ? "There are more entries." : "", ...found.remarks];
+    show(byId("entries"), render(found), remark(remarks.join(" ")));
+  });
+}
+
+function lookUp(key) {
+  byId("key").value = key;
+  const columns = [
+    text("State", (entry) => entry.state),
+    text("Kind", (entry) => entry.kind),
+    text("Window", (entry) => json(entry.window)),
+    text("Value", (entry) => json(entry.value)),
+  ];
+  return readState("state", { key }, (found) => table(columns, found.entries, "This key has no state."));
+}
+
+function listLargestKeys() {
+  const columns = [
+    text("Key", ({ key, keyText }) => link(key === null ? "null" : keyText, () => lookUp(keyText))),
+    number("Values", (size) => whole(size.values)),
+    number("Size", (size) => bytes(size.bytes)),
+  ];
+  return readState("state/largest", {}, (found) => table(columns, found.keys, "No key has state."));
+}

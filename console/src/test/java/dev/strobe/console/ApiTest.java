@@ -1,0 +1,195 @@
+package dev.strobe.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.strobe.runner.ExecutionMode;
+import dev.strobe.testing.ConsoleApi;
+import dev.strobe.testing.InBothModes;
+import dev.strobe.testing.Job;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ApiTest {
+  @TempDir Path folder;
+
+  private ConsoleApi api;
+
+  @BeforeEach
+  void choosePort() throws IOException {
+    api = ConsoleApi.onFreePort();
+  }
+
+  @InBothModes
+  void showsAJobsGraphFiguresCommitsAndMetrics(ExecutionMode mode) throws IOException {
+    try (Job job = startCollecting(mode)) {
+      job.eventually(
+          () -> {
+            JsonNode figures = api.transform(Pipelines.HOSTILE_NAME).path("figures");
+            assertThat(figures.path("elementsPerSecond").asDouble()).isPositive();
+            assertThat(figures.path("stateBytes").asLong()).isPositive();
+            assertThat(figures.path("watermarkLagMillis").isNumber()).isTrue();
+            assertThat(api.transform("Numbers").path("figures").path("backlogBytes").isNumber())
+                .isTrue();
+            assertThat(api.get("history").findValues("commitLatencyMillis"))
+                .anyMatch(JsonNode::isNumber);
+          });
+      assertThat(api.get("job").path("transforms").findValuesAsText("name"))
+          .containsExactly("Numbers", "Key", Pipelines.HOSTILE_NAME, "Check");
+      assertThat(api.transform(Pipelines.HOSTILE_NAME).path("inputs").toString())
+          .isEqualTo("[\"Key\"]");
+      assertThat(api.get("commits").path(0).path("epoch").asLong()).isPositive();
+      assertThat(api.get("metrics").findValuesAsText("name"))
+          .containsExactly("collected", "elements_read");
+      assertThat(
+              api.send("GET", "metrics", null).body().lines().filter(line -> !line.startsWith("#")))
+          .allMatch(line -> line.startsWith("strobe_"))
+          .anyMatch(
+              line ->
+                  line.startsWith("strobe_elements_total{") && line.contains("\\\"{a=\\\\b}\\\""))
+          .anyMatch(
+              line -> line.startsWith("strobe_user_metric{") && line.contains("name=\"collected\""))
+          .anyMatch(line -> line.startsWith("strobe_commit_writing_seconds_count"));
+    }
+  }
+
+  @Test
+  void looksUpKeysRanksThemAndMakesASavepoint() throws IOException {
+    try (Job job = startCollecting(ExecutionMode.REAL_TIME)) {
+      job.eventually(
+          () ->
+              assertThat(
+                      api.get("state", "transform", Pipelines.HOSTILE_NAME, "key", "key 3")
+                          .findValuesAsText("value"))
+                  .contains("3", "23")
+                  .allMatch(value -> Long.parseLong(value) % 20 == 3));
+      JsonNode largest =
+          api.get("state/largest", "transform", Pipelines.HOSTILE_NAME, "limit", "3").path("keys");
+      assertThat(largest.findValuesAsText("key")).hasSize(3).startsWith(Pipelines.HOSTILE_KEY);
+      assertThat(api.get("state", "transform", "Key", "key", "x").path("error").asText())
+          .contains("has no state of \"Key\"");
+      assertThat(api.get("state/largest", "transform", "Key", "limit", "0").path("error").asText())
+          .contains("from 1 to 1000");
+
+      String savepoint = folder.resolve("a savepoint").toString();
+      assertThat(api.post("savepoint", "folder", savepoint).path("bytes").asLong()).isPositive();
+      assertThat(api.post("savepoint", "folder", savepoint).path("error").asText())
+          .contains("holds a commit already");
+      assertThat(
+              api.post("savepoint", "folder", folder.resolve("checkpoint").toString()).has("error"))
+          .isTrue();
+      assertThat(api.post("stop", "wait", "true").path("state").asText()).isEqualTo("CANCELLED");
+    }
+    try (Job resumed = startCollecting(ExecutionMode.MICRO_BATCH)) {
+      resumed.eventually(() -> assertThat(api.get("commits")).isNotEmpty());
+      assertThat(api.post("drain", "wait", "true").path("state").asText()).isEqualTo("DRAINED");
+    }
+  }
+
+  @Test
+  void listsRestartsWithoutSecrets() throws IOException {
+    try (Job job = startCollecting(ExecutionMode.REAL_TIME)) {
+      Pipelines.FailOnceFn.ARMED.set(true);
+      job.eventually(() -> assertThat(api.get("job").path("restarts").asInt()).isOne());
+      assertThat(api.get("errors").path(0).path("message").asText())
+          .contains("\"Check\"", "IllegalStateException: <i>No</i> way");
+      assertThat(api.get("errors").toString() + api.get("options"))
+          .contains("consoleToken")
+          .doesNotContain("hunter22", ConsoleApi.TOKEN);
+    }
+  }
+
+  @Test
+  void refusesOtherSitesAndThoseWithoutTheToken() throws IOException {
+    try (Job job = startCollecting(ExecutionMode.REAL_TIME)) {
+      for (String token : new String[] {null, "wrong"}) {
+        for (String route :
+            List.of(
+                "GET state", "GET state/largest", "POST drain", "POST stop", "POST savepoint")) {
+          String[] parts = route.split(" ", 2);
+          assertThat(api.send(parts[0], "api/v1/" + parts[1], token).statusCode())
+              .as(route)
+              .isEqualTo(401);
+        }
+      }
+      assertThat(api.send("GET", "api/v1/stop", ConsoleApi.TOKEN).statusCode()).isEqualTo(405);
+      assertThat(statusWith("Host: localhost:9")).isEqualTo("200");
+      assertThat(statusWith("Host: proxy.example\r\nOrigin: https://proxy.example"))
+          .isEqualTo("200");
+      assertThat(statusWith("Host: evil.example")).isEqualTo("403");
+      assertThat(statusWith("Host: localhost.evil.example")).isEqualTo("403");
+      assertThat(statusWith("Host: localhost:9\r\nOrigin: http://localhost:10")).isEqualTo("403");
+      assertThat(statusWith("Host: localhost\r\nOrigin: null")).isEqualTo("403");
+      job.eventually(() -> assertThat(api.get("commits")).isNotEmpty());
+    }
+  }
+
+  @Test
+  void aPortInUseIsRefusedBeforeTheRunningJobLosesItsCheckpoint() throws IOException {
+    try (Job job = startCollecting(ExecutionMode.REAL_TIME)) {
+      assertThatThrownBy(() -> startCollecting(ExecutionMode.REAL_TIME))
+          .isInstanceOf(IllegalArgumentException.class)
+          .hasMessageContaining("Choose another --consolePort");
+      long epoch = api.get("job").path("epoch").asLong();
+      job.eventually(
+          () ->
+              assertThat(api.get("commits").path(0).path("epoch").asLong())
+                  .isGreaterThan(epoch + 20));
+    }
+  }
+
+  @Test
+  void aUsersOwnRegistryGetsTheMetersWithoutAPortUntilTheJobEnds() throws IOException {
+    var registry = new io.micrometer.core.instrument.simple.SimpleMeterRegistry();
+    io.micrometer.core.instrument.Metrics.addRegistry(registry);
+    Pipeline pipeline = Job.pipeline(ExecutionMode.REAL_TIME);
+    Pipelines.addCollecting(pipeline);
+    try (Job job = Job.start(pipeline)) {
+      job.eventually(
+          () ->
+              assertThat(
+                      registry
+                          .get("strobe.elements")
+                          .tag("transform", "Numbers")
+                          .functionCounter()
+                          .count())
+                  .isPositive());
+    } finally {
+      io.micrometer.core.instrument.Metrics.removeRegistry(registry);
+    }
+    assertThat(registry.getMeters()).isEmpty();
+  }
+
+  private Job startCollecting(ExecutionMode mode) {
+    Pipeline pipeline =
+        Job.pipeline(
+            mode,
+            api.options(
+                "--checkpointLocation=" + folder.resolve("checkpoint"),
+                "--consoleHostNames=proxy.example"));
+    Pipelines.addCollecting(pipeline).apply("Check", ParDo.of(new Pipelines.FailOnceFn()));
+    return Job.start(pipeline);
+  }
+
+  /** Java's HTTP client will not set these headers. */
+  private String statusWith(String headers) throws IOException {
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), api.port())) {
+      socket
+          .getOutputStream()
+          .write(
+              ("GET /api/v1/job HTTP/1.1\r\n" + headers + "\r\nConnection: close\r\n\r\n")
+                  .getBytes(UTF_8));
+      return new String(socket.getInputStream().readAllBytes(), UTF_8).split(" ", 3)[1];
+    }
+  }
+}

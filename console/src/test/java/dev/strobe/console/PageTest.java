@@ -1,0 +1,138 @@
+package dev.strobe.console;
+
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.strobe.runner.ExecutionMode;
+import dev.strobe.testing.ConsoleApi;
+import dev.strobe.testing.Job;
+import dev.strobe.testing.Patience;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.By;
+import org.openqa.selenium.OutputType;
+import org.openqa.selenium.WebElement;
+import org.openqa.selenium.chrome.ChromeDriver;
+import org.openqa.selenium.chrome.ChromeDriverService;
+import org.openqa.selenium.chrome.ChromeOptions;
+
+/** The page in headless Chromium. It leaves pictures in {@code target}, for a look. */
+class PageTest {
+  @TempDir Path folder;
+
+  private ChromeDriver browser;
+
+  @BeforeEach
+  void startBrowser() {
+    String driver = requireNonNullElse(System.getenv("CHROMEDRIVER"), "");
+    Assumptions.assumeTrue(
+        !driver.isEmpty() || "true".equals(System.getenv("CI")),
+        "CHROMEDRIVER names Chromium's WebDriver");
+    ChromeOptions options =
+        new ChromeOptions()
+            .addArguments(
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--disable-dev-shm-usage",
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+                "--window-size=1360,1500",
+                "--user-data-dir=" + folder.resolve("profile"));
+    if (System.getProperty("user.name").equals("root")) {
+      options.addArguments("--no-sandbox");
+    }
+    options.setCapability("goog:loggingPrefs", Map.of("browser", "SEVERE"));
+    browser =
+        new ChromeDriver(
+            new ChromeDriverService.Builder()
+                .usingDriverExecutable(new java.io.File(driver))
+                .build(),
+            options);
+  }
+
+  @AfterEach
+  void stopBrowser() {
+    if (browser != null) {
+      browser.quit();
+    }
+  }
+
+  @Test
+  void showsHostileNamesAsTextUpdatesItselfAndDrainsWithTheToken() throws IOException {
+    ConsoleApi api = ConsoleApi.onFreePort();
+    Pipeline pipeline =
+        Job.pipeline(
+            ExecutionMode.REAL_TIME,
+            api.options(
+                "--checkpointLocation=" + folder.resolve("checkpoint"),
+                "--jobName=" + Pipelines.HOSTILE_KEY));
+    Pipelines.addCollecting(pipeline).apply("Check", ParDo.of(new Pipelines.FailOnceFn()));
+    try (Job job = Job.start(pipeline)) {
+      browser.get(api.url());
+      awaitText(job, "chosen", Pipelines.HOSTILE_NAME);
+      awaitText(job, "chain", "held by split");
+      awaitText(job, "metrics", "<b>test</b>: collected");
+      Pipelines.FailOnceFn.ARMED.set(true);
+      awaitText(job, "errors", "<i>No</i> way");
+      assertThat(browser.manage().logs().get("browser").getAll()).isEmpty();
+
+      byId("largest").click();
+      awaitText(job, "entries", "token is missing or wrong");
+      byId("token").sendKeys(ConsoleApi.TOKEN);
+      byId("largest").click();
+      awaitText(job, "entries", Pipelines.HOSTILE_KEY);
+      byId("entries").findElement(By.tagName("button")).click();
+      awaitText(job, "entries", "seen");
+      browser.findElements(By.className("node")).get(0).click();
+      awaitText(job, "steps", "reads an unbounded source");
+
+      assertThat(browser.getTitle()).isEqualTo(Pipelines.HOSTILE_KEY + " · Strobe");
+      assertThat(browser.findElements(By.cssSelector("img, b, i, [onload], [onerror]"))).isEmpty();
+      assertThat(
+              (List<?>)
+                  browser.executeScript(
+                      "return performance.getEntriesByType('resource').map(each => each.name)"))
+          .allMatch(url -> url.toString().startsWith(api.url()));
+      assertThat(lookAt("light")).isNotEqualTo(lookAt("dark"));
+
+      byId("drain").click();
+      browser.switchTo().alert().accept();
+      Patience.await()
+          .untilAsserted(
+              () ->
+                  assertThat(byId("notice").getText()).isEqualTo("The job has ended as DRAINED."));
+    }
+  }
+
+  /** Returns the page's colour. */
+  private String lookAt(String scheme) throws IOException {
+    browser.executeCdpCommand(
+        "Emulation.setEmulatedMedia",
+        Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
+    Files.write(
+        Path.of("target", "console-" + scheme + ".png"), browser.getScreenshotAs(OutputType.BYTES));
+    return browser.findElement(By.tagName("body")).getCssValue("background-color");
+  }
+
+  private void awaitText(Job job, String id, String text) {
+    job.eventually(() -> assertThat(byId(id).getText()).contains(text));
+  }
+
+  private WebElement byId(String id) {
+    return browser.findElement(By.id(id));
+  }
+}

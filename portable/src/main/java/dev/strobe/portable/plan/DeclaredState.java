@@ -1,0 +1,109 @@
+package dev.strobe.portable.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.layout.Encoding;
+import dev.strobe.operators.layout.Encodings;
+import dev.strobe.operators.layout.Layout;
+import dev.strobe.operators.layout.Slot;
+import dev.strobe.operators.layout.Windowing;
+import dev.strobe.portable.stage.StateFence;
+import dev.strobe.portable.stage.UserStateSpec;
+import dev.strobe.translation.primitives.Primitive;
+import dev.strobe.translation.primitives.Types;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import org.apache.beam.sdk.coders.ByteArrayCoder;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.state.TimeDomain;
+import org.apache.beam.sdk.util.construction.ParDoTranslation;
+import org.jspecify.annotations.Nullable;
+
+/** What a stateful DoFn of another SDK declares, as its operator and its checkpoint need it. */
+final class DeclaredState {
+  private final Primitive step;
+  private final RunnerApi.ParDoPayload doFn;
+
+  DeclaredState(Primitive step) {
+    this.step = step;
+    this.doFn = Steps.doFnOf(step);
+  }
+
+  /** Null for a protocol that Strobe does not serve. */
+  static Slot.@Nullable Form formOf(RunnerApi.StateSpec state) {
+    return switch (state.getProtocol().getUrn()) {
+      case "", ParDoTranslation.BAG_USER_STATE -> Slot.Form.BAG;
+      case ParDoTranslation.MULTIMAP_USER_STATE -> Slot.Form.MULTIMAP;
+      case ParDoTranslation.ORDERED_LIST_USER_STATE -> Slot.Form.ORDERED_LIST;
+      default -> null;
+    };
+  }
+
+  UserStateSpec spec(Types types, Programs programs) throws IOException {
+    Map<String, Coder<Object>> mapValues = new HashMap<>();
+    boolean hasSetInBag = false;
+    for (Map.Entry<String, RunnerApi.StateSpec> each : doFn.getStateSpecsMap().entrySet()) {
+      RunnerApi.StateSpec state = each.getValue();
+      if (state.hasMapSpec() || state.hasMultimapSpec()) {
+        mapValues.put(
+            each.getKey(),
+            types.coder(
+                state.hasMapSpec()
+                    ? state.getMapSpec().getValueCoderId()
+                    : state.getMultimapSpec().getValueCoderId()));
+      }
+      hasSetInBag |= state.hasSetSpec() && formOf(state) == Slot.Form.BAG;
+    }
+    return new UserStateSpec(
+        timers(),
+        doFn.getOnWindowExpirationTimerFamilySpec(),
+        doFn.getRequiresTimeSortedInput(),
+        mapValues,
+        hasSetInBag ? new StateFence(programs.ofIteration(Steps.environmentOf(step))) : null);
+  }
+
+  Layout layout(ElementType<?> input, UserStateSpec spec) {
+    Coder<byte[]> bytes = ByteArrayCoder.of();
+    Map<String, Slot> slots = new HashMap<>();
+    doFn.getStateSpecsMap()
+        .forEach(
+            (id, state) -> {
+              Slot.Form form = requireNonNull(formOf(state));
+              slots.put(
+                  id,
+                  form == Slot.Form.MULTIMAP ? Slot.of(form, bytes, bytes) : Slot.of(form, bytes));
+            });
+    if (spec.sortsInput()) {
+      slots.put(Slot.SORTED_INPUT, Slot.of(Slot.Form.ELEMENTS, input.coder()));
+    }
+    Encoding keys = Encodings.of(((KvCoder<?, ?>) input.coder()).getKeyCoder());
+    return new Layout(
+        Layout.Kind.USER_STATE,
+        "",
+        keys,
+        Windowing.ofUserState(input.windowing()),
+        slots,
+        List.of(),
+        spec.timers(),
+        spec.expiry());
+  }
+
+  private Map<String, TimeDomain> timers() {
+    Map<String, TimeDomain> domains = new HashMap<>();
+    doFn.getTimerFamilySpecsMap()
+        .forEach(
+            (family, spec) ->
+                domains.put(
+                    family,
+                    spec.getTimeDomain() == RunnerApi.TimeDomain.Enum.EVENT_TIME
+                        ? TimeDomain.EVENT_TIME
+                        : TimeDomain.PROCESSING_TIME));
+    domains.remove(doFn.getOnWindowExpirationTimerFamilySpec());
+    return domains;
+  }
+}

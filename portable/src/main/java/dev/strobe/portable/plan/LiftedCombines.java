@@ -1,0 +1,107 @@
+package dev.strobe.portable.plan;
+
+import dev.strobe.translation.primitives.Primitive;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import org.apache.beam.sdk.transforms.windowing.AfterPane;
+import org.apache.beam.sdk.transforms.windowing.ReshuffleTrigger;
+import org.apache.beam.sdk.transforms.windowing.Trigger;
+import org.apache.beam.sdk.util.construction.PTransformTranslation;
+import org.apache.beam.sdk.util.construction.TriggerTranslation;
+import org.apache.beam.sdk.util.construction.WindowingStrategyTranslation;
+import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
+
+/** Has workers combine a bundle's values before they are grouped. */
+final class LiftedCombines {
+  private final Parts parts;
+
+  LiftedCombines(Parts parts) {
+    this.parts = parts;
+  }
+
+  /** Only where partial results give the same panes as single elements would. */
+  boolean isLifted(Primitive combine) {
+    if (combine.transform().getSpec().getPayload().isEmpty()
+        || combine.transform().getInputsCount() != 1
+        || !parts.hasPairs(combine.input())) {
+      return false;
+    }
+    RunnerApi.WindowingStrategy windowing = parts.windowingOf(combine.input());
+    boolean oneWindowEach =
+        Set.of(
+                WindowingStrategyTranslation.GLOBAL_WINDOWS_URN,
+                WindowingStrategyTranslation.FIXED_WINDOWS_URN)
+            .contains(windowing.getWindowFn().getUrn());
+    return windowing.getMergeStatus() != RunnerApi.MergeStatus.Enum.NEEDS_MERGE
+        && windowing.getOutputTime() == RunnerApi.OutputTime.Enum.END_OF_WINDOW
+        && !needsEachElement(TriggerTranslation.fromProto(windowing.getTrigger()))
+        // A partial result for several windows has one timestamp, which suits only a single pane.
+        && (oneWindowEach || StrobeWindows.firesOnce(windowing));
+  }
+
+  private static boolean needsEachElement(Trigger trigger) {
+    return trigger instanceof AfterPane
+        || trigger instanceof ReshuffleTrigger
+        || trigger.subTriggers().stream().anyMatch(LiftedCombines::needsEachElement);
+  }
+
+  /** Any other step stays as it is. */
+  Stream<Primitive> expand(Primitive step) {
+    if (!Steps.isForeign(step)
+        || !step.urn().equals(PTransformTranslation.COMBINE_PER_KEY_TRANSFORM_URN)) {
+      return Stream.of(step);
+    }
+    String name = step.name();
+    String keys = parts.keysOf(step.input());
+    String accumulators =
+        Steps.payloadOf(step, RunnerApi.CombinePayload::parseFrom).getAccumulatorCoderId();
+    String partial =
+        parts.addCollection(
+            name + "/Precombine.out", step.input(), parts.pairsOf(keys, accumulators));
+    String grouped =
+        parts.addCollection(
+            name + "/Group.out",
+            step.output(),
+            parts.pairsOf(keys, parts.iterablesOf(accumulators)));
+    String merged =
+        parts.addCollection(name + "/Merge.out", step.output(), parts.pairsOf(keys, accumulators));
+    return Stream.of(
+        phase(
+            step,
+            "Precombine",
+            PTransformTranslation.COMBINE_PER_KEY_PRECOMBINE_TRANSFORM_URN,
+            step.input(),
+            partial),
+        Steps.of(
+            name + "/Group",
+            PTransformTranslation.GROUP_BY_KEY_TRANSFORM_URN,
+            ByteString.EMPTY,
+            "",
+            partial,
+            grouped),
+        phase(
+            step,
+            "Merge",
+            PTransformTranslation.COMBINE_PER_KEY_MERGE_ACCUMULATORS_TRANSFORM_URN,
+            grouped,
+            merged),
+        phase(
+            step,
+            "ExtractOutputs",
+            PTransformTranslation.COMBINE_PER_KEY_EXTRACT_OUTPUTS_TRANSFORM_URN,
+            merged,
+            step.output()));
+  }
+
+  private static Primitive phase(
+      Primitive combine, String name, String urn, String input, String output) {
+    return Steps.of(
+        combine.name() + "/" + name,
+        urn,
+        combine.transform().getSpec().getPayload(),
+        Steps.environmentOf(combine),
+        input,
+        output);
+  }
+}

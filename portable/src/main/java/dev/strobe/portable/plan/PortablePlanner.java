@@ -1,0 +1,132 @@
+package dev.strobe.portable.plan;
+
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.portable.worker.Workers;
+import dev.strobe.runner.StrobeOptions;
+import dev.strobe.translation.PlanSettings;
+import dev.strobe.translation.Planner;
+import dev.strobe.translation.primitives.ForeignStage;
+import dev.strobe.translation.primitives.Primitive;
+import dev.strobe.translation.primitives.Types;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import org.apache.beam.sdk.util.construction.PTransformTranslation;
+
+/** Rewrites a portable pipeline, pass by pass, until the ordinary planner can take it. */
+final class PortablePlanner {
+  private PortablePlanner() {}
+
+  static Plan plan(
+      RunnerApi.Pipeline pipeline,
+      Placement placement,
+      StrobeOptions options,
+      Workers.Reference workers,
+      PlanSettings settings) {
+    Parts parts = new Parts(pipeline.getComponents());
+    LiftedCombines combines = new LiftedCombines(parts);
+    List<Primitive> steps = placement.steps(combines::isLifted);
+    Refusals.check(pipeline, steps, parts, options);
+    steps = rewrite(steps, combines::expand);
+    WireCoders coders = new WireCoders(parts, steps);
+    steps = rewrite(steps, new Transcoding(parts, coders, steps)::apply);
+    steps = rewrite(steps, new SplittableSteps(parts)::expand);
+
+    Programs programs = new Programs(parts, coders);
+    StrobeWindows windows = new StrobeWindows(parts, programs, workers);
+    steps = rewrite(steps, new RunningTotals(parts, coders, programs, workers, steps)::apply);
+    RunnerApi.Components components = asStrobeSeesThem(steps, parts, coders, windows);
+    boolean batch = Planner.kindOf(components, steps, settings) == Plan.Kind.BATCH;
+    Map<String, ForeignStage> stages =
+        translate(
+            steps, new Stages(parts, programs, windows, new Types(components), workers, batch));
+    List<Primitive> planned = rewrite(steps, step -> standIn(step, stages));
+    return Planner.plan(withSteps(components, planned), planned, stages, settings);
+  }
+
+  private static List<Primitive> rewrite(
+      List<Primitive> steps, Function<Primitive, Stream<Primitive>> pass) {
+    return steps.stream().flatMap(pass).toList();
+  }
+
+  private static RunnerApi.Components asStrobeSeesThem(
+      List<Primitive> steps, Parts parts, WireCoders coders, StrobeWindows windows) {
+    Map<String, RunnerApi.PCollection> collections = new HashMap<>();
+    for (Primitive step : steps) {
+      for (String id : step.transform().getOutputsMap().values()) {
+        collections.put(
+            id,
+            parts.collection(id).toBuilder()
+                .setCoderId(coders.forStrobe(parts.coderOf(id)))
+                .build());
+      }
+    }
+    return parts.snapshot().toBuilder()
+        .putAllPcollections(collections)
+        .putAllWindowingStrategies(windows.strategies())
+        .build();
+  }
+
+  /** By the names of their first steps. */
+  private static Map<String, ForeignStage> translate(List<Primitive> steps, Stages stages) {
+    Set<String> grouped =
+        steps.stream()
+            .filter(step -> step.urn().equals(PTransformTranslation.GROUP_BY_KEY_TRANSFORM_URN))
+            .map(Primitive::output)
+            .collect(Collectors.toSet());
+    Map<String, ForeignStage> translated = new HashMap<>();
+    for (Fused fused : Fused.of(steps, stages.parts())) {
+      String name = fused.root().name();
+      try {
+        if (translated.put(
+                name,
+                stages.translate(
+                    fused,
+                    fused.outputsFor(steps),
+                    grouped.contains(Steps.mainInputOf(fused.root()))))
+            != null) {
+          throw new IllegalArgumentException(
+              "Two transforms are named \"%s\". Rename one.".formatted(name));
+        }
+      } catch (IOException e) {
+        throw new IllegalArgumentException("Cannot decode \"" + name + "\"", e);
+      }
+    }
+    return translated;
+  }
+
+  /** The first of some fused steps stands for them all. */
+  private static Stream<Primitive> standIn(Primitive step, Map<String, ForeignStage> stages) {
+    if (!Steps.isForeign(step)) {
+      return Stream.of(step);
+    }
+    return Stream.ofNullable(stages.get(step.name()))
+        .map(
+            stage ->
+                Steps.edit(
+                    step,
+                    copy -> {
+                      copy.clearOutputs()
+                          .clearSubtransforms()
+                          .setSpec(RunnerApi.FunctionSpec.newBuilder().setUrn(ForeignStage.URN));
+                      stage.outputs().forEach(output -> copy.putOutputs(output, output));
+                    }));
+  }
+
+  private static RunnerApi.Components withSteps(
+      RunnerApi.Components components, List<Primitive> steps) {
+    RunnerApi.Components.Builder all = components.toBuilder();
+    steps.forEach(
+        step ->
+            all.putTransforms(
+                "step" + all.getTransformsCount(),
+                step.transform().toBuilder().clearSubtransforms().build()));
+    return all.build();
+  }
+}

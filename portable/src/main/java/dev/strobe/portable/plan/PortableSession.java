@@ -1,0 +1,92 @@
+package dev.strobe.portable.plan;
+
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.portable.worker.Hosting;
+import dev.strobe.portable.worker.Workers;
+import dev.strobe.runner.StrobeOptions;
+import dev.strobe.runner.connect.OtherSdks;
+import dev.strobe.translation.PlanSettings;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.LogEntry;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.util.construction.PipelineOptionsTranslation;
+import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.Struct;
+
+/** A pipeline with steps for workers, and those workers. */
+public final class PortableSession implements OtherSdks.Session {
+  private final RunnerApi.Pipeline pipeline;
+  private final Placement placement;
+  private final StrobeOptions options;
+  private final Workers workers;
+
+  private PortableSession(
+      RunnerApi.Pipeline pipeline,
+      Placement placement,
+      PipelineOptions options,
+      Struct forWorkers,
+      Consumer<LogEntry> log) {
+    this.pipeline = pipeline;
+    this.placement = placement;
+    this.options = options.as(StrobeOptions.class);
+    this.workers = new Workers(options, forWorkers, log);
+  }
+
+  /** For a pipeline that a client has sent, whose environments are chosen already. */
+  public static PortableSession ofSubmitted(
+      RunnerApi.Pipeline pipeline,
+      PipelineOptions options,
+      Struct forWorkers,
+      Consumer<LogEntry> log) {
+    return new PortableSession(pipeline, new Placement(pipeline, false), options, forWorkers, log);
+  }
+
+  /** For a Java pipeline in this process. Empty if it has no step of another SDK. */
+  static Optional<OtherSdks.Session> ofLocal(RunnerApi.Pipeline built, PipelineOptions options) {
+    RunnerApi.Pipeline pipeline = chooseEnvironments(built);
+    Placement placement = new Placement(pipeline, true);
+    return placement.needsWorkers()
+        ? Optional.of(
+            new PortableSession(
+                pipeline,
+                placement,
+                options,
+                PipelineOptionsTranslation.toProto(options),
+                entry -> {}))
+        : Optional.empty();
+  }
+
+  /** Puts the best of its alternatives in the place of each environment that has some. */
+  public static RunnerApi.Pipeline chooseEnvironments(RunnerApi.Pipeline pipeline) {
+    RunnerApi.Pipeline.Builder chosen = pipeline.toBuilder();
+    pipeline
+        .getComponents()
+        .getEnvironmentsMap()
+        .forEach(
+            (id, offered) ->
+                chosen.getComponentsBuilder().putEnvironments(id, Hosting.choose(offered)));
+    return chosen.build();
+  }
+
+  @Override
+  public Plan plan(PlanSettings settings) {
+    return PortablePlanner.plan(pipeline, placement, options, workers.reference(), settings);
+  }
+
+  @Override
+  public RunnerApi.Pipeline pipeline() {
+    return pipeline;
+  }
+
+  /** A worker may still be running bundles of the failed attempt, so all are replaced. */
+  @Override
+  public void returnTo(long epoch) {
+    workers.stopAll();
+  }
+
+  @Override
+  public void close() {
+    workers.close();
+  }
+}

@@ -1,0 +1,109 @@
+package dev.strobe.portable.plan;
+
+import dev.strobe.portable.window.ForeignAccumulators;
+import dev.strobe.portable.window.RemoteFunction;
+import dev.strobe.portable.worker.Program;
+import dev.strobe.portable.worker.Workers;
+import dev.strobe.translation.primitives.Primitive;
+import dev.strobe.translation.primitives.Translators;
+import dev.strobe.translation.primitives.Types;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.IterableCoder;
+import org.apache.beam.sdk.coders.ListCoder;
+import org.apache.beam.sdk.util.SerializableUtils;
+import org.apache.beam.sdk.util.construction.CoderTranslation;
+import org.apache.beam.sdk.util.construction.PTransformTranslation;
+import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
+
+/**
+ * In a stream whose panes accumulate, a lifted combine's grouping would keep every partial result,
+ * and send them all with each pane. This makes it a combine of Strobe's own, which keeps only a
+ * few.
+ */
+record RunningTotals(
+    Parts parts,
+    WireCoders coders,
+    Programs programs,
+    Workers.Reference workers,
+    List<Primitive> steps) {
+  /** Any other step stays as it is. */
+  Stream<Primitive> apply(Primitive step) {
+    if (!step.urn().equals(PTransformTranslation.GROUP_BY_KEY_TRANSFORM_URN)
+        || !growsWithEachPane(step.input())) {
+      return Stream.of(step);
+    }
+    List<Primitive> readers =
+        steps.stream()
+            .filter(each -> each.transform().getInputsMap().containsValue(step.output()))
+            .toList();
+    if (readers.size() != 1
+        || !readers
+            .get(0)
+            .urn()
+            .equals(PTransformTranslation.COMBINE_PER_KEY_MERGE_ACCUMULATORS_TRANSFORM_URN)) {
+      return Stream.of(step);
+    }
+    ByteString payload = combineFor(step, readers.get(0)).toByteString();
+    return Stream.of(
+        Steps.edit(
+            step,
+            copy ->
+                copy.clearSubtransforms()
+                    .getSpecBuilder()
+                    .setUrn(PTransformTranslation.COMBINE_PER_KEY_TRANSFORM_URN)
+                    .setPayload(payload)));
+  }
+
+  private boolean growsWithEachPane(String collection) {
+    RunnerApi.WindowingStrategy windowing = parts.windowingOf(collection);
+    return !parts.isBounded(collection)
+        && windowing.getAccumulationMode() == RunnerApi.AccumulationMode.Enum.ACCUMULATING
+        && !StrobeWindows.firesOnce(windowing);
+  }
+
+  private RunnerApi.CombinePayload combineFor(Primitive grouping, Primitive merging) {
+    String accumulators = parts.coder(parts.coderOf(grouping.input())).getComponentCoderIds(1);
+    String onTheWire = coders.forWorkers(accumulators);
+    Program program =
+        programs.ofFunction(
+            merging.urn(),
+            merging.transform().getSpec().getPayload(),
+            Steps.environmentOf(merging),
+            parts.iterablesOf(onTheWire),
+            onTheWire);
+    Coder<Object> kept = javaCoderOf(coders.forStrobe(accumulators));
+    byte[] function =
+        SerializableUtils.serializeToByteArray(
+            new ForeignAccumulators<>(
+                new RemoteFunction<>(workers, program, IterableCoder.of(kept), kept)));
+    RunnerApi.Coder lists =
+        RunnerApi.Coder.newBuilder()
+            .setSpec(
+                RunnerApi.FunctionSpec.newBuilder()
+                    .setUrn(CoderTranslation.JAVA_SERIALIZED_CODER_URN)
+                    .setPayload(
+                        ByteString.copyFrom(
+                            SerializableUtils.serializeToByteArray(ListCoder.of(kept)))))
+            .build();
+    return RunnerApi.CombinePayload.newBuilder()
+        .setCombineFn(
+            RunnerApi.FunctionSpec.newBuilder()
+                .setUrn(Translators.JAVA_COMBINE_FN_URN)
+                .setPayload(ByteString.copyFrom(function)))
+        .setAccumulatorCoderId(parts.addCoder(lists))
+        .build();
+  }
+
+  private Coder<Object> javaCoderOf(String id) {
+    try {
+      return new Types(parts.snapshot()).coder(id);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,84 @@
+package dev.strobe.portable.plan;
+
+import dev.strobe.translation.graph.Graph;
+import dev.strobe.translation.primitives.Primitive;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.util.construction.ModelCoders;
+import org.apache.beam.sdk.util.construction.PTransformTranslation;
+
+/** Divides a splittable DoFn into the steps that Beam's workers know. */
+final class SplittableSteps {
+  private final Parts parts;
+
+  SplittableSteps(Parts parts) {
+    this.parts = parts;
+  }
+
+  static boolean isSplittable(Primitive step) {
+    return Steps.isForeign(step)
+        && step.urn().equals(PTransformTranslation.PAR_DO_TRANSFORM_URN)
+        && !Steps.doFnOf(step).getRestrictionCoderId().isEmpty();
+  }
+
+  /** Any other step stays as it is. */
+  Stream<Primitive> expand(Primitive step) {
+    if (!isSplittable(step)) {
+      return Stream.of(step);
+    }
+    String input = Steps.mainInputOf(step);
+    String pairs = parts.pairsOf(parts.coderOf(input), Steps.doFnOf(step).getRestrictionCoderId());
+    String paired = parts.addCollection(step.name() + " [pair].out", input, pairs);
+    String sized =
+        parts.addCollection(
+            step.name() + " [split].out",
+            input,
+            parts.pairsOf(pairs, parts.addCoder(ModelCoders.DOUBLE_CODER_URN)));
+    return Stream.of(
+        part(
+            step,
+            "pair",
+            PTransformTranslation.SPLITTABLE_PAIR_WITH_RESTRICTION_URN,
+            input,
+            paired),
+        part(
+            step,
+            "split",
+            PTransformTranslation.SPLITTABLE_SPLIT_AND_SIZE_RESTRICTIONS_URN,
+            paired,
+            sized),
+        Steps.edit(
+            step,
+            copy ->
+                copy.putInputs(Steps.mainTagOf(step), sized)
+                    .getSpecBuilder()
+                    .setUrn(
+                        PTransformTranslation
+                            .SPLITTABLE_PROCESS_SIZED_ELEMENTS_AND_RESTRICTIONS_URN)));
+  }
+
+  /** The step that a drain applies to the input of the one that processes restrictions. */
+  Primitive truncationOf(Primitive process) {
+    String sized = Steps.mainInputOf(process);
+    String left =
+        parts.addCollection(process.name() + " [truncate].out", sized, parts.coderOf(sized));
+    return part(
+        process,
+        "truncate",
+        PTransformTranslation.SPLITTABLE_TRUNCATE_SIZED_RESTRICTION_URN,
+        sized,
+        left);
+  }
+
+  private static Primitive part(
+      Primitive whole, String role, String urn, String input, String output) {
+    return Steps.edit(
+        whole,
+        copy ->
+            copy.setUniqueName(Graph.nameOfPart(whole.name(), role))
+                .putInputs(Steps.mainTagOf(whole), input)
+                .clearOutputs()
+                .putOutputs("out", output)
+                .getSpecBuilder()
+                .setUrn(urn));
+  }
+}

@@ -1,0 +1,148 @@
+package dev.strobe.portable.plan;
+
+import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.layout.Layout;
+import dev.strobe.portable.stage.PlainView;
+import dev.strobe.portable.stage.SizedWork;
+import dev.strobe.portable.stage.SplittableStage;
+import dev.strobe.portable.stage.StageSpec;
+import dev.strobe.portable.stage.StatefulStage;
+import dev.strobe.portable.stage.StatelessStage;
+import dev.strobe.portable.stage.UserStateSpec;
+import dev.strobe.portable.worker.Program;
+import dev.strobe.portable.worker.Workers;
+import dev.strobe.translation.primitives.ForeignStage;
+import dev.strobe.translation.primitives.Layouts;
+import dev.strobe.translation.primitives.Primitive;
+import dev.strobe.translation.primitives.Types;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import org.apache.beam.sdk.util.construction.ModelCoders;
+import org.apache.beam.sdk.util.construction.PCollectionViewTranslation;
+import org.apache.beam.sdk.util.construction.ParDoTranslation;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PCollectionViews;
+
+/** Chooses the operator for fused steps, and describes them to the planner. */
+record Stages(
+    Parts parts,
+    Programs programs,
+    StrobeWindows windows,
+    Types types,
+    Workers.Reference workers,
+    boolean batch) {
+  /** The input is grouped if it comes straight from a GroupByKey. */
+  ForeignStage translate(Fused fused, List<String> outputs, boolean grouped) throws IOException {
+    Primitive root = fused.root();
+    RunnerApi.ParDoPayload doFn = Steps.doFnOf(root);
+    String input = Steps.mainInputOf(root);
+    ForeignStage.Routing routing = ForeignStage.Routing.ANY;
+    OperatorFactory factory;
+    Layout layout = null;
+    if (Steps.processesRestrictions(root)) {
+      routing = ForeignStage.Routing.EACH_IN_TURN;
+      factory = splittable(fused, outputs);
+      layout = Layouts.ofResiduals(SizedWork.keptAs(types.of(input)));
+    } else if (Steps.isStateful(doFn)) {
+      DeclaredState declared = new DeclaredState(root);
+      UserStateSpec state = declared.spec(types, programs);
+      routing = ForeignStage.Routing.BY_KEY;
+      factory =
+          new StatefulStage.Factory<>(
+              this.<KV<Object, Object>>specOf(fused.steps(), outputs, typesOf(outputs), false),
+              state);
+      layout = declared.layout(types.of(input), state);
+    } else {
+      boolean pagesGroups =
+          grouped
+              && parts
+                  .environment(Steps.environmentOf(root))
+                  .getCapabilitiesList()
+                  .contains(ModelCoders.STATE_BACKED_ITERABLE_CODER_URN);
+      factory =
+          new StatelessStage.Factory<>(
+              specOf(fused.steps(), outputs, typesOf(outputs), pagesGroups), pagesGroups);
+    }
+    return new ForeignStage(
+        input,
+        sideInputsOf(root),
+        outputs,
+        routing,
+        doFn.getRequiresStableInput(),
+        factory,
+        layout);
+  }
+
+  private OperatorFactory splittable(Fused fused, List<String> outputs) throws IOException {
+    Primitive truncation = new SplittableSteps(parts).truncationOf(fused.root());
+    return new SplittableStage.Factory(
+        specOf(fused.steps(), outputs, typesOf(outputs), false),
+        specOf(
+            List.of(truncation),
+            List.of(truncation.output()),
+            typesOf(List.of(Steps.mainInputOf(truncation))),
+            false),
+        !fused.root().transform().getOutputsMap().values().stream().allMatch(parts::isBounded));
+  }
+
+  private <T> StageSpec<T> specOf(
+      List<Primitive> steps,
+      List<String> outputs,
+      List<ElementType<Object>> outputTypes,
+      boolean pagesGroups)
+      throws IOException {
+    Primitive root = steps.get(0);
+    Map<String, String> names = new HashMap<>();
+    for (int i = 0; i < steps.size(); i++) {
+      names.put(Programs.idOfStep(i), steps.get(i).name());
+    }
+    Map<String, ElementType<Object>> sideInputs = new HashMap<>();
+    for (String tag : Steps.doFnOf(root).getSideInputsMap().keySet()) {
+      sideInputs.put(tag, types.of(root.transform().getInputsOrThrow(tag)));
+    }
+    Program program = programs.ofStage(steps, outputs, pagesGroups);
+    return new StageSpec<>(
+        root.name(),
+        workers,
+        program,
+        names,
+        types.<T>of(Steps.mainInputOf(root)),
+        outputTypes,
+        sideInputs,
+        batch);
+  }
+
+  private List<ElementType<Object>> typesOf(List<String> collections) throws IOException {
+    List<ElementType<Object>> found = new ArrayList<>();
+    for (String collection : collections) {
+      found.add(types.of(collection));
+    }
+    return found;
+  }
+
+  private List<ForeignStage.SideInput> sideInputsOf(Primitive root) throws IOException {
+    List<ForeignStage.SideInput> sides = new ArrayList<>();
+    for (Map.Entry<String, RunnerApi.SideInput> each :
+        new TreeMap<>(Steps.doFnOf(root).getSideInputsMap()).entrySet()) {
+      RunnerApi.FunctionSpec view = each.getValue().getViewFn();
+      boolean singleton =
+          view.getUrn().equals(ParDoTranslation.CUSTOM_JAVA_VIEW_FN_URN)
+              && PCollectionViewTranslation.viewFnFromProto(view)
+                  instanceof PCollectionViews.IsSingletonView;
+      sides.add(
+          new ForeignStage.SideInput(
+              each.getKey(),
+              root.transform().getInputsOrThrow(each.getKey()),
+              new PlainView(each.getValue().getAccessPattern().getUrn()),
+              windows.mappingOf(root, each.getKey(), types),
+              singleton));
+    }
+    return sides;
+  }
+}

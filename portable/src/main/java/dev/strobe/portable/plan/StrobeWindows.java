@@ -1,0 +1,155 @@
+package dev.strobe.portable.plan;
+
+import dev.strobe.portable.window.ForeignWindowFn;
+import dev.strobe.portable.window.ForeignWindowMapping;
+import dev.strobe.portable.window.OpaqueWindow;
+import dev.strobe.portable.window.RemoteFunction;
+import dev.strobe.portable.worker.Program;
+import dev.strobe.portable.worker.Workers;
+import dev.strobe.translation.primitives.Primitive;
+import dev.strobe.translation.primitives.Types;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindows;
+import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
+import org.apache.beam.sdk.transforms.windowing.WindowMappingFn;
+import org.apache.beam.sdk.util.SerializableUtils;
+import org.apache.beam.sdk.util.construction.ModelCoders;
+import org.apache.beam.sdk.util.construction.PCollectionViewTranslation;
+import org.apache.beam.sdk.util.construction.PTransformTranslation;
+import org.apache.beam.sdk.util.construction.ParDoTranslation;
+import org.apache.beam.sdk.util.construction.WindowingStrategyTranslation;
+import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
+
+/**
+ * Gives every windowing strategy a form in Java, which calls a worker for what only its SDK knows.
+ */
+final class StrobeWindows {
+  private static final Set<String> JAVA_FUNCTIONS =
+      Set.of(
+          WindowingStrategyTranslation.GLOBAL_WINDOWS_URN,
+          WindowingStrategyTranslation.FIXED_WINDOWS_URN,
+          WindowingStrategyTranslation.SLIDING_WINDOWS_URN,
+          WindowingStrategyTranslation.SESSION_WINDOWS_URN,
+          WindowingStrategyTranslation.SERIALIZED_JAVA_WINDOWFN_URN);
+
+  private final Parts parts;
+  private final Programs programs;
+  private final Workers.Reference workers;
+  private final Map<String, RunnerApi.WindowingStrategy> strategies = new HashMap<>();
+
+  /**
+   * It changes the coders of custom windows for the workers, so it comes before any stage's
+   * program.
+   */
+  StrobeWindows(Parts parts, Programs programs, Workers.Reference workers) {
+    this.parts = parts;
+    this.programs = programs;
+    this.workers = workers;
+    parts
+        .snapshot()
+        .getWindowingStrategiesMap()
+        .forEach((id, strategy) -> strategies.put(id, convert(id, strategy)));
+  }
+
+  /** By their ids. */
+  Map<String, RunnerApi.WindowingStrategy> strategies() {
+    return strategies;
+  }
+
+  static boolean firesOnce(RunnerApi.WindowingStrategy windowing) {
+    return windowing.getTrigger().hasDefault() && windowing.getAllowedLateness() == 0;
+  }
+
+  private RunnerApi.WindowingStrategy convert(String id, RunnerApi.WindowingStrategy strategy) {
+    RunnerApi.WindowingStrategy.Builder converted = strategy.toBuilder();
+    if (firesOnce(strategy)) {
+      // Python always asks for a closing pane. Here the only pane is that one, and this has a
+      // faster operator.
+      converted.setClosingBehavior(RunnerApi.ClosingBehavior.Enum.EMIT_IF_NONEMPTY);
+    }
+    if (JAVA_FUNCTIONS.contains(strategy.getWindowFn().getUrn())) {
+      return converted.build();
+    }
+    Coder<BoundedWindow> coder = javaCoderOf(strategy.getWindowCoderId());
+    String wire =
+        coder.getClass().equals(OpaqueWindow.WindowCoder.class)
+            ? withTimestamp(strategy.getWindowCoderId())
+            : strategy.getWindowCoderId();
+    parts.putWindowing(id, strategy.toBuilder().setWindowCoderId(wire).build());
+    boolean merges = strategy.getMergeStatus() == RunnerApi.MergeStatus.Enum.NEEDS_MERGE;
+    ForeignWindowFn fn =
+        new ForeignWindowFn(
+            coder,
+            merges ? ForeignWindowFn.Merger.of(workers, merging(strategy, wire), coder) : null);
+    return converted
+        .setWindowFn(
+            RunnerApi.FunctionSpec.newBuilder()
+                .setUrn(WindowingStrategyTranslation.SERIALIZED_JAVA_WINDOWFN_URN)
+                .setPayload(ByteString.copyFrom(SerializableUtils.serializeToByteArray(fn))))
+        .build();
+  }
+
+  @SuppressWarnings("unchecked") // It is only given windows that it has decoded.
+  private Coder<BoundedWindow> javaCoderOf(String id) {
+    String urn = parts.coder(id).getSpec().getUrn();
+    Coder<? extends BoundedWindow> coder = new OpaqueWindow.WindowCoder();
+    if (urn.equals(ModelCoders.GLOBAL_WINDOW_CODER_URN)) {
+      coder = GlobalWindow.Coder.INSTANCE;
+    } else if (urn.equals(ModelCoders.INTERVAL_WINDOW_CODER_URN)) {
+      coder = IntervalWindow.getCoder();
+    }
+    return (Coder<BoundedWindow>) coder;
+  }
+
+  private String withTimestamp(String id) {
+    RunnerApi.Coder coder = parts.coder(id);
+    String inner =
+        coder.getSpec().getUrn().equals(ModelCoders.CUSTOM_WINDOW_CODER_URN)
+            ? coder.getComponentCoderIds(0)
+            : id;
+    return parts.addCoder(
+        ModelCoders.CUSTOM_WINDOW_CODER_URN,
+        parts.addCoder(ModelCoders.LENGTH_PREFIX_CODER_URN, inner));
+  }
+
+  private Program merging(RunnerApi.WindowingStrategy strategy, String window) {
+    String windows = parts.iterablesOf(window);
+    return programs.ofFunction(
+        PTransformTranslation.MERGE_WINDOWS_TRANSFORM_URN,
+        PickledWindows.safeToMerge(strategy.getWindowFn()).toByteString(),
+        strategy.getEnvironmentId(),
+        windows,
+        parts.pairsOf(windows, parts.iterablesOf(parts.pairsOf(window, windows))));
+  }
+
+  /** Which window of a side input each window of the step's main input reads. */
+  WindowMappingFn<?> mappingOf(Primitive step, String tag, Types types) throws IOException {
+    RunnerApi.FunctionSpec function =
+        Steps.doFnOf(step).getSideInputsOrThrow(tag).getWindowMappingFn();
+    if (function.getUrn().equals(ParDoTranslation.CUSTOM_JAVA_WINDOW_MAPPING_FN_URN)) {
+      return PCollectionViewTranslation.windowMappingFnFromProto(function);
+    }
+    String main = Steps.mainInputOf(step);
+    String side = step.transform().getInputsOrThrow(tag);
+    Coder<BoundedWindow> sideWindows = types.of(side).windowCoder();
+    if (sideWindows.getClass().equals(GlobalWindow.Coder.class)) {
+      return new GlobalWindows().getDefaultWindowMappingFn();
+    }
+    Program program =
+        programs.ofFunction(
+            PTransformTranslation.MAP_WINDOWS_TRANSFORM_URN,
+            function.toByteString(),
+            Steps.environmentOf(step),
+            parts.windowingOf(main).getWindowCoderId(),
+            parts.windowingOf(side).getWindowCoderId());
+    return new ForeignWindowMapping(
+        new RemoteFunction<>(workers, program, types.of(main).windowCoder(), sideWindows));
+  }
+}

@@ -1,0 +1,84 @@
+package dev.strobe.portable.server;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import org.apache.beam.runners.fnexecution.artifact.ArtifactRetrievalService;
+import org.apache.beam.runners.fnexecution.artifact.ArtifactStagingService;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The files that clients stage for their jobs' environments. */
+final class Artifacts {
+  private static final Logger LOG = LoggerFactory.getLogger(Artifacts.class);
+
+  final ArtifactStagingService service;
+
+  Artifacts(Path folder) {
+    this.service =
+        new ArtifactStagingService(
+            ArtifactStagingService.beamFilesystemArtifactDestinationProvider(folder.toString()));
+  }
+
+  void expect(String job, RunnerApi.Pipeline pipeline) {
+    Map<String, List<RunnerApi.ArtifactInformation>> wanted = new HashMap<>();
+    pipeline
+        .getComponents()
+        .getEnvironmentsMap()
+        .forEach((id, environment) -> wanted.put(id, environment.getDependenciesList()));
+    service.registerJob(job, wanted);
+  }
+
+  /** The pipeline, with the staged copies in the place of the client's files. */
+  RunnerApi.Pipeline resolve(String job, RunnerApi.Pipeline pipeline) {
+    RunnerApi.Pipeline.Builder resolved = pipeline.toBuilder();
+    requireNonNullElse(
+            service.getStagedArtifacts(job), Map.<String, List<RunnerApi.ArtifactInformation>>of())
+        .forEach(
+            (id, staged) ->
+                resolved
+                    .getComponentsBuilder()
+                    .putEnvironments(
+                        id,
+                        pipeline.getComponents().getEnvironmentsOrThrow(id).toBuilder()
+                            .clearDependencies()
+                            .addAllDependencies(staged)
+                            .build()));
+    return resolved.build();
+  }
+
+  /**
+   * Finds the classes of a job's Java steps in its staged jars, where the server has none of that
+   * name.
+   */
+  static URLClassLoader classesOf(RunnerApi.Pipeline resolved) throws IOException {
+    List<java.net.URL> jars = new ArrayList<>();
+    for (RunnerApi.Environment environment :
+        resolved.getComponents().getEnvironmentsMap().values()) {
+      for (RunnerApi.ArtifactInformation artifact : environment.getDependenciesList()) {
+        if (artifact.getTypeUrn().equals(ArtifactRetrievalService.FILE_ARTIFACT_URN)) {
+          jars.add(
+              Path.of(RunnerApi.ArtifactFilePayload.parseFrom(artifact.getTypePayload()).getPath())
+                  .toUri()
+                  .toURL());
+        }
+      }
+    }
+    return new URLClassLoader(jars.toArray(new java.net.URL[0]), Artifacts.class.getClassLoader());
+  }
+
+  void remove(String job) {
+    try {
+      service.removeStagedArtifacts(job);
+    } catch (IOException | RuntimeException e) {
+      LOG.debug("Could not remove the staged files of {}", job, e);
+    }
+  }
+}

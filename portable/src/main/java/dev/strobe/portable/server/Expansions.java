@@ -1,0 +1,117 @@
+package dev.strobe.portable.server;
+
+import dev.strobe.runner.KafkaDelivery;
+import dev.strobe.runner.StrobeOptions;
+import dev.strobe.runner.StrobeRunner;
+import dev.strobe.runner.connect.TransactionalKafka;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.beam.model.expansion.v1.ExpansionApi;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.expansion.service.ExpansionService;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.options.PipelineOptionsFactory;
+import org.apache.beam.sdk.options.PortablePipelineOptions;
+import org.apache.beam.sdk.options.StreamingOptions;
+import org.apache.beam.sdk.runners.PTransformOverride;
+import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.stub.StreamObserver;
+
+/**
+ * Beam's Expansion API, for the Java transforms on the server's own classpath. They later run in
+ * its process.
+ */
+final class Expansions extends ExpansionService {
+  private final Path placeholder;
+
+  /**
+   * The placeholder is any small file. Without one to stage, Beam would hash the whole classpath
+   * for each request.
+   */
+  Expansions(Path placeholder) {
+    super(keepingSources());
+    this.placeholder = placeholder;
+  }
+
+  /** Sources stay sources, which Strobe reads natively, and are not wrapped in splittable DoFns. */
+  private static PipelineOptions keepingSources() {
+    return PipelineOptionsFactory.fromArgs("--experiments=use_deprecated_read").create();
+  }
+
+  @Override
+  public void expand(
+      ExpansionApi.ExpansionRequest request, StreamObserver<ExpansionApi.ExpansionResponse> reply) {
+    super.expand(
+        request.toBuilder()
+            .setPipelineOptions(SubmittedOptions.normalize(request.getPipelineOptions()))
+            .build(),
+        new StreamObserver<>() {
+          @Override
+          public void onNext(ExpansionApi.ExpansionResponse response) {
+            reply.onNext(withoutFiles(response, request));
+          }
+
+          @Override
+          public void onError(Throwable cause) {
+            reply.onError(cause);
+          }
+
+          @Override
+          public void onCompleted() {
+            reply.onCompleted();
+          }
+        });
+  }
+
+  private static ExpansionApi.ExpansionResponse withoutFiles(
+      ExpansionApi.ExpansionResponse response, ExpansionApi.ExpansionRequest request) {
+    ExpansionApi.ExpansionResponse.Builder result = response.toBuilder();
+    response
+        .getComponents()
+        .getEnvironmentsMap()
+        .forEach(
+            (id, environment) -> {
+              if (!request.getComponents().containsEnvironments(id)) {
+                result
+                    .getComponentsBuilder()
+                    .putEnvironments(id, environment.toBuilder().clearDependencies().build());
+              }
+            });
+    return result.build();
+  }
+
+  @Override
+  protected Pipeline createPipeline(PipelineOptions requested) {
+    PipelineOptions options = keepingSources();
+    options.setRunner(StrobeRunner.class);
+    options
+        .as(StreamingOptions.class)
+        .setStreaming(requested.as(StreamingOptions.class).isStreaming());
+    options.as(PortablePipelineOptions.class).setFilesToStage(List.of(placeholder.toString()));
+
+    return new Expanded(
+        options,
+        requested.as(StrobeOptions.class).getKafkaDelivery() == KafkaDelivery.EXACTLY_ONCE);
+  }
+
+  /**
+   * Beam replaces reads between applying the transform and translating it, which is the moment to
+   * replace writes too.
+   */
+  private static final class Expanded extends Pipeline {
+    private boolean replacesWrites;
+
+    Expanded(PipelineOptions options, boolean replacesWrites) {
+      super(options);
+      this.replacesWrites = replacesWrites;
+    }
+
+    @Override
+    public void replaceAll(List<PTransformOverride> overrides) {
+      super.replaceAll(overrides);
+      if (replacesWrites) {
+        replacesWrites = false;
+        TransactionalKafka.find().replaceWritesIn(this);
+      }
+    }
+  }
+}

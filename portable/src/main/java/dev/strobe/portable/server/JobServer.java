@@ -1,0 +1,144 @@
+package dev.strobe.portable.server;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.strobe.execution.job.ScratchFolder;
+import dev.strobe.portable.worker.Endpoint;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.beam.model.jobmanagement.v1.ArtifactApi;
+import org.apache.beam.model.pipeline.v1.Endpoints.ApiServiceDescriptor;
+import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.BindableService;
+import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.stub.StreamObserver;
+import org.jspecify.annotations.Nullable;
+
+/** Serves Beam's Job, Artifact and Expansion APIs. */
+public final class JobServer implements AutoCloseable {
+  /**
+   * Where it listens. Port 0 is any free one.
+   *
+   * @param artifactsFolder where staged files are kept while their job runs; null for a temporary
+   *     folder
+   */
+  public record Settings(
+      String host,
+      int jobPort,
+      int artifactPort,
+      int expansionPort,
+      @Nullable Path artifactsFolder) {
+    public static Settings onFreePorts() {
+      return new Settings("127.0.0.1", 0, 0, 0, null);
+    }
+  }
+
+  private final ScratchFolder scratch = ScratchFolder.create();
+  private final List<Endpoint> endpoints = new ArrayList<>();
+  private final JobService jobs;
+  private final String jobAddress;
+  private final String artifactAddress;
+  private final String expansionAddress;
+
+  /** Returns once it listens. The exception's message says which flag to change. */
+  public JobServer(Settings settings) throws IOException {
+    try {
+      Artifacts artifacts =
+          new Artifacts(writable(requireNonNullElse(settings.artifactsFolder(), scratch.path())));
+      Expansions expansions = new Expansions(Files.createFile(scratch.path().resolve("nothing")));
+      String host = settings.host();
+      ApiServiceDescriptor staging =
+          listen(host, settings.artifactPort(), "--artifact-port", artifacts.service);
+      this.jobs = new JobService(host, artifacts, staging);
+      this.artifactAddress = staging.getUrl();
+      this.expansionAddress =
+          listen(
+                  host,
+                  settings.expansionPort(),
+                  "--expansion-port",
+                  expansions,
+                  new NothingToResolve())
+              .getUrl();
+      this.jobAddress = listen(host, settings.jobPort(), "--job-port", jobs).getUrl();
+    } catch (IOException | RuntimeException e) {
+      release();
+      throw e;
+    }
+  }
+
+  /**
+   * Clients ask an expansion service for its files, of which this one has none. It must serve no
+   * others.
+   */
+  private static final class NothingToResolve
+      extends org.apache.beam.model.jobmanagement.v1.ArtifactRetrievalServiceGrpc
+          .ArtifactRetrievalServiceImplBase {
+    @Override
+    public void resolveArtifacts(
+        ArtifactApi.ResolveArtifactsRequest request,
+        StreamObserver<ArtifactApi.ResolveArtifactsResponse> reply) {
+      reply.onNext(
+          ArtifactApi.ResolveArtifactsResponse.newBuilder()
+              .addAllReplacements(request.getArtifactsList())
+              .build());
+      reply.onCompleted();
+    }
+  }
+
+  private static Path writable(Path folder) throws IOException {
+    try {
+      Files.delete(Files.createTempFile(Files.createDirectories(folder), "probe", null));
+      return folder.toAbsolutePath();
+    } catch (IOException e) {
+      throw new IOException(
+          "Cannot write to %s. Give another --artifacts-dir.".formatted(folder), e);
+    }
+  }
+
+  private ApiServiceDescriptor listen(
+      String host, int port, String flag, BindableService... services) throws IOException {
+    try {
+      Endpoint endpoint = new Endpoint(host, port, List.of(services));
+      endpoints.add(endpoint);
+      return endpoint.address();
+    } catch (IOException | IllegalArgumentException e) {
+      throw new IOException(
+          "Cannot listen on port %d of %s. Check --job-host, or give another %s. (%s)"
+              .formatted(port, host, flag, requireNonNullElse(e.getCause(), e).getMessage()),
+          e);
+    }
+  }
+
+  public String jobAddress() {
+    return jobAddress;
+  }
+
+  public String artifactAddress() {
+    return artifactAddress;
+  }
+
+  public String expansionAddress() {
+    return expansionAddress;
+  }
+
+  /** Cancels the jobs that still run. */
+  @Override
+  public void close() {
+    jobs.cancelAll();
+    release();
+  }
+
+  /**
+   * For a process that is exiting, in which streaming jobs commit by themselves before they end.
+   */
+  void closeAfterCommits() {
+    jobs.all().forEach(ServedJob::endWithProcess);
+    release();
+  }
+
+  private void release() {
+    endpoints.forEach(Endpoint::close);
+    scratch.close();
+  }
+}

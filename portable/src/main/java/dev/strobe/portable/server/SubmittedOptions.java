@@ -1,0 +1,105 @@
+package dev.strobe.portable.server;
+
+import dev.strobe.portable.WorkerOptions;
+import dev.strobe.runner.StrobeOptions;
+import dev.strobe.runner.StrobeRunner;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.beam.model.jobmanagement.v1.JobApi;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.options.PipelineOptionsFactory;
+import org.apache.beam.sdk.util.construction.PipelineOptionsTranslation;
+import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.Struct;
+
+/** A job's options as clients send them: in Python's spelling or in Java's. */
+final class SubmittedOptions {
+  private static final String PREFIX = "beam:option:";
+  private static final Pattern CAPITAL = Pattern.compile("[A-Z]");
+  private static final List<Class<? extends PipelineOptions>> OWN =
+      List.of(StrobeOptions.class, WorkerOptions.class);
+
+  /** The server, not the client, decides these. */
+  private static final Set<String> NOT_FOR_CLIENTS =
+      Set.of("runner", "block_on_run", "fn_api_host");
+
+  private SubmittedOptions() {}
+
+  /** Python drops a flag that is not described here. */
+  static List<JobApi.PipelineOptionDescriptor> describe() {
+    Set<String> declaredHere = getters().map(SubmittedOptions::nameOf).collect(Collectors.toSet());
+    List<JobApi.PipelineOptionDescriptor> described = new ArrayList<>();
+    for (JobApi.PipelineOptionDescriptor option :
+        PipelineOptionsFactory.describe(Set.copyOf(OWN))) {
+      if (declaredHere.contains(option.getName()) && !NOT_FOR_CLIENTS.contains(option.getName())) {
+        String inJava =
+            Pattern.compile("_(.)")
+                .matcher(option.getName())
+                .replaceAll(found -> found.group(1).toUpperCase(Locale.ROOT));
+        Stream.of(option.getName(), inJava)
+            .distinct()
+            .forEach(name -> described.add(option.toBuilder().setName(name).build()));
+      }
+    }
+    return described;
+  }
+
+  /** Gives each option the one spelling that Beam reads. */
+  static Struct normalize(Struct sent) {
+    Struct.Builder normal = Struct.newBuilder();
+    sent.getFieldsMap()
+        .forEach(
+            (key, value) -> {
+              String respelt = underscored(key);
+              // Python sends false for the spelling of a flag that was not used.
+              boolean isUnused = value.hasBoolValue() && !value.getBoolValue();
+              if (!isUnused || !normal.containsFields(respelt)) {
+                normal.putFields(respelt, value);
+              }
+            });
+    NOT_FOR_CLIENTS.forEach(name -> normal.removeFields(PREFIX + name + ":v1"));
+    return normal.build();
+  }
+
+  /** Beam parses an option only when it is read, so this reads all of Strobe's. */
+  static StrobeOptions parse(Struct normal) {
+    PipelineOptions options = PipelineOptionsTranslation.fromProto(normal);
+    options.setRunner(StrobeRunner.class);
+    getters().forEach(getter -> read(getter, options));
+    return options.as(StrobeOptions.class);
+  }
+
+  private static void read(Method getter, PipelineOptions options) {
+    try {
+      getter.invoke(options.as(getter.getDeclaringClass().asSubclass(PipelineOptions.class)));
+    } catch (ReflectiveOperationException e) {
+      Class<?> type = getter.getReturnType();
+      String expected =
+          type.isEnum()
+              ? "one of " + Arrays.toString(type.getEnumConstants())
+              : "a value of the type " + type.getSimpleName();
+      throw new IllegalArgumentException(
+          "--%s is not valid. Give %s.".formatted(nameOf(getter), expected), e);
+    }
+  }
+
+  private static Stream<Method> getters() {
+    return OWN.stream()
+        .flatMap(type -> Stream.of(type.getDeclaredMethods()))
+        .filter(method -> method.getParameterCount() == 0);
+  }
+
+  private static String nameOf(Method getter) {
+    return underscored(getter.getName()).replaceFirst("^(get|is)_", "");
+  }
+
+  private static String underscored(String name) {
+    return CAPITAL.matcher(name).replaceAll(found -> "_" + found.group().toLowerCase(Locale.ROOT));
+  }
+}

@@ -1,0 +1,143 @@
+package dev.strobe.portable.stage;
+
+import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.Receiver;
+import dev.strobe.execution.operator.SpillFile;
+import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.job.JobMetrics;
+import dev.strobe.operators.view.SideInputs;
+import dev.strobe.portable.worker.Bundle;
+import dev.strobe.portable.worker.WireCodec;
+import dev.strobe.portable.worker.Worker;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.ProcessBundleRequest.CacheToken;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.StateRequest;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.StateResponse;
+import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs one task's bundles of a stage: it emits their output, serves their side inputs and keeps
+ * their metrics.
+ */
+final class StageClient implements Bundle.Handler {
+  /** Answers the requests that are not for side inputs. */
+  interface StateServer {
+    StateServer NONE =
+        (request, pages) -> StateResponse.newBuilder().setError("This step has no state");
+
+    StateResponse.Builder serve(StateRequest request, Pages pages);
+
+    default void timers(String family, ByteSource timers) {}
+
+    default List<CacheToken> cacheTokens() {
+      return List.of();
+    }
+  }
+
+  private record Output(WireCodec<Object> codec, Receiver<Element<Object>> receiver) {}
+
+  private final StageSpec<?> spec;
+  private final OperatorContext context;
+  private final StateServer state;
+  private final List<Output> outputs = new ArrayList<>();
+  private final Pages pages = new Pages();
+  private final ServedViews views;
+  private final WorkerMetrics metrics;
+  private volatile boolean awaited;
+
+  StageClient(
+      StageSpec<?> spec,
+      OperatorContext context,
+      IntFunction<Receiver<Element<Object>>> ports,
+      StateServer state) {
+    this.spec = spec;
+    this.context = context;
+    this.state = state;
+    this.views = new ServedViews(spec, pages);
+    this.metrics = new WorkerMetrics(context.services().get(JobMetrics.class), spec.names());
+    for (int port = 0; port < spec.outputs().size(); port++) {
+      outputs.add(new Output(new WireCodec<>(spec.outputs().get(port)), ports.apply(port)));
+    }
+  }
+
+  void use(SideInputs sideInputs) {
+    views.use(sideInputs);
+  }
+
+  /** Runs a bundle to its end, and then to the fence, if there is one. */
+  void run(ByteString elements, Map<String, ByteString> timers, @Nullable StateFence fence)
+      throws IOException, InterruptedException {
+    awaited = true;
+    try (Bundle bundle = start(elements, timers, !spec.batch())) {
+      bundle.awaitEnd();
+      if (fence != null) {
+        fence.pass(bundle);
+      }
+      ended(bundle);
+    } finally {
+      awaited = false;
+    }
+  }
+
+  Bundle start(ByteString elements, Map<String, ByteString> timers, boolean demandsProgress)
+      throws InterruptedException {
+    Worker worker = spec.workers().lease(spec.program().environment(), context.partition());
+    List<CacheToken> tokens =
+        Stream.concat(state.cacheTokens().stream(), views.cacheTokens().stream()).toList();
+    return Bundle.start(
+        worker, spec.program(), new Bundle.Input(elements, timers, tokens), this, demandsProgress);
+  }
+
+  /** Call it once for each bundle that has succeeded. */
+  void ended(Bundle bundle) {
+    bundle.close();
+    pages.forget(bundle.id);
+    metrics.add(bundle.response().getMonitoringInfosList());
+    if (bundle.response().getRequiresFinalization()) {
+      context.epochs().afterCommit(notice -> bundle.finalizeInWorker(spec.transform()));
+    }
+  }
+
+  void saveMetrics() {
+    metrics.save(context.epochs());
+  }
+
+  @Override
+  public void output(int port, ByteSource elements) {
+    outputs.get(port).codec().readAll(elements, outputs.get(port).receiver());
+  }
+
+  @Override
+  public void timers(String family, ByteSource timers) {
+    state.timers(family, timers);
+  }
+
+  @Override
+  public StateResponse.Builder serve(StateRequest request) {
+    return switch (request.getStateKey().getTypeCase()) {
+      case ITERABLE_SIDE_INPUT -> views.elements(request);
+      case MULTIMAP_KEYS_SIDE_INPUT -> views.keys(request);
+      case MULTIMAP_SIDE_INPUT -> views.values(request);
+      default -> state.serve(request, pages);
+    };
+  }
+
+  @Override
+  public void wakeUp() {
+    if (!awaited) {
+      context.epochs().announceWork();
+    }
+  }
+
+  @Override
+  public SpillFile overflow() {
+    return context.newSpillFile();
+  }
+}

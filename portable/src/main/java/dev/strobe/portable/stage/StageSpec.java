@@ -1,0 +1,27 @@
+package dev.strobe.portable.stage;
+
+import dev.strobe.operators.element.ElementType;
+import dev.strobe.portable.worker.Program;
+import dev.strobe.portable.worker.Workers;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Fused steps of another SDK, and the collections around them as Strobe sees them.
+ *
+ * @param transform the name of the first step
+ * @param names of all steps, by the ids that the worker knows them by
+ * @param sideInputs by their tags
+ * @param batch whether a bundle may wait for input without limit
+ */
+public record StageSpec<InputT>(
+    String transform,
+    Workers.Reference workers,
+    Program program,
+    Map<String, String> names,
+    ElementType<InputT> input,
+    List<ElementType<Object>> outputs,
+    Map<String, ElementType<Object>> sideInputs,
+    boolean batch)
+    implements Serializable {}

@@ -1,0 +1,46 @@
+package dev.strobe.portable.stage;
+
+import dev.strobe.operators.element.ByteSink;
+import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.element.Element;
+import dev.strobe.portable.worker.Bundle;
+import dev.strobe.portable.worker.Program;
+import dev.strobe.portable.worker.WireCodec;
+import java.io.IOException;
+import java.io.Serializable;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.StateGetResponse;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.StateRequest;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.StateResponse;
+import org.apache.beam.sdk.coders.ByteArrayCoder;
+import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
+import org.joda.time.Instant;
+
+/**
+ * The Python SDK ends a bundle without waiting for all of its writes to set state. They share one
+ * stream with its reads, so once a later read has come, they all have.
+ *
+ * @param program one that iterates over its input
+ */
+public record StateFence(Program program) implements Serializable {
+  void pass(Bundle ended) throws IOException, InterruptedException {
+    ByteSink input = new ByteSink();
+    WireCodec.inGlobalWindow(ByteArrayCoder.of())
+        .writeHeader(Element.inGlobalWindow("", Instant.EPOCH), input);
+    LargeGroups.writeUnread(input);
+    Bundle.Input unread = Bundle.Input.of(ByteString.copyFrom(input.toByteArray()));
+    try (Bundle fence = Bundle.start(ended.worker(), program, unread, new Nothing(), true)) {
+      fence.awaitEnd();
+    }
+    ended.awaitEnd();
+  }
+
+  private static final class Nothing implements Bundle.Handler {
+    @Override
+    public void output(int port, ByteSource elements) {}
+
+    @Override
+    public StateResponse.Builder serve(StateRequest request) {
+      return StateResponse.newBuilder().setGet(StateGetResponse.getDefaultInstance());
+    }
+  }
+}

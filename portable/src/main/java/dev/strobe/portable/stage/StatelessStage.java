@@ -1,0 +1,126 @@
+package dev.strobe.portable.stage;
+
+import dev.strobe.execution.operator.Barrier;
+import dev.strobe.execution.operator.Operator;
+import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.execution.operator.Receiver;
+import dev.strobe.operators.element.ByteSink;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.job.UserCodeOperator;
+import dev.strobe.operators.view.SideInputs;
+import dev.strobe.portable.worker.WireCodec;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs steps of another SDK that have no state, timers or restrictions. */
+public final class StatelessStage<T> extends UserCodeOperator
+    implements Receiver<Element<T>>, SideInputs.User {
+  /** Groups are paged if the program's input is encoded for that. */
+  public record Factory<T>(StageSpec<T> spec, boolean pagesGroups) implements OperatorFactory {
+    @Override
+    public String describe() {
+      return "runs steps in a worker";
+    }
+
+    @Override
+    public Operator create(OperatorContext context) {
+      return new StatelessStage<>(this, context);
+    }
+  }
+
+  private final WireCodec<T> codec;
+  private final @Nullable LargeGroups groups;
+  private final NextBundle next;
+  private final StageClient client;
+
+  private StatelessStage(Factory<T> factory, OperatorContext context) {
+    super(context, factory.spec().transform());
+    StageSpec<T> spec = factory.spec();
+    this.codec = new WireCodec<>(spec.input());
+    this.groups = factory.pagesGroups() ? new LargeGroups(spec.input().coder()) : null;
+    this.next = new NextBundle(context.time(), spec);
+    this.client =
+        new StageClient(
+            spec,
+            context,
+            context::output,
+            groups == null ? StageClient.StateServer.NONE : groups::serve);
+  }
+
+  @Override
+  public void use(SideInputs sideInputs) {
+    client.use(sideInputs);
+  }
+
+  @Override
+  public void accept(Element<T> element) {
+    try {
+      countElements(1);
+      if (!add(element) || next.isFull()) {
+        runBundle();
+      }
+    } catch (Throwable t) {
+      throw context.fail(t);
+    }
+  }
+
+  /** Returns whether all of the element was added. */
+  private boolean add(Element<T> element) {
+    ByteSink out = next.addElement();
+    if (groups == null) {
+      codec.write(element, out);
+      return true;
+    }
+    codec.writeHeader(element, out);
+    return groups.write(element.getValue(), out);
+  }
+
+  private void runBundle() throws IOException, InterruptedException {
+    next.runWith((elements, timers) -> client.run(elements, timers, null));
+    if (groups != null) {
+      groups.forget();
+    }
+  }
+
+  @Override
+  public boolean work() throws IOException, InterruptedException {
+    boolean due = next.isDue();
+    if (due) {
+      runBundle();
+    }
+    return due;
+  }
+
+  @Override
+  public long wakeUpAt() {
+    return next.wakeUpAt();
+  }
+
+  @Override
+  public long eventTimeHold() {
+    return next.eventTimeHold();
+  }
+
+  @Override
+  public String describeHold() {
+    return "an open bundle";
+  }
+
+  @Override
+  public long processingTimeHold() {
+    return next.processingTimeHold();
+  }
+
+  @Override
+  public void endEpoch(Barrier barrier) throws IOException, InterruptedException {
+    runBundle();
+  }
+
+  @Override
+  protected List<byte[]> saveState() {
+    client.saveMetrics();
+    return List.of();
+  }
+}

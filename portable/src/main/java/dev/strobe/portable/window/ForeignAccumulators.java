@@ -1,0 +1,43 @@
+package dev.strobe.portable.window;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.apache.beam.sdk.transforms.Combine;
+
+/**
+ * Collects the accumulators of another SDK's combine, and has a worker merge them when they are
+ * many.
+ */
+public final class ForeignAccumulators<A> extends Combine.CombineFn<A, List<A>, Iterable<A>> {
+  private static final long serialVersionUID = 1L;
+  private static final int MOST_KEPT = 32;
+
+  private final RemoteFunction<Iterable<A>, A> merge;
+
+  public ForeignAccumulators(RemoteFunction<Iterable<A>, A> merge) {
+    this.merge = merge;
+  }
+
+  @Override
+  public List<A> createAccumulator() {
+    return new ArrayList<>();
+  }
+
+  @Override
+  public List<A> addInput(List<A> kept, A partial) {
+    return mergeAccumulators(List.of(kept, Collections.singletonList(partial)));
+  }
+
+  @Override
+  public List<A> mergeAccumulators(Iterable<List<A>> lists) {
+    List<A> all = new ArrayList<>();
+    lists.forEach(all::addAll);
+    return all.size() > MOST_KEPT ? Collections.singletonList(merge.applyOnce(all)) : all;
+  }
+
+  @Override
+  public Iterable<A> extractOutput(List<A> kept) {
+    return kept;
+  }
+}

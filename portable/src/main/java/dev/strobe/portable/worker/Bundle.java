@@ -1,0 +1,374 @@
+package dev.strobe.portable.worker;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.strobe.execution.operator.Clock;
+import dev.strobe.execution.operator.SpillFile;
+import dev.strobe.operators.element.ByteSource;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.DelayedBundleApplication;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.Elements;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.InstructionRequest;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.InstructionResponse;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.ProcessBundleRequest;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.ProcessBundleRequest.CacheToken;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.ProcessBundleResponse;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.ProcessBundleSplitRequest;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.ProcessBundleSplitResponse;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.StateRequest;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.StateResponse;
+import org.apache.beam.runners.core.metrics.MonitoringInfoConstants;
+import org.apache.beam.runners.core.metrics.MonitoringInfoEncodings;
+import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One bundle in a worker. Its input is sent whole. All that comes back waits in a mailbox, on disk
+ * if there is much of it, until the owning task's thread calls {@link #advance}.
+ */
+public final class Bundle implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Bundle.class);
+
+  private static final long MAX_QUEUED_BYTES = 16 << 20;
+  private static final long SLICE_MILLIS = 20;
+
+  /** Deals with what a bundle sends and asks. The first three are called by {@link #advance}. */
+  public interface Handler {
+    void output(int port, ByteSource elements);
+
+    default void timers(String family, ByteSource timers) {}
+
+    /** Returns the reply without its id. */
+    default StateResponse.Builder serve(StateRequest request) {
+      return StateResponse.newBuilder().setError("This step has no state");
+    }
+
+    /** Any thread may call this, when there is something for {@link #advance} to do. */
+    default void wakeUp() {}
+
+    /**
+     * Any thread may call this, for output that comes faster than it is handled. Null keeps it in
+     * memory.
+     */
+    default @Nullable SpillFile overflow() {
+      return null;
+    }
+  }
+
+  /**
+   * Encoded elements, encoded timers by their family, and what the worker may keep in its cache.
+   */
+  public record Input(
+      ByteString elements, Map<String, ByteString> timers, List<CacheToken> cacheTokens) {
+    public static Input of(ByteString elements) {
+      return new Input(elements, Map.of(), List.of());
+    }
+  }
+
+  private interface Mail {
+    void handle() throws IOException;
+  }
+
+  public final String id = Worker.newInstructionId();
+
+  private final Worker worker;
+  private final Program program;
+  private final Handler handler;
+  private final Watchdog watchdog;
+  private final BlockingQueue<Mail> mailbox = new LinkedBlockingQueue<>();
+  private final AtomicLong queuedBytes = new AtomicLong();
+  private final AtomicInteger unhandledCuts = new AtomicInteger();
+  private final Cutter cutter =
+      new Cutter(
+          this::askToCut,
+          answer -> post(() -> wasCut(answer)),
+          millis ->
+              CompletableFuture.delayedExecutor(millis, TimeUnit.MILLISECONDS, Runnable::run));
+  private final List<DelayedBundleApplication> residuals = new ArrayList<>();
+  private int openStreams;
+  private boolean givenBack;
+  private boolean emitted;
+  private @Nullable ProcessBundleResponse response;
+
+  private Bundle(Worker worker, Program program, Handler handler, boolean demandsProgress) {
+    this.worker = worker;
+    this.program = program;
+    this.handler = handler;
+    this.watchdog = new Watchdog(worker.timeoutMillis(), demandsProgress, Clock.SYSTEM.ticks());
+    this.openStreams = program.sinks().size() + program.timerFamilies().size();
+  }
+
+  /** If progress is demanded, a worker that stays on one element for too long is given up. */
+  public static Bundle start(
+      Worker worker, Program program, Input input, Handler handler, boolean demandsProgress) {
+    Bundle bundle = new Bundle(worker, program, handler, demandsProgress);
+    worker.begin(bundle, program);
+    worker.throwIfLost();
+    ProcessBundleRequest.Builder request =
+        ProcessBundleRequest.newBuilder()
+            .setProcessBundleDescriptorId(program.descriptor().getId())
+            .addAllCacheTokens(input.cacheTokens());
+    var unused =
+        worker
+            .send(bundle.id, InstructionRequest.newBuilder().setProcessBundle(request))
+            .thenAccept(bundle::answered);
+    new BundleInput(bundle.id, program, input).messages().forEach(worker.data::send);
+    return bundle;
+  }
+
+  /**
+   * Handles some of what has come, after waiting up to that long for the first of it.
+   *
+   * @return whether anything had come
+   * @throws WorkerFailure if the bundle or its worker has failed
+   */
+  public boolean advance(long waitMillis) throws IOException, InterruptedException {
+    Mail mail = mailbox.poll(waitMillis, TimeUnit.MILLISECONDS);
+    if (mail == null) {
+      watch();
+      return false;
+    }
+    long pauseAt = Clock.SYSTEM.ticks() + SLICE_MILLIS;
+    do {
+      mail.handle();
+    } while (Clock.SYSTEM.ticks() < pauseAt && (mail = mailbox.poll()) != null);
+    return true;
+  }
+
+  public void awaitEnd() throws IOException, InterruptedException {
+    while (!hasEnded() || hasMail()) {
+      advance(Watchdog.PROBE_MILLIS);
+    }
+  }
+
+  public boolean hasMail() {
+    return !mailbox.isEmpty();
+  }
+
+  /** Whether any of its output was handled. */
+  public boolean hasEmitted() {
+    return emitted;
+  }
+
+  /** Whether it has succeeded, and all of its output was handled. */
+  public boolean hasEnded() {
+    return response != null && openStreams == 0 && unhandledCuts.get() == 0;
+  }
+
+  /** Has a bundle of one splittable element leave the rest of it, as soon as it can. */
+  public void cut() {
+    cutter.cut();
+  }
+
+  /** As {@link #cut}, whatever the owning task is doing by then. */
+  public void cutAfter(long millis) {
+    cutter.cutAfter(millis);
+  }
+
+  public Worker worker() {
+    return worker;
+  }
+
+  public ProcessBundleResponse response() {
+    return requireNonNull(response);
+  }
+
+  /** What is left of its element, once it has ended. */
+  public List<DelayedBundleApplication> residuals() {
+    return residuals;
+  }
+
+  /** Whether it was cut before it had begun on its element. */
+  public boolean gaveElementBack() {
+    return givenBack;
+  }
+
+  /** Whatever comes for it from now on is dropped. */
+  @Override
+  public void close() {
+    worker.forget(this);
+  }
+
+  /**
+   * Runs the callbacks that user code has left. That is best effort in Beam's model, so a failure
+   * is only logged.
+   */
+  public void finalizeInWorker(String transform) throws InterruptedException, ExecutionException {
+    CompletableFuture<InstructionResponse> answer =
+        worker.send(
+            Worker.newInstructionId(),
+            InstructionRequest.newBuilder()
+                .setFinalizeBundle(
+                    BeamFnApi.FinalizeBundleRequest.newBuilder().setInstructionId(id)));
+    long deadline = Clock.SYSTEM.ticks() + worker.timeoutMillis();
+    String error = null;
+    while (error == null) {
+      try {
+        error = answer.get(100, TimeUnit.MILLISECONDS).getError();
+      } catch (TimeoutException e) {
+        error =
+            worker.isLost() || Clock.SYSTEM.ticks() > deadline
+                ? "Its worker does not answer."
+                : null;
+      }
+    }
+    if (!error.isEmpty()) {
+      LOG.warn("Transform \"{}\" failed to finalize committed work: {}", transform, error);
+    }
+  }
+
+  void received(Elements.Data data) {
+    int port = program.sinks().indexOf(data.getTransformId());
+    ByteString bytes = data.getData();
+    if (!bytes.isEmpty()) {
+      SpillFile file = queuedBytes.get() > MAX_QUEUED_BYTES ? handler.overflow() : null;
+      postSignOfLife(file == null ? kept(port, bytes) : spilled(port, bytes, file));
+    }
+    if (data.getIsLast()) {
+      post(() -> openStreams--);
+    }
+  }
+
+  void received(Elements.Timers timers) {
+    postSignOfLife(
+        () -> {
+          handler.timers(
+              timers.getTimerFamilyId(), new ByteSource(timers.getTimers().toByteArray()));
+          openStreams -= timers.getIsLast() ? 1 : 0;
+        });
+  }
+
+  void received(StateRequest request, Outbound<StateResponse> replies) {
+    postSignOfLife(() -> replies.send(handler.serve(request).setId(request.getId()).build()));
+  }
+
+  void workerLost() {
+    post(worker::throwIfLost);
+  }
+
+  private Mail kept(int port, ByteString bytes) {
+    queuedBytes.addAndGet(bytes.size());
+    return () -> {
+      queuedBytes.addAndGet(-bytes.size());
+      emit(port, bytes.toByteArray());
+    };
+  }
+
+  private Mail spilled(int port, ByteString bytes, SpillFile file) {
+    try (OutputStream out = file.write()) {
+      bytes.writeTo(out);
+    } catch (IOException e) {
+      return () -> {
+        throw file.explain(e);
+      };
+    }
+    return () -> {
+      try (InputStream in = file.read()) {
+        emit(port, in.readAllBytes());
+      }
+    };
+  }
+
+  private void emit(int port, byte[] elements) {
+    emitted = true;
+    handler.output(port, new ByteSource(elements));
+  }
+
+  private CompletableFuture<InstructionResponse> askToCut() {
+    unhandledCuts.incrementAndGet();
+    ProcessBundleSplitRequest.Builder request =
+        ProcessBundleSplitRequest.newBuilder()
+            .setInstructionId(id)
+            .putDesiredSplits(
+                Program.SOURCE_ID,
+                ProcessBundleSplitRequest.DesiredSplit.newBuilder()
+                    .setEstimatedInputElements(1)
+                    .build());
+    return worker.send(
+        Worker.newInstructionId(), InstructionRequest.newBuilder().setProcessBundleSplit(request));
+  }
+
+  private void answered(InstructionResponse answer) {
+    cutter.bundleEnded();
+    post(() -> ended(answer));
+  }
+
+  private void ended(InstructionResponse answer) {
+    response = succeeded(answer).getProcessBundle();
+    residuals.addAll(response.getResidualRootsList());
+  }
+
+  private void wasCut(InstructionResponse answer) {
+    ProcessBundleSplitResponse split = succeeded(answer).getProcessBundleSplit();
+    residuals.addAll(split.getResidualRootsList());
+    givenBack |= Cutter.givesElementBack(split);
+    unhandledCuts.decrementAndGet();
+  }
+
+  private void watch() {
+    switch (watchdog.check(Clock.SYSTEM.ticks())) {
+      case WAIT -> {}
+      case PROBE -> probe();
+      case GIVE_UP ->
+          worker.lose(
+              "has made no progress for %d seconds. If a step can take that long, raise --workerTimeoutSeconds"
+                  .formatted(TimeUnit.MILLISECONDS.toSeconds(worker.timeoutMillis())));
+    }
+  }
+
+  private static long elementsCountedIn(InstructionResponse progress) {
+    return progress.getProcessBundleProgress().getMonitoringInfosList().stream()
+        .filter(info -> info.getUrn().equals(MonitoringInfoConstants.Urns.ELEMENT_COUNT))
+        .mapToLong(info -> MonitoringInfoEncodings.decodeInt64Counter(info.getPayload()))
+        .sum();
+  }
+
+  private static InstructionResponse succeeded(InstructionResponse answer) {
+    if (!answer.getError().isEmpty()) {
+      throw new WorkerFailure(answer.getError().strip());
+    }
+    return answer;
+  }
+
+  private void probe() {
+    InstructionRequest.Builder request =
+        InstructionRequest.newBuilder()
+            .setProcessBundleProgress(
+                BeamFnApi.ProcessBundleProgressRequest.newBuilder().setInstructionId(id));
+    var unused =
+        worker
+            .send(Worker.newInstructionId(), request)
+            .thenAccept(
+                answer ->
+                    post(() -> watchdog.answered(elementsCountedIn(answer), Clock.SYSTEM.ticks())));
+  }
+
+  private void postSignOfLife(Mail mail) {
+    post(
+        () -> {
+          mail.handle();
+          watchdog.heard(Clock.SYSTEM.ticks());
+        });
+  }
+
+  private void post(Mail mail) {
+    mailbox.add(mail);
+    handler.wakeUp();
+  }
+}

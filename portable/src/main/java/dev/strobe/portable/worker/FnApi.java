@@ -1,0 +1,213 @@
+package dev.strobe.portable.worker;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.Elements;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.InstructionRequest;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.InstructionResponse;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.ProcessBundleDescriptor;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.StateRequest;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.StateResponse;
+import org.apache.beam.model.fnexecution.v1.BeamFnControlGrpc;
+import org.apache.beam.model.fnexecution.v1.BeamFnDataGrpc;
+import org.apache.beam.model.fnexecution.v1.BeamFnStateGrpc;
+import org.apache.beam.model.fnexecution.v1.ProvisionApi;
+import org.apache.beam.model.fnexecution.v1.ProvisionServiceGrpc;
+import org.apache.beam.model.jobmanagement.v1.ArtifactApi;
+import org.apache.beam.model.pipeline.v1.Endpoints.ApiServiceDescriptor;
+import org.apache.beam.runners.fnexecution.artifact.ArtifactRetrievalService;
+import org.apache.beam.runners.fnexecution.logging.GrpcLoggingService;
+import org.apache.beam.runners.fnexecution.logging.LogWriter;
+import org.apache.beam.sdk.fn.server.GrpcContextHeaderAccessorProvider;
+import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.Struct;
+import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.Status;
+import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.stub.StreamObserver;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The services that one job's workers connect to, on one port. No call blocks: several tasks share
+ * each worker's streams, and one that is held up must not stop the others.
+ */
+final class FnApi implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(FnApi.class);
+
+  private final Map<String, Worker> workers = new ConcurrentHashMap<>();
+  private final GrpcLoggingService logging;
+
+  private final Endpoint endpoint;
+
+  FnApi(String host, Struct options, LogWriter log) throws IOException {
+    this.logging = GrpcLoggingService.forWriter(log);
+    this.endpoint =
+        new Endpoint(
+            host,
+            0,
+            List.of(
+                new Control(),
+                new Data(),
+                new State(),
+                logging,
+                new StagedFiles(),
+                new Provision(options)));
+  }
+
+  ApiServiceDescriptor address() {
+    return endpoint.address();
+  }
+
+  void expect(Worker worker) {
+    workers.put(worker.id, worker);
+  }
+
+  void forget(Worker worker) {
+    workers.remove(worker.id);
+  }
+
+  @Override
+  public void close() {
+    try (endpoint) {
+      logging.close();
+    } catch (Exception e) {
+      LOG.debug("Could not end the workers' logs", e);
+    }
+  }
+
+  private Worker caller() {
+    String id = GrpcContextHeaderAccessorProvider.getHeaderAccessor().getSdkWorkerId();
+    Worker worker = id == null ? null : workers.get(id);
+    if (worker == null) {
+      throw Status.NOT_FOUND.withDescription("The job has no such worker").asRuntimeException();
+    }
+    return worker;
+  }
+
+  private record Inbound<T>(Consumer<T> receiver, Runnable end) implements StreamObserver<T> {
+    @Override
+    public void onNext(T message) {
+      receiver.accept(message);
+    }
+
+    @Override
+    public void onError(Throwable cause) {
+      onCompleted();
+    }
+
+    @Override
+    public void onCompleted() {
+
+      end.run();
+    }
+  }
+
+  private final class Provision extends ProvisionServiceGrpc.ProvisionServiceImplBase {
+    private final Struct options;
+
+    Provision(Struct options) {
+      this.options = options;
+    }
+
+    @Override
+    public void getProvisionInfo(
+        ProvisionApi.GetProvisionInfoRequest request,
+        StreamObserver<ProvisionApi.GetProvisionInfoResponse> reply) {
+      ProvisionApi.ProvisionInfo.Builder info =
+          ProvisionApi.ProvisionInfo.newBuilder()
+              .setPipelineOptions(options)
+              .setControlEndpoint(address())
+              .setLoggingEndpoint(address())
+              .setArtifactEndpoint(address())
+              .addAllDependencies(caller().environment.getDependenciesList());
+      reply.onNext(ProvisionApi.GetProvisionInfoResponse.newBuilder().setInfo(info).build());
+      reply.onCompleted();
+    }
+  }
+
+  /** Beam's own service reads any file that it is asked for. */
+  private final class StagedFiles extends ArtifactRetrievalService {
+    @Override
+    public void getArtifact(
+        ArtifactApi.GetArtifactRequest request,
+        StreamObserver<ArtifactApi.GetArtifactResponse> reply) {
+      if (workers.values().stream()
+          .anyMatch(
+              worker -> worker.environment.getDependenciesList().contains(request.getArtifact()))) {
+        super.getArtifact(request, reply);
+      } else {
+        reply.onError(
+            Status.NOT_FOUND
+                .withDescription("The job has staged no such file")
+                .asRuntimeException());
+      }
+    }
+  }
+
+  private final class Control extends BeamFnControlGrpc.BeamFnControlImplBase {
+    @Override
+    public StreamObserver<InstructionResponse> control(
+        StreamObserver<InstructionRequest> requests) {
+      Worker worker = caller();
+      worker.control.connect(requests);
+      worker.connected.countDown();
+      return new Inbound<>(worker::answered, worker::hungUp);
+    }
+
+    @Override
+    public void getProcessBundleDescriptor(
+        BeamFnApi.GetProcessBundleDescriptorRequest request,
+        StreamObserver<ProcessBundleDescriptor> reply) {
+      reply.onNext(caller().program(request.getProcessBundleDescriptorId()).at(address()));
+      reply.onCompleted();
+    }
+  }
+
+  private final class Data extends BeamFnDataGrpc.BeamFnDataImplBase {
+    @Override
+    public StreamObserver<Elements> data(StreamObserver<Elements> toWorker) {
+      Worker worker = caller();
+      worker.data.connect(toWorker);
+      return new Inbound<>(elements -> route(worker, elements), worker::hungUp);
+    }
+
+    private void route(Worker worker, Elements elements) {
+      for (Elements.Data data : elements.getDataList()) {
+        Optional.ofNullable(worker.bundle(data.getInstructionId()))
+            .ifPresent(bundle -> bundle.received(data));
+      }
+      for (Elements.Timers timers : elements.getTimersList()) {
+        Optional.ofNullable(worker.bundle(timers.getInstructionId()))
+            .ifPresent(bundle -> bundle.received(timers));
+      }
+    }
+  }
+
+  /** Python does not say which worker opens this stream, so a request goes by its bundle alone. */
+  private final class State extends BeamFnStateGrpc.BeamFnStateImplBase {
+    @Override
+    public StreamObserver<StateRequest> state(StreamObserver<StateResponse> toWorker) {
+      Outbound<StateResponse> replies = new Outbound<>();
+      replies.connect(toWorker);
+      return new Inbound<>(request -> route(request, replies), replies::close);
+    }
+
+    private void route(StateRequest request, Outbound<StateResponse> replies) {
+      for (Worker worker : workers.values()) {
+        Bundle bundle = worker.bundle(request.getInstructionId());
+        if (bundle != null) {
+          bundle.received(request, replies);
+          return;
+        }
+      }
+      replies.send(
+          StateResponse.newBuilder()
+              .setId(request.getId())
+              .setError("The bundle has ended")
+              .build());
+    }
+  }
+}

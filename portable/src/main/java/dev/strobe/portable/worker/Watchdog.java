@@ -1,0 +1,64 @@
+package dev.strobe.portable.worker;
+
+import static dev.strobe.execution.operator.Time.NEVER;
+
+/**
+ * Tells from a bundle's signs of life when to ask how it is doing, and when to give its worker up.
+ */
+final class Watchdog {
+
+  static final long PROBE_MILLIS = 1000;
+
+  /** What to do about a bundle that has nothing to say. */
+  enum Advice {
+    WAIT,
+    PROBE,
+    GIVE_UP
+  }
+
+  private final long timeoutMillis;
+  private final boolean demandsProgress;
+  private long nextProbeAt;
+  private boolean awaitsAnswer;
+  private long elementsSeen = -1;
+
+  /** Silence counts from the first probe, since nobody may have been listening before. */
+  private long silentSince = NEVER;
+
+  /** Unless progress is demanded, any answer will do, and one element may take for ever. */
+  Watchdog(long timeoutMillis, boolean demandsProgress, long now) {
+    this.timeoutMillis = timeoutMillis;
+    this.demandsProgress = demandsProgress;
+    this.nextProbeAt = now + PROBE_MILLIS;
+  }
+
+  void heard(long now) {
+    silentSince = NEVER;
+    nextProbeAt = now + PROBE_MILLIS;
+  }
+
+  /** The worker has said how many elements its steps have seen in all. */
+  void answered(long elements, long now) {
+    awaitsAnswer = false;
+    if (!demandsProgress || elements != elementsSeen) {
+      heard(now);
+    }
+    elementsSeen = elements;
+  }
+
+  Advice check(long now) {
+    if (now < nextProbeAt) {
+      return Advice.WAIT;
+    }
+    silentSince = Math.min(silentSince, now);
+    if (now - silentSince >= timeoutMillis) {
+      return Advice.GIVE_UP;
+    }
+    if (awaitsAnswer) {
+      return Advice.WAIT;
+    }
+    awaitsAnswer = true;
+    nextProbeAt = now + PROBE_MILLIS;
+    return Advice.PROBE;
+  }
+}

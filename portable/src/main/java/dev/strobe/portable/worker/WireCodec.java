@@ -1,0 +1,90 @@
+package dev.strobe.portable.worker;
+
+import dev.strobe.execution.operator.Receiver;
+import dev.strobe.operators.element.ByteSink;
+import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.element.Metadata;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.transforms.windowing.PaneInfo;
+import org.apache.beam.sdk.values.WindowingStrategy;
+import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
+import org.joda.time.Instant;
+
+/**
+ * Beam's standard encoding of a windowed value, as it travels to a worker and back. For one thread.
+ */
+public final class WireCodec<T> {
+  private static final Codec<PaneInfo> PANES = Codec.of(PaneInfo.PaneInfoCoder.INSTANCE);
+
+  private final Codec<T> values;
+  private final Codec<BoundedWindow> windows;
+
+  /** Neighbours share one list, by which later steps see that their windows are the same. */
+  private List<BoundedWindow> lastWindows = List.of();
+
+  public WireCodec(ElementType<T> type) {
+    this.values = Codec.of(type.coder());
+    this.windows = Codec.of(type.windowCoder());
+  }
+
+  public static <T> WireCodec<T> inGlobalWindow(Coder<T> coder) {
+    return new WireCodec<>(new ElementType<>(coder, WindowingStrategy.globalDefault()));
+  }
+
+  public void write(Element<T> element, ByteSink out) {
+    writeHeader(element, out);
+    values.write(element.getValue(), out);
+  }
+
+  /** Writes all that comes before the value. */
+  public void writeHeader(Element<?> element, ByteSink out) {
+    out.writeSortableLong(element.getTimestamp().getMillis());
+    out.writeInt(element.getWindows().size());
+    for (BoundedWindow window : element.getWindows()) {
+      windows.write(window, out);
+    }
+    PANES.write(element.getPaneInfo(), out);
+  }
+
+  public ByteString toBytes(Element<T> element) {
+    ByteSink out = new ByteSink();
+    write(element, out);
+    return ByteString.copyFrom(out.array(), 0, out.size());
+  }
+
+  /** Passes on each element that is in any window. */
+  public void readAll(ByteSource in, Receiver<Element<T>> receiver) {
+    while (in.hasMore()) {
+      Instant timestamp = Instant.ofEpochMilli(in.readSortableLong());
+      List<BoundedWindow> assigned = readWindows(in);
+      Metadata metadata = Metadata.NONE.withPane(PANES.read(in));
+      T value = values.read(in);
+      if (!assigned.isEmpty()) {
+        receiver.accept(new Element<>(value, timestamp, assigned, metadata));
+      }
+    }
+  }
+
+  private List<BoundedWindow> readWindows(ByteSource in) {
+    List<BoundedWindow> found = new ArrayList<>(1);
+    int size = in.readInt();
+    // A negative size is followed by counted blocks, of which the last is empty.
+    for (long count = size < 0 ? in.readVarLong() : size;
+        count > 0;
+        count = size < 0 ? in.readVarLong() : 0) {
+      for (long i = 0; i < count; i++) {
+        found.add(windows.read(in));
+      }
+    }
+    if (!found.equals(lastWindows)) {
+      lastWindows = List.copyOf(found);
+    }
+    return lastWindows;
+  }
+}

@@ -1,0 +1,124 @@
+package dev.strobe.portable.worker;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.Elements;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.InstructionRequest;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.InstructionResponse;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import org.jspecify.annotations.Nullable;
+
+/** The job's connection to one worker. Any thread may use it. */
+public final class Worker {
+
+  private static final AtomicLong INSTRUCTIONS = new AtomicLong();
+
+  final String id = "strobe-" + UUID.randomUUID();
+  final RunnerApi.Environment environment;
+  final Outbound<InstructionRequest> control = new Outbound<>();
+  final Outbound<Elements> data = new Outbound<>();
+  final CountDownLatch connected = new CountDownLatch(1);
+  final CountDownLatch disconnected = new CountDownLatch(1);
+
+  private final Map<String, CompletableFuture<InstructionResponse>> unanswered =
+      new ConcurrentHashMap<>();
+  private final Map<String, Bundle> bundles = new ConcurrentHashMap<>();
+  private final Map<String, Program> programs = new ConcurrentHashMap<>();
+  private final AtomicReference<@Nullable String> loss = new AtomicReference<>();
+  private final long timeoutMillis;
+  private volatile Host host = Host.NONE;
+
+  Worker(RunnerApi.Environment environment, long timeoutMillis) {
+    this.environment = environment;
+    this.timeoutMillis = timeoutMillis;
+  }
+
+  static String newInstructionId() {
+    return Long.toString(INSTRUCTIONS.incrementAndGet());
+  }
+
+  long timeoutMillis() {
+    return timeoutMillis;
+  }
+
+  Host host() {
+    return host;
+  }
+
+  void runsOn(Host started) {
+    host = started;
+  }
+
+  /** Never answered if the worker is lost first. */
+  CompletableFuture<InstructionResponse> send(
+      String instructionId, InstructionRequest.Builder request) {
+    CompletableFuture<InstructionResponse> answer = new CompletableFuture<>();
+    unanswered.put(instructionId, answer);
+    control.send(request.setInstructionId(instructionId).build());
+    return answer;
+  }
+
+  void answered(InstructionResponse response) {
+    CompletableFuture<InstructionResponse> answer = unanswered.remove(response.getInstructionId());
+    if (answer != null) {
+      answer.complete(response);
+    }
+  }
+
+  void begin(Bundle bundle, Program program) {
+    programs.putIfAbsent(program.descriptor().getId(), program);
+    bundles.put(bundle.id, bundle);
+  }
+
+  void forget(Bundle bundle) {
+    bundles.remove(bundle.id);
+  }
+
+  /** Null once the bundle has ended or was given up. */
+  @Nullable Bundle bundle(String instructionId) {
+    return bundles.get(instructionId);
+  }
+
+  Program program(String descriptorId) {
+    return requireNonNull(programs.get(descriptorId), descriptorId);
+  }
+
+  /** Fails its bundles. The first reason counts, and completes the sentence "The worker ...". */
+  void lose(String reason) {
+    if (loss.compareAndSet(null, reason)) {
+      bundles.values().forEach(Bundle::workerLost);
+    }
+  }
+
+  /** It is of no use once it has ended its control or its data stream. */
+  void hungUp() {
+    lose("has crashed or lost its connection");
+    control.close();
+    data.close();
+    disconnected.countDown();
+  }
+
+  boolean isLost() {
+    return loss.get() != null;
+  }
+
+  void throwIfLost() {
+    String reason = loss.get();
+    if (reason != null) {
+      throw new WorkerFailure("The worker %s.%s".formatted(reason, host.lastWords()));
+    }
+  }
+
+  /** Asks it to tear its DoFns down and end. */
+  void dismiss() {
+    lose("was stopped");
+    control.close();
+  }
+}

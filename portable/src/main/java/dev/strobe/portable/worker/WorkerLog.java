@@ -1,0 +1,26 @@
+package dev.strobe.portable.worker;
+
+import java.util.function.Consumer;
+import org.apache.beam.model.fnexecution.v1.BeamFnApi.LogEntry;
+import org.apache.beam.runners.fnexecution.logging.LogWriter;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/** Passes what workers log to SLF4J, and to whoever else listens. */
+record WorkerLog(Consumer<LogEntry> listener) implements LogWriter {
+  private static final Logger LOG = LoggerFactory.getLogger(WorkerLog.class);
+
+  @Override
+  public void log(LogEntry entry) {
+    Level level =
+        switch (entry.getSeverity()) {
+          case CRITICAL, ERROR -> Level.ERROR;
+          case WARN -> Level.WARN;
+          case NOTICE, INFO -> Level.INFO;
+          default -> Level.DEBUG;
+        };
+    LOG.atLevel(level).log("{}", (entry.getMessage() + "\n" + entry.getTrace()).strip());
+    listener.accept(entry);
+  }
+}

@@ -1,0 +1,94 @@
+"""The runner."""
+
+from __future__ import annotations
+
+import grpc
+from apache_beam.options.pipeline_options import (
+    PipelineOptions,
+    PortableOptions,
+    StandardOptions,
+    WorkerOptions,
+)
+from apache_beam.portability.api import beam_job_api_pb2, beam_job_api_pb2_grpc, beam_runner_api_pb2
+from apache_beam.runners.portability.portable_runner import JobServiceHandle, PortableRunner
+from apache_beam.transforms.environments import Environment
+
+from strobe_beam._pool import serve_loopback_environments
+from strobe_beam._result import StrobeResult
+from strobe_beam._server import shared_server
+from strobe_beam._worker import boot_script
+
+_CACHE_MEGABYTES = 100
+_OWN_WORKER = "process_command=strobe-python-worker"
+_NO_LIMITS = [("grpc.max_receive_message_length", -1), ("grpc.max_send_message_length", -1)]
+
+
+class StrobeRunner(PortableRunner):
+    """Choose it with --runner=strobe_beam.StrobeRunner.
+
+    It starts a job server, unless --job_endpoint names one.
+    """
+
+    def default_environment(self, options: PipelineOptions) -> Environment:
+        portable = options.view_as(PortableOptions)
+        portable.environment_type = portable.environment_type or "LOOPBACK"
+        if portable.environment_options and not portable.job_endpoint:
+            # The server is on this machine, so a worker can have this very interpreter and path.
+            portable.environment_options = [
+                f"process_command={boot_script()}" if each == _OWN_WORKER else each
+                for each in portable.environment_options
+            ]
+        return super().default_environment(options)
+
+    def run_portable_pipeline(
+        self, pipeline: beam_runner_api_pb2.Pipeline, options: PipelineOptions
+    ) -> StrobeResult:
+        options.view_as(StandardOptions).runner = None
+        workers = options.view_as(WorkerOptions)
+        # Without a cache, a worker asks for each key's state in each bundle.
+        workers.max_cache_memory_usage_mb = workers.max_cache_memory_usage_mb or _CACHE_MEGABYTES
+        channel = _connect(options.view_as(PortableOptions).job_endpoint)
+        pools = serve_loopback_environments(pipeline, options)
+        try:
+            job_id = self._submit(channel, self._optimize_pipeline(pipeline, options), options)
+        except BaseException:
+            for pool in pools:
+                pool.stop()
+            raise
+        return StrobeResult(channel, job_id, [pool.stop for pool in pools])
+
+    def _submit(
+        self,
+        channel: grpc.Channel,
+        pipeline: beam_runner_api_pb2.Pipeline,
+        options: PipelineOptions,
+    ) -> str:
+        handle = JobServiceHandle(beam_job_api_pb2_grpc.JobServiceStub(channel), options)
+        try:
+            prepared = handle.prepare(pipeline)
+            staging = handle.artifact_endpoint or prepared.artifact_staging_endpoint.url
+            handle.stage(pipeline, staging, prepared.staging_session_token)
+            return self._run(channel, prepared.preparation_id)
+        except grpc.RpcError as error:
+            if error.code() == grpc.StatusCode.INVALID_ARGUMENT:
+                raise ValueError(error.details()) from None
+            raise
+
+    def _run(self, channel: grpc.Channel, preparation_id: str) -> str:
+        request = beam_job_api_pb2.RunJobRequest(preparation_id=preparation_id)
+        return str(beam_job_api_pb2_grpc.JobServiceStub(channel).Run(request).job_id)
+
+
+def _connect(endpoint: str | None) -> grpc.Channel:
+    address = endpoint or shared_server().job_address
+    channel = grpc.insecure_channel(address, options=_NO_LIMITS)
+    try:
+        beam_job_api_pb2_grpc.JobServiceStub(channel).DescribePipelineOptions(
+            beam_job_api_pb2.DescribePipelineOptionsRequest(), timeout=30
+        )
+    except grpc.RpcError as error:
+        raise ConnectionError(
+            f"No job server answers at {address}. Start one with `strobe job-server`, "
+            f"or leave --job_endpoint out. ({error.details()})"
+        ) from None
+    return channel

@@ -1,0 +1,151 @@
+package dev.strobe.runner;
+
+import dev.strobe.execution.job.JobSettings;
+import dev.strobe.execution.job.RunningJob;
+import dev.strobe.execution.job.Site;
+import dev.strobe.execution.local.LocalSite;
+import dev.strobe.execution.operator.Services;
+import dev.strobe.execution.operator.StepFailure;
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.plan.Step;
+import dev.strobe.operators.job.JobMetrics;
+import dev.strobe.operators.source.SourceEnds;
+import dev.strobe.operators.source.SplitWatermarks;
+import dev.strobe.operators.view.SharedViews;
+import dev.strobe.runner.connect.Cluster;
+import dev.strobe.runner.connect.OtherSdks;
+import dev.strobe.runner.migration.Migration;
+import dev.strobe.runner.upgrade.NewCode;
+import dev.strobe.runner.upgrade.Rehearsal;
+import dev.strobe.runner.upgrade.StepNames;
+import dev.strobe.runner.watch.Outline;
+import dev.strobe.runner.watch.WatchedJob;
+import dev.strobe.state.Checkpoint;
+import dev.strobe.translation.PlanSettings;
+import dev.strobe.translation.Planner;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.PipelineResult.State;
+import org.apache.beam.sdk.io.FileSystems;
+import org.apache.beam.sdk.metrics.MetricsEnvironment;
+import org.apache.beam.sdk.metrics.MetricsOptions;
+
+/**
+ * Starts a job from its portable form, for the runner and the job server. Internal: not part of the
+ * public API.
+ */
+public final class Launcher {
+
+  private final StrobeOptions options;
+  private final Optional<Cluster> cluster;
+  private final JobSettings settings;
+  private final PlanSettings planSettings;
+
+  /** Checks the options. */
+  public Launcher(StrobeOptions options) {
+    Migration.refuseLossOfState(options);
+    this.options = options;
+    this.cluster = Cluster.chosenBy(options);
+    this.settings = Settings.forJob(options, cluster.isPresent());
+    this.planSettings = Settings.forPlan(options, cluster.isPresent());
+  }
+
+  /** Starts a job that has workers. It owns the session from here on, even if this throws. */
+  public StrobeResult start(OtherSdks.Session session) {
+    try {
+      if (cluster.isPresent()) {
+        throw new UnsupportedOperationException(
+            "Portable pipelines cannot run on a cluster. Leave --cluster out, or write every step in Java and use StrobeRunner.");
+      }
+      return start(
+          session.pipeline(), session.plan(planSettings), List.of(session), session::close);
+    } catch (RuntimeException | Error e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  /** Whether the job commits and ends by itself when the process exits. */
+  public static boolean stopsOnExit(StrobeResult result) {
+    return result.stopsOnExit();
+  }
+
+  StrobeResult start(RunnerApi.Pipeline pipeline) {
+    return OtherSdks.neededBy(pipeline, options)
+        .map(this::start)
+        .orElseGet(
+            () -> start(pipeline, Planner.plan(pipeline, planSettings), List.of(), () -> {}));
+  }
+
+  private StrobeResult start(
+      RunnerApi.Pipeline pipeline, Plan plan, List<Object> moreServices, Runnable cleanUp) {
+    NewCode code = Settings.forUpgrade(options, plan);
+    Rehearsal.stopHereIfUnderWay(code);
+    MetricsEnvironment.setMetricsSupported(true);
+    FileSystems.setDefaultPipelineOptions(options);
+    code.plan().steps().forEach(Launcher::prepare);
+
+    JobMetrics metrics = new JobMetrics();
+    MetricsPush push = new MetricsPush(options.as(MetricsOptions.class), metrics);
+    List<Object> services = new ArrayList<>(moreServices);
+    Collections.addAll(
+        services, options, metrics, new SharedViews(), new SplitWatermarks(), new SourceEnds());
+    Outline outline = Outline.of(code.plan(), pipeline);
+    Audience audience = new Audience(options);
+    RunningJob job;
+    try {
+      job = run(code, new Services(services));
+    } catch (RuntimeException | Error e) {
+      audience.dismiss(State.FAILED);
+      throw e;
+    }
+    StrobeResult result =
+        new StrobeResult(
+            job,
+            metrics,
+            push,
+            outcome -> {
+              cleanUp.run();
+              audience.dismiss(outcome);
+            });
+    audience.watch(new WatchedJob(code.plan(), outline, cluster.isPresent(), job, result));
+    return result;
+  }
+
+  private RunningJob run(NewCode code, Services services) {
+    try {
+      Site site =
+          cluster.isEmpty()
+              ? new LocalSite(settings)
+              : cluster.get().connect(options, code.plan(), settings);
+      return RunningJob.start(code.plan(), site, openCheckpoint(code, site), services);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("Interrupted while starting the job", e);
+    } catch (StepFailure failure) {
+      throw new Pipeline.PipelineExecutionException(Failures.report(failure));
+    }
+  }
+
+  private Checkpoint openCheckpoint(NewCode code, Site site) {
+    try {
+      return Checkpoints.open(options, code);
+    } catch (RuntimeException | Error e) {
+      site.close();
+      throw e;
+    }
+  }
+
+  private static void prepare(Step step) {
+    try {
+      step.factory().prepare();
+    } catch (Exception e) {
+      throw new IllegalArgumentException(
+          "\"%s\" cannot start. %s".formatted(StepNames.shortened(step.name()), e.getMessage()), e);
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package dev.strobe.runner.inspect;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.strobe.execution.job.ScratchFolder;
+import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.element.KeyHasher;
+import dev.strobe.operators.layout.Encoding;
+import dev.strobe.operators.layout.Layout;
+import dev.strobe.operators.stored.StateScanner;
+import dev.strobe.runner.upgrade.SavedJob;
+import dev.strobe.runner.upgrade.StepNames;
+import dev.strobe.state.ByteStore;
+import dev.strobe.state.CheckpointReader;
+import dev.strobe.state.KeyGroupRange;
+import dev.strobe.state.StoreVersion;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state in a pinned commit. Each store is read from a temporary copy, so its job is not
+ * disturbed.
+ */
+public final class CommittedState {
+  private static final long BYTES_WORTH_A_REPORT = 64 << 20;
+
+  /** The bytes are those of the key's encoded values, in all its windows. */
+  public record KeySize(String transform, JsonNode key, long values, long bytes) {}
+
+  private final CheckpointReader checkpoint;
+  private final SavedJob job;
+  private final Consumer<String> remarks;
+
+  /** The remarks are warnings, and progress. */
+  public CommittedState(CheckpointReader checkpoint, SavedJob job, Consumer<String> remarks) {
+    this.checkpoint = checkpoint;
+    this.job = job;
+    this.remarks = remarks;
+  }
+
+  /** Passes on a step's entries: all, or those of one state id, or of one key in its text form. */
+  public void forEach(
+      String step, @Nullable String stateId, @Nullable String key, Consumer<StateEntry> entries) {
+    Layout layout = job.layoutOf(step);
+    var visitor =
+        new StepEntries(StepNames.shortened(step), layout, stateId, key, entries, remarks);
+    byte[] encoded =
+        key == null || !layout.hasRows() ? null : encode(key, requireNonNull(layout.keys()));
+    if (encoded == null) {
+      read(step, range -> true, store -> StateScanner.scan(layout, store, visitor));
+      return;
+    }
+    int hash =
+        new KeyHasher(requireNonNull(layout.keys()).toCoder()).hash(encoded, 0, encoded.length);
+    read(
+        step,
+        range -> range.contains(KeyHasher.keyGroupOf(hash)),
+        store -> StateScanner.scanKey(layout, store, encoded, visitor));
+  }
+
+  /** Largest first. The step must have state by key. */
+  public List<KeySize> largestKeys(String step, int limit) {
+    Layout layout = job.layoutOf(step);
+    LargestKeys largest = new LargestKeys(limit);
+    read(step, range -> true, store -> StateScanner.scan(layout, store, largest));
+    JsonDecoder keys = new JsonDecoder(requireNonNull(layout.keys()), remarks);
+    return largest.finish().stream()
+        .map(
+            found ->
+                new KeySize(
+                    StepNames.shortened(step), keys.decode(found.key), found.values, found.bytes))
+        .toList();
+  }
+
+  /** Null if only a look at every key can tell which has this text. */
+  private static byte @Nullable [] encode(String key, Encoding encoding) {
+    boolean isNumber = key.matches("-?[0-9]{1,18}");
+    return switch (encoding.kind()) {
+      case "String" -> Codec.of(encoding.toCoder()).toBytes(key);
+      case "Long" -> isNumber ? Codec.of(encoding.toCoder()).toBytes(Long.valueOf(key)) : null;
+      case "Integer" ->
+          isNumber ? Codec.of(encoding.toCoder()).toBytes((int) Long.parseLong(key)) : null;
+      default -> null;
+    };
+  }
+
+  private void read(String step, Predicate<KeyGroupRange> wanted, Consumer<ByteStore> reader) {
+    try (ScratchFolder scratch = ScratchFolder.create()) {
+      for (StoreVersion version : job.commit().storesNamed(step)) {
+        if (wanted.test(version.range())) {
+          if (version.sizeInBytes() >= BYTES_WORTH_A_REPORT) {
+            remarks.accept(
+                "Reading %,d MB of \"%s\", key groups %s"
+                    .formatted(
+                        version.sizeInBytes() / 1_000_000,
+                        StepNames.shortened(step),
+                        version.range()));
+          }
+          checkpoint.read(version, scratch.path(), reader);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,106 @@
+package dev.strobe.runner.inspect;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.strobe.execution.operator.Time;
+import dev.strobe.operators.layout.Item;
+import dev.strobe.operators.layout.Layout;
+import dev.strobe.operators.layout.Slot;
+import dev.strobe.operators.stored.DeclaredTimer;
+import dev.strobe.operators.stored.StateScanner;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes those entries of one step that were asked for. */
+final class StepEntries implements StateScanner.Visitor {
+  private final String transform;
+  private final Layout layout;
+  private final @Nullable String stateId;
+  private final @Nullable String wantedKey;
+  private final Consumer<StateEntry> entries;
+  private final Consumer<String> warnings;
+  private final Map<String, JsonDecoder> values = new HashMap<>();
+  private final @Nullable JsonDecoder keys;
+  private final @Nullable JsonDecoder windows;
+
+  StepEntries(
+      String transform,
+      Layout layout,
+      @Nullable String stateId,
+      @Nullable String wantedKey,
+      Consumer<StateEntry> entries,
+      Consumer<String> warnings) {
+    this.transform = transform;
+    this.layout = layout;
+    this.stateId = stateId;
+    this.wantedKey = wantedKey;
+    this.entries = entries;
+    this.warnings = warnings;
+    this.keys = layout.hasRows() ? new JsonDecoder(requireNonNull(layout.keys()), warnings) : null;
+    this.windows =
+        layout.hasRows()
+            ? new JsonDecoder(requireNonNull(layout.windowing()).windows(), warnings)
+            : null;
+  }
+
+  @Override
+  public boolean wantsKey(byte[] key) {
+    return wantedKey == null
+        || wantedKey.equals(StateEntry.textOf(requireNonNull(keys).decode(key)));
+  }
+
+  @Override
+  public boolean wantsSlot(String slot) {
+    return (stateId == null || stateId.equals(slot)) && (wantedKey == null || layout.hasRows());
+  }
+
+  @Override
+  public void item(byte[] key, byte[] window, String slot, Item item) {
+    Slot.Form form = layout.slot(slot).form();
+    found(slot, form.toString(), key, window, decode(slot, item.joined(form)));
+  }
+
+  @Override
+  public void timer(byte[] key, byte[] window, DeclaredTimer timer) {
+    if (wantsSlot(timer.id())) {
+      ObjectNode value =
+          JsonNodeFactory.instance
+              .objectNode()
+              .put("tag", timer.tag())
+              .put("domain", timer.domain().name())
+              .put("time", Time.describe(timer.time()))
+              .put("outputTime", Time.describe(timer.outputTime()));
+      found(timer.id(), "timer", key, window, value);
+    }
+  }
+
+  @Override
+  public void unkeyed(String slot, byte[] value) {
+    JsonNode none = JsonNodeFactory.instance.nullNode();
+    entries.accept(
+        new StateEntry(
+            transform, slot, Slot.Form.ELEMENTS.toString(), none, none, decode(slot, value)));
+  }
+
+  private JsonNode decode(String slot, byte[] value) {
+    return values
+        .computeIfAbsent(slot, unused -> new JsonDecoder(layout.slot(slot).items(), warnings))
+        .decode(value);
+  }
+
+  private void found(String id, String kind, byte[] key, byte[] window, JsonNode value) {
+    entries.accept(
+        new StateEntry(
+            transform,
+            id,
+            kind,
+            requireNonNull(keys).decode(key),
+            requireNonNull(windows).decode(window),
+            value));
+  }
+}

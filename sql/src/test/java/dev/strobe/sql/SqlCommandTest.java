@@ -1,0 +1,202 @@
+package dev.strobe.sql;
+
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.strobe.cli.support.Program;
+import dev.strobe.delta.DeltaTable;
+import dev.strobe.runner.ExecutionMode;
+import dev.strobe.testing.Job;
+import dev.strobe.testing.RecordTime;
+import dev.strobe.testing.SharedKafka;
+import dev.strobe.testing.Topic;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.state.StateSpec;
+import org.apache.beam.sdk.state.StateSpecs;
+import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.transforms.Count;
+import org.apache.beam.sdk.transforms.Create;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.MapElements;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.Values;
+import org.apache.beam.sdk.transforms.windowing.FixedWindows;
+import org.apache.beam.sdk.transforms.windowing.Window;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.Row;
+import org.apache.beam.sdk.values.TypeDescriptors;
+import org.joda.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SqlCommandTest {
+  private static final Schema USER =
+      Schema.builder().addStringField("id").addStringField("name").build();
+
+  private record Outcome(int status, String out, String err) {}
+
+  @TempDir Path folder;
+
+  @Test
+  void joinsARunningJobsStateWithATopicAndADeltaTable() throws IOException {
+    Topic visits = Topic.create(2);
+    visits.sendAll(List.of("ann", "bob", "ann", "ann"));
+    Topic orders = Topic.create(2);
+    orders.sendAll(
+        List.of(
+            "{\"buyer\":{\"id\":\"ann\"},\"amount\":2}",
+            "\uFEFF{\"buyer\":{\"id\":\"ann\"},\"amount\":0.5}",
+            "{\"buyer\":{\"id\":\"bob\"},\"amount\":7}",
+            "not JSON"));
+    Pipeline users = Job.pipeline(ExecutionMode.REAL_TIME);
+    users
+        .apply(
+            Create.of(user("ann", "Ann, \"the first\""), user("bob", "Bob\033"))
+                .withRowSchema(USER))
+        .apply(DeltaTable.at(folder.resolve("users").toString()).append());
+    Job.runToEnd(users);
+
+    String checkpoint = "--checkpoint=" + folder.resolve("checkpoint");
+    Pipeline counting =
+        Job.pipeline(
+            ExecutionMode.REAL_TIME, "--checkpointLocation=" + folder.resolve("checkpoint"));
+    PCollection<String> visitors =
+        counting
+            .apply(visits.read().withTimestampPolicyFactory(RecordTime.inOrder()).withoutMetadata())
+            .apply(Values.create());
+    visitors
+        .apply(
+            MapElements.into(
+                    TypeDescriptors.kvs(TypeDescriptors.strings(), TypeDescriptors.strings()))
+                .via(id -> KV.of(id, id)))
+        .apply("Tally", ParDo.of(new TallyFn()));
+    visitors
+        .apply(Window.into(FixedWindows.of(Duration.standardDays(36_500))))
+        .apply("Century", Count.perElement());
+    try (Job job = Job.start(counting)) {
+      job.eventually(
+          () ->
+              assertThat(
+                      run(checkpoint, "--format=csv", "SELECT SUM(`value`) AS n FROM visits").out())
+                  .isEqualTo("n\n4\n"));
+      String[] sources = {
+        checkpoint, kafka("orders", orders), "--delta=" + folder.resolve("users") + "/"
+      };
+      String join =
+          "SELECT u.name, v.`value` AS visits, SUM(o.amount) AS spent FROM visits v JOIN users u ON v.key = u.id JOIN orders o ON o.buyer_id = u.id GROUP BY u.name, v.`value` ORDER BY spent DESC;";
+
+      assertThat(run(sources, join))
+          .isEqualTo(
+              new Outcome(
+                  0,
+                  """
+          name              visits  spent
+          ----------------  ------  -----
+          Bob?                   1    7.0
+          Ann, "the first"       3    2.5
+          """,
+                  "1 records of %s are not JSON objects. Their text is in _value, and their fields are null.\n"
+                      .formatted(orders.name())));
+      assertThat(run(sources, "--format=csv", "SELECT name FROM users WHERE id = 'ann'").out())
+          .isEqualTo("name\n\"Ann, \"\"the first\"\"\"\n");
+      assertThat(run(sources, "--format=jsonl", "SELECT * FROM Century WHERE key = 'bob'").out())
+          .isEqualTo(
+              "{\"key\":\"bob\",\"window_start\":\"1970-01-01T00:00:00.000Z\",\"window_end\":\"2069-12-07T00:00:00.000Z\",\"value\":1}\n");
+      assertThat(run(sources, "--tables").out())
+          .contains(
+              "`Tally:visits` (key VARCHAR, window_start TIMESTAMP, window_end TIMESTAMP, value BIGINT)",
+              "buyer_id VARCHAR, amount DOUBLE)");
+
+      visits.sendAll(List.of("bob"));
+      job.eventually(
+          () ->
+              assertThat(
+                      run(
+                              checkpoint,
+                              "--format=csv",
+                              "SELECT `value` FROM visits WHERE key = 'bob'")
+                          .out())
+                  .isEqualTo("value\n2\n"));
+    }
+  }
+
+  @Test
+  void aFieldOfMixedTypesIsTextAndAnEmptyTopicHasNoRows() {
+    Topic mixed = Topic.create(1);
+    mixed.sendAll(List.of("{\"a\":1,\"b.c\":[1]}", "{\"a\":\"x\",\"big\":12345678901234567890}"));
+
+    assertThat(
+            run(kafka("t", mixed), "--format=jsonl", "SELECT a, b_c, big FROM t ORDER BY a")
+                .out()
+                .lines())
+        .containsExactly(
+            "{\"a\":\"1\",\"b_c\":\"[1]\",\"big\":null}",
+            "{\"a\":\"x\",\"b_c\":null,\"big\":12345678901234567890}");
+    assertThat(
+            run(kafka("t", Topic.create(1)), "--format=csv", "SELECT _key, _offset FROM t").out())
+        .isEqualTo("_key,_offset\n");
+  }
+
+  @Test
+  void mistakesNameTheirCause() {
+    Topic topic = Topic.create(1);
+    topic.sendAll(List.of("{\"amount\":0}"));
+
+    assertMistake(
+        run(kafka("t", topic), "SELECT amont FROM t"), "Column 'amont' not found", "amount BIGINT");
+    assertMistake(run(kafka("t", topic), "SELECT * FROM u"), "'u' not found", "The tables are [t]");
+    assertMistake(
+        run(kafka("t", topic), "SELECT 1 / amount FROM t"), "The query failed", "by zero");
+    assertMistake(
+        run(kafka("t", new Topic("missing", 1)), "SELECT * FROM t"), "There is no topic missing");
+    assertMistake(run("--kafka=orders", "--tables"), "localhost:9092/orders");
+    assertMistake(run("--delta=" + folder, "--tables"), folder.toString());
+    assertMistake(run("--checkpoint=" + folder, "--tables"), "There is no commit");
+  }
+
+  private static void assertMistake(Outcome outcome, String... words) {
+    assertThat(outcome.err()).contains(words).doesNotContain("\tat ");
+    assertThat(outcome.status()).isEqualTo(2);
+  }
+
+  private static Row user(String id, String name) {
+    return Row.withSchema(USER).addValues(id, name).build();
+  }
+
+  private static String kafka(String name, Topic topic) {
+    return "--kafka=%s=%s/%s".formatted(name, SharedKafka.KAFKA.bootstrapServers(), topic.name());
+  }
+
+  private static Outcome run(String[] sources, String... more) {
+    return run(Stream.concat(Stream.of(sources), Stream.of(more)).toArray(String[]::new));
+  }
+
+  private static Outcome run(String... arguments) {
+    StringWriter out = new StringWriter();
+    StringWriter err = new StringWriter();
+    int status =
+        Program.commandLine(new SqlCommand())
+            .setOut(new PrintWriter(out))
+            .setErr(new PrintWriter(err))
+            .execute(arguments);
+    return new Outcome(status, out.toString(), err.toString());
+  }
+
+  static final class TallyFn extends DoFn<KV<String, String>, Void> {
+    @StateId("visits")
+    final StateSpec<ValueState<Long>> visitsSpec = StateSpecs.value();
+
+    @ProcessElement
+    public void process(@StateId("visits") ValueState<Long> visits) {
+      visits.write(requireNonNullElse(visits.read(), 0L) + 1);
+    }
+  }
+}

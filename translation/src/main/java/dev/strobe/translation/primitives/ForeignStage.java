@@ -1,0 +1,75 @@
+package dev.strobe.translation.primitives;
+
+import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.operators.element.ExchangeWriter;
+import dev.strobe.operators.layout.Layout;
+import dev.strobe.translation.graph.Graph;
+import dev.strobe.translation.graph.Node;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.beam.sdk.transforms.ViewFn;
+import org.apache.beam.sdk.transforms.windowing.WindowMappingFn;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fused steps that another SDK runs, as {@code strobe-portable} hands them to the planner. A
+ * primitive of this URN and the same name stands for them. Collections go by their ids.
+ *
+ * @param outputs in the order of their ports
+ */
+public record ForeignStage(
+    String input,
+    List<SideInput> sideInputs,
+    List<String> outputs,
+    Routing routing,
+    boolean requiresStableInput,
+    OperatorFactory factory,
+    @Nullable Layout layout) {
+
+  public static final String URN = "strobe:transform:foreign_stage:v1";
+
+  /** Which task must get an element. */
+  public enum Routing {
+    ANY,
+    BY_KEY,
+    EACH_IN_TURN
+  }
+
+  /** A view that the first of the steps reads. */
+  public record SideInput(
+      String tag,
+      String collection,
+      ViewFn<?, ?> viewFn,
+      WindowMappingFn<?> windowMapping,
+      boolean singleton) {}
+
+  static void translate(Primitive primitive, Translation translation) throws IOException {
+    String name = primitive.name();
+    ForeignStage stage = translation.foreignStage(name);
+    List<Views.Use> views = new ArrayList<>();
+    for (SideInput side : stage.sideInputs) {
+      views.add(
+          translation.views.use(
+              side.tag, side.collection, side.viewFn, side.windowMapping, side.singleton));
+    }
+    Translation.Flow<Object> input = translation.flow(stage.input);
+    if (stage.requiresStableInput) {
+      input = translation.stabilize(name, input);
+    }
+    boolean keyed = stage.routing == Routing.BY_KEY;
+    if (stage.routing != Routing.ANY) {
+      input =
+          translation.shuffle(
+              Graph.nameOfPart(name, "receive"),
+              input,
+              keyed ? ExchangeWriter.Routing.BY_KEY : ExchangeWriter.Routing.ROUND_ROBIN);
+    }
+    Node node =
+        translation.views.addReader(
+            name, new Views.Reading(name, stage.factory, stage.layout, views, keyed), input);
+    for (int port = 0; port < stage.outputs.size(); port++) {
+      translation.produce(stage.outputs.get(port), node.output(port));
+    }
+  }
+}
