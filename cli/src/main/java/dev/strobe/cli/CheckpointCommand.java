@@ -2,8 +2,8 @@ package dev.strobe.cli;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.strobe.cli.support.CommandRunner;
 import dev.strobe.cli.support.JobJars;
-import dev.strobe.cli.support.Program;
 import dev.strobe.state.CheckpointReader;
 import dev.strobe.state.PinnedCommit;
 import dev.strobe.state.RetainedCommit;
@@ -74,7 +74,7 @@ abstract class CheckpointCommand implements Callable<Integer> {
     if (json) {
       out().println(new JsonMapper().writeValueAsString(result));
     } else {
-      lines.forEach(line -> out().println(Program.printable(line)));
+      lines.forEach(line -> out().println(CommandRunner.printable(line)));
     }
   }
 
@@ -88,6 +88,6 @@ abstract class CheckpointCommand implements Callable<Integer> {
 
   /** For progress and warnings. */
   final void say(String line) {
-    command.commandLine().getErr().println(Program.printable(line));
+    command.commandLine().getErr().println(CommandRunner.printable(line));
   }
 }

@@ -1,7 +1,7 @@
 package dev.strobe.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.strobe.cli.support.Program;
+import dev.strobe.cli.support.CommandRunner;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -47,7 +47,7 @@ abstract class EndJob implements Callable<Integer> {
         .commandLine()
         .getOut()
         .println(
-            Program.printable(
+            CommandRunner.printable(
                 "The job has ended as "
                     + state
                     + "."

@@ -1,7 +1,7 @@
 package dev.strobe.cli;
 
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import dev.strobe.cli.support.Program;
+import dev.strobe.cli.support.CommandRunner;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.Splitter;
 import dev.strobe.execution.plan.Stage;
@@ -65,7 +65,7 @@ final class Explain implements Callable<Integer> {
     if (json) {
       out.println(new JsonMapper().writeValueAsString(explanation));
     } else {
-      linesOf(explanation).forEach(line -> out.println(Program.printable(line)));
+      linesOf(explanation).forEach(line -> out.println(CommandRunner.printable(line)));
     }
     out.flush();
     return ExitCode.OK;

@@ -3,7 +3,7 @@ package dev.strobe.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.strobe.cli.support.Program;
+import dev.strobe.cli.support.CommandRunner;
 import java.io.IOException;
 import java.io.InputStream;
 import picocli.CommandLine;
@@ -38,11 +38,11 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    Program.runAndExit(new Main(), arguments);
+    CommandRunner.runAndExit(new Main(), arguments);
   }
 
   static CommandLine commandLine() {
-    return Program.commandLine(new Main());
+    return CommandRunner.commandLine(new Main());
   }
 
   static final class Version implements IVersionProvider {

@@ -3,7 +3,7 @@ package dev.strobe.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.strobe.cli.support.Program;
+import dev.strobe.cli.support.CommandRunner;
 import dev.strobe.cli.support.TextTable;
 import java.io.PrintWriter;
 import java.net.URLEncoder;
@@ -47,7 +47,7 @@ final class Status implements Callable<Integer> {
     } else {
       for (JsonNode link : reply.path("chain")) {
         out.println(
-            Program.printable(
+            CommandRunner.printable(
                 "%s is at %s. %s"
                     .formatted(
                         link.path("label").asText(),
@@ -61,7 +61,7 @@ final class Status implements Callable<Integer> {
 
   private static void printOverview(JsonNode job, PrintWriter out) {
     out.println(
-        Program.printable(
+        CommandRunner.printable(
             "%s is %s, in %s mode at parallelism %d, since %s."
                 .formatted(
                     job.path("name").asText(),
@@ -70,7 +70,7 @@ final class Status implements Callable<Integer> {
                     job.path("parallelism").asInt(),
                     job.path("startedAt").asText())));
     out.println(
-        Program.printable(
+        CommandRunner.printable(
             "Epoch %d. Last commit: %s. Restarts: %d."
                 .formatted(
                     job.path("epoch").asLong(),

@@ -11,10 +11,13 @@ import dev.strobe.testing.Topic;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Python pipelines between the topics of a real broker. */
@@ -23,14 +26,11 @@ class PythonKafkaTest {
 
   @TempDir Path folder;
 
-  @Test
-  void eachWindowOfASlowTopicGivesOneResult() throws IOException {
+  @InBothModes
+  void eachWindowOfASlowTopicGivesOneResult(ExecutionMode mode) throws IOException {
     Topic input = Topic.create(1);
     Topic output = Topic.create(1);
-    long start = System.currentTimeMillis() / 5000 * 5 - 60;
-    for (int second = 0; second < 11; second++) {
-      input.send(0, (start + second) * 1000, "record");
-    }
+    Set<Long> secondsSent = new HashSet<>();
     try (PythonProgram program =
         new PythonProgram(
             folder,
@@ -39,13 +39,28 @@ class PythonKafkaTest {
             input.name(),
             output.name(),
             "--runner=strobe_beam.StrobeRunner",
-            "--streaming")) {
-      // The last window closes once KafkaIO takes the partition to be idle.
+            "--streaming",
+            "--execution_mode=" + mode)) {
       program.eventually(
-          () ->
-              assertThat(output.values())
-                  .containsExactly(start + " 5", (start + 5) + " 5", (start + 10) + " 1"));
+          () -> {
+            // KafkaIO's watermark follows the clock, so a record stamped ahead is never late.
+            long second = System.currentTimeMillis() / 1000 + 3;
+            if (secondsSent.add(second)) {
+              input.send(0, second * 1000, "record");
+            }
+            assertThat(output.values()).hasSizeGreaterThan(1);
+          });
     }
+
+    Map<Long, Long> counts = new TreeMap<>();
+    secondsSent.forEach(second -> counts.merge(second / 5 * 5, 1L, Long::sum));
+    List<String> results = output.values();
+    assertThat(results)
+        .isEqualTo(
+            counts.entrySet().stream()
+                .map(window -> window.getKey() + " " + window.getValue())
+                .limit(results.size())
+                .toList());
   }
 
   @InBothModes

@@ -36,11 +36,11 @@ public final class StrobeRunner extends PipelineRunner<StrobeResult> {
   public StrobeResult run(Pipeline pipeline) {
     Packaging.check();
     Migration.adopt(options, pipeline);
-    Launcher launcher = new Launcher(options);
+    JobStarter starter = new JobStarter(options);
     if (options.getKafkaDelivery() == KafkaDelivery.EXACTLY_ONCE) {
       TransactionalKafka.find().replaceWritesIn(pipeline);
     }
-    StrobeResult result = launcher.start(Planner.toProto(pipeline));
+    StrobeResult result = starter.start(Planner.toProto(pipeline));
     if (options.isBlockOnRun()) {
       result.waitUntilFinish();
     }

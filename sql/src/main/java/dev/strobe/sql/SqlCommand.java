@@ -2,8 +2,8 @@ package dev.strobe.sql;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.strobe.cli.support.CommandRunner;
 import dev.strobe.cli.support.JobJars;
-import dev.strobe.cli.support.Program;
 import dev.strobe.delta.DeltaTable;
 import dev.strobe.execution.job.ScratchFolder;
 import dev.strobe.runner.upgrade.SavedJob;
@@ -99,7 +99,7 @@ public final class SqlCommand implements Callable<Integer> {
   boolean help;
 
   public static void main(String[] arguments) {
-    Program.runAndExit(new SqlCommand(), arguments);
+    CommandRunner.runAndExit(new SqlCommand(), arguments);
   }
 
   @Override
@@ -118,7 +118,7 @@ public final class SqlCommand implements Callable<Integer> {
     try (ScratchFolder scratch = ScratchFolder.create()) {
       Question question = readTables(catalog, scratch.path());
       if (query == null) {
-        question.describeTables().forEach(line -> out.println(Program.printable(line)));
+        question.describeTables().forEach(line -> out.println(CommandRunner.printable(line)));
       } else {
         question.answer(query, catalog.all().keySet(), schema -> new Printer(format, schema, out));
       }
@@ -184,7 +184,7 @@ public final class SqlCommand implements Callable<Integer> {
   }
 
   private void say(String line) {
-    command.commandLine().getErr().println(Program.printable(line));
+    command.commandLine().getErr().println(CommandRunner.printable(line));
   }
 
   /** Without a name of its own, a table has the last part of its place. */

@@ -3,7 +3,7 @@ package dev.strobe.sql;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.strobe.cli.support.Program;
+import dev.strobe.cli.support.CommandRunner;
 import dev.strobe.delta.DeltaTable;
 import dev.strobe.runner.ExecutionMode;
 import dev.strobe.testing.Job;
@@ -183,7 +183,7 @@ class SqlCommandTest {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     int status =
-        Program.commandLine(new SqlCommand())
+        CommandRunner.commandLine(new SqlCommand())
             .setOut(new PrintWriter(out))
             .setErr(new PrintWriter(err))
             .execute(arguments);

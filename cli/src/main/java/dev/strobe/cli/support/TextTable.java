@@ -30,7 +30,8 @@ public final class TextTable {
   }
 
   public void add(List<String> row) {
-    waiting.add(row.stream().map(cell -> Program.printable(cell.replace("\n", "\\n"))).toList());
+    waiting.add(
+        row.stream().map(cell -> CommandRunner.printable(cell.replace("\n", "\\n"))).toList());
     if (measured || waiting.size() == MEASURED_ROWS) {
       flush();
     }

@@ -69,7 +69,7 @@ record DeltaSink<T>(Location location, WriteSettings settings, Schema schema, Wr
       cause = cause.getCause();
     }
     return new IOException(
-        "Cannot write to the Delta table %s. Output that is committed waits in the checkpoint until that is mended. (%s)"
+        "Cannot write to the Delta table %s. Any output that is committed waits in the checkpoint until that is mended. (%s)"
             .formatted(location, cause),
         failure);
   }

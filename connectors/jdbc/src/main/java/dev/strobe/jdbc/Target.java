@@ -74,12 +74,12 @@ record Target(
     // Bad data, a broken constraint, a refused login, and a missing object or privilege.
     if (Stream.of("22", "23", "28", "3D", "3F", "42").anyMatch(state::startsWith)) {
       throw new LastingFailure(
-          "The database refuses a write to the table %s. Output that is committed waits in the checkpoint until that is mended. (%s)"
+          "The database refuses a write to the table %s. Any output that is committed waits in the checkpoint until that is mended. (%s)"
               .formatted(this, cause.getMessage()),
           cause);
     }
     return new IOException(
-        "Cannot write to the table %s. Check that the database is up and the URL is right. Output that is committed waits in the checkpoint. (%s)"
+        "Cannot write to the table %s. Check that the database is up and the URL is right. Any output that is committed waits in the checkpoint. (%s)"
             .formatted(this, cause.getMessage()),
         cause);
   }

@@ -22,7 +22,7 @@ public final class Columns {
   public static void refuse(Object table, List<String> problems) {
     if (!problems.isEmpty()) {
       throw new LastingFailure(
-          "The rows do not fit the table %s: %s. Change the table or the rows' schema. Output that is committed waits in the checkpoint."
+          "The rows do not fit the table %s: %s. Change the table or the rows' schema. Any output that is committed waits in the checkpoint."
               .formatted(table, String.join("; ", problems)));
     }
   }

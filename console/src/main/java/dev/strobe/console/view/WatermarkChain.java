@@ -40,10 +40,11 @@ public record WatermarkChain(String state, List<Link> chain) {
       }
       StepProgress progress = task.step().progress();
       Outline.Part part = outline.part(step);
+      String hold = task.step().hold();
       next =
-          task.step().hold() == null
+          hold == null
               ? earliest(part.inputs(), look)
-              : earliest(part.sideInputs(), look)
+              : earliest(awaited(part.sideInputs(), hold), look)
                   .filter(view -> watermarkOf(view, look) < END_OF_TIME);
       if (progress.outputWatermark() >= END_OF_TIME
           || (!task.task().answered()
@@ -60,6 +61,12 @@ public record WatermarkChain(String state, List<Link> chain) {
               secrets.hideIn(reasonOf(task, next))));
     }
     return new WatermarkChain(look.job().state(), chain);
+  }
+
+  /** A view that is ready may have the earlier watermark, so the one that the hold names wins. */
+  private static List<String> awaited(List<String> views, String hold) {
+    List<String> named = views.stream().filter(view -> hold.endsWith('"' + view + '"')).toList();
+    return named.isEmpty() ? views : named;
   }
 
   private static String reasonOf(Snapshot.TaskStep task, Optional<String> next) {

@@ -122,6 +122,9 @@ public final class EventJob {
         sample.count(),
         sample.count() == 1 ? "row" : "rows",
         sample.count() > ROWS_SHOWN ? ". The first:" : sample.count() > 0 ? ":" : ".");
+    if (sample.count() > 0) {
+      out.println("  " + sample.header());
+    }
     sample
         .first()
         .forEach(

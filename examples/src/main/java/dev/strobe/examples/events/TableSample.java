@@ -15,8 +15,8 @@ import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
 import org.apache.beam.sdk.values.Row;
 
-/** How many rows a Delta table has, and the first of them as text, in alphabetical order. */
-public record TableSample(long count, List<String> first) {
+/** A Delta table's number of rows, and its column names and alphabetically first rows as text. */
+public record TableSample(long count, String header, List<String> first) {
   /** A runner works on copies of a pipeline's functions, so results come back by id. */
   private static final Map<UUID, TableSample> RESULTS = new ConcurrentHashMap<>();
 
@@ -29,18 +29,22 @@ public record TableSample(long count, List<String> first) {
         .apply(DeltaTable.at(table).read())
         .apply(ForEachEpoch.run((epoch, rows) -> RESULTS.put(id, of(rows, limit))));
     pipeline.run();
-    return requireNonNullElse(RESULTS.remove(id), new TableSample(0, List.of()));
+    return requireNonNullElse(RESULTS.remove(id), new TableSample(0, "", List.of()));
   }
 
   private static TableSample of(Iterable<Row> rows, int limit) {
     PriorityQueue<String> first = new PriorityQueue<>(Comparator.reverseOrder());
     long count = 0;
+    String header = "";
     for (Row row : rows) {
+      if (count == 0) {
+        header = String.join(" | ", row.getSchema().getFieldNames());
+      }
       first.add(row.getValues().stream().map(String::valueOf).collect(Collectors.joining(" | ")));
       if (++count > limit) {
         first.remove();
       }
     }
-    return new TableSample(count, first.stream().sorted().toList());
+    return new TableSample(count, header, first.stream().sorted().toList());
   }
 }

@@ -9,7 +9,7 @@ import dev.strobe.operators.job.MetricsReading;
 import dev.strobe.portable.WorkerOptions;
 import dev.strobe.portable.plan.PortableSession;
 import dev.strobe.portable.worker.WorkerFailure;
-import dev.strobe.runner.Launcher;
+import dev.strobe.runner.JobStarter;
 import dev.strobe.runner.StrobeOptions;
 import dev.strobe.runner.StrobeResult;
 import java.io.IOException;
@@ -94,7 +94,7 @@ final class ServedJob {
     StrobeOptions parsed = SubmittedOptions.parse(options);
     parsed.as(WorkerOptions.class).setFnApiHost(host);
     StrobeResult started =
-        new Launcher(parsed)
+        new JobStarter(parsed)
             .start(PortableSession.ofSubmitted(resolved, parsed, options, news::log));
     result = started;
     news.enter(JobState.Enum.RUNNING);
@@ -152,7 +152,7 @@ final class ServedJob {
     StrobeResult running = result;
     try {
       if (running == null
-          || !Launcher.stopsOnExit(running)
+          || !JobStarter.stopsOnExit(running)
           || running.waitUntilFinish(EXIT_PATIENCE) == null) {
         cancel();
       }

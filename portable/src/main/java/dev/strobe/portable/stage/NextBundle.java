@@ -87,8 +87,8 @@ final class NextBundle {
     boolean paused = count == countSeen;
     countSeen = count;
     boolean noMoreComes = time.isScripted() || time.inputWatermark() >= END_OF_TIME;
-    return count > 0
-        && (noMoreComes || (!waitsToFill && (paused || time.clock().ticks() >= oldAt)));
+    boolean hasWaited = batch ? !waitsToFill : paused || time.clock().ticks() >= oldAt;
+    return count > 0 && (noMoreComes || hasWaited);
   }
 
   /** Does nothing if it is empty. */

@@ -68,7 +68,7 @@ final class JsonDecoder {
         root = root.getCause();
       }
       warnings.accept(
-          "Printing values of %s in Base64, since they cannot be decoded (%s). Give the job's classes with --jar."
+          "Printing values of %s in Base64, since they cannot be decoded (%s). On the command line, give the job's classes with --jar."
               .formatted(encoding, root));
     }
   }

@@ -8,11 +8,11 @@ import picocli.CommandLine;
 import picocli.CommandLine.ExitCode;
 
 /** Runs a command. Results go to standard output; progress and errors to standard error. */
-public final class Program {
+public final class CommandRunner {
   /** What a shell reports for other programs whose reader has left. */
   private static final int KILLED_BY_SIGPIPE = 141;
 
-  private Program() {}
+  private CommandRunner() {}
 
   public static void runAndExit(Object command, String[] arguments) {
     PrintWriter out = StandardOutput.open();

@@ -38,7 +38,7 @@ import org.apache.beam.sdk.metrics.MetricsOptions;
  * Starts a job from its portable form, for the runner and the job server. Internal: not part of the
  * public API.
  */
-public final class Launcher {
+public final class JobStarter {
 
   private final StrobeOptions options;
   private final Optional<Cluster> cluster;
@@ -46,7 +46,7 @@ public final class Launcher {
   private final PlanSettings planSettings;
 
   /** Checks the options. */
-  public Launcher(StrobeOptions options) {
+  public JobStarter(StrobeOptions options) {
     Migration.refuseLossOfState(options);
     this.options = options;
     this.cluster = Cluster.chosenBy(options);
@@ -87,7 +87,7 @@ public final class Launcher {
     Rehearsal.stopHereIfUnderWay(code);
     MetricsEnvironment.setMetricsSupported(true);
     FileSystems.setDefaultPipelineOptions(options);
-    code.plan().steps().forEach(Launcher::prepare);
+    code.plan().steps().forEach(JobStarter::prepare);
 
     JobMetrics metrics = new JobMetrics();
     MetricsPush push = new MetricsPush(options.as(MetricsOptions.class), metrics);
