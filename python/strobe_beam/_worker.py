@@ -30,10 +30,8 @@ from google.protobuf import json_format, text_format
 @functools.cache
 def boot_script() -> str:
     """A command that starts a worker with this interpreter and its import path."""
-    folder = tempfile.mkdtemp(prefix="strobe-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
     path = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)
-    script = Path(folder, "worker")
+    script = Path(_temporary_folder(), "worker")
     script.write_text(
         f"#!/bin/sh\nexport PYTHONPATH={shlex.quote(path)}\n"
         f"exec {shlex.quote(sys.executable)} -c 'from {__name__} import main; main()' \"$@\"\n"
@@ -46,20 +44,28 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Runs one Beam worker for a job.")
     parser.add_argument("--id", required=True)
     parser.add_argument("--provision_endpoint", required=True)
-    parser.add_argument("--semi_persist_dir", required=True)
+    parser.add_argument("--semi_persist_dir")
     arguments, _ = parser.parse_known_args()
+    # Beam's own job servers name no folder.
+    folder = arguments.semi_persist_dir or _temporary_folder()
     # Ctrl-C reaches the whole process group, and the job needs its workers for its last commit.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     info = _provision(arguments.provision_endpoint, arguments.id)
-    _fetch_files(info, Path(arguments.semi_persist_dir, "staged"))
+    _fetch_files(info, Path(folder, "staged"))
     os.environ.update(
         WORKER_ID=arguments.id,
         PIPELINE_OPTIONS=_options_of(info),
         CONTROL_API_SERVICE_DESCRIPTOR=text_format.MessageToString(info.control_endpoint),
         LOGGING_API_SERVICE_DESCRIPTOR=text_format.MessageToString(info.logging_endpoint),
-        SEMI_PERSISTENT_DIRECTORY=arguments.semi_persist_dir,
+        SEMI_PERSISTENT_DIRECTORY=folder,
     )
     sdk_worker_main.main([])
+
+
+def _temporary_folder() -> str:
+    folder = tempfile.mkdtemp(prefix="strobe-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
 
 
 def _options_of(info: beam_provision_api_pb2.ProvisionInfo) -> str:

@@ -84,7 +84,7 @@ class PageTest {
     try (Job job = Job.start(pipeline)) {
       browser.get(api.url());
       awaitText(job, "chosen", Pipelines.HOSTILE_NAME);
-      awaitText(job, "chain", "held by split");
+      awaitText(job, "cause", "held by split");
       awaitText(job, "metrics", "<b>test</b>: collected");
       Pipelines.FailOnceFn.ARMED.set(true);
       awaitText(job, "errors", "<i>No</i> way");

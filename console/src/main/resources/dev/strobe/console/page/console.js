@@ -114,6 +114,9 @@ function showSteps(steps) {
 }
 
 function showChain(chain) {
+  // A chain may be long, and its end is the answer.
+  const cause = chain.at(-1);
+  show(byId("cause"), html("b", {}, cause.label), html("div", {}, cause.reason));
   show(
     byId("chain"),
     ...chain.map(({ label, watermark, reason }, index) =>
@@ -123,7 +126,7 @@ function showChain(chain) {
         label,
         html("span", { class: "quiet" }, ` at ${watermark}`),
         // The next item says what this one waits for.
-        html("div", {}, index < chain.length - 1 ? reason.replace(/^It waits for ".*?"\.( |$)/s, "") : reason),
+        html("div", {}, index < chain.length - 1 ? reason.replace(/^It waits for ".*?"\.( |$)/s, "") : ""),
       ),
     ),
   );

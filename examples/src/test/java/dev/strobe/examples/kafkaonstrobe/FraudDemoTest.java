@@ -1,11 +1,15 @@
 package dev.strobe.examples.kafkaonstrobe;
 
 import static dev.strobe.testing.Patience.await;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strobe.examples.Launcher;
 import dev.strobe.examples.testing.OutputFiles;
 import dev.strobe.testing.ChildJvm;
+import dev.strobe.testing.ConsoleApi;
+import java.net.URI;
+import java.net.URL;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -39,10 +43,22 @@ class FraudDemoTest {
 
   @Test
   void aKilledDemoResumesWithTheSameBroker() throws Exception {
+    int port = ConsoleApi.onFreePort().port();
     String checkpoint = "--checkpointLocation=" + folder.resolve("job");
     try (ChildJvm demo =
-        ChildJvm.start(Launcher.class, "fraud", checkpoint, "--durationSeconds=600")) {
+        ChildJvm.start(
+            Launcher.class,
+            "fraud",
+            checkpoint,
+            "--consolePort=" + port,
+            "--consoleToken=unused")) {
       demo.eventually(() -> assertThat(demo.output()).contains("ALERT"));
+      URL metrics = URI.create("http://127.0.0.1:" + port + "/metrics").toURL();
+      demo.eventually(
+          () ->
+              assertThat(metrics.openStream())
+                  .asString(UTF_8)
+                  .containsPattern("strobe_backlog_bytes\\{.*Read payments.*} \\d"));
       List<ProcessHandle> broker = demo.children();
       demo.kill();
       await().untilAsserted(() -> assertThat(broker).noneMatch(ProcessHandle::isAlive));

@@ -72,6 +72,7 @@ public final class WindowAssigner<T> extends UserCodeOperator implements Receive
 
   @Override
   public void accept(Element<T> element) {
+    countElements(1);
     // An element that was in several windows is assigned anew once for each.
     long timestamp = element.getTimestamp().getMillis();
     if (timestamp >= cachedFrom && timestamp < cachedTo) {

@@ -56,6 +56,12 @@ final class KafkaAdapter implements SourceAdapter.WithEnds {
     return placed;
   }
 
+  /** KafkaIO asks for a partition's end now and then, and gives no figure once it is past that. */
+  @Override
+  public boolean hidesAnEmptyBacklog() {
+    return true;
+  }
+
   private void takeApart(Position position) {
     leastWatermark = Math.min(leastWatermark, position.watermark());
     for (PartitionMark mark : partitionsOf(position.mark())) {

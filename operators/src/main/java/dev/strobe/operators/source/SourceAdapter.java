@@ -37,6 +37,11 @@ interface SourceAdapter {
     };
   }
 
+  /** Whether a reader that keeps up with its input says that its backlog is unknown. */
+  default boolean hidesAnEmptyBacklog() {
+    return false;
+  }
+
   /** The saved positions are in the order of their splits. */
   List<Placed> place(
       UnboundedSource<?, ?> source, List<Position> saved, int parallelism, PipelineOptions options)

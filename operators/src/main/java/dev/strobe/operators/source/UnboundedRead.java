@@ -55,6 +55,7 @@ final class UnboundedRead<T> extends UserCodeOperator {
   private long nextWatermarkAt = Long.MIN_VALUE;
   private long nextAnnouncementAt = Long.MIN_VALUE;
   private long lastRecordAt;
+  private long caughtUpAt = Long.MIN_VALUE;
   private long pauseMillis;
   private long pausedUntil = Long.MIN_VALUE;
 
@@ -154,7 +155,10 @@ final class UnboundedRead<T> extends UserCodeOperator {
     }
     pace.end(read);
     countElements(read);
-    hasBacklog &= !caughtUp;
+    if (caughtUp) {
+      hasBacklog = false;
+      caughtUpAt = clock.ticks();
+    }
     unannounced |= read > 0;
     if (caughtUp && unannounced) {
       context.epochs().announceWork();
@@ -230,13 +234,20 @@ final class UnboundedRead<T> extends UserCodeOperator {
 
   private long backlogBytes() {
     try {
-      return reader == null || !started
-          ? Gauges.UNKNOWN
-          : Math.max(Gauges.UNKNOWN, reader.getSplitBacklogBytes());
+      long bytes = reader == null || !started ? Gauges.UNKNOWN : reader.getSplitBacklogBytes();
+      return Math.max(bytes, keepsUpSilently() ? 0 : Gauges.UNKNOWN);
     } catch (RuntimeException e) {
       // A job must not fail for being watched.
       return Gauges.UNKNOWN;
     }
+  }
+
+  private boolean keepsUpSilently() {
+    SourceAdapter adapter = SourceAdapter.of(source);
+    // Records must have come too, or a broker that is down would show no backlog.
+    return adapter != null
+        && adapter.hidesAnEmptyBacklog()
+        && Math.min(caughtUpAt, lastRecordAt) > clock.ticks() - LONG_SILENCE_MILLIS;
   }
 
   /** A sink in this task may keep the barrier waiting, just so that no more is read. */

@@ -39,6 +39,7 @@ public final class RestrictionSplitter<InputT, OutputT> extends UserCodeOperator
 
   @Override
   public void accept(Element<InputT> element) {
+    countElements(1);
     int caller = enter();
     try {
       element.explodeInto(this::split);

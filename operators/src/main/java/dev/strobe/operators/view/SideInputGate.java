@@ -86,6 +86,7 @@ public final class SideInputGate<T> extends UserCodeOperator
 
   @Override
   public void accept(Element<T> element) {
+    countElements(1);
     try {
       element.explodeInto(admit);
     } catch (Throwable t) {

@@ -3,12 +3,13 @@ package dev.strobe.validation.suite;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertAll;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.strobe.validation.support.StrobeOnly;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import org.apache.beam.sdk.testing.TestPipeline;
 import org.junit.jupiter.api.AfterAll;
@@ -16,7 +17,6 @@ import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
@@ -51,8 +51,13 @@ class CrossLanguageTest {
     }
   }
 
-  /** Unless all are asked for, the two ways to run take turns. */
-  static List<Arguments> tests() throws Exception {
+  static List<String> runners() {
+    return List.of(JobServerSuiteTest.RUNNER, "--runner=TestStrobeRunner");
+  }
+
+  @ParameterizedTest
+  @MethodSource("runners")
+  void allPass(String runner) throws Exception {
     List<BeamTestCase> tests =
         BeamTestCatalog.all().stream()
             .filter(
@@ -61,24 +66,16 @@ class CrossLanguageTest {
                         && !NEEDS_THE_INTERNET.matcher(test.name()).find())
             .toList();
     assertThat(tests).hasSize(8);
-    List<String> runners = List.of(JobServerSuiteTest.RUNNER, "--runner=TestStrobeRunner");
-    List<Arguments> chosen = new ArrayList<>();
-    for (int test = 0; test < tests.size(); test++) {
-      for (int runner = 0; runner < runners.size(); runner++) {
-        if (test % runners.size() == runner || System.getProperty("beamTests") != null) {
-          chosen.add(Arguments.of(tests.get(test), runners.get(runner)));
-        }
-      }
-    }
-    return chosen;
-  }
-
-  @ParameterizedTest(name = "{0} {1}")
-  @MethodSource("tests")
-  void passes(BeamTestCase test, String runner) throws IOException {
     System.setProperty(
         TestPipeline.PROPERTY_BEAM_TEST_PIPELINE_OPTIONS,
         new ObjectMapper().writeValueAsString(List.of(runner, "--parallelism=2")));
-    test.run();
+
+    // All at once, since Beam's set-up of each sleeps for 15 seconds.
+    List<CompletableFuture<Void>> runs =
+        tests.stream()
+            .map(test -> CompletableFuture.runAsync(test::run, run -> new Thread(run).start()))
+            .toList();
+
+    assertAll(runs.stream().map(run -> run::join));
   }
 }
