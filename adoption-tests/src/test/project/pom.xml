@@ -48,6 +48,17 @@
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.1</version>
+        <configuration>
+          <filters>
+            <!-- One of Beam's own dependencies is signed. -->
+            <filter>
+              <artifact>*:*</artifact>
+              <excludes>
+                <exclude>META-INF/*.SF</exclude>
+              </excludes>
+            </filter>
+          </filters>
+        </configuration>
         <executions>
           <execution>
             <id>merged</id>
