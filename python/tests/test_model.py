@@ -158,7 +158,26 @@ def test_late_data_fires_accumulating_panes_of_a_lifted_combine(tmp_path):
             | beam.Values()
             | beam.Map(append_line, str(tmp_path / "panes"))
         )
-    assert sorted(set(lines_of(tmp_path / "panes"))) == ["3", "7"]
+    assert lines_of(tmp_path / "panes") == ["3", "7"]
+
+
+def test_the_end_of_allowed_lateness_gives_no_empty_pane(tmp_path):
+    script = (
+        Script()
+        .add_elements([at(1, ("k", 1)), at(2, ("k", 2))])
+        .advance_watermark_to(11)
+        .advance_watermark_to(30)
+    )
+    with pipeline("--streaming") as p:
+        _ = (
+            p
+            | script.with_output_types(KV[str, int])
+            | beam.WindowInto(window.FixedWindows(10), allowed_lateness=10)
+            | beam.combiners.Mean.PerKey()
+            | beam.Values()
+            | beam.Map(append_line, str(tmp_path / "means"))
+        )
+    assert lines_of(tmp_path / "means") == ["1.5"]
 
 
 def test_a_running_total_keeps_few_accumulators(tmp_path):

@@ -71,7 +71,7 @@ def test_all_that_is_unsupported_is_refused_by_name():
     )
     with pytest.raises(ValueError, match="cannot run this pipeline") as refusal:
         p.run()
-    assert '"Orders/Read" is a primitive of the unknown kind' in str(refusal.value)
+    assert '"Orders/Read" uses Pub/Sub' in str(refusal.value)
     assert '"Remember" has state or timers in windows that merge' in str(refusal.value)
 
 

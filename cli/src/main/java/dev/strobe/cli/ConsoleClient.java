@@ -110,7 +110,7 @@ final class ConsoleClient {
                     ? " Set " + Token.VARIABLE + ", or pass --token."
                     : ""));
       }
-      if (!body.has("state")) {
+      if (!body.has("state") && !body.isArray()) {
         throw new IOException("the reply is not Strobe's");
       }
       return body;

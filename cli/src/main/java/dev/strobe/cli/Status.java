@@ -45,18 +45,46 @@ final class Status implements Callable<Integer> {
     } else if (why == null) {
       printOverview(reply, out);
     } else {
-      for (JsonNode link : reply.path("chain")) {
-        out.println(
-            CommandRunner.printable(
-                "%s is at %s. %s"
-                    .formatted(
-                        link.path("label").asText(),
-                        link.path("watermark").asText(),
-                        link.path("reason").asText())));
-      }
+      printChain(reply.path("chain"), out);
+    }
+    if (!json) {
+      printLastError(console.get("errors").path(0), out);
     }
     out.flush();
     return ExitCode.OK;
+  }
+
+  /** Of the steps between its ends, only those that do more than wait for the next. */
+  private static void printChain(JsonNode chain, PrintWriter out) {
+    int passedOver = 0;
+    for (int i = 0; i < chain.size(); i++) {
+      JsonNode link = chain.path(i);
+      String reason = link.path("reason").asText();
+      if (i > 0
+          && reason.equals("It waits for \"" + chain.path(i + 1).path("label").asText() + "\".")) {
+        passedOver++;
+        continue;
+      }
+      if (passedOver > 0) {
+        out.println("  (and so on, through " + passedOver + " more)");
+        passedOver = 0;
+      }
+      out.println(
+          CommandRunner.printable(
+              "%s is at %s. %s"
+                  .formatted(
+                      link.path("label").asText(), link.path("watermark").asText(), reason)));
+    }
+  }
+
+  private static void printLastError(JsonNode error, PrintWriter out) {
+    if (error.has("message")) {
+      out.println();
+      out.println(
+          CommandRunner.printable(
+              "The last error, at %s: %s"
+                  .formatted(error.path("at").asText(), error.path("message").asText())));
+    }
   }
 
   private static void printOverview(JsonNode job, PrintWriter out) {

@@ -82,10 +82,11 @@ class CommandsTest {
     }
     assertThat(run("status", port).err())
         .contains("No console answers at http://127.0.0.1:" + port);
+    CountingJob.FAIL_ONCE.set(true);
     awaitACount(start(COUNTER, "--checkpointLocation=" + checkpoint, "--consolePort=" + port));
 
     assertThat(run("status", port).out())
-        .contains("is RUNNING, in real-time mode", "Count ?[31m")
+        .contains("is RUNNING, in real-time mode", "Count ?[31m", "The last error", "A bad night")
         .doesNotContain("\033");
     assertThat(run("status", "localhost:" + port, "--why=" + COUNTER).out())
         .contains("Count ?[31m is at ");

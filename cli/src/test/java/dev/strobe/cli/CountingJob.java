@@ -3,6 +3,7 @@ package dev.strobe.cli;
 import java.io.Serializable;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.coders.RowCoder;
@@ -44,6 +45,8 @@ public final class CountingJob {
   /** How many numbers the job had counted at each one, once that is committed. */
   static final Queue<Long> COUNTS = new ConcurrentLinkedQueue<>();
 
+  static final AtomicBoolean FAIL_ONCE = new AtomicBoolean();
+
   private CountingJob() {}
 
   public static void main(String[] arguments) {
@@ -80,6 +83,9 @@ public final class CountingJob {
         @StateId("note") ValueState<Note> note,
         @TimerId("alarm") Timer alarm,
         BundleFinalizer finalizer) {
+      if (FAIL_ONCE.getAndSet(false)) {
+        throw new IllegalStateException("A bad night");
+      }
       long count = (total.read() == null ? 0 : total.read().getInt64("count")) + 1;
       total.write(Row.withSchema(TOTAL).addValues(count, null).build());
       note.write(new Note("hello"));

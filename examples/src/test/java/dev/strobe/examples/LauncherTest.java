@@ -31,6 +31,7 @@ class LauncherTest {
           fraud --alertsTopic=a/b                   | 'a/b' cannot name a topic
           fraud --bootstrapServers=127.0.0.1        | cannot use Kafka at '127.0.0.1'
           fraud --checkpointLocation=src            | src is not a checkpoint of this demo
+          fraud --fromSavepoint=src                 | mean nothing to a new broker
           fraud --output=pom.xml/totals             | cannot write in
           etl --input=src                           | name a local folder for the job's table
           etl --input=absent --output=target/t      | --input=absent: there is no such folder

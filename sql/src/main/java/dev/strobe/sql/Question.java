@@ -127,7 +127,12 @@ final class Question {
       if (e.getCause() instanceof UncheckedIOException output) {
         throw output;
       }
-      throw new IllegalArgumentException("The query failed: " + innermostMessage(e), e);
+      String message = innermostMessage(e);
+      throw new IllegalArgumentException(
+          message.startsWith("CalcFn failed to evaluate")
+              ? "The query failed in an expression. A column that is named like a function needs backticks, as in `user`."
+              : "The query failed: " + message,
+          e);
     } finally {
       LISTENERS.remove(id);
     }

@@ -165,7 +165,9 @@ public final class SqlCommand implements Callable<Integer> {
     for (String argument : deltaTables) {
       Named table = Named.parse(argument);
       catalog.add(
-          table.name(), (pipeline, unused) -> pipeline.apply(DeltaTable.at(table.place()).read()));
+          table.name(),
+          (pipeline, unused) ->
+              SqlTimestamps.convert(pipeline.apply(DeltaTable.at(table.place()).read())));
     }
     return catalog;
   }

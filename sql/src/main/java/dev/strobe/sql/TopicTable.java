@@ -20,6 +20,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.SaslConfigs;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** A Kafka topic's committed records, up to its present end. It joins no consumer group. */
@@ -56,14 +57,28 @@ final class TopicTable extends CopiedTable {
     } catch (KafkaException e) {
       throw new IllegalArgumentException(
           "Cannot read the topic %s at %s: %s. Check --kafka, and --kafka-config."
-              .formatted(topic, servers, requireNonNullElse(e.getCause(), e).getMessage()),
+              .formatted(topic, servers, explain(e)),
           e);
     }
     if (withoutFields > 0) {
       remarks.accept(
-          "%,d records of %s are not JSON objects. Their text is in _value, and their fields are null."
-              .formatted(withoutFields, topic));
+          "Records of %s that are not JSON objects: %,d. Their text is in _value, and their fields are null."
+              .formatted(topic, withoutFields));
     }
+  }
+
+  private String explain(KafkaException failure) {
+    Throwable cause = requireNonNullElse(failure.getCause(), failure);
+    Throwable deeper = cause.getCause();
+    if (deeper == null) {
+      return String.valueOf(cause.getMessage());
+    }
+    // Kafka's complaint about that setting may quote the password.
+    return settings.containsKey(SaslConfigs.SASL_JAAS_CONFIG)
+        ? cause.getMessage()
+            + ", perhaps for a missing quote or semicolon in "
+            + SaslConfigs.SASL_JAAS_CONFIG
+        : cause.getMessage() + ": " + deeper.getMessage();
   }
 
   private Properties config() {

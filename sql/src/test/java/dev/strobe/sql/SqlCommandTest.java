@@ -14,10 +14,14 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.schemas.logicaltypes.SqlTypes;
 import org.apache.beam.sdk.state.StateSpec;
 import org.apache.beam.sdk.state.StateSpecs;
 import org.apache.beam.sdk.state.ValueState;
@@ -44,6 +48,45 @@ class SqlCommandTest {
   private record Outcome(int status, String out, String err) {}
 
   @TempDir Path folder;
+
+  @Test
+  void aDeltaTablesTimesCanBeComparedAndPrinted() throws IOException {
+    Schema.FieldType timestamp = Schema.FieldType.logicalType(SqlTypes.TIMESTAMP);
+    Schema schema =
+        Schema.builder()
+            .addField("seen", timestamp)
+            .addNullableField("gone", timestamp)
+            .addArrayField("earlier", timestamp)
+            .addLogicalTypeField("born", SqlTypes.DATE)
+            .addLogicalTypeField("alarm", SqlTypes.DATETIME)
+            .build();
+    Instant seen = Instant.parse("2026-01-02T03:04:05.678901Z");
+    Row row =
+        Row.withSchema(schema)
+            .addValues(
+                seen,
+                null,
+                List.of(Instant.EPOCH),
+                LocalDate.of(1990, 5, 6),
+                LocalDateTime.of(2026, 7, 8, 9, 10))
+            .build();
+    Pipeline pipeline = Job.pipeline(ExecutionMode.REAL_TIME);
+    pipeline
+        .apply(Create.of(row).withRowSchema(schema))
+        .apply(DeltaTable.at(folder.resolve("times").toString()).append());
+    Job.runToEnd(pipeline);
+
+    assertThat(
+            run(
+                "--delta=" + folder.resolve("times"),
+                "--format=jsonl",
+                "SELECT * FROM times WHERE seen > TIMESTAMP '2026-01-02 03:04:05'"))
+        .isEqualTo(
+            new Outcome(
+                0,
+                "{\"seen\":\"2026-01-02T03:04:05.678Z\",\"gone\":null,\"earlier\":[\"1970-01-01T00:00:00.000Z\"],\"born\":\"1990-05-06\",\"alarm\":\"2026-07-08T09:10\"}\n",
+                ""));
+  }
 
   @Test
   void joinsARunningJobsStateWithATopicAndADeltaTable() throws IOException {
@@ -103,7 +146,7 @@ class SqlCommandTest {
           Bob?                   1    7.0
           Ann, "the first"       3    2.5
           """,
-                  "1 records of %s are not JSON objects. Their text is in _value, and their fields are null.\n"
+                  "Records of %s that are not JSON objects: 1. Their text is in _value, and their fields are null.\n"
                       .formatted(orders.name())));
       assertThat(run(sources, "--format=csv", "SELECT name FROM users WHERE id = 'ann'").out())
           .isEqualTo("name\n\"Ann, \"\"the first\"\"\"\n");

@@ -116,7 +116,7 @@ function showSteps(steps) {
 function showChain(chain) {
   // A chain may be long, and its end is the answer.
   const cause = chain.at(-1);
-  show(byId("cause"), html("b", {}, cause.label), html("div", {}, cause.reason));
+  show(byId("cause"), html("strong", {}, cause.label), html("div", {}, cause.reason));
   show(
     byId("chain"),
     ...chain.map(({ label, watermark, reason }, index) =>

@@ -143,6 +143,10 @@ final class Refusals {
   }
 
   private static Optional<String> unknownKind(Primitive step) {
+    if (step.urn().contains("pubsub")) {
+      return Optional.of(
+          "uses Pub/Sub, which Python leaves to the runner and Strobe does not have. Use Kafka, or call Pub/Sub's client in a DoFn");
+    }
     return Optional.of(
         "is a primitive of the unknown kind \"%s\". Express it with Beam's standard transforms"
             .formatted(step.urn()));

@@ -69,9 +69,9 @@ final class StrobeWindows {
 
   private RunnerApi.WindowingStrategy convert(String id, RunnerApi.WindowingStrategy strategy) {
     RunnerApi.WindowingStrategy.Builder converted = strategy.toBuilder();
-    if (firesOnce(strategy)) {
-      // Python always asks for a closing pane. Here the only pane is that one, and this has a
-      // faster operator.
+    if (firesOnce(strategy) || isPythons(strategy)) {
+      // Python asks for a closing pane though its users cannot, and its own runner gives none. And
+      // a window that fires once has no other pane, so it can have the faster operator.
       converted.setClosingBehavior(RunnerApi.ClosingBehavior.Enum.EMIT_IF_NONEMPTY);
     }
     if (JAVA_FUNCTIONS.contains(strategy.getWindowFn().getUrn())) {
@@ -94,6 +94,12 @@ final class StrobeWindows {
                 .setUrn(WindowingStrategyTranslation.SERIALIZED_JAVA_WINDOWFN_URN)
                 .setPayload(ByteString.copyFrom(SerializableUtils.serializeToByteArray(fn))))
         .build();
+  }
+
+  private boolean isPythons(RunnerApi.WindowingStrategy strategy) {
+    return !strategy.getEnvironmentId().isEmpty()
+        && parts.environment(strategy.getEnvironmentId()).getCapabilitiesList().stream()
+            .anyMatch(capability -> capability.contains("beam_python"));
   }
 
   @SuppressWarnings("unchecked") // It is only given windows that it has decoded.

@@ -72,6 +72,10 @@ final class JobNews {
     }
   }
 
+  synchronized void warn(String warning) {
+    say(JobMessage.MessageImportance.JOB_MESSAGE_WARNING, warning);
+  }
+
   synchronized void sendStatesTo(StreamObserver<JobStateEvent> stream) {
     add(
         stream,

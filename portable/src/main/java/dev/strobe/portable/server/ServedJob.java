@@ -20,6 +20,7 @@ import org.apache.beam.model.jobmanagement.v1.JobApi.JobState;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
+import org.apache.beam.sdk.options.StreamingOptions;
 import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.Struct;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -97,6 +98,10 @@ final class ServedJob {
         new JobStarter(parsed)
             .start(PortableSession.ofSubmitted(resolved, parsed, options, news::log));
     result = started;
+    if (parsed.as(StreamingOptions.class).isStreaming() && parsed.getCheckpointLocation() == null) {
+      // Python drops a misspelt option, and its user may not see the server's log.
+      news.warn("This job has no --checkpoint_location, so its state ends with it.");
+    }
     news.enter(JobState.Enum.RUNNING);
     if (draining) {
       drain();
@@ -194,7 +199,8 @@ final class ServedJob {
     boolean isRefusal =
         !(failure instanceof Pipeline.PipelineExecutionException)
             && (cause instanceof IllegalArgumentException
-                || cause instanceof UnsupportedOperationException);
+                || cause instanceof UnsupportedOperationException
+                || (cause instanceof IllegalStateException && cause.getCause() == null));
     if (isRefusal || cause instanceof WorkerFailure || cause instanceof LastingFailure) {
       boolean missesClass = cause.getCause() instanceof ClassNotFoundException;
       return cause.getMessage()

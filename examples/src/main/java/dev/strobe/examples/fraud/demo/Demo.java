@@ -4,9 +4,11 @@ import dev.strobe.examples.cli.CtrlC;
 import dev.strobe.examples.cli.UsageException;
 import dev.strobe.examples.fraud.FraudOptions;
 import dev.strobe.localkafka.LocalKafka;
+import dev.strobe.runner.StrobeOptions;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -19,6 +21,7 @@ final class Demo {
   private final FraudOptions options;
   private final CtrlC ctrlC;
   private final PrintStream out;
+  private boolean drained;
 
   Demo(FraudOptions options, CtrlC ctrlC, PrintStream out) {
     this.options = options;
@@ -28,6 +31,11 @@ final class Demo {
 
   void run(Duration duration) throws IOException {
     Optional<Path> brokerFolder = CheckpointFolder.of(options).map(CheckpointFolder::brokerFolder);
+    if (options.as(StrobeOptions.class).getFromSavepoint() != null
+        && brokerFolder.filter(Files::exists).isEmpty()) {
+      throw new UsageException(
+          "a savepoint's offsets mean nothing to a new broker. Give --checkpointLocation=NEW, and first copy the old run's folder OLD-kafka to NEW-kafka.");
+    }
     TotalsFolder totals = TotalsFolder.prepare(options);
 
     out.println("Starting a Kafka broker...");
@@ -46,7 +54,11 @@ final class Demo {
     }
     totals.printSummary(out);
     brokerFolder.ifPresent(
-        folder -> out.printf("Run this again to resume. Kafka's data stays in %s%n", folder));
+        folder ->
+            out.printf(
+                "%s Kafka's data stays in %s%n",
+                drained ? "The job is drained, so it cannot resume." : "Run this again to resume.",
+                folder));
   }
 
   private void runJob(Duration duration, boolean firstRun, TotalsFolder totals) throws IOException {
@@ -70,6 +82,7 @@ final class Demo {
         payments.stop();
         job.runUntil(() -> alerts.hasPrinted(payments.frauds()), PATIENCE);
         job.stop();
+        drained = job.hasReachedItsEnd();
         alerts.stop();
 
         out.println();

@@ -83,6 +83,10 @@ final class FraudJob implements AutoCloseable {
     result.waitUntilFinish();
   }
 
+  boolean hasReachedItsEnd() {
+    return result.getState() != PipelineResult.State.CANCELLED;
+  }
+
   void printCounts(PrintStream out) {
     out.printf(
         "Screened %,d payments, and rejected %,d as malformed.%n",
