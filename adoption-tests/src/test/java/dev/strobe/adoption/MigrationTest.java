@@ -77,7 +77,8 @@ class MigrationTest {
         .containsExactly(
             "--fasterCopy --flinkMaster --stateBackend",
             "--storageLevel",
-            "--dataflowServiceOptions --enableStreamingEngine --labels --numWorkers --project --region",
+            // The SDK's own GcpOptions has the other two, and a job may use them.
+            "--dataflowServiceOptions --labels --numWorkers --region",
             "--enforceImmutability",
             "--checkpointingInterval");
     assertThat(folder.resolve("lost")).doesNotExist();

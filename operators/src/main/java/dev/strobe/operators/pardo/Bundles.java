@@ -3,14 +3,12 @@ package dev.strobe.operators.pardo;
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
 import static dev.strobe.execution.operator.Time.NEVER;
 
-import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.OperatorTime;
 import org.apache.beam.sdk.coders.VoidCoder;
 
 /**
- * Starts and finishes a DoFn's bundles. A bundle ends with its epoch, or a sink's with the next
- * commit; in a streaming job also when it is large or old, or its input falls quiet. While it is
- * open it holds the watermark.
+ * Starts and finishes a DoFn's bundles. A bundle ends with its epoch; in a streaming job also when
+ * it is large or old, or its input falls quiet. While it is open it holds the watermark.
  */
 final class Bundles {
   private static final long MAX_ELEMENTS = 1_000_000;
@@ -29,7 +27,7 @@ final class Bundles {
   private final OperatorTime time;
   private final boolean endsEarly;
   private final boolean hasFinish;
-  private final boolean isSink;
+  private final long maxAgeMillis;
 
   private boolean open;
   private long hold = NEVER;
@@ -43,7 +41,8 @@ final class Bundles {
     this.time = time;
     this.hasFinish = instance.signature().finishBundle() != null;
     this.endsEarly = !spec.batch() && (hasFinish || instance.signature().startBundle() != null);
-    this.isSink = spec.outputs().stream().allMatch(output -> output.coder() instanceof VoidCoder);
+    boolean sink = spec.outputs().stream().allMatch(output -> output.coder() instanceof VoidCoder);
+    this.maxAgeMillis = sink ? SINK_AGE_MILLIS : PROMPT_AGE_MILLIS;
   }
 
   /** Call it before each element or timer. */
@@ -59,7 +58,7 @@ final class Bundles {
     elements = 0;
     elementsSeen = 0;
     hold = hasFinish ? Math.min(time.outputWatermark(), END_OF_TIME - 1) : NEVER;
-    oldAt = time.clock().ticks() + (isSink ? SINK_AGE_MILLIS : PROMPT_AGE_MILLIS);
+    oldAt = time.clock().ticks() + maxAgeMillis;
     instance.startBundle();
   }
 
@@ -80,14 +79,7 @@ final class Bundles {
     return due;
   }
 
-  /** A sink that flushed in each micro-batch would make the next one wait for a round trip. */
-  void endEpoch(Barrier barrier) {
-    if (barrier.commits() || barrier.exhaustive() || !isSink || !endsEarly) {
-      finish();
-    }
-  }
-
-  private void finish() {
+  void finish() {
     if (open) {
       open = false;
       instance.finishBundle();

@@ -92,7 +92,7 @@ public final class ParDoOperator<InputT, OutputT> extends UserCodeOperator
 
   @Override
   public void endEpoch(Barrier barrier) {
-    bundles.endEpoch(barrier);
+    bundles.finish();
   }
 
   @Override

@@ -220,7 +220,7 @@ public final class StatefulParDoOperator<K, V, OutputT> extends KeyedOperator<Ce
 
   @Override
   public void endEpoch(Barrier barrier) {
-    bundles.endEpoch(barrier);
+    bundles.finish();
   }
 
   @Override

@@ -42,7 +42,8 @@ public final class Migration {
 
   private final StrobeOptions options;
   private final GivenOptions given;
-  private final Set<String> heeded = new HashSet<>(Set.of("update"));
+  private final Set<String> heeded =
+      new HashSet<>(Set.of("update", "savepointPath", "createFromSnapshot", "templateLocation"));
 
   private Migration(StrobeOptions options) {
     this.options = options;
