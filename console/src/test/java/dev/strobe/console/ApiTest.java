@@ -93,6 +93,8 @@ class ApiTest {
     try (Job resumed = startCollecting(ExecutionMode.MICRO_BATCH)) {
       resumed.eventually(() -> assertThat(api.get("commits")).isNotEmpty());
       assertThat(api.post("drain", "wait", "true").path("state").asText()).isEqualTo("DRAINED");
+      // The reply comes just before the result has its last state.
+      resumed.drain();
     }
   }
 
