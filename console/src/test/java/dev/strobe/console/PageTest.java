@@ -115,6 +115,7 @@ class PageTest {
           .untilAsserted(
               () ->
                   assertThat(byId("notice").getText()).isEqualTo("The job has ended as DRAINED."));
+      job.drain();
     }
   }
 
