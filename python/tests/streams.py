@@ -48,7 +48,7 @@ class Numbers(beam.DoFn):
 
 
 class CheckEachOnce(beam.DoFn):
-    """Keys take turns, so each one's count tells which number must come next. 1 says that it has."""
+    """Keys take turns, so a key's count tells its next number. One paired with 1 is right."""
 
     def process(self, pair, count=beam.DoFn.StateParam(COUNT)):
         count.add(1)

@@ -5,6 +5,7 @@ import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import BinaryIO
 
 import grpc
 from apache_beam.options.pipeline_options import PipelineOptions
@@ -12,6 +13,11 @@ from apache_beam.portability.api import beam_artifact_api_pb2_grpc, beam_expansi
 from apache_beam.runners.portability import artifact_service, expansion_service
 
 from strobe_beam._worker import boot_script
+
+
+def open_artifact(path: str) -> BinaryIO:
+    return Path(path).open("rb")
+
 
 # Loading it registers the transforms.
 importlib.import_module("apache_beam.runners.portability.expansion_service_test")
@@ -27,7 +33,7 @@ beam_expansion_api_pb2_grpc.add_ExpansionServiceServicer_to_server(
     expansion_service.ExpansionServiceServicer(options), server
 )
 beam_artifact_api_pb2_grpc.add_ArtifactRetrievalServiceServicer_to_server(
-    artifact_service.ArtifactRetrievalService(lambda path: Path(path).open("rb")), server
+    artifact_service.ArtifactRetrievalService(open_artifact), server
 )
 port = server.add_insecure_port("127.0.0.1:0")
 server.start()

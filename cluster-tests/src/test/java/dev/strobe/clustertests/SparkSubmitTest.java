@@ -15,7 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 class SparkSubmitTest {
   private static final Pattern NEEDED =
       Pattern.compile(
-          ".*/(strobe-|beam-|byte-buddy|classgraph|joda-time|jspecify|opentelemetry|antlr|error_prone|checker-qual|snakeyaml|jackson-dataformat)[^/]*\\.jar");
+          ".*/(strobe-|beam-|byte-buddy|classgraph|joda-time|jspecify|micrometer|opentelemetry|antlr|error_prone|checker-qual|snakeyaml|jackson-dataformat)[^/]*\\.jar");
 
   @Test
   void aSubmittedJobRunsOnTheClusterAndCommitsOnSigterm(@TempDir Path folder) throws Exception {

@@ -3,7 +3,6 @@ package dev.strobe.clustertests;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.strobe.runner.ExecutionMode;
 import dev.strobe.spark.adapter.SparkLease;
 import dev.strobe.spark.adapter.SparkSettings;
@@ -118,20 +117,11 @@ class StreamingOnClusterTest {
   }
 
   private static void assertTheConsoleSeesTheExecutors(ConsoleApi console) {
-    JsonNode overview = console.get("job");
-    JsonNode counter =
-        overview
-            .path("transforms")
-            .valueStream()
-            .filter(each -> each.path("hasKeyedState").asBoolean())
-            .findFirst()
-            .orElseThrow();
-    assertThat(overview.path("onCluster").asBoolean()).isTrue();
-    assertThat(counter.path("figures").path("elementsPerSecond").asDouble()).isPositive();
-    assertThat(console.whatHolds(counter.path("name").asText())).contains("held by split 0");
-    assertThat(
-            console.get("state/largest", "transform", counter.path("name").asText()).path("keys"))
-        .isNotEmpty();
+    assertThat(console.get("job").path("onCluster").asBoolean()).isTrue();
+    assertThat(console.transform("Count").path("figures").path("elementsPerSecond").asDouble())
+        .isPositive();
+    assertThat(console.whatHolds("Count")).contains("held by split 0");
+    assertThat(console.get("state/largest", "transform", "Count").path("keys")).isNotEmpty();
   }
 
   /** Of each key's latest count, once every key has one. */

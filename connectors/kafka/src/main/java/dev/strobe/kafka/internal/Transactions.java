@@ -96,6 +96,8 @@ final class Transactions implements EpochSink.Session<ProducerRecord<byte[], byt
         }
         topic = record.topic();
       }
+      // A request that is queued when the producer learns of being fenced is never answered.
+      producer.flush();
       producer.sendOffsetsToTransaction(
           Map.of(
               new TopicPartition(requireNonNull(topic), 0),
