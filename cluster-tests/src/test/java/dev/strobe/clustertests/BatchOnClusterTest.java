@@ -51,7 +51,7 @@ class BatchOnClusterTest {
     spark =
         new SparkLease(
             new SparkSettings(StandaloneCluster.URL, "batch", 0, /* speculation= */ true));
-    Patience.await().until(() -> spark.machines().size() == 2);
+    Patience.awaitProcesses().until(() -> spark.machines().size() == 2);
   }
 
   @AfterAll
@@ -80,7 +80,7 @@ class BatchOnClusterTest {
     assertThat(Files.readAllLines(folder.resolve("draws")).size())
         .as("numbers drawn")
         .isGreaterThan(NUMBERS);
-    Patience.await().until(() -> spark.machines().size() == 2);
+    Patience.awaitProcesses().until(() -> spark.machines().size() == 2);
   }
 
   /**

@@ -27,7 +27,7 @@ class KafkaOnClusterTest {
   private Topic output;
 
   @Test
-  @Timeout(value = 10, unit = TimeUnit.MINUTES)
+  @Timeout(value = 15, unit = TimeUnit.MINUTES)
   void nothingIsLostOrDoubled() throws Exception {
     checkpoint = S3Server.newLocation();
     StandaloneCluster.start();

@@ -50,7 +50,7 @@ final class S3Server {
                 "-volume.port=8380",
                 "-s3",
                 "-s3.port=" + PORT));
-    Patience.await().until(() -> Network.isListening(PORT));
+    Patience.awaitProcesses().until(() -> Network.isListening(PORT));
     try (S3Client client =
         S3Client.builder().region(Region.US_EAST_1).forcePathStyle(true).build()) {
       client.createBucket(bucket -> bucket.bucket(BUCKET));

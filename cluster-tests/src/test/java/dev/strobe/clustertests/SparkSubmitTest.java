@@ -46,13 +46,13 @@ class SparkSubmitTest {
             "--runner=StrobeRunner",
             "--epochMillis=3600000",
             "--checkpointLocation=" + folder.resolve("checkpoint"))) {
-      Patience.await()
+      Patience.awaitProcesses()
           .untilAsserted(() -> assertThat(folder.resolve("ran-on-0")).as(submit.log()).exists());
       assertThat(folder.resolve("delivered")).doesNotExist();
 
       ProcessHandle driver = submit.descendants().get(0);
       driver.destroy();
-      Patience.await()
+      Patience.awaitProcesses()
           .untilAsserted(() -> assertThat(folder.resolve("delivered")).as(submit.log()).exists());
     }
   }

@@ -47,7 +47,7 @@ final class StandaloneCluster {
               "org.apache.spark.deploy.master.Master",
               "--host",
               "127.0.0.1");
-      Patience.await().until(() -> Network.isListening(7077));
+      Patience.awaitProcesses().until(() -> Network.isListening(7077));
       awaitRegistration(List.of(launchWorker(), launchWorker()));
     }
   }
@@ -103,7 +103,9 @@ final class StandaloneCluster {
 
   private static void awaitRegistration(List<Server> workers) {
     workers.forEach(
-        worker -> Patience.await().until(() -> worker.log().contains("Successfully registered")));
+        worker ->
+            Patience.awaitProcesses()
+                .until(() -> worker.log().contains("Successfully registered")));
   }
 
   private static Server launch(String name, String address, String main, String... arguments)

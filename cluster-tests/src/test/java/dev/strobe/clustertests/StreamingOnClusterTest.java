@@ -40,7 +40,7 @@ class StreamingOnClusterTest {
     StandaloneCluster.start();
     StandaloneCluster.configureDriver();
     spark = new SparkLease(new SparkSettings(StandaloneCluster.URL, "streaming", 0, false));
-    Patience.await().until(() -> spark.machines().size() == 2);
+    Patience.awaitProcesses().until(() -> spark.machines().size() == 2);
   }
 
   @AfterAll
@@ -91,7 +91,7 @@ class StreamingOnClusterTest {
         });
     Traffic traffic = new Traffic(input);
     try (traffic;
-        Job job = Job.start(pipeline)) {
+        Job job = Job.startOnCluster(pipeline)) {
       job.eventually(() -> assertThat(latest(output, CountingJob.Count::executor)).hasSize(2));
       Set<String> before = latest(output, CountingJob.Count::start);
       try (Server unused = StandaloneCluster.addWorker()) {
@@ -113,7 +113,7 @@ class StreamingOnClusterTest {
         job.drain();
       }
     }
-    Patience.await().until(() -> spark.machines().size() == 2);
+    Patience.awaitProcesses().until(() -> spark.machines().size() == 2);
   }
 
   private static void assertTheConsoleSeesTheExecutors(ConsoleApi console) {

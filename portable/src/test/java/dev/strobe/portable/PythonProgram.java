@@ -58,7 +58,7 @@ final class PythonProgram implements AutoCloseable {
 
   /** Waits for an assertion to hold, and fails at once if the program ends first. */
   void eventually(org.awaitility.core.ThrowingRunnable assertion) {
-    Patience.await()
+    Patience.awaitProcesses()
         .failFast(() -> assertThat(process.isAlive()).as(Files.readString(output)).isTrue())
         .untilAsserted(assertion);
   }

@@ -1,6 +1,6 @@
 package dev.strobe.testing;
 
-import static dev.strobe.testing.Patience.await;
+import static dev.strobe.testing.Patience.awaitProcesses;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -58,11 +58,11 @@ public final class ChildJvm implements AutoCloseable {
 
   /** Waits for an assertion to hold, and fails at once if the process ends first. */
   public void eventually(ThrowingRunnable assertion) {
-    await().failFast(this::assertAlive).untilAsserted(assertion);
+    awaitProcesses().failFast(this::assertAlive).untilAsserted(assertion);
   }
 
   public int awaitExit() {
-    await().untilAsserted(() -> assertThat(process.isAlive()).as(this::output).isFalse());
+    awaitProcesses().untilAsserted(() -> assertThat(process.isAlive()).as(this::output).isFalse());
     return process.exitValue();
   }
 

@@ -10,10 +10,12 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.PipelineResult.State;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
+import org.awaitility.core.ConditionFactory;
 import org.awaitility.core.ThrowingRunnable;
 
 /** A pipeline running on Strobe in this JVM. Closing it cancels it. */
@@ -22,9 +24,11 @@ public final class Job implements AutoCloseable {
       org.joda.time.Duration.standardSeconds(30);
 
   private final PipelineResult result;
+  private final Supplier<ConditionFactory> patience;
 
-  private Job(PipelineResult result) {
+  private Job(PipelineResult result, Supplier<ConditionFactory> patience) {
     this.result = result;
+    this.patience = patience;
   }
 
   /**
@@ -45,12 +49,17 @@ public final class Job implements AutoCloseable {
   }
 
   public static Job start(Pipeline pipeline) {
-    return new Job(pipeline.run());
+    return new Job(pipeline.run(), Patience::await);
+  }
+
+  /** Starts a job whose tasks run in other processes. */
+  public static Job startOnCluster(Pipeline pipeline) {
+    return new Job(pipeline.run(), Patience::awaitProcesses);
   }
 
   /** Waits for an assertion to hold, and fails at once if the job ends first. */
   public void eventually(ThrowingRunnable assertion) {
-    await().failFast(this::assertRunning).untilAsserted(assertion);
+    patience.get().failFast(this::assertRunning).untilAsserted(assertion);
   }
 
   /** Checks that something does not happen, for long enough that it would have. */

@@ -15,4 +15,12 @@ public final class Patience {
         .pollInSameThread()
         .dontCatchUncaughtExceptions();
   }
+
+  /**
+   * For a wait in which other processes start. A Spark driver and its executors alone take most of
+   * a minute on two idle cores, and another module's tests share those cores.
+   */
+  public static ConditionFactory awaitProcesses() {
+    return await().atMost(Duration.ofMinutes(3)).pollInterval(new SparingPauses());
+  }
 }
