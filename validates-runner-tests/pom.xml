@@ -13,7 +13,7 @@
 
   <properties>
     <!-- One of Beam's tests groups by a key of 100 MB. -->
-    <test.jvm.flags>-Xmx4g</test.jvm.flags>
+    <test.jvm.flags>-Xmx4g ${short.lived.flags}</test.jvm.flags>
     <!-- Each JVM has a temporary folder of its own, so a test can tell what its job left behind. -->
     <fork.directory>${project.build.directory}/fork-${surefire.forkNumber}</fork.directory>
     <excluded.tag>none</excluded.tag>
@@ -169,7 +169,6 @@
               <groups>own-jvm</groups>
               <excludedGroups>${excluded.tag}</excludedGroups>
               <reuseForks>false</reuseForks>
-              <argLine>${test.jvm.flags} ${short.lived.flags} "-Djava.io.tmpdir=${fork.directory}"</argLine>
             </configuration>
           </execution>
         </executions>
