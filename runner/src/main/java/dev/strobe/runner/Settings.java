@@ -50,6 +50,7 @@ final class Settings {
         onCluster || options.getCheckpointLocation() != null || Rehearsal.isUnderWay(),
         options.getTaskRetries() > 0 || options.isSpeculation(),
         options.isStableReshuffle(),
+        options.isAcceptInputGaps(),
         positive("idleSplitTimeoutMillis", options.getIdleSplitTimeoutMillis()));
   }
 

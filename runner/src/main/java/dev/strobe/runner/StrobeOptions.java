@@ -80,6 +80,13 @@ public interface StrobeOptions extends StreamingOptions {
   void setIdleSplitTimeoutMillis(@Nullable Long millis);
 
   @Description(
+      "Whether the job goes on with what a source still holds when input that it has not read is gone. By default it stops and says what is missing.")
+  @Default.Boolean(false)
+  boolean isAcceptInputGaps();
+
+  void setAcceptInputGaps(boolean accept);
+
+  @Description(
       "Whether Reshuffle and Redistribute pass an element on only once it is committed, for"
           + " pipelines that rely on them to make random values stable.")
   @Default.Boolean(false)

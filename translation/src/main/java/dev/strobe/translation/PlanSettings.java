@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param restarts whether all that follows the last commit may be run again
  * @param repeatsTasks whether a task may be run again on the same input
  * @param stableReshuffle whether a reshuffle passes elements on only once they are committed
+ * @param acceptInputGaps whether a source goes on although unread input is gone
  * @param idleSplitTimeoutMillis null if a split never stops holding the watermark
  */
 public record PlanSettings(
@@ -18,4 +19,5 @@ public record PlanSettings(
     boolean restarts,
     boolean repeatsTasks,
     boolean stableReshuffle,
+    boolean acceptInputGaps,
     @Nullable Long idleSplitTimeoutMillis) {}

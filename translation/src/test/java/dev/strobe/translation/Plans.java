@@ -20,7 +20,7 @@ final class Plans {
     Plan plan =
         Planner.plan(
             Planner.toProto(pipeline),
-            new PlanSettings(streaming, false, false, false, false, null));
+            new PlanSettings(streaming, false, false, false, false, false, null));
     assertThat(plan.steps()).extracting(Step::name).doesNotHaveDuplicates();
     assertThat(plan.edges()).allMatch(edge -> edge.from().stage() < edge.to().stage());
     for (Stage stage : plan.stages()) {
