@@ -87,9 +87,10 @@ public interface StrobeOptions extends StreamingOptions {
   void setAcceptInputGaps(boolean accept);
 
   @Description(
-      "Whether Reshuffle and Redistribute pass an element on only once it is committed, for"
-          + " pipelines that rely on them to make random values stable.")
-  @Default.Boolean(false)
+      "Whether, with a checkpoint, Reshuffle, Redistribute and the groupings inside writers pass on"
+          + " only committed elements. Turning it off saves that wait, and lets Beam's writers lose"
+          + " or repeat output after a crash.")
+  @Default.Boolean(true)
   boolean isStableReshuffle();
 
   void setStableReshuffle(boolean stable);
