@@ -57,6 +57,9 @@ public interface Checkpoint extends AutoCloseable {
 
   boolean isDurable();
 
+  /** Whether each request to its storage costs money, so that commits should be rare. */
+  boolean chargesByRequest();
+
   /**
    * The last commit found on opening, or made since by a {@link #commit} that returned. One that
    * was only found may yet be outranked by a rival's, so nothing may be acknowledged on its

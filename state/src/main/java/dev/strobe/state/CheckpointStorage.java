@@ -39,6 +39,11 @@ public interface CheckpointStorage extends AutoCloseable {
     return false;
   }
 
+  /** Whether each request costs money, as on an object store, so that commits should be rare. */
+  default boolean chargesByRequest() {
+    return false;
+  }
+
   /**
    * Creates a file if it is absent, atomically with its content, and returns once it is durable.
    *

@@ -81,6 +81,11 @@ final class DurableCheckpoint implements Checkpoint {
   }
 
   @Override
+  public boolean chargesByRequest() {
+    return storage.chargesByRequest();
+  }
+
+  @Override
   public Optional<Commit> latest() {
     return history.latest().map(CommitRecord::commit);
   }

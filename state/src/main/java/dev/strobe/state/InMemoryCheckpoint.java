@@ -11,6 +11,11 @@ final class InMemoryCheckpoint implements Checkpoint {
   }
 
   @Override
+  public boolean chargesByRequest() {
+    return false;
+  }
+
+  @Override
   public Optional<Commit> latest() {
     return Optional.empty();
   }

@@ -134,15 +134,15 @@ class DamageTest {
     for (String path : needed) {
       MemoryStorage newer = sound.copy();
       byte[] file = sound.files.get(path).clone();
-      file[5] = 2;
+      file[5] = 3;
       newer.files.put(path, file);
-      assertNamed(newer, path + " has format version 2");
+      assertNamed(newer, path + " has format version 3");
     }
   }
 
   @Test
   void aNewerStrobesJobIsNotUnseated() {
-    sound.files.get(sound.newest(".claim"))[5] = 2;
+    sound.files.get(sound.newest(".claim"))[5] = 3;
     assertThatThrownBy(() -> Checkpoint.open(sound)).hasMessageContaining("needs a newer Strobe");
     assertThat(sound.paths(".claim")).hasSize(1);
   }

@@ -24,7 +24,7 @@ import java.util.zip.CheckedOutputStream;
  */
 public final class FileFormat {
   private static final int MAGIC = 0x53545242;
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
   static final int HEADER_BYTES = 7;
 
   private FileFormat() {}

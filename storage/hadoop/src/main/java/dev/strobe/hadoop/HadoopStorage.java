@@ -41,6 +41,12 @@ record HadoopStorage(FileSystem files, Path root, Map<String, String> properties
     return true;
   }
 
+  /** Azure's store is the only one of these that a cloud runs and bills. */
+  @Override
+  public boolean chargesByRequest() {
+    return List.of("abfs", "abfss").contains(root.toUri().getScheme());
+  }
+
   @Override
   public void create(String path, Content content) throws IOException {
     Path file = new Path(root, path);

@@ -27,6 +27,11 @@ record S3Storage(
   }
 
   @Override
+  public boolean chargesByRequest() {
+    return true;
+  }
+
+  @Override
   public void create(String path, Content content) throws IOException {
     try (Upload upload = new Upload(client, bucket, prefix + path)) {
       content.writeTo(upload);
