@@ -71,7 +71,9 @@ final class Settings {
           "--transformNameMapping is not valid. Give each old name a new one, or \"\" to drop its state, as in {\"Old\":\"New\"}.");
     }
     return new NewCode(
-        plan.withRenames(renames), requireNonNullElse(options.getDropState(), List.of()));
+        plan.withRenames(renames),
+        requireNonNullElse(options.getDropState(), List.of()),
+        requireNonNullElse(options.getAcceptChange(), List.of()));
   }
 
   private static int parallelism(int option) {

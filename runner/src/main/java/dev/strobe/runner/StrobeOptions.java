@@ -152,6 +152,13 @@ public interface StrobeOptions extends StreamingOptions {
   void setDropState(@Nullable List<String> names);
 
   @Description(
+      "Changes that leave the meaning of stored state as it is: TRANSFORM@ID for the one change that a"
+          + " refusal names, or TRANSFORM:SETTING for a setting that never matters.")
+  @Nullable List<String> getAcceptChange();
+
+  void setAcceptChange(@Nullable List<String> changes);
+
+  @Description(
       "The port of the job's console and metrics, or 0 for any free one. It needs strobe-console. By default there is none.")
   @Nullable Integer getConsolePort();
 

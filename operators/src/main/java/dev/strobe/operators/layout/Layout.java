@@ -1,6 +1,7 @@
 package dev.strobe.operators.layout;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * @param windowing null for a source
  * @param sides the names that a join's tags were given, in order
  * @param timers a DoFn's timers and timer families, by Beam's prefixed ids
+ * @param functions what gives the state its meaning, by the noun that messages use for it, such as
+ *     "CombineFn". Format 1 has none.
  */
 public record Layout(
     Kind kind,
@@ -32,7 +35,8 @@ public record Layout(
     Map<String, Slot> slots,
     List<String> sides,
     Map<String, TimeDomain> timers,
-    Expiry expiry)
+    Expiry expiry,
+    Map<String, Fingerprint> functions)
     implements Serializable {
   private static final JsonMapper JSON = new JsonMapper();
 
@@ -77,16 +81,18 @@ public record Layout(
   public Layout {
     slots = Collections.unmodifiableMap(new TreeMap<>(slots));
     timers = Collections.unmodifiableMap(new TreeMap<>(timers));
+    functions = Collections.unmodifiableMap(new TreeMap<>(requireNonNullElse(functions, Map.of())));
   }
 
   public static Layout ofSource(String source) {
     return new Layout(
-        Kind.SOURCE, source, null, null, Map.of(), List.of(), Map.of(), Expiry.SILENT);
+        Kind.SOURCE, source, null, null, Map.of(), List.of(), Map.of(), Expiry.SILENT, Map.of());
   }
 
   public static Layout of(
       Kind kind, @Nullable Encoding keys, Windowing windowing, Map<String, Slot> slots) {
-    return new Layout(kind, "", keys, windowing, slots, List.of(), Map.of(), Expiry.SILENT);
+    return new Layout(
+        kind, "", keys, windowing, slots, List.of(), Map.of(), Expiry.SILENT, Map.of());
   }
 
   public static Layout parse(String json) {
@@ -109,17 +115,24 @@ public record Layout(
   public Layout withSlot(String name, Slot slot) {
     Map<String, Slot> more = new TreeMap<>(slots);
     more.put(name, slot);
-    return new Layout(kind, source, keys, windowing, more, sides, timers, expiry);
+    return new Layout(kind, source, keys, windowing, more, sides, timers, expiry, functions);
   }
 
   public Layout withTimer(String id, TimeDomain domain) {
     Map<String, TimeDomain> more = new TreeMap<>(timers);
     more.put(id, domain);
-    return new Layout(kind, source, keys, windowing, slots, sides, more, expiry);
+    return new Layout(kind, source, keys, windowing, slots, sides, more, expiry, functions);
   }
 
   public Layout withSides(List<String> names) {
-    return new Layout(kind, source, keys, windowing, slots, names, timers, expiry);
+    return new Layout(kind, source, keys, windowing, slots, names, timers, expiry, functions);
+  }
+
+  /** A start is refused if this differs from the checkpoint's, unless the user accepts that. */
+  public Layout withFunction(String role, Fingerprint fingerprint) {
+    Map<String, Fingerprint> more = new TreeMap<>(functions);
+    more.put(role, fingerprint);
+    return new Layout(kind, source, keys, windowing, slots, sides, timers, expiry, more);
   }
 
   public Slot slot(String name) {

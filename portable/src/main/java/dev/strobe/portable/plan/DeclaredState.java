@@ -90,7 +90,8 @@ final class DeclaredState {
         slots,
         List.of(),
         spec.timers(),
-        spec.expiry());
+        spec.expiry(),
+        Map.of());
   }
 
   private Map<String, TimeDomain> timers() {

@@ -16,8 +16,9 @@ import java.util.Optional;
  * The job that is to take over a commit.
  *
  * @param droppable the names given to {@code --dropState}
+ * @param accepted the entries of {@code --acceptChange}
  */
-public record NewCode(Plan plan, List<String> droppable) {
+public record NewCode(Plan plan, List<String> droppable, List<String> accepted) {
   /** Of the steps that have state, by name. */
   Map<String, Layout> layouts() {
     Map<String, Layout> layouts = new LinkedHashMap<>();
@@ -52,8 +53,24 @@ public record NewCode(Plan plan, List<String> droppable) {
   }
 
   boolean mayDrop(String step, String id) {
-    String suffix = ":" + id;
-    return droppable.stream()
+    return names(droppable, step, ":" + id);
+  }
+
+  boolean accepts(String changeId) {
+    // The id is enough, and a name with a comma in it cannot be given.
+    return accepted.stream().anyMatch(entry -> entry.endsWith("@" + changeId));
+  }
+
+  /** Naming a setting covers all that lies within it. */
+  boolean ignoresSetting(String step, String path) {
+    int dot = path.lastIndexOf('.');
+    return names(accepted, step, ":" + path)
+        || (dot > 0 && ignoresSetting(step, path.substring(0, dot)));
+  }
+
+  /** Whether an entry has the suffix, after the name of a transform that the step is part of. */
+  private static boolean names(List<String> entries, String step, String suffix) {
+    return entries.stream()
         .anyMatch(
             name ->
                 name.endsWith(suffix)

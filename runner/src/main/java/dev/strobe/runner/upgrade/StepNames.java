@@ -28,6 +28,11 @@ public final class StepNames {
     return DO_FN_CLASS.matcher(step).replaceAll("");
   }
 
+  /** The start of the name, as far as it can stand in a list on a command line. */
+  static String outermost(String step) {
+    return step.split("[/,']", -1)[0];
+  }
+
   /** Applies the entry with the longest old name that fits. Empty if that drops the step. */
   static String renamed(String step, Map<String, String> renames) {
     String old =

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.strobe.execution.epoch.JobRecord;
 import dev.strobe.execution.operator.MemoryAccount;
+import dev.strobe.operators.layout.Fingerprint;
 import dev.strobe.operators.layout.Layout;
 import dev.strobe.operators.layout.LayoutChange;
 import dev.strobe.operators.layout.TimerIds;
@@ -190,6 +191,10 @@ public final class Upgrade {
     }
     change.problems().forEach(problem -> problems.add(quoted(owner) + ": " + problem + "."));
     if (change.problems().isEmpty()) {
+      if (!saved.isIdle(step)) {
+        FunctionChange.between(change.from(), change.to(), owner, code)
+            .forEach(function -> acceptOrRefuse(owner, function.toString(), function.id()));
+      }
       code.problemWith(owner, saved.step(step).splits())
           .ifPresent(problem -> problems.add(quoted(owner) + ": " + problem + "."));
     }
@@ -205,6 +210,17 @@ public final class Upgrade {
                 amend("%s has \"%s\" converted to its new schema".formatted(quoted(owner), slot)));
     change.orphanedSlots().forEach(id -> dropId(step, owner, "state", id));
     change.orphanedTimers().forEach(id -> dropId(step, owner, "timer", TimerIds.declared(id)));
+  }
+
+  private void acceptOrRefuse(String owner, String change, String changeId) {
+    String id = Fingerprint.digest(quoted(owner) + changeId);
+    if (code.accepts(id)) {
+      amend("%s keeps its state, although %s".formatted(quoted(owner), change));
+    } else {
+      problems.add(
+          "%s: %s. If its stored state still means the same, add --acceptChange='%s@%s'"
+              .formatted(quoted(owner), change, StepNames.outermost(owner), id));
+    }
   }
 
   private void dropId(String step, String owner, String kind, String id) {

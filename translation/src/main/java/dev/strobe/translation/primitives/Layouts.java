@@ -94,7 +94,8 @@ public final class Layouts {
         slots,
         List.of(),
         timers,
-        WindowExpiry.kindOf(signature));
+        WindowExpiry.kindOf(signature),
+        Map.of());
   }
 
   private static Map<String, Slot> elements(String name, ElementType<?> type) {

@@ -1,0 +1,127 @@
+package dev.strobe.operators.layout;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.lang.invoke.SerializedLambda;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import net.bytebuddy.jar.asm.ClassReader;
+import net.bytebuddy.jar.asm.ClassVisitor;
+import net.bytebuddy.jar.asm.MethodVisitor;
+import net.bytebuddy.utility.OpenedClassReader;
+import org.apache.beam.sdk.util.common.ReflectHelpers;
+import org.jspecify.annotations.Nullable;
+
+/** Reads class files, for what a function does and where its fields get their values. */
+final class Bytecode {
+  /** These decide nothing about a function's results. */
+  private static final Pattern UNIMPORTANT =
+      Pattern.compile("(toString|populateDisplayData|\\$deserializeLambda\\$|lambda\\$.*)\\(.*");
+
+  private static final Pattern LIBRARIES =
+      Pattern.compile(
+          "(java|javax|jdk|scala|kotlin|org\\.apache\\.beam|org\\.joda|com\\.google\\.common)\\..*");
+
+  private static final ClassValue<Bytecode> OF_CLASS =
+      new ClassValue<>() {
+        @Override
+        protected Bytecode computeValue(Class<?> type) {
+          return new Bytecode(type);
+        }
+      };
+
+  private final String owner;
+
+  /** By name and descriptor. It is empty for a class that has no file. */
+  private final Map<String, Instructions> methods = new TreeMap<>();
+
+  private final Set<String> perRunFields = new HashSet<>();
+
+  private Bytecode(Class<?> type) {
+    this.owner = type.getName().replace('.', '/');
+    try (InputStream file = type.getResourceAsStream("/" + owner + ".class")) {
+      if (file != null) {
+        OpenedClassReader.of(file.readAllBytes(), true)
+            .accept(new Methods(), ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read the class file of " + type.getName(), e);
+    }
+  }
+
+  /** A new version of a library keeps the meaning of its functions, whatever their code. */
+  static boolean isUsers(Class<?> type) {
+    return !LIBRARIES.matcher(type.getName()).matches();
+  }
+
+  /** The instructions of the class and of its superclasses, without the names of those classes. */
+  static String ofClass(Class<?> type) {
+    StringBuilder code = new StringBuilder();
+    for (Class<?> each = type; each != null && isUsers(each); each = each.getSuperclass()) {
+      Bytecode file = OF_CLASS.get(each);
+      file.methods.keySet().stream()
+          .filter(method -> !UNIMPORTANT.matcher(method).matches())
+          .map(method -> method.substring(0, method.indexOf('(')) + file.textOf(method))
+          .sorted()
+          .forEach(code::append);
+    }
+    return code.toString();
+  }
+
+  /** The compiler numbers lambdas, so their names change when another one is added. */
+  static String ofLambda(SerializedLambda lambda) {
+    String name = lambda.getImplMethodName();
+    String className = lambda.getImplClass().replace('/', '.');
+    if (!name.startsWith("lambda$")) {
+      return className + "::" + name;
+    }
+    try {
+      Class<?> type = Class.forName(className, false, ReflectHelpers.findClassLoader());
+      return isUsers(type)
+          ? OF_CLASS.get(type).textOf(name + lambda.getImplMethodSignature())
+          : className + "::" + name.split("\\$", -1)[1];
+    } catch (ClassNotFoundException e) {
+      return className;
+    }
+  }
+
+  /** The fields to which a constructor gives a random value or the time. */
+  static Set<String> perRunFieldsOf(Class<?> type) {
+    return OF_CLASS.get(type).perRunFields;
+  }
+
+  private String textOf(String method) {
+    Instructions instructions = methods.get(method);
+    if (instructions == null) {
+      return method;
+    }
+    StringBuilder text = new StringBuilder(instructions.text().replace(owner, "this"));
+    instructions.lambdas().forEach(lambda -> text.append(textOf(lambda)));
+    return text.toString();
+  }
+
+  private final class Methods extends ClassVisitor {
+    Methods() {
+      super(OpenedClassReader.ASM_API);
+    }
+
+    @Override
+    public MethodVisitor visitMethod(
+        int access,
+        String name,
+        String descriptor,
+        @Nullable String signature,
+        String @Nullable [] exceptions) {
+      if (name.equals("<init>")) {
+        return new PerRunAssignments(perRunFields);
+      }
+      Instructions instructions = new Instructions();
+      methods.put(name + descriptor, instructions);
+      return instructions;
+    }
+  }
+}

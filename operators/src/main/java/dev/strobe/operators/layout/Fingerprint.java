@@ -1,0 +1,109 @@
+package dev.strobe.operators.layout;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.Serializable;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells whether a function or a source is set up as it was in an earlier run. It holds only digests
+ * of the settings, since any of them may be a secret.
+ *
+ * @param type the class, for messages
+ * @param settings by the path of field names that leads to them, such as {@code compareFn.reversed}
+ */
+public record Fingerprint(String type, Map<String, Setting> settings) implements Serializable {
+  /** The setting that stands for the class of the object as a whole. */
+  public static final String CLASS = "class";
+
+  /** The setting that stands for the instructions of a user's function. */
+  public static final String CODE = "code";
+
+  /**
+   * One field's value.
+   *
+   * @param time set if the value is a time near the present, which the job may have computed from
+   *     its clock
+   */
+  public record Setting(String digest, @Nullable ClockOffset time) implements Serializable {
+    boolean matches(Setting other) {
+      return digest.equals(other.digest)
+          || (time != null && other.time != null && time.overlaps(other.time));
+    }
+  }
+
+  /** The least and the most by which a time lay ahead of the clock since the process started. */
+  public record ClockOffset(long leastMillis, long mostMillis) implements Serializable {
+    boolean overlaps(ClockOffset other) {
+      return leastMillis <= other.mostMillis && other.leastMillis <= mostMillis;
+    }
+  }
+
+  public Fingerprint {
+    settings = Collections.unmodifiableMap(new TreeMap<>(settings));
+  }
+
+  /**
+   * Covers the class and the serializable fields at any depth. Lambdas and anonymous classes count
+   * by their code. Coders, random ids and readings of the clock do not count.
+   */
+  public static Fingerprint of(Object object) {
+    return new Fingerprint(SettingsReader.nameOf(object), SettingsReader.read(object, false));
+  }
+
+  /** Also covers the code of the user's classes, since it decides what stored values mean. */
+  public static Fingerprint ofFunction(Object function) {
+    return new Fingerprint(SettingsReader.nameOf(function), SettingsReader.read(function, true));
+  }
+
+  /** For an object of another SDK, whose settings are the same text in every run. */
+  public static Fingerprint ofValues(String type, Map<String, String> values) {
+    Map<String, Setting> settings = new TreeMap<>();
+    values.forEach((name, value) -> settings.put(name, new Setting(digest(value), null)));
+    settings.putIfAbsent(CLASS, new Setting(digest(type), null));
+    return new Fingerprint(type, settings);
+  }
+
+  /** Leaves out the settings whose paths the predicate accepts. */
+  public Fingerprint without(Predicate<String> path) {
+    Map<String, Setting> kept = new TreeMap<>(settings);
+    kept.keySet().removeIf(path);
+    return new Fingerprint(type, kept);
+  }
+
+  /**
+   * The paths of the settings that differ. One that only one side has does not count, since a new
+   * version of a library may add or remove a field.
+   */
+  public List<String> differencesTo(Fingerprint other) {
+    return settings.entrySet().stream()
+        .filter(
+            mine ->
+                !mine.getValue()
+                    .matches(other.settings.getOrDefault(mine.getKey(), mine.getValue())))
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
+  /** Eight hexadecimal digits, which tell a change and are too few to tell a secret. */
+  public static String digest(String text) {
+    return digest(text.getBytes(UTF_8));
+  }
+
+  /** Like {@link #digest(String)}. */
+  public static String digest(byte[] bytes) {
+    try {
+      return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes), 0, 4);
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every JVM has SHA-256", e);
+    }
+  }
+}

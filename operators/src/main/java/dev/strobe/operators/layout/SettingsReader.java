@@ -1,0 +1,283 @@
+package dev.strobe.operators.layout;
+
+import java.io.ByteArrayOutputStream;
+import java.io.Externalizable;
+import java.io.IOException;
+import java.io.ObjectOutputStream;
+import java.io.ObjectStreamClass;
+import java.io.OutputStream;
+import java.lang.invoke.SerializedLambda;
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.metrics.Metric;
+import org.apache.beam.sdk.options.ValueProvider;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.values.PCollectionView;
+import org.apache.beam.sdk.values.TupleTag;
+import org.apache.beam.sdk.values.TypeDescriptor;
+import org.jspecify.annotations.Nullable;
+
+/** Walks through an object's fields to find the settings of its {@link Fingerprint}. */
+final class SettingsReader {
+  /** These are compared elsewhere, or get an identity of their own in each run. */
+  private static final List<Class<?>> IGNORED =
+      List.of(
+          Coder.class,
+          Schema.class,
+          TypeDescriptor.class,
+          PCollectionView.class,
+          Metric.class,
+          Random.class);
+
+  /** Ends the walk along a chain of objects before the stack overflows. */
+  private static final int MAX_DEPTH = 100;
+
+  private final boolean withCode;
+  private final Map<String, Fingerprint.Setting> settings = new TreeMap<>();
+
+  /** The objects that enclose the present one, since it may refer back to them. */
+  private final Set<Object> enclosing;
+
+  /** The digests of finished objects, so that one which many refer to is walked once. */
+  private final Map<Object, String> known;
+
+  private SettingsReader(boolean withCode, Set<Object> enclosing, Map<Object, String> known) {
+    this.withCode = withCode;
+    this.enclosing = enclosing;
+    this.known = known;
+  }
+
+  static Map<String, Fingerprint.Setting> read(Object root, boolean withCode) {
+    SettingsReader reader =
+        new SettingsReader(
+            withCode, Collections.newSetFromMap(new IdentityHashMap<>()), new IdentityHashMap<>());
+    reader.visit("", root);
+    return reader.settings;
+  }
+
+  /** The same in every run, which the name of a lambda's class is not. */
+  static String nameOf(Object object) {
+    Class<?> type = object.getClass();
+    if (type.isHidden()) {
+      return "a lambda";
+    }
+    return type.isAnonymousClass() && Bytecode.isUsers(type)
+        ? "an anonymous " + type.getSuperclass().getSimpleName()
+        : type.getName();
+  }
+
+  private void visit(String path, @Nullable Object value) {
+    if (value == null) {
+      put(path, "null");
+    } else if (IGNORED.stream().anyMatch(type -> type.isInstance(value))
+        || enclosing.size() > MAX_DEPTH
+        || !enclosing.add(value)) {
+      put(path, "ignored");
+    } else {
+      visitNew(path, value);
+      enclosing.remove(value);
+    }
+  }
+
+  private void visitNew(String path, Object value) {
+    Long millis = PerRunValues.recentTimeOf(value);
+    if (millis != null) {
+      settings.put(nameAt(path), PerRunValues.settingOf(millis));
+    } else if (value instanceof String || value instanceof UUID) {
+      put(path, "text " + PerRunValues.mask(value.toString()));
+    } else if (value instanceof Enum<?> constant) {
+      put(path, constant.name());
+    } else if (value instanceof Class<?> type) {
+      put(path, type.getName());
+    } else if (value instanceof Boolean || (value instanceof Number && isJdks(value.getClass()))) {
+      put(path, value.toString());
+    } else if (value instanceof TupleTag<?> tag) {
+      put(path, tag.getOutName(0));
+    } else if (value instanceof ValueProvider<?> provider && provider.isAccessible()) {
+      visit(path, provider.get());
+    } else if (value instanceof byte[] bytes) {
+      put(path, Fingerprint.digest(bytes));
+    } else if (value.getClass().isArray()) {
+      put(
+          path,
+          digests(IntStream.range(0, Array.getLength(value)).mapToObj(i -> Array.get(value, i)))
+              .toList()
+              .toString());
+    } else if (value instanceof Map<?, ?> map) {
+      // The order of a hash table may differ from one JVM to the next.
+      put(
+          path,
+          map.entrySet().stream()
+              .map(entry -> digestOf(entry.getKey()) + digestOf(entry.getValue()))
+              .sorted()
+              .toList()
+              .toString());
+    } else if (value instanceof Collection<?> items) {
+      Stream<String> digests = digests(items.stream());
+      put(path, (items instanceof Set ? digests.sorted() : digests).toList().toString());
+    } else if (value instanceof SerializedLambda lambda) {
+      visitLambda(path, lambda);
+    } else if (value.getClass().isHidden()) {
+      visit(path, serializedFormOf(value));
+    } else if (hidesItsFields(value.getClass())) {
+      put(path, digestOfSerialized(value));
+    } else {
+      visitFields(path, value);
+    }
+  }
+
+  private void visitLambda(String path, SerializedLambda lambda) {
+    put(path, Bytecode.ofLambda(lambda));
+    for (int i = 0; i < lambda.getCapturedArgCount(); i++) {
+      visit(child(path, "captured" + (i + 1)), lambda.getCapturedArg(i));
+    }
+  }
+
+  private void visitFields(String path, Object value) {
+    put(path, nameOf(value));
+    if (Bytecode.isUsers(value.getClass()) && (withCode || value.getClass().isAnonymousClass())) {
+      put(child(path, Fingerprint.CODE), Bytecode.ofClass(value.getClass()));
+    }
+    for (Field field : fieldsOf(value.getClass())) {
+      if (!Bytecode.perRunFieldsOf(field.getDeclaringClass()).contains(field.getName())) {
+        String name = child(path, field.getName());
+        visit(settings.containsKey(name) ? name + "'" : name, valueOf(field, value));
+      }
+    }
+  }
+
+  /** The fields that serialization keeps, as far as they can be read. */
+  static List<Field> fieldsOf(Class<?> type) {
+    List<Field> fields = new ArrayList<>();
+    for (Class<?> each = type; each != null; each = each.getSuperclass()) {
+      Collections.addAll(fields, each.getDeclaredFields());
+    }
+    fields.removeIf(
+        field ->
+            (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) != 0
+                || !field.trySetAccessible());
+    return fields;
+  }
+
+  static @Nullable Object valueOf(Field field, Object owner) {
+    try {
+      return field.get(owner);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException("Cannot describe " + owner.getClass(), e);
+    }
+  }
+
+  private Stream<String> digests(Stream<?> values) {
+    return values.map(this::digestOf);
+  }
+
+  /** One digest for a value that has no name of its own, with all that lies within it. */
+  private String digestOf(@Nullable Object value) {
+    String digest = known.get(value);
+    if (digest == null) {
+      SettingsReader inner = new SettingsReader(withCode, enclosing, known);
+      inner.visit("", value);
+      digest =
+          Fingerprint.digest(
+              inner.settings.values().stream().map(PerRunValues::digestWithin).toList().toString());
+      known.put(value, digest);
+    }
+    return digest;
+  }
+
+  /** Whether its fields are closed to reflection, or are not what it serializes. */
+  private static boolean hidesItsFields(Class<?> type) {
+    if (isJdks(type) || Externalizable.class.isAssignableFrom(type)) {
+      return true;
+    }
+    return Stream.<Class<?>>iterate(type, each -> each != null, Class::getSuperclass)
+        .flatMap(each -> Stream.of(each.getDeclaredMethods()))
+        .anyMatch(
+            method ->
+                method.getName().equals("writeReplace")
+                    || (method.getName().equals("writeObject") && fieldsOf(type).isEmpty()));
+  }
+
+  private static boolean isJdks(Class<?> type) {
+    return type.getName().startsWith("java.");
+  }
+
+  /** Serializes the object itself, with a digest in place of each object that it holds. */
+  private String digestOfSerialized(Object value) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (ObjectOutputStream out =
+        new ObjectOutputStream(bytes) {
+          private boolean inside;
+
+          {
+            enableReplaceObject(true);
+          }
+
+          @Override
+          protected Object replaceObject(Object object) {
+            Object replacement = inside ? digestOf(object) : object;
+            inside = true;
+            return replacement;
+          }
+
+          @Override
+          protected void writeClassDescriptor(ObjectStreamClass type) throws IOException {
+            writeUTF(type.getName());
+          }
+        }) {
+      out.writeObject(value);
+    } catch (IOException e) {
+      // What cannot be serialized is not part of the pipeline that runs.
+      return value.getClass().getName();
+    }
+    return Fingerprint.digest(bytes.toByteArray());
+  }
+
+  /** Only serialization can ask one of the JDK's own lambdas what it is made of. */
+  private static @Nullable Object serializedFormOf(Object lambda) {
+    List<Object> forms = new ArrayList<>();
+    try (ObjectOutputStream out =
+        new ObjectOutputStream(OutputStream.nullOutputStream()) {
+          {
+            enableReplaceObject(true);
+          }
+
+          @Override
+          protected Object replaceObject(Object form) {
+            forms.add(form);
+            return "";
+          }
+        }) {
+      out.writeObject(lambda);
+    } catch (IOException e) {
+      return null;
+    }
+    return forms.get(0) instanceof SerializedLambda form ? form : null;
+  }
+
+  private void put(String path, String value) {
+    settings.put(nameAt(path), new Fingerprint.Setting(Fingerprint.digest(value), null));
+  }
+
+  private static String nameAt(String path) {
+    return path.isEmpty() ? Fingerprint.CLASS : path;
+  }
+
+  private static String child(String path, String name) {
+    return path.isEmpty() ? name : path + "." + name;
+  }
+}
