@@ -42,6 +42,12 @@ final class GroupingChoice {
 
   static <K> Node add(
       Translation translation, GroupingSpec<K, ?> spec, List<Node.Port> producers, int tasks) {
+    return add(translation, spec, spec, producers, tasks);
+  }
+
+  /** The checkpoint describes the grouping as the pipeline declared it, whichever way it is run. */
+  static <K> Node add(
+      Translation translation, GroupingSpec<K, ?> spec, GroupingSpec<K, ?> declared, List<Node.Port> producers, int tasks) {
     SimpleTrigger simple = SimpleTrigger.of(spec.windowing());
     boolean batch = translation.kind == Plan.Kind.BATCH;
     boolean firesEarly = simple == null || simple.firesEarly();
@@ -72,7 +78,7 @@ final class GroupingChoice {
     Node.Feed feed = new Node.Exchanged(producers, senders, Edge.Kind.SHUFFLE, tasks);
     return translation
         .graph()
-        .add(spec.transform(), factory, Layouts.ofGrouping(layout, spec), feed);
+        .add(spec.transform(), factory, Layouts.ofGrouping(layout, declared), feed);
   }
 
   /** Beam's triggers would count a partial result as one element, or not wait for it. */

@@ -37,7 +37,9 @@ final class Groupings {
     Translation.Flow<KV<K, V>> input = translation.flow(primitive.input());
     KvCoder<K, V> coder = (KvCoder<K, V>) input.type().coder();
     Joins.Found join = Joins.endingIn(primitive, translation);
-    if (join == null) {
+    if (FileWrites.groupsFiles(coder)) {
+      FileWrites.group(primitive, translation, input, coder);
+    } else if (join == null) {
       add(primitive, translation, input, new Reducer.Collect<>(coder.getValueCoder()));
     } else {
       add(primitive, translation, input, join.reducer());

@@ -31,9 +31,6 @@ import org.apache.beam.sdk.values.KV;
 
 /** Translates ParDo: plain, stateful or splittable, behind the gates that it needs. */
 final class ParDos {
-  /** It renames temporary files, and relies on their names being stable without saying so. */
-  private static final String FINALIZE_FILES =
-      "org.apache.beam.sdk.io.WriteFiles$FinalizeTempFileBundles$FinalizeFn";
 
   private ParDos() {}
 
@@ -52,8 +49,9 @@ final class ParDos {
   static <InputT> void parDo(Primitive primitive, Translation translation) throws IOException {
     RunnerApi.PTransform transform = primitive.transform();
     RunnerApi.ParDoPayload payload = RunnerApi.ParDoPayload.parseFrom(primitive.payload());
+    String main = transform.getInputsOrThrow(ParDoTranslation.getMainInputName(transform));
     Translation.Flow<InputT> input =
-        translation.flow(transform.getInputsOrThrow(ParDoTranslation.getMainInputName(transform)));
+        FileWrites.before(primitive, translation, translation.<InputT>flow(main), translation.isBounded(main));
     List<DoFnSpec.Output> outputs = new ArrayList<>();
     for (Map.Entry<String, String> output : transform.getOutputsMap().entrySet()) {
       outputs.add(
@@ -70,6 +68,7 @@ final class ParDos {
     for (int port = 0; port < outputs.size(); port++) {
       translation.produce(transform.getOutputsOrThrow(outputs.get(port).tag()), node.output(port));
     }
+    FileWrites.after(primitive, translation, input.type().coder());
   }
 
   @SuppressWarnings("unchecked") // Beam has checked the DoFn against its input.
@@ -87,7 +86,7 @@ final class ParDos {
     }
     List<Views.Use> views = translation.views.usedBy(primitive, payload);
     Translation.Flow<InputT> input =
-        payload.getRequiresStableInput() || fn.getClass().getName().equals(FINALIZE_FILES)
+        payload.getRequiresStableInput()
             ? translation.stabilize(primitive.name(), unstable)
             : unstable;
 
