@@ -54,6 +54,18 @@ public final class StoreChanges {
         new Committed(StoreVersion.empty(name, range)), 1, epoch, Map.of(), 0, null);
   }
 
+  /** Whether a commit of these changes would have the very stores of that one. */
+  public static boolean changeNothing(List<StoreChanges> changes, Commit last) {
+    return changes.stream().allMatch(store -> store.changelog == null)
+        && changes.stream().map(store -> store.version(null)).toList().equals(last.stores());
+  }
+
+  /** Takes the place of a commit, for changes that {@link #changeNothing}. */
+  public void skip() {
+    checkIsNext(epoch);
+    committed.seals = sealNumber;
+  }
+
   public String name() {
     return committed.version.name();
   }

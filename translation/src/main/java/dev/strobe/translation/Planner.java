@@ -1,5 +1,6 @@
 package dev.strobe.translation;
 
+import dev.strobe.translation.primitives.Writers;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.translation.graph.Fuser;
 import dev.strobe.translation.primitives.ForeignStage;
@@ -38,7 +39,7 @@ public final class Planner {
   public static Plan plan(RunnerApi.Pipeline pipeline, PlanSettings settings) {
     return plan(
         pipeline.getComponents(),
-        Primitives.of(pipeline, Translators::takesWhole),
+        Writers.mark(Primitives.of(pipeline, Translators::takesWhole), pipeline.getComponents(), settings),
         Map.of(),
         settings);
   }

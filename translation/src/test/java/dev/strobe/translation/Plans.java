@@ -17,10 +17,11 @@ final class Plans {
 
   /** Also checks what holds for every plan: unique names, and nothing that flows backwards. */
   static Plan of(Pipeline pipeline, boolean streaming) {
-    Plan plan =
-        Planner.plan(
-            Planner.toProto(pipeline),
-            new PlanSettings(streaming, false, false, false, false, false, null));
+    return of(pipeline, new PlanSettings(streaming, false, false, false, false, true, false, null));
+  }
+
+  static Plan of(Pipeline pipeline, PlanSettings settings) {
+    Plan plan = Planner.plan(Planner.toProto(pipeline), settings);
     assertThat(plan.steps()).extracting(Step::name).doesNotHaveDuplicates();
     assertThat(plan.edges()).allMatch(edge -> edge.from().stage() < edge.to().stage());
     for (Stage stage : plan.stages()) {

@@ -48,10 +48,15 @@ public final class Coordinator {
   private final Queue<Runnable> mailbox = new ConcurrentLinkedQueue<>();
 
   private long epoch;
+  private long lastCommittingEpoch;
   private long scriptTime;
   private boolean scriptMayAdvance = true;
   private long firstCommitAt = NEVER;
   private long committingMillis;
+
+  /** Whether the last commit still stands for the job, as far as its stores do not tell. */
+  private boolean idle;
+
   private boolean draining;
   private boolean stopping;
 
@@ -173,6 +178,9 @@ public final class Coordinator {
       collect(report);
     } else if (event instanceof TaskEvent.WorkReady) {
       timer.workReadyAt(now());
+    } else if (event instanceof TaskEvent.OutputWaits waits
+        && waits.epoch() > lastCommittingEpoch) {
+      timer.outputWaits();
     } else if (event instanceof TaskEvent.CommitWanted) {
       timer.wantCommit();
     } else if (event instanceof TaskEvent.Overloaded overloaded) {
@@ -190,6 +198,9 @@ public final class Coordinator {
   private void cut(long now) {
     boolean exhaustive = plan.kind() != Plan.Kind.STREAMING;
     boolean commits = timer.cut(now);
+    if (commits) {
+      lastCommittingEpoch = epoch;
+    }
     Barrier barrier =
         new Barrier(epoch, commits, stopping && commits, exhaustive, scriptMayAdvance, scriptTime);
     EpochReports reports = new EpochReports(barrier, plan, tasks);
@@ -220,6 +231,7 @@ public final class Coordinator {
     environment.journal().ended(epoch);
     scriptTime += reports.scriptAdvanceMillis();
     scriptMayAdvance = !reports.isUnsettled();
+    idle &= !reports.tookElements() && !reports.awaitsCommit();
     if (reports.barrier().commits()) {
       commit(reports);
     } else if (reports.allFinished()) {
@@ -240,6 +252,9 @@ public final class Coordinator {
   private void commit(EpochReports reports) {
     reachedTheEnd = reports.allFinished();
     lastCommitStarted = reachedTheEnd || (reports.barrier().stops() && !reports.awaitsCommit());
+    boolean mayBeSkipped = idle && !reachedTheEnd && !stopping && !draining;
+    idle = plan.kind() == Plan.Kind.STREAMING;
+    timer.commitCost(reports.endingNanos());
     brake.commitStarted(epoch, now());
     environment.journal().commitStarted();
     List<StepReport> steps = reports.steps();
@@ -253,20 +268,22 @@ public final class Coordinator {
         .execute(
             () -> {
               try {
-                environment.log().commit(notice.epoch(), changes, record.encode());
-                enqueue(() -> committed(notice));
+                boolean written = environment.log().commit(notice.epoch(), changes, record.encode(), mayBeSkipped);
+                enqueue(() -> committed(notice, written));
               } catch (Throwable t) {
                 post(new TaskEvent.Failed(t));
               }
             });
   }
 
-  private void committed(CommitNotice notice) {
+  private void committed(CommitNotice notice, boolean written) {
     firstCommitAt = Math.min(firstCommitAt, now());
     committingMillis = now() - firstCommitAt;
     timer.commitFinished();
     brake.commitFinished();
-    environment.journal().committed(notice.epoch());
+    if (written) {
+      environment.journal().committed(notice.epoch());
+    }
     sendToAll(new Command.Committed(notice));
     if (lastCommitStarted) {
       sendToAll(new Command.Finish());

@@ -1,5 +1,6 @@
 package dev.strobe.execution.epoch;
 
+import java.util.stream.LongStream;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.task.StepReport;
@@ -55,6 +56,20 @@ final class EpochReports {
 
   boolean awaitsCommit() {
     return reports.stream().anyMatch(TaskEvent.EpochEnded::awaitsCommit);
+  }
+
+  boolean tookElements() {
+    return reports.stream().anyMatch(TaskEvent.EpochEnded::tookElements);
+  }
+
+  /** The time that ending the epoch took from the slowest task of each stage, summed. */
+  long endingNanos() {
+    long[] slowest = new long[awaited.length];
+    for (TaskEvent.EpochEnded report : reports) {
+      int stage = report.task().stage();
+      slowest[stage] = Math.max(slowest[stage], report.endingNanos());
+    }
+    return LongStream.of(slowest).sum();
   }
 
   /** Whether the last scripted event is still having effects, so that the next must wait. */

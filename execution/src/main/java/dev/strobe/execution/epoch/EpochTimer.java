@@ -1,14 +1,24 @@
 package dev.strobe.execution.epoch;
 
+import java.util.concurrent.TimeUnit;
 import static dev.strobe.execution.operator.Time.NEVER;
 
 /** Applies a {@link Pacing}: says when to cut the open epoch, and whether it commits. */
 final class EpochTimer {
 
+  /** Each commit costs storage several syncs, so those on demand are at least this far apart. */
+  private static final long LEAST_GAP_MILLIS = 20;
+
+  /** Commits on demand take no more than one part in this many of the tasks' time. */
+  private static final long GAP_PER_COST = 10;
+
   private final Pacing pacing;
   private long openedAt;
   private long lastCommitAt;
   private long workReadyAt = NEVER;
+  private long gapMillis = LEAST_GAP_MILLIS;
+  private long lastCostNanos;
+  private boolean outputWaits;
   private boolean commitWanted;
   private boolean commitInFlight;
 
@@ -35,6 +45,17 @@ final class EpochTimer {
     commitWanted = true;
   }
 
+  void outputWaits() {
+    outputWaits = pacing.commitsOnDemand();
+  }
+
+  /** The lesser of the last two costs counts, so that one pause of the JVM delays no output. */
+  void commitCost(long nanos) {
+    long cost = Math.min(nanos, lastCostNanos);
+    lastCostNanos = nanos;
+    gapMillis = Math.max(LEAST_GAP_MILLIS, TimeUnit.NANOSECONDS.toMillis(GAP_PER_COST * cost));
+  }
+
   void commitFinished() {
     commitInFlight = false;
   }
@@ -48,18 +69,24 @@ final class EpochTimer {
     } else if (commitWanted) {
       return now;
     }
-    return Math.min(workReadyAt, openedAt + pacing.epochMillis());
+    return Math.min(Math.min(workReadyAt, demandDueAt()), openedAt + pacing.epochMillis());
+  }
+
+  private long demandDueAt() {
+    return outputWaits && !commitInFlight ? lastCommitAt + gapMillis : NEVER;
   }
 
   /** Notes a cut, and says whether that epoch commits. */
   boolean cut(long now) {
     openedAt = now;
     workReadyAt = NEVER;
-    if (commitInFlight || !(commitWanted || now - lastCommitAt >= pacing.commitMillis())) {
+    boolean due = commitWanted || now >= Math.min(demandDueAt(), lastCommitAt + pacing.commitMillis());
+    if (commitInFlight || !due) {
       return false;
     }
     commitInFlight = true;
     commitWanted = false;
+    outputWaits = false;
     lastCommitAt = now;
     return true;
   }

@@ -1,5 +1,6 @@
 package dev.strobe.execution.epoch;
 
+import dev.strobe.state.Checkpoint;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param commitMillis the least time between two commits that nothing is waiting for
  * @param cutsWhenWorkIsReady whether an epoch ends as soon as a later stage has work to do
  * @param commitsEveryEpoch whether an epoch must stay open until the commit before it is durable
+ * @param commitsOnDemand whether a commit comes early when output waits for it
  * @param endsWhenCaughtUp whether the job stops once no operator has input left
  */
 public record Pacing(
@@ -16,6 +18,7 @@ public record Pacing(
     long commitMillis,
     boolean cutsWhenWorkIsReady,
     boolean commitsEveryEpoch,
+    boolean commitsOnDemand,
     boolean endsWhenCaughtUp) {
   private static final long COMMIT_MILLIS = 1000;
 
@@ -23,26 +26,31 @@ public record Pacing(
   private static final long LONGEST_MICRO_BATCH_MILLIS = 250;
 
   public static Pacing realTime(@Nullable Long epochMillis) {
-    return new Pacing(epochMillis == null ? COMMIT_MILLIS : epochMillis, 0, false, true, false);
+    return new Pacing(epochMillis == null ? COMMIT_MILLIS : epochMillis, 0, false, true, epochMillis == null, false);
   }
 
   /** Without a fixed length, an epoch lasts until its sources have caught up. */
   public static Pacing microBatch(@Nullable Long epochMillis) {
     return epochMillis == null
-        ? new Pacing(LONGEST_MICRO_BATCH_MILLIS, COMMIT_MILLIS, true, false, false)
-        : new Pacing(epochMillis, Math.min(epochMillis, COMMIT_MILLIS), false, false, false);
+        ? new Pacing(LONGEST_MICRO_BATCH_MILLIS, COMMIT_MILLIS, true, false, true, false)
+        : new Pacing(epochMillis, Math.min(epochMillis, COMMIT_MILLIS), false, false, false, false);
   }
 
   /** For batch and scripted jobs, whose epochs each run until nothing more can be done. */
-  public static Pacing onDemand() {
-    return new Pacing(COMMIT_MILLIS, 0, true, true, false);
+  public static Pacing exhaustive() {
+    return new Pacing(COMMIT_MILLIS, 0, true, true, false, false);
   }
 
   /** For a site where each epoch costs tens of milliseconds, which only a longer one can hide. */
   public Pacing withCostlyEpochs() {
     return cutsWhenWorkIsReady
-        ? new Pacing(COMMIT_MILLIS, commitMillis, true, commitsEveryEpoch, endsWhenCaughtUp)
+        ? new Pacing(COMMIT_MILLIS, commitMillis, true, commitsEveryEpoch, commitsOnDemand, endsWhenCaughtUp)
         : this;
+  }
+
+  /** Storage that charges by the request keeps the regular pace. */
+  public Pacing committingTo(Checkpoint checkpoint) {
+    return new Pacing(epochMillis, commitMillis, cutsWhenWorkIsReady, commitsEveryEpoch, commitsOnDemand && !checkpoint.chargesByRequest(), endsWhenCaughtUp);
   }
 
   /** Only the end of an epoch shows that the job has caught up, so none may be long. */
@@ -52,6 +60,7 @@ public record Pacing(
         commitMillis,
         cutsWhenWorkIsReady,
         commitsEveryEpoch,
+        commitsOnDemand,
         true);
   }
 }

@@ -76,7 +76,7 @@ public record JobSettings(
 
   public Pacing pacing(Plan plan) {
     if (plan.kind() != Plan.Kind.STREAMING) {
-      return Pacing.onDemand();
+      return Pacing.exhaustive();
     }
     Pacing pacing = realTime ? Pacing.realTime(epochMillis) : Pacing.microBatch(epochMillis);
     return availableNow ? pacing.untilCaughtUp() : pacing;

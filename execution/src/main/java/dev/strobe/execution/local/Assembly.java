@@ -1,5 +1,6 @@
 package dev.strobe.execution.local;
 
+import dev.strobe.execution.epoch.CheckpointLog;
 import dev.strobe.execution.epoch.Coordinator;
 import dev.strobe.execution.epoch.Journal;
 import dev.strobe.execution.epoch.MicroBatchScheduler;
@@ -81,9 +82,9 @@ public final class Assembly implements AutoCloseable {
             start,
             tasks,
             atOnce ? new RealTimeScheduler(plan, tasks) : new MicroBatchScheduler(plan, tasks),
-            settings.pacing(plan),
+            settings.pacing(plan).committingTo(checkpoint),
             new Coordinator.Environment(
-                clock, checkpoint::commit, host.committer(), host.wakeUp(), host.journal()));
+                clock, new CheckpointLog(checkpoint, clock), host.committer(), host.wakeUp(), host.journal()));
     TaskEnvironment environment =
         new TaskEnvironment(
             clock,

@@ -19,7 +19,13 @@ public interface EpochControl {
    */
   void afterCommit(CommitCallback callback);
 
-  /** Says that the operator can go on only after a commit, so that one should come soon. */
+  /**
+   * Says that output of the open epoch waits for its commit. One then comes early, unless commits
+   * are costly or the user has fixed their pace.
+   */
+  void expectCommit();
+
+  /** Says that the operator can go on only after a commit, so that one must come at once. */
   void requestCommit();
 
   /**

@@ -61,6 +61,14 @@ public interface Operator {
     return "buffered elements";
   }
 
+  /**
+   * How many elements it has read or taken in. A job in which no count and no store has changed is
+   * idle, and writes no commit.
+   */
+  default long elementCount() {
+    return 0;
+  }
+
   /** For those who watch the job. It may be called between any two other calls. */
   default Gauges gauges() {
     return Gauges.NONE;

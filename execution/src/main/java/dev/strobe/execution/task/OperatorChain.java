@@ -192,6 +192,10 @@ final class OperatorChain {
     return bytes;
   }
 
+  long elementCount() {
+    return Arrays.stream(operators).mapToLong(Operator::elementCount).sum();
+  }
+
   long wakeUpAt() {
     long earliest = NEVER;
     for (Operator operator : operators) {

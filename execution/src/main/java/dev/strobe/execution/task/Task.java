@@ -254,7 +254,9 @@ public final class Task {
   }
 
   private void endEpoch(Barrier barrier) {
+    long began = environment.clock().nanos();
     List<StepReport> steps = operators.endEpoch(barrier);
+    long endingNanos = environment.clock().nanos() - began;
     if (barrier.commits()) {
       epochs.demandsMet();
     } else if (replaceable) {
@@ -272,6 +274,8 @@ public final class Task {
         steps,
         operators.isFinished(),
         operators.isCaughtUp(),
+        operators.elementCount(),
+        endingNanos,
         halted ? NEVER : millisUntilWork());
   }
 

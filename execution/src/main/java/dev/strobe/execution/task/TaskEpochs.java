@@ -19,7 +19,9 @@ final class TaskEpochs implements EpochControl {
   private long current;
   private long scriptTime;
   private long scriptAdvance;
+  private long elementsReported;
   private boolean draining;
+  private boolean commitExpected;
   private boolean commitRequested;
   private boolean commitDemanded;
 
@@ -51,6 +53,14 @@ final class TaskEpochs implements EpochControl {
   }
 
   @Override
+  public void expectCommit() {
+    if (!commitExpected) {
+      commitExpected = true;
+      environment.coordinator().accept(new TaskEvent.OutputWaits(current));
+    }
+  }
+
+  @Override
   public void requestCommit() {
     if (!commitRequested) {
       commitRequested = true;
@@ -72,6 +82,7 @@ final class TaskEpochs implements EpochControl {
 
   /** The epoch that is ending will be committed. */
   void demandsMet() {
+    commitExpected = false;
     commitDemanded = false;
   }
 
@@ -118,6 +129,8 @@ final class TaskEpochs implements EpochControl {
       List<StepReport> steps,
       boolean finished,
       boolean caughtUp,
+      long elements,
+      long endingNanos,
       long wakeUpInMillis) {
     TaskEvent report =
         new TaskEvent.EpochEnded(
@@ -127,9 +140,12 @@ final class TaskEpochs implements EpochControl {
             finished,
             caughtUp,
             commitRequested,
+            elements != elementsReported,
+            endingNanos,
             wakeUpInMillis,
             scriptAdvance);
     current++;
+    elementsReported = elements;
     scriptAdvance = 0;
     commitRequested = false;
     environment.coordinator().accept(report);

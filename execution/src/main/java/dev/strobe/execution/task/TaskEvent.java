@@ -9,6 +9,8 @@ public sealed interface TaskEvent extends Serializable {
    * The task has ended an epoch.
    *
    * @param steps filled only if the epoch commits
+   * @param tookElements whether any of its steps read or took in an element
+   * @param endingNanos how long its operators took to flush and save
    * @param wakeUpInMillis how soon it has work without new input, or {@code NEVER}
    * @param scriptAdvanceMillis how far a script moved processing time
    */
@@ -19,6 +21,8 @@ public sealed interface TaskEvent extends Serializable {
       boolean finished,
       boolean caughtUp,
       boolean awaitsCommit,
+      boolean tookElements,
+      long endingNanos,
       long wakeUpInMillis,
       long scriptAdvanceMillis)
       implements TaskEvent {
@@ -32,12 +36,15 @@ public sealed interface TaskEvent extends Serializable {
                           step.name(), step.progress(), step.hold(), step.splits(), null))
               .toList();
       return new EpochEnded(
-          task, epoch, bare, finished, caughtUp, awaitsCommit, wakeUpInMillis, scriptAdvanceMillis);
+          task, epoch, bare, finished, caughtUp, awaitsCommit, tookElements, endingNanos, wakeUpInMillis, scriptAdvanceMillis);
     }
   }
 
   /** Work is ready that must wait for the open epoch's end, if stages run one after another. */
   record WorkReady() implements TaskEvent {}
+
+  /** Output of that epoch waits for its commit. */
+  record OutputWaits(long epoch) implements TaskEvent {}
 
   /** An operator can go on only after a commit. */
   record CommitWanted() implements TaskEvent {}

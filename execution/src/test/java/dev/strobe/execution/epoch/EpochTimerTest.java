@@ -1,5 +1,6 @@
 package dev.strobe.execution.epoch;
 
+import java.util.List;
 import static dev.strobe.execution.operator.Time.NEVER;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -56,6 +57,46 @@ class EpochTimerTest {
     timer.workReadyAt(5_000);
     assertThat(timer.cutAt(5_000)).isLessThanOrEqualTo(5_000);
     assertThat(timer.cut(5_000)).as("a second commit starts").isFalse();
+  }
+
+  @Test
+  void outputThatWaitsGetsACommitSoonAfterTheLastIsDurable() {
+    for (Pacing pacing : List.of(Pacing.realTime(null), Pacing.microBatch(null))) {
+      EpochTimer timer = new EpochTimer(pacing, 0);
+      timer.outputWaits();
+      assertThat(timer.cutAt(1)).isEqualTo(20);
+      assertThat(timer.cut(20)).isTrue();
+
+      timer.outputWaits();
+      assertThat(timer.cutAt(100)).isGreaterThan(100);
+      timer.commitFinished();
+      assertThat(timer.cutAt(100)).isLessThanOrEqualTo(100);
+      assertThat(timer.cut(100)).isTrue();
+
+      timer.commitFinished();
+      assertThat(timer.cutAt(110)).as("with nothing waiting").isEqualTo(100 + pacing.epochMillis());
+    }
+  }
+
+  @Test
+  void commitsOnDemandTakeATenthOfTheTimeButOneSlowCommitDelaysNothing() {
+    EpochTimer timer = new EpochTimer(Pacing.realTime(null), 0);
+    timer.outputWaits();
+
+    timer.commitCost(30_000_000);
+    assertThat(timer.cutAt(0)).isEqualTo(20);
+    timer.commitCost(30_000_000);
+    assertThat(timer.cutAt(0)).isEqualTo(300);
+  }
+
+  @Test
+  void aGivenEpochLengthIsObeyedWhateverWaits() {
+    for (Pacing pacing : List.of(Pacing.realTime(700L), Pacing.microBatch(700L))) {
+      EpochTimer timer = new EpochTimer(pacing, 0);
+      timer.outputWaits();
+
+      assertThat(timer.cutAt(1)).isEqualTo(700);
+    }
   }
 
   @Test

@@ -41,6 +41,7 @@ final class Simulation implements TaskLauncher, AutoCloseable {
   private final Stores stores;
   private final Assembly assembly;
   private boolean storageStalls;
+  private int longestTickMillis = 150;
 
   Simulation(
       Plan plan, Mode mode, int parallelism, Checkpoint checkpoint, Path scratch, Random random) {
@@ -71,6 +72,10 @@ final class Simulation implements TaskLauncher, AutoCloseable {
     storageStalls = stalls;
   }
 
+  void tickBy(int longestMillis) {
+    longestTickMillis = longestMillis;
+  }
+
   void runToTheEnd() throws Exception {
     runUntil(this::hasEnded);
   }
@@ -98,7 +103,7 @@ final class Simulation implements TaskLauncher, AutoCloseable {
 
   private void takeTurn() throws Exception {
     switch (random.nextInt(10)) {
-      case 0 -> clock.advance(random.nextInt(150));
+      case 0 -> clock.advance(random.nextInt(longestTickMillis));
       case 1 -> coordinator.step();
       case 2 -> finishCommit();
       default -> stepSomeTask();

@@ -97,7 +97,8 @@ public abstract class UserCodeOperator implements Operator {
     elements += count;
   }
 
-  protected final long elementCount() {
+  @Override
+  public final long elementCount() {
     return elements;
   }
 

@@ -4,6 +4,7 @@ import static dev.strobe.execution.operator.Time.END_OF_TIME;
 import static dev.strobe.execution.operator.Time.NEVER;
 
 import dev.strobe.execution.operator.Barrier;
+import dev.strobe.execution.operator.EpochControl;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
@@ -14,14 +15,16 @@ import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.state.ElementBuffer;
 import dev.strobe.operators.state.TimeKeys;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Passes elements on only once they are committed, so that every retry downstream sees the same.
+ *
+ * <p>The elements between two commits form a queue, whose label is the epoch of its first.
  */
-public final class StableInputGate<T> implements Operator, Receiver<Element<T>> {
+public class StableInputGate<T> implements Operator, Receiver<Element<T>> {
   public record Factory<T>(ElementType<T> type) implements OperatorFactory {
     @Override
     public String describe() {
@@ -30,20 +33,36 @@ public final class StableInputGate<T> implements Operator, Receiver<Element<T>> 
 
     @Override
     public Operator create(OperatorContext context) {
-      return new StableInputGate<>(context, type);
+      return new StableInputGate<>(context, new ElementBuffer<>(context, type, false));
     }
   }
 
+  final EpochControl epochs;
+  final ElementBuffer<T> buffer;
+
+  /** The queues that the next commit will cover. */
+  final List<ElementBuffer.Waiting> filling = new ArrayList<>();
+
+  final Deque<ElementBuffer.Waiting> committed = new ArrayDeque<>();
   private final OperatorContext context;
   private final Receiver<Element<T>> output;
-  private final ElementBuffer<T> buffer;
-  private final Deque<ElementBuffer.Waiting> committed = new ArrayDeque<>();
-  private ElementBuffer.@Nullable Waiting filling;
 
-  private StableInputGate(OperatorContext context, ElementType<T> type) {
+  /**
+   * Two elements leave for each that arrives while committed ones wait. So a slow step downstream
+   * holds the input back, and the queues do not grow.
+   */
+  private long owed;
+
+  StableInputGate(OperatorContext context, ElementBuffer<T> buffer) {
+    Receiver<Element<T>> next = context.output(0);
     this.context = context;
-    this.output = context.output(0);
-    this.buffer = new ElementBuffer<>(context, type, false);
+    this.epochs = context.epochs();
+    this.buffer = buffer;
+    this.output =
+        element -> {
+          owed--;
+          next.accept(element);
+        };
   }
 
   /** Until this process has committed, a rival's commit could yet displace the one restored. */
@@ -52,51 +71,84 @@ public final class StableInputGate<T> implements Operator, Receiver<Element<T>> 
     List<ElementBuffer.Waiting> restored = buffer.restore();
     if (!restored.isEmpty()) {
       releaseAfterCommit(restored);
-      context.epochs().requestCommit();
+      epochs.requestCommit();
     }
   }
 
   private void releaseAfterCommit(List<ElementBuffer.Waiting> queues) {
-    context
-        .epochs()
-        .afterCommit(
-            notice -> {
-              committed.addAll(queues);
-              context.epochs().announceWork();
-            });
+    epochs.afterCommit(
+        notice -> {
+          committed.addAll(queues);
+          epochs.announceWork();
+        });
   }
 
   @Override
   public void accept(Element<T> element) {
     try {
-      if (filling == null) {
-        filling = buffer.newQueue(TimeKeys.startOf(context.epochs().current()));
-      }
-      buffer.add(filling, element);
+      buffer.add(queueFor(element), element);
+      owed += 2;
     } catch (Throwable t) {
       throw context.fail(t);
     }
   }
 
+  /** One of those that are filling. */
+  ElementBuffer.Waiting queueFor(Element<T> element) {
+    if (filling.isEmpty()) {
+      filling.add(buffer.newQueue(TimeKeys.startOf(epochs.current())));
+    }
+    return filling.get(0);
+  }
+
+  /** Called when the last element of a queue has been passed on. */
+  void queueReleased() {}
+
   @Override
   public boolean work() {
-    hurryCommitIfNothingElseComes();
-    ElementBuffer.Waiting queue = committed.peek();
-    if (queue != null && !buffer.releaseSome(queue, output)) {
-      committed.remove();
+    askForCommit();
+    boolean releases = hasBacklog();
+    owed = Math.max(owed, 1);
+    while (owed > 0 && hasBacklog()) {
+      releaseChunk();
     }
-    return queue != null;
+    owed = 0;
+    return releases;
+  }
+
+  private void releaseChunk() {
+    if (!buffer.releaseSome(committed.element(), output)) {
+      committed.remove();
+      queueReleased();
+    }
+  }
+
+  /** A job that stops leaves nothing waiting here, so that new code is free to change its steps. */
+  @Override
+  public boolean prepareToEnd(Barrier barrier) {
+    while (barrier.stops() && hasBacklog()) {
+      releaseChunk();
+    }
+    return true;
   }
 
   @Override
   public void endEpoch(Barrier barrier) {
-    hurryCommitIfNothingElseComes();
+    askForCommit();
+    if (barrier.stops() && !isCaughtUp()) {
+      epochs.requestCommit();
+    }
   }
 
-  private void hurryCommitIfNothingElseComes() {
+  private void askForCommit() {
     OperatorTime time = context.time();
-    if (filling != null && (time.inputWatermark() >= END_OF_TIME || time.isScripted())) {
-      context.epochs().requestCommit();
+    if (filling.isEmpty()) {
+      return;
+    }
+    if (time.inputWatermark() >= END_OF_TIME || time.isScripted()) {
+      epochs.requestCommit();
+    } else {
+      epochs.expectCommit();
     }
   }
 
@@ -123,9 +175,9 @@ public final class StableInputGate<T> implements Operator, Receiver<Element<T>> 
   @Override
   public List<byte[]> save() {
     buffer.save();
-    if (filling != null) {
-      releaseAfterCommit(List.of(filling));
-      filling = null;
+    if (!filling.isEmpty()) {
+      releaseAfterCommit(List.copyOf(filling));
+      filling.clear();
     }
     return List.of();
   }

@@ -146,6 +146,8 @@ public final class SinkOperator<T> extends UserCodeOperator implements Receiver<
       context.epochs().demandCommit();
     } else if (outbox.isFilling() && (isEnding() || context.time().isScripted())) {
       context.epochs().requestCommit();
+    } else if (outbox.isFilling() && style.intervalMillis() == 0) {
+      context.epochs().expectCommit();
     }
   }
 

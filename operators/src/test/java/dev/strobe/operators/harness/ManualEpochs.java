@@ -41,6 +41,9 @@ final class ManualEpochs implements EpochControl {
   }
 
   @Override
+  public void expectCommit() {}
+
+  @Override
   public void requestCommit() {}
 
   @Override

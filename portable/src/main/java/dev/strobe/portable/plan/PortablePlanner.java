@@ -1,5 +1,6 @@
 package dev.strobe.portable.plan;
 
+import dev.strobe.translation.primitives.Writers;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.portable.worker.Workers;
 import dev.strobe.runner.StrobeOptions;
@@ -31,7 +32,7 @@ final class PortablePlanner {
       PlanSettings settings) {
     Parts parts = new Parts(pipeline.getComponents());
     LiftedCombines combines = new LiftedCombines(parts);
-    List<Primitive> steps = placement.steps(combines::isLifted);
+    List<Primitive> steps = Writers.mark(placement.steps(combines::isLifted), pipeline.getComponents(), settings);
     Refusals.check(pipeline, steps, parts, options);
     steps = rewrite(steps, combines::expand);
     WireCoders coders = new WireCoders(parts, steps);

@@ -1,5 +1,6 @@
 package dev.strobe.spark.driver;
 
+import dev.strobe.execution.epoch.CheckpointLog;
 import dev.strobe.execution.epoch.CommitLog;
 import dev.strobe.execution.job.MachineLost;
 import dev.strobe.operators.job.JobMetrics;
@@ -23,20 +24,20 @@ import org.jspecify.annotations.Nullable;
  * record.
  */
 final class RemoteCommits implements CommitLog {
-  private final Checkpoint checkpoint;
+  private final CheckpointLog log;
   private final Directory directory;
   private final JobMetrics metrics;
   private final Map<Long, JobMetrics.Mirror> mirrors = new ConcurrentHashMap<>();
   private SplitWatermarks.@Nullable Summary splits;
 
-  RemoteCommits(Checkpoint checkpoint, Directory directory, JobMetrics metrics) {
-    this.checkpoint = checkpoint;
+  RemoteCommits(CheckpointLog log, Directory directory, JobMetrics metrics) {
+    this.log = log;
     this.directory = directory;
     this.metrics = metrics;
   }
 
   @Override
-  public void commit(long epoch, List<StoreChanges> none, byte[] record)
+  public boolean commit(long epoch, List<StoreChanges> none, byte[] record, boolean idle)
       throws InterruptedException {
     List<CompletableFuture<ToExecutor.Saved>> replies = new ArrayList<>();
     directory
@@ -57,8 +58,9 @@ final class RemoteCommits implements CommitLog {
     stores.sort(
         Comparator.comparing(StoreChanges::name).thenComparingInt(store -> store.range().start()));
     showAttempted(readings);
-    checkpoint.commit(epoch, stores, record);
+    boolean written = log.commit(epoch, stores, record, idle);
     readings.forEach((copy, reading) -> mirrorOf(copy).showCommitted(reading));
+    return written;
   }
 
   void showAttempted(Map<Long, MetricsReading> readings) {

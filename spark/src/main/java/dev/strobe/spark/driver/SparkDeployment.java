@@ -1,5 +1,6 @@
 package dev.strobe.spark.driver;
 
+import dev.strobe.execution.epoch.CheckpointLog;
 import static dev.strobe.execution.operator.Time.NEVER;
 
 import dev.strobe.execution.epoch.Coordinator;
@@ -92,7 +93,7 @@ final class SparkDeployment implements Deployment {
     this.directory = new Directory(topology.taskCounts());
     this.runner = new JobRunner(spark, options.getJobName());
     this.balancer = new Balancer(spark, topology, directory, runner);
-    this.commits = new RemoteCommits(checkpoint, directory, services.get(JobMetrics.class));
+    this.commits = new RemoteCommits(new CheckpointLog(checkpoint, clock), directory, services.get(JobMetrics.class));
     Scheduler scheduler =
         setup.atOnce()
             ? new RealTimeScheduler(plan, directory)
@@ -111,7 +112,7 @@ final class SparkDeployment implements Deployment {
             start,
             directory,
             scheduler,
-            settings.pacing(plan).withCostlyEpochs(),
+            settings.pacing(plan).withCostlyEpochs().committingTo(checkpoint),
             new Coordinator.Environment(
                 host.clock(), commits, host.committer(), host.wakeUp(), host.journal()));
     this.desk = new Desk(setup, directory, checkpoint, this::post);

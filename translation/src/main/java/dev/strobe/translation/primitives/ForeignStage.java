@@ -55,7 +55,7 @@ public record ForeignStage(
     }
     Translation.Flow<Object> input = translation.flow(stage.input);
     if (stage.requiresStableInput) {
-      input = translation.stabilize(name, input);
+      input = translation.stabilizeInputOf(primitive, input);
     }
     boolean keyed = stage.routing == Routing.BY_KEY;
     if (stage.routing != Routing.ANY) {

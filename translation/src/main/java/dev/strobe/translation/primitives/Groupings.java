@@ -35,6 +35,9 @@ final class Groupings {
 
   static <K, V> void groupByKey(Primitive primitive, Translation translation) throws IOException {
     Translation.Flow<KV<K, V>> input = translation.flow(primitive.input());
+    if (primitive.isMarked(Writers.STABLE_INPUT)) {
+      input = translation.stabilize(primitive.name(), input);
+    }
     KvCoder<K, V> coder = (KvCoder<K, V>) input.type().coder();
     Joins.Found join = Joins.endingIn(primitive, translation);
     if (FileWrites.groupsFiles(coder)) {

@@ -87,7 +87,7 @@ final class ParDos {
     List<Views.Use> views = translation.views.usedBy(primitive, payload);
     Translation.Flow<InputT> input =
         payload.getRequiresStableInput()
-            ? translation.stabilize(primitive.name(), unstable)
+            ? translation.stabilizeInputOf(primitive, unstable)
             : unstable;
 
     if (signature.processElement().isSplittable()) {

@@ -1,5 +1,8 @@
 package dev.strobe.translation.primitives;
 
+import java.util.Set;
+import dev.strobe.translation.PlanSettings;
+import org.apache.beam.sdk.util.construction.PTransformTranslation;
 import dev.strobe.operators.element.ExchangeWriter;
 import dev.strobe.operators.pardo.WindowAssigner;
 import dev.strobe.translation.graph.Node;
@@ -49,13 +52,28 @@ final class Plumbing {
       Primitive primitive, Translation translation, ExchangeWriter.Routing routing)
       throws IOException {
     Translation.Flow<Object> input = translation.flow(primitive.input());
-    if (translation.settings.stableReshuffle()) {
-      input = translation.stabilize(primitive.name(), input);
+    Translation.Flow<Object> shuffled;
+    if (TimedReads.encloses(primitive)) {
+      // Its elements are sources, whose settings may be secret, and nothing relies on them.
+      shuffled = TimedReads.widen(translation, primitive.name(), input);
+    } else {
+      Translation.Flow<Object> stable =
+          isStable(primitive, translation.settings) ? translation.stabilize(primitive.name(), input) : input;
+      shuffled = translation.shuffle(primitive.name(), stable, routing);
     }
-    Translation.Flow<Object> shuffled =
-        TimedReads.encloses(primitive)
-            ? TimedReads.widen(translation, primitive.name(), input)
-            : translation.shuffle(primitive.name(), input, routing);
     translation.produce(primitive.output(), shuffled.producers());
+  }
+
+  private static boolean isStable(Primitive reshuffle, PlanSettings settings) throws IOException {
+    boolean allowsDuplicates =
+        reshuffle.urn().equals(PTransformTranslation.REDISTRIBUTE_BY_KEY_URN)
+            && RunnerApi.RedistributePayload.parseFrom(reshuffle.payload()).getAllowDuplicates();
+    return !allowsDuplicates
+        && settings.stableReshuffle()
+        && (settings.durable() || reshuffle.isMarked(Writers.STABLE_INPUT));
+  }
+
+  static boolean isReshuffle(Primitive step) {
+    return Set.of(PTransformTranslation.RESHUFFLE_URN, PTransformTranslation.REDISTRIBUTE_BY_KEY_URN, Translators.SPREAD_URN).contains(step.urn());
   }
 }

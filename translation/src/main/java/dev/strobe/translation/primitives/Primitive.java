@@ -1,5 +1,8 @@
 package dev.strobe.translation.primitives;
 
+import java.io.IOException;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.util.construction.PTransformTranslation;
 import java.util.List;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
 
@@ -19,6 +22,33 @@ public record Primitive(RunnerApi.PTransform transform, List<RunnerApi.PTransfor
 
   boolean isPartOf(String urn) {
     return enclosing.stream().anyMatch(composite -> composite.getSpec().getUrn().equals(urn));
+  }
+
+  boolean isMarked(String annotation) {
+    return transform.containsAnnotations(annotation);
+  }
+
+  /** Empty unless it is a ParDo. */
+  RunnerApi.ParDoPayload doFn() {
+    try {
+      return urn().equals(PTransformTranslation.PAR_DO_TRANSFORM_URN)
+          ? RunnerApi.ParDoPayload.parseFrom(transform.getSpec().getPayload())
+          : RunnerApi.ParDoPayload.getDefaultInstance();
+    } catch (IOException e) {
+      throw new IllegalArgumentException("Cannot decode \"" + name() + "\"", e);
+    }
+  }
+
+  static Stream<RunnerApi.LabelledPayload> displayDataOf(RunnerApi.PTransform transform) {
+    return transform.getDisplayDataList().stream()
+        .flatMap(
+            item -> {
+              try {
+                return Stream.of(RunnerApi.LabelledPayload.parseFrom(item.getPayload()));
+              } catch (IOException otherKind) {
+                return Stream.empty();
+              }
+            });
   }
 
   byte[] payload() {

@@ -23,8 +23,7 @@ final class TimedReads {
 
   static boolean encloses(Primitive primitive) {
     return primitive.enclosing().stream()
-        .flatMap(composite -> composite.getDisplayDataList().stream())
-        .anyMatch(TimedReads::isReadTime);
+        .flatMap(Primitive::displayDataOf).anyMatch(item -> item.getKey().equals("maxReadTime") && item.getNamespace().equals(READ));
   }
 
   /** Gives each shard a task. */
@@ -45,14 +44,5 @@ final class TimedReads {
         records,
         ExchangeWriter.Routing.IN_ORDER,
         Stage.PARALLELISM);
-  }
-
-  private static boolean isReadTime(RunnerApi.DisplayData item) {
-    try {
-      RunnerApi.LabelledPayload label = RunnerApi.LabelledPayload.parseFrom(item.getPayload());
-      return label.getKey().equals("maxReadTime") && label.getNamespace().equals(READ);
-    } catch (IOException e) {
-      return false;
-    }
   }
 }

@@ -1,5 +1,7 @@
 package dev.strobe.translation.primitives;
 
+import org.apache.beam.sdk.coders.KvCoder;
+import dev.strobe.operators.pardo.OnePerKeyGate;
 import static java.util.Objects.requireNonNull;
 
 import dev.strobe.execution.plan.Plan;
@@ -123,6 +125,20 @@ public final class Translation {
   Node exchange(String name, Flow<?> input, ExchangeWriter.Routing routing, int tasks) {
     Node.Feed feed = Node.Exchanged.elements(input.producers(), input.type(), routing, tasks);
     return graph.add(name, new ExchangeReader.Factory<>(input.type()), null, feed);
+  }
+
+  /** The input of a DoFn that requires it to be stable. */
+  <T> Flow<T> stabilizeInputOf(Primitive parDo, Flow<T> input) {
+    if (!parDo.isMarked(Writers.ONE_PER_KEY) || !(input.type().coder() instanceof KvCoder)) {
+      return stabilize(parDo.name(), input);
+    }
+    Flow<T> byKey = shuffle(Graph.nameOfPart(parDo.name(), "route"), input, ExchangeWriter.Routing.BY_KEY);
+    return input.after(
+        graph.add(
+            Graph.nameOfPart(parDo.name(), "await commit by key"),
+            new OnePerKeyGate.Factory<>(input.type()),
+            Layouts.ofWaiting(input.type(), true),
+            byKey.fused()));
   }
 
   /** The collection, in a form that every attempt at what follows sees the same. */

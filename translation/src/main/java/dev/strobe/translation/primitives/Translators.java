@@ -1,5 +1,8 @@
 package dev.strobe.translation.primitives;
 
+import java.util.Set;
+import java.util.HashSet;
+import dev.strobe.translation.graph.Graph;
 import static java.util.Objects.requireNonNull;
 import static org.apache.beam.sdk.util.construction.PTransformTranslation.ASSIGN_WINDOWS_TRANSFORM_URN;
 import static org.apache.beam.sdk.util.construction.PTransformTranslation.COMBINE_PER_KEY_TRANSFORM_URN;
@@ -50,15 +53,34 @@ public final class Translators {
   /** Translates them all, or refuses every one that is unsupported at once. */
   public static void translate(List<Primitive> primitives, Translation translation) {
     refuse(primitives.stream().map(Translators::problemWith).filter(Objects::nonNull).toList());
+    Set<String> stableSideInputs = stableSideInputsOf(primitives);
     for (Primitive primitive : primitives) {
       try {
         if (!translation.hasProduced(primitive)) {
           requireNonNull(BY_URN.get(primitive.urn())).translate(primitive, translation);
         }
+        for (String output : primitive.transform().getOutputsMap().values()) {
+          if (stableSideInputs.contains(output)) {
+            String name = Graph.nameOfPart(primitive.name(), "side input");
+            translation.produce(output, translation.stabilize(name, translation.flow(output)).producers());
+          }
+        }
       } catch (IOException e) {
         throw new IllegalArgumentException("Cannot decode \"" + primitive.name() + "\"", e);
       }
     }
+  }
+
+  private static Set<String> stableSideInputsOf(List<Primitive> primitives) {
+    Set<String> collections = new HashSet<>();
+    for (Primitive reader : primitives) {
+      reader.transform().getInputsMap().forEach((tag, collection) -> {
+        if (reader.isMarked(Writers.STABLE_SIDE_INPUT + tag)) {
+          collections.add(collection);
+        }
+      });
+    }
+    return collections;
   }
 
   /** Throws if there are any problems. */

@@ -50,7 +50,7 @@ class UnshardedWriteTest {
 
   @InBothModes
   void earlyPanesKeepTheirFiles(Job job) {
-    Trigger early = AfterWatermark.pastEndOfWindow().withEarlyFirings(soon());
+    Trigger early = AfterWatermark.pastEndOfWindow().withEarlyFirings(soon()).withLateFirings(soon());
     writeInPanes(job, windows().triggering(early).discardingFiredPanes());
   }
 
@@ -79,7 +79,7 @@ class UnshardedWriteTest {
 
   @InBothModes
   void boundedInputThatTakesSeveralEpochsKeepsAllFilesThroughARestart(Job job) {
-    job.withCheckpoint()
+    job.withCheckpoint().with("--parallelism=1")
         .start(
             pipeline -> {
               PCollection<String> first = lines(pipeline, 0, 100);

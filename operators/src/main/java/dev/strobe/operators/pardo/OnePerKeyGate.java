@@ -1,0 +1,77 @@
+package dev.strobe.operators.pardo;
+
+import dev.strobe.execution.operator.Operator;
+import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.element.KeyEncoder;
+import dev.strobe.operators.state.ElementBuffer;
+import dev.strobe.operators.state.TimeKeys;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.ToIntFunction;
+
+/**
+ * A stable gate that passes on a key's next element only once a commit has recorded that the one
+ * before it was processed. So a failure repeats only a key's latest element, which is all that some
+ * writers can recognize: Iceberg's looks at the table's current snapshot alone.
+ *
+ * <p>No queue holds a key twice. Its label is the epoch of its first element, and an int that
+ * counts the queues between two commits.
+ */
+public final class OnePerKeyGate<T> extends StableInputGate<T> {
+  /** The elements are pairs, and each is in the task that owns its key. */
+  public record Factory<T>(ElementType<T> type) implements OperatorFactory {
+    @Override
+    public String describe() {
+      return "holds elements until they are committed, and passes on one for each key and commit";
+    }
+
+    @Override
+    public Operator create(OperatorContext context) {
+      return new OnePerKeyGate<>(context, type);
+    }
+  }
+
+  private final ToIntFunction<T> keyHash;
+  private final Map<Integer, Integer> elementsByKeyHash = new HashMap<>();
+  private boolean awaitsCommit;
+
+  private OnePerKeyGate(OperatorContext context, ElementType<T> type) {
+    super(context, new ElementBuffer<>(context, type, true));
+    this.keyHash = KeyEncoder.keyHashOf(type.coder());
+  }
+
+  @Override
+  ElementBuffer.Waiting queueFor(Element<T> element) {
+    if (filling.isEmpty()) {
+      elementsByKeyHash.clear();
+    }
+    int index = elementsByKeyHash.merge(keyHash.applyAsInt(element.getValue()), 1, Integer::sum) - 1;
+    if (index == filling.size()) {
+      ByteBuffer label = ByteBuffer.allocate(Long.BYTES + Integer.BYTES);
+      filling.add(buffer.newQueue(label.put(TimeKeys.startOf(epochs.current())).putInt(index).array()));
+    }
+    return filling.get(index);
+  }
+
+  @Override
+  void queueReleased() {
+    awaitsCommit = true;
+    epochs.afterCommit(
+        notice -> {
+          awaitsCommit = false;
+          epochs.announceWork();
+        });
+    if (!committed.isEmpty()) {
+      epochs.requestCommit();
+    }
+  }
+
+  @Override
+  public boolean hasBacklog() {
+    return !awaitsCommit && super.hasBacklog();
+  }
+}

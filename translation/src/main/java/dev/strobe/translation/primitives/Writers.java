@@ -1,0 +1,221 @@
+package dev.strobe.translation.primitives;
+
+import static org.apache.beam.sdk.util.construction.PTransformTranslation.COMBINE_PER_KEY_TRANSFORM_URN;
+import static org.apache.beam.sdk.util.construction.PTransformTranslation.GROUP_BY_KEY_TRANSFORM_URN;
+import static org.apache.beam.sdk.util.construction.PTransformTranslation.PAR_DO_TRANSFORM_URN;
+import static org.apache.beam.sdk.util.construction.PTransformTranslation.WRITE_FILES_TRANSFORM_URN;
+
+import dev.strobe.operators.sink.DeliverFn;
+import dev.strobe.translation.PlanSettings;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import org.apache.beam.sdk.transforms.windowing.AfterPane;
+import org.apache.beam.sdk.transforms.windowing.Trigger;
+import org.apache.beam.sdk.util.construction.TriggerTranslation;
+import org.apache.beam.sdk.util.construction.WindowingStrategyTranslation;
+import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
+
+/**
+ * Finds the steps of write transforms that need stable input without saying so, and marks them.
+ *
+ * <p>Beam's writers were made for a runner on which every shuffle is a checkpoint. They draw an id
+ * or write a temporary file, shuffle, and then act on the outside world. A DoFn counts as acting if
+ * it comes from Beam's IO packages, or if nothing reads its output. The composite that applies it is
+ * a writer. The first acting DoFn after each grouping or stateful step of that writer gets only
+ * committed elements, and so does an acting DoFn that has state itself.
+ */
+public final class Writers {
+  /** An annotation of a shuffle whose input must be stable. */
+  static final String STABLE_INPUT = "strobe:stable_input";
+
+  /** An annotation of a DoFn that must get no more than one group for each key and commit. */
+  static final String ONE_PER_KEY = "strobe:one_per_key";
+
+  /** With a side input's tag, an annotation of a DoFn that needs that side input to be stable. */
+  static final String STABLE_SIDE_INPUT = "strobe:stable_side_input:";
+
+  private static final List<String> IO_PACKAGES =
+      List.of("org.apache.beam.sdk.io.", "org.apache.beam.io.", "apache_beam.io.");
+
+  private final RunnerApi.Components components;
+  private final Map<String, Primitive> producers = new HashMap<>();
+  private final Set<String> readCollections = new HashSet<>();
+
+  /** The names of the composites that apply a DoFn of Beam's IO packages. */
+  private final Set<String> beamsWriters = new HashSet<>();
+
+  private final Map<Primitive, RunnerApi.PTransform.Builder> marked = new IdentityHashMap<>();
+
+  private Writers(List<Primitive> steps, RunnerApi.Components components) {
+    this.components = components;
+    for (Primitive step : steps) {
+      step.transform().getOutputsMap().values().forEach(output -> producers.put(output, step));
+      readCollections.addAll(step.transform().getInputsMap().values());
+      if (isFromBeamsIo(step)) {
+        ownerOf(step).ifPresent(beamsWriters::add);
+      }
+    }
+  }
+
+  /** The same steps in the same order, with those marks. Each must be as its SDK made it. */
+  public static List<Primitive> mark(
+      List<Primitive> steps, RunnerApi.Components components, PlanSettings settings) {
+    if (!settings.stableReshuffle() || !settings.restarts()) {
+      return steps;
+    }
+    Writers writers = new Writers(steps, components);
+    for (Primitive step : steps) {
+      writers.writerOf(step).ifPresent(writer -> writers.stabilize(step, writer));
+    }
+    return steps.stream()
+        .map(step -> writers.marked.containsKey(step) ? new Primitive(writers.edit(step).build(), step.enclosing()) : step)
+        .toList();
+  }
+
+  /** The name of the writer in which the step acts, if it does. */
+  private Optional<String> writerOf(Primitive step) {
+    // Strobe knows what WriteFiles needs, which is less: see FileWrites.
+    if (!step.urn().equals(PAR_DO_TRANSFORM_URN) || step.isPartOf(WRITE_FILES_TRANSFORM_URN)) {
+      return Optional.empty();
+    }
+    if (isFromBeamsIo(step)) {
+      return namesAround(step).filter(beamsWriters::contains).findFirst();
+    }
+    boolean isRead = step.transform().getOutputsMap().values().stream().anyMatch(readCollections::contains);
+    return isRead || fnOf(step.transform()).equals(DeliverFn.class.getName()) ? Optional.empty() : ownerOf(step);
+  }
+
+  private void stabilize(Primitive acting, String writer) {
+    RunnerApi.ParDoPayload doFn = acting.doFn();
+    List<Primitive> shuffles = new ArrayList<>();
+    collectShufflesBefore(acting, writer, shuffles);
+    boolean waits = isStateful(doFn);
+    for (Primitive shuffle : shuffles) {
+      if (Plumbing.isReshuffle(shuffle) || groupsEverythingOnce(shuffle)) {
+        annotate(shuffle, STABLE_INPUT);
+      } else {
+        waits = true;
+        if (isFromBeamsIo(acting) && takesTimedGroupsOf(acting, shuffle)) {
+          annotate(acting, ONE_PER_KEY);
+        }
+      }
+    }
+    if (waits) {
+      edit(acting).getSpecBuilder().setPayload(doFn.toBuilder().setRequiresStableInput(true).build().toByteString());
+    }
+    // A random token that a writer makes for itself must not change under a committed element.
+    for (String tag : doFn.getSideInputsMap().keySet()) {
+      if (producerIn(writer, acting.transform().getInputsOrThrow(tag)).isPresent()) {
+        annotate(acting, STABLE_SIDE_INPUT + tag);
+      }
+    }
+  }
+
+  /** The writer's shuffles from which elements reach the step with no acting DoFn in between. */
+  private void collectShufflesBefore(Primitive step, String writer, List<Primitive> found) {
+    Set<String> sideInputs = step.doFn().getSideInputsMap().keySet();
+    step.transform().getInputsMap().entrySet().stream()
+        .filter(input -> !sideInputs.contains(input.getKey()))
+        .flatMap(input -> producerIn(writer, input.getValue()).stream())
+        .filter(producer -> writerOf(producer).isEmpty() && !producer.isPartOf(WRITE_FILES_TRANSFORM_URN))
+        .forEach(
+            producer -> {
+              if (isShuffle(producer)) {
+                found.add(producer);
+              } else {
+                collectShufflesBefore(producer, writer, found);
+              }
+            });
+  }
+
+  private Optional<Primitive> producerIn(String writer, String collection) {
+    return Optional.ofNullable(producers.get(collection))
+        .filter(producer -> namesAround(producer).anyMatch(writer::equals));
+  }
+
+  /** Its groups may outgrow the heap, and they are the same each time if its input is. */
+  private boolean groupsEverythingOnce(Primitive shuffle) {
+    if (!shuffle.urn().equals(GROUP_BY_KEY_TRANSFORM_URN)) {
+      return false;
+    }
+    RunnerApi.WindowingStrategy windowing = windowingOf(shuffle.input());
+    return components.getPcollectionsOrThrow(shuffle.input()).getIsBounded() == RunnerApi.IsBounded.Enum.BOUNDED
+        && windowing.getWindowFn().getUrn().equals(WindowingStrategyTranslation.GLOBAL_WINDOWS_URN)
+        && windowing.getTrigger().hasDefault();
+  }
+
+  /** Groups that a count fires may come faster than commits, so they cannot each wait for one. */
+  private boolean takesTimedGroupsOf(Primitive acting, Primitive shuffle) {
+    return shuffle.urn().equals(GROUP_BY_KEY_TRANSFORM_URN)
+        && acting.transform().getInputsMap().containsValue(shuffle.output())
+        && !counts(TriggerTranslation.fromProto(windowingOf(shuffle.input()).getTrigger()));
+  }
+
+  private RunnerApi.WindowingStrategy windowingOf(String collection) {
+    return components.getWindowingStrategiesOrThrow(
+        components.getPcollectionsOrThrow(collection).getWindowingStrategyId());
+  }
+
+  private void annotate(Primitive step, String key) {
+    edit(step).putAnnotations(key, ByteString.EMPTY);
+  }
+
+  private RunnerApi.PTransform.Builder edit(Primitive step) {
+    return marked.computeIfAbsent(step, unused -> step.transform().toBuilder());
+  }
+
+  private static boolean counts(Trigger trigger) {
+    return trigger instanceof AfterPane || trigger.subTriggers().stream().anyMatch(Writers::counts);
+  }
+
+  private static boolean isShuffle(Primitive step) {
+    return step.urn().equals(GROUP_BY_KEY_TRANSFORM_URN)
+        || step.urn().equals(COMBINE_PER_KEY_TRANSFORM_URN)
+        || Plumbing.isReshuffle(step)
+        || isStateful(step.doFn());
+  }
+
+  private static boolean isStateful(RunnerApi.ParDoPayload doFn) {
+    return doFn.getStateSpecsCount() > 0 || doFn.getTimerFamilySpecsCount() > 0;
+  }
+
+  private static boolean isFromBeamsIo(Primitive step) {
+    return step.urn().equals(PAR_DO_TRANSFORM_URN)
+        && IO_PACKAGES.stream().anyMatch(fnOf(step.transform())::startsWith);
+  }
+
+  /** The composite that applies the DoFn. Java wraps most ParDos in one more, which is skipped. */
+  private static Optional<String> ownerOf(Primitive step) {
+    String fn = fnOf(step.transform());
+    return step.enclosing().stream()
+        .filter(composite -> composite.getSubtransformsCount() > 1 || !fnOf(composite).equals(fn))
+        .map(RunnerApi.PTransform::getUniqueName)
+        .reduce((outer, inner) -> inner);
+  }
+
+  /** Outermost first. */
+  private static Stream<String> namesAround(Primitive step) {
+    return step.enclosing().stream().map(RunnerApi.PTransform::getUniqueName);
+  }
+
+  /** The name of a ParDo's DoFn class, which need not be on the class path, or else "". */
+  private static String fnOf(RunnerApi.PTransform transform) {
+    return Primitive.displayDataOf(transform)
+        .filter(item -> item.getKey().equals("fn") && isParDosOwn(item.getNamespace()))
+        .map(RunnerApi.LabelledPayload::getStringValue)
+        .findFirst()
+        .orElse("");
+  }
+
+  private static boolean isParDosOwn(String namespace) {
+    return namespace.contains(".ParDo");
+  }
+}
