@@ -51,7 +51,8 @@ class ManualTest {
         (option, value) ->
             assertThat(documented.get(option))
                 .as(option)
-                .containsPattern("(?i)\\b" + Pattern.quote(value) + "\\b"));
+                .containsPattern(
+                    value.isEmpty() ? "^None\\b" : "(?i)\\b" + Pattern.quote(value) + "\\b"));
   }
 
   @Test
@@ -90,7 +91,7 @@ class ManualTest {
                 .toList());
   }
 
-  /** Empty for a default that the manual has to put in words. */
+  /** Empty for an option that is unset by default, which the manual must call "None". */
   private static String defaultOf(Method getter, PipelineOptions defaults) {
     try {
       return String.valueOf(getter.invoke(defaults)).replaceFirst("^(null|-1)$", "");

@@ -43,11 +43,13 @@ final class Settings {
   }
 
   static PlanSettings forPlan(StrobeOptions options, boolean onCluster) {
+    boolean durable = options.getCheckpointLocation() != null || Rehearsal.isUnderWay();
     return new PlanSettings(
         options.isStreaming(),
         options.isAvailableNow(),
+        durable,
         // A cluster runs whole stages again when it has lost their output.
-        onCluster || options.getCheckpointLocation() != null || Rehearsal.isUnderWay(),
+        onCluster || durable,
         options.getTaskRetries() > 0 || options.isSpeculation(),
         options.isStableReshuffle(),
         options.isAcceptInputGaps(),

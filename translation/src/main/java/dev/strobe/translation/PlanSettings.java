@@ -22,8 +22,4 @@ public record PlanSettings(
     boolean repeatsTasks,
     boolean stableReshuffle,
     boolean acceptInputGaps,
-    @Nullable Long idleSplitTimeoutMillis) {
-  public PlanSettings(boolean streaming, boolean availableNow, boolean restarts, boolean repeatsTasks, boolean stableReshuffle, boolean acceptInputGaps, @Nullable Long idleSplitTimeoutMillis) {
-    this(streaming, availableNow, restarts, restarts, repeatsTasks, stableReshuffle, acceptInputGaps, idleSplitTimeoutMillis);
-  }
-}
+    @Nullable Long idleSplitTimeoutMillis) {}

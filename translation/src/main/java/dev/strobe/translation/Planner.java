@@ -1,6 +1,5 @@
 package dev.strobe.translation;
 
-import dev.strobe.translation.primitives.Writers;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.translation.graph.Fuser;
 import dev.strobe.translation.primitives.ForeignStage;
@@ -8,6 +7,7 @@ import dev.strobe.translation.primitives.Primitive;
 import dev.strobe.translation.primitives.Primitives;
 import dev.strobe.translation.primitives.Translation;
 import dev.strobe.translation.primitives.Translators;
+import dev.strobe.translation.primitives.Writers;
 import java.util.List;
 import java.util.Map;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
@@ -39,7 +39,8 @@ public final class Planner {
   public static Plan plan(RunnerApi.Pipeline pipeline, PlanSettings settings) {
     return plan(
         pipeline.getComponents(),
-        Writers.mark(Primitives.of(pipeline, Translators::takesWhole), pipeline.getComponents(), settings),
+        Writers.mark(
+            Primitives.of(pipeline, Translators::takesWhole), pipeline.getComponents(), settings),
         Map.of(),
         settings);
   }

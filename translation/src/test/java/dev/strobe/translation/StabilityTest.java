@@ -42,9 +42,14 @@ class StabilityTest {
                 pairs ->
                     pairs
                         .apply(Count.perKey())
-                        .apply("Writer", writer(counts -> counts.apply(GroupByKey.create()).apply("Send", send())))));
+                        .apply(
+                            "Writer",
+                            writer(
+                                counts ->
+                                    counts.apply(GroupByKey.create()).apply("Send", send())))));
 
-    assertThat(gates(CHECKPOINT)).containsExactly("Job/Writer/Send/ParMultiDo(Send) [await commit]");
+    assertThat(gates(CHECKPOINT))
+        .containsExactly("Job/Writer/Send/ParMultiDo(Send) [await commit]");
   }
 
   @Test
@@ -57,7 +62,8 @@ class StabilityTest {
 
   @Test
   void aWriterThatGroupsAWholeBatchWaitsBeforeItsGroupingSinceGroupsMayOutgrowTheHeap() {
-    batch().apply("Writer", writer(pairs -> pairs.apply("Group", GroupByKey.create()).apply(send())));
+    batch()
+        .apply("Writer", writer(pairs -> pairs.apply("Group", GroupByKey.create()).apply(send())));
 
     assertThat(gates(CHECKPOINT)).containsExactly("Writer/Group [await commit]");
     assertThat(gates(settings(false, false))).isEmpty();
@@ -72,18 +78,28 @@ class StabilityTest {
                 pairs ->
                     pairs.apply(
                         ParDo.of(new Send<>())
-                            .withSideInputs(pipeline.apply(Create.of("token")).apply("Token", View.asIterable())))));
+                            .withSideInputs(
+                                pipeline
+                                    .apply(Create.of("token"))
+                                    .apply("Token", View.asIterable())))));
 
-    assertThat(gates(CHECKPOINT)).singleElement().asString().endsWith("[side input] [await commit]");
+    assertThat(gates(CHECKPOINT))
+        .singleElement()
+        .asString()
+        .endsWith("[side input] [await commit]");
   }
 
   @Test
   void aFileWriteKeepsOnlyTheNamesOfItsFilesWaiting() {
-    stream().apply(ToString.kvs()).apply("Write", TextIO.write().withWindowedWrites().withNumShards(2).to("out"));
+    stream()
+        .apply(ToString.kvs())
+        .apply("Write", TextIO.write().withWindowedWrites().withNumShards(2).to("out"));
 
     assertThat(gates(CHECKPOINT))
         .anyMatch(name -> name.contains("ParMultiDo(Finalize)"))
-        .allMatch(name -> name.contains("GatherTempFileResults") || name.contains("FinalizeTempFileBundles"));
+        .allMatch(
+            name ->
+                name.contains("GatherTempFileResults") || name.contains("FinalizeTempFileBundles"));
   }
 
   @Test
@@ -93,7 +109,8 @@ class StabilityTest {
         .apply("Writer", writer(pairs -> pairs.apply("Fix", Reshuffle.of()).apply(send())));
 
     assertThat(gates(CLUSTER_WITHOUT_CHECKPOINT)).containsExactly("Writer/Fix [await commit]");
-    assertThat(gates(CHECKPOINT)).containsExactly("Spread [await commit]", "Writer/Fix [await commit]");
+    assertThat(gates(CHECKPOINT))
+        .containsExactly("Spread [await commit]", "Writer/Fix [await commit]");
   }
 
   private List<String> gates(PlanSettings settings) {

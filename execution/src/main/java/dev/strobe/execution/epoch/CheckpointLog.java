@@ -24,7 +24,10 @@ public final class CheckpointLog implements CommitLog {
     boolean unchanged =
         idle
             && checkpoint.isDurable()
-            && checkpoint.latest().filter(last -> StoreChanges.changeNothing(changes, last)).isPresent();
+            && checkpoint
+                .latest()
+                .filter(last -> StoreChanges.changeNothing(changes, last))
+                .isPresent();
     if (!unchanged) {
       checkpoint.commit(epoch, changes, record);
       checkedAt = clock.ticks();

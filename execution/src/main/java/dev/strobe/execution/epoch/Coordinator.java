@@ -268,7 +268,10 @@ public final class Coordinator {
         .execute(
             () -> {
               try {
-                boolean written = environment.log().commit(notice.epoch(), changes, record.encode(), mayBeSkipped);
+                boolean written =
+                    environment
+                        .log()
+                        .commit(notice.epoch(), changes, record.encode(), mayBeSkipped);
                 enqueue(() -> committed(notice, written));
               } catch (Throwable t) {
                 post(new TaskEvent.Failed(t));

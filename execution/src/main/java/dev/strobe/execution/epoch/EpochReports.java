@@ -1,6 +1,5 @@
 package dev.strobe.execution.epoch;
 
-import java.util.stream.LongStream;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.task.StepReport;
@@ -9,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** What the tasks have reported about one epoch so far. */
 final class EpochReports {

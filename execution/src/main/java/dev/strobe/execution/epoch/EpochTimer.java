@@ -1,7 +1,8 @@
 package dev.strobe.execution.epoch;
 
-import java.util.concurrent.TimeUnit;
 import static dev.strobe.execution.operator.Time.NEVER;
+
+import java.util.concurrent.TimeUnit;
 
 /** Applies a {@link Pacing}: says when to cut the open epoch, and whether it commits. */
 final class EpochTimer {
@@ -80,7 +81,8 @@ final class EpochTimer {
   boolean cut(long now) {
     openedAt = now;
     workReadyAt = NEVER;
-    boolean due = commitWanted || now >= Math.min(demandDueAt(), lastCommitAt + pacing.commitMillis());
+    boolean due =
+        commitWanted || now >= Math.min(demandDueAt(), lastCommitAt + pacing.commitMillis());
     if (commitInFlight || !due) {
       return false;
     }

@@ -26,7 +26,13 @@ public record Pacing(
   private static final long LONGEST_MICRO_BATCH_MILLIS = 250;
 
   public static Pacing realTime(@Nullable Long epochMillis) {
-    return new Pacing(epochMillis == null ? COMMIT_MILLIS : epochMillis, 0, false, true, epochMillis == null, false);
+    return new Pacing(
+        epochMillis == null ? COMMIT_MILLIS : epochMillis,
+        0,
+        false,
+        true,
+        epochMillis == null,
+        false);
   }
 
   /** Without a fixed length, an epoch lasts until its sources have caught up. */
@@ -44,13 +50,20 @@ public record Pacing(
   /** For a site where each epoch costs tens of milliseconds, which only a longer one can hide. */
   public Pacing withCostlyEpochs() {
     return cutsWhenWorkIsReady
-        ? new Pacing(COMMIT_MILLIS, commitMillis, true, commitsEveryEpoch, commitsOnDemand, endsWhenCaughtUp)
+        ? new Pacing(
+            COMMIT_MILLIS, commitMillis, true, commitsEveryEpoch, commitsOnDemand, endsWhenCaughtUp)
         : this;
   }
 
   /** Storage that charges by the request keeps the regular pace. */
   public Pacing committingTo(Checkpoint checkpoint) {
-    return new Pacing(epochMillis, commitMillis, cutsWhenWorkIsReady, commitsEveryEpoch, commitsOnDemand && !checkpoint.chargesByRequest(), endsWhenCaughtUp);
+    return new Pacing(
+        epochMillis,
+        commitMillis,
+        cutsWhenWorkIsReady,
+        commitsEveryEpoch,
+        commitsOnDemand && !checkpoint.chargesByRequest(),
+        endsWhenCaughtUp);
   }
 
   /** Only the end of an epoch shows that the job has caught up, so none may be long. */

@@ -84,7 +84,11 @@ public final class Assembly implements AutoCloseable {
             atOnce ? new RealTimeScheduler(plan, tasks) : new MicroBatchScheduler(plan, tasks),
             settings.pacing(plan).committingTo(checkpoint),
             new Coordinator.Environment(
-                clock, new CheckpointLog(checkpoint, clock), host.committer(), host.wakeUp(), host.journal()));
+                clock,
+                new CheckpointLog(checkpoint, clock),
+                host.committer(),
+                host.wakeUp(),
+                host.journal()));
     TaskEnvironment environment =
         new TaskEnvironment(
             clock,

@@ -36,7 +36,16 @@ public sealed interface TaskEvent extends Serializable {
                           step.name(), step.progress(), step.hold(), step.splits(), null))
               .toList();
       return new EpochEnded(
-          task, epoch, bare, finished, caughtUp, awaitsCommit, tookElements, endingNanos, wakeUpInMillis, scriptAdvanceMillis);
+          task,
+          epoch,
+          bare,
+          finished,
+          caughtUp,
+          awaitsCommit,
+          tookElements,
+          endingNanos,
+          wakeUpInMillis,
+          scriptAdvanceMillis);
     }
   }
 

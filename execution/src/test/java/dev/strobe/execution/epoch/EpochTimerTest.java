@@ -1,9 +1,9 @@
 package dev.strobe.execution.epoch;
 
-import java.util.List;
 import static dev.strobe.execution.operator.Time.NEVER;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class EpochTimerTest {

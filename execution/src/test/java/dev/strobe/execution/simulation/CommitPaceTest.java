@@ -1,18 +1,18 @@
 package dev.strobe.execution.simulation;
 
-import java.lang.reflect.InvocationTargetException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
-import dev.strobe.execution.plan.Edge;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.Stage;
 import dev.strobe.execution.plan.Step;
 import dev.strobe.execution.simulation.Simulation.Mode;
 import dev.strobe.state.Checkpoint;
+import dev.strobe.state.CheckpointStorage;
 import dev.strobe.state.OwnershipLostException;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -74,9 +74,10 @@ class CommitPaceTest {
   @ParameterizedTest
   @EnumSource
   void anIdleJobStillNoticesARival(Mode mode) throws Exception {
-    try (Simulation job = start(mode, charging(checkpoint))) {
+    try (Checkpoint charging = charging();
+        Simulation job = start(mode, charging)) {
       runForMillis(job, 5_000);
-      Checkpoint.open(folder.resolve("checkpoint").toString()).close();
+      Checkpoint.open(folder.resolve("charging").toString()).close();
       runForMillis(job, 20_000);
 
       assertThat(job.coordinator.failure()).isInstanceOf(OwnershipLostException.class);
@@ -85,9 +86,12 @@ class CommitPaceTest {
 
   @ParameterizedTest
   @EnumSource
-  void outputThatWaitsGetsCommitsEarlyExceptOnStorageThatChargesForThem(Mode mode) throws Exception {
+  void outputThatWaitsGetsCommitsEarlyExceptOnStorageThatChargesForThem(Mode mode)
+      throws Exception {
     assertThat(waitsEndedInTwentySeconds(mode, checkpoint)).isGreaterThan(60);
-    assertThat(waitsEndedInTwentySeconds(mode, charging(checkpoint))).isBetween(10, 21);
+    try (Checkpoint charging = charging()) {
+      assertThat(waitsEndedInTwentySeconds(mode, charging)).isBetween(10, 21);
+    }
   }
 
   private int waitsEndedInTwentySeconds(Mode mode, Checkpoint storage) throws Exception {
@@ -121,18 +125,22 @@ class CommitPaceTest {
     job.runUntil(() -> job.millis() >= until);
   }
 
-  private static Checkpoint charging(Checkpoint real) {
-    return (Checkpoint)
-        Proxy.newProxyInstance(
-            Checkpoint.class.getClassLoader(),
-            new Class<?>[] {Checkpoint.class},
-            (proxy, method, arguments) -> {
-              try {
-                return method.getName().equals("chargesByRequest") ? true : method.invoke(real, arguments);
-              } catch (InvocationTargetException e) {
-                throw e.getCause();
-              }
-            });
+  private Checkpoint charging() {
+    CheckpointStorage real = CheckpointStorage.inFolder(folder.resolve("charging"));
+    return Checkpoint.open(
+        (CheckpointStorage)
+            Proxy.newProxyInstance(
+                Checkpoint.class.getClassLoader(),
+                new Class<?>[] {CheckpointStorage.class},
+                (proxy, method, arguments) -> {
+                  try {
+                    return method.getName().equals("chargesByRequest")
+                        ? true
+                        : method.invoke(real, arguments);
+                  } catch (InvocationTargetException e) {
+                    throw e.getCause();
+                  }
+                }));
   }
 
   private Simulation start(Mode mode, Checkpoint storage) {

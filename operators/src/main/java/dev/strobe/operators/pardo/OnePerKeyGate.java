@@ -49,10 +49,12 @@ public final class OnePerKeyGate<T> extends StableInputGate<T> {
     if (filling.isEmpty()) {
       elementsByKeyHash.clear();
     }
-    int index = elementsByKeyHash.merge(keyHash.applyAsInt(element.getValue()), 1, Integer::sum) - 1;
+    int index =
+        elementsByKeyHash.merge(keyHash.applyAsInt(element.getValue()), 1, Integer::sum) - 1;
     if (index == filling.size()) {
       ByteBuffer label = ByteBuffer.allocate(Long.BYTES + Integer.BYTES);
-      filling.add(buffer.newQueue(label.put(TimeKeys.startOf(epochs.current())).putInt(index).array()));
+      filling.add(
+          buffer.newQueue(label.put(TimeKeys.startOf(epochs.current())).putInt(index).array()));
     }
     return filling.get(index);
   }

@@ -1,6 +1,5 @@
 package dev.strobe.portable.plan;
 
-import dev.strobe.translation.primitives.Writers;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.portable.worker.Workers;
 import dev.strobe.runner.StrobeOptions;
@@ -9,6 +8,7 @@ import dev.strobe.translation.Planner;
 import dev.strobe.translation.primitives.ForeignStage;
 import dev.strobe.translation.primitives.Primitive;
 import dev.strobe.translation.primitives.Types;
+import dev.strobe.translation.primitives.Writers;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -32,7 +32,8 @@ final class PortablePlanner {
       PlanSettings settings) {
     Parts parts = new Parts(pipeline.getComponents());
     LiftedCombines combines = new LiftedCombines(parts);
-    List<Primitive> steps = Writers.mark(placement.steps(combines::isLifted), pipeline.getComponents(), settings);
+    List<Primitive> steps =
+        Writers.mark(placement.steps(combines::isLifted), pipeline.getComponents(), settings);
     Refusals.check(pipeline, steps, parts, options);
     steps = rewrite(steps, combines::expand);
     WireCoders coders = new WireCoders(parts, steps);

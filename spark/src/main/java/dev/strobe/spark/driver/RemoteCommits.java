@@ -7,7 +7,6 @@ import dev.strobe.operators.job.JobMetrics;
 import dev.strobe.operators.job.MetricsReading;
 import dev.strobe.operators.source.SplitWatermarks;
 import dev.strobe.spark.protocol.ToExecutor;
-import dev.strobe.state.Checkpoint;
 import dev.strobe.state.StoreChanges;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,8 +1,8 @@
 package dev.strobe.spark.driver;
 
-import dev.strobe.execution.epoch.CheckpointLog;
 import static dev.strobe.execution.operator.Time.NEVER;
 
+import dev.strobe.execution.epoch.CheckpointLog;
 import dev.strobe.execution.epoch.Coordinator;
 import dev.strobe.execution.epoch.RealTimeScheduler;
 import dev.strobe.execution.epoch.Scheduler;
@@ -93,7 +93,9 @@ final class SparkDeployment implements Deployment {
     this.directory = new Directory(topology.taskCounts());
     this.runner = new JobRunner(spark, options.getJobName());
     this.balancer = new Balancer(spark, topology, directory, runner);
-    this.commits = new RemoteCommits(new CheckpointLog(checkpoint, clock), directory, services.get(JobMetrics.class));
+    this.commits =
+        new RemoteCommits(
+            new CheckpointLog(checkpoint, clock), directory, services.get(JobMetrics.class));
     Scheduler scheduler =
         setup.atOnce()
             ? new RealTimeScheduler(plan, directory)

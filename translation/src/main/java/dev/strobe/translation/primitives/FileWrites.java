@@ -1,14 +1,13 @@
 package dev.strobe.translation.primitives;
 
-import dev.strobe.operators.grouping.GroupingSpec;
-import dev.strobe.operators.grouping.Reducer;
-import dev.strobe.execution.plan.Stage;
-import org.apache.beam.sdk.values.WindowingStrategy;
 import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.execution.plan.Stage;
 import dev.strobe.operators.element.ExchangeWriter;
 import dev.strobe.operators.files.EndOfInputGate;
 import dev.strobe.operators.files.FilePaneAssigner;
 import dev.strobe.operators.files.FileSyncer;
+import dev.strobe.operators.grouping.GroupingSpec;
+import dev.strobe.operators.grouping.Reducer;
 import dev.strobe.translation.graph.Graph;
 import dev.strobe.translation.graph.Node;
 import java.io.IOException;
@@ -16,6 +15,7 @@ import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.ListCoder;
 import org.apache.beam.sdk.io.FileBasedSink.FileResultCoder;
+import org.apache.beam.sdk.values.WindowingStrategy;
 
 /**
  * Adds what Beam's {@code WriteFiles} needs for each record to end up in exactly one file.
@@ -79,13 +79,26 @@ final class FileWrites {
 
   /** A file can be renamed only once, so each is in one pane even if the windows accumulate. */
   static <K, V> void group(
-      Primitive grouping, Translation translation, Translation.Flow<?> files, KvCoder<K, V> coder) throws IOException {
+      Primitive grouping, Translation translation, Translation.Flow<?> files, KvCoder<K, V> coder)
+      throws IOException {
     GroupingSpec<K, ?> declared =
-        new GroupingSpec<>(grouping.name(), coder.getKeyCoder(), files.type().windowing(), new Reducer.Collect<>(coder.getValueCoder()));
+        new GroupingSpec<>(
+            grouping.name(),
+            coder.getKeyCoder(),
+            files.type().windowing(),
+            new Reducer.Collect<>(coder.getValueCoder()));
     GroupingSpec<K, ?> discarding =
-        new GroupingSpec<>(grouping.name(), coder.getKeyCoder(), declared.windowing().withMode(WindowingStrategy.AccumulationMode.DISCARDING_FIRED_PANES), declared.reducer());
-    Node grouped = GroupingChoice.add(translation, discarding, declared, files.producers(), Stage.PARALLELISM);
-    Translation.Flow<Object> groups = new Translation.Flow<>(grouped.output(0), translation.typeOf(grouping.output()));
+        new GroupingSpec<>(
+            grouping.name(),
+            coder.getKeyCoder(),
+            declared
+                .windowing()
+                .withMode(WindowingStrategy.AccumulationMode.DISCARDING_FIRED_PANES),
+            declared.reducer());
+    Node grouped =
+        GroupingChoice.add(translation, discarding, declared, files.producers(), Stage.PARALLELISM);
+    Translation.Flow<Object> groups =
+        new Translation.Flow<>(grouped.output(0), translation.typeOf(grouping.output()));
     Node node = add(grouping, translation, "assign panes", new FilePaneAssigner.Factory(), groups);
     translation.produce(grouping.output(), node.output(0));
   }

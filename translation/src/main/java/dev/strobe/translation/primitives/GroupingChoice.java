@@ -47,7 +47,11 @@ final class GroupingChoice {
 
   /** The checkpoint describes the grouping as the pipeline declared it, whichever way it is run. */
   static <K> Node add(
-      Translation translation, GroupingSpec<K, ?> spec, GroupingSpec<K, ?> declared, List<Node.Port> producers, int tasks) {
+      Translation translation,
+      GroupingSpec<K, ?> spec,
+      GroupingSpec<K, ?> declared,
+      List<Node.Port> producers,
+      int tasks) {
     SimpleTrigger simple = SimpleTrigger.of(spec.windowing());
     boolean batch = translation.kind == Plan.Kind.BATCH;
     boolean firesEarly = simple == null || simple.firesEarly();

@@ -51,7 +51,8 @@ final class ParDos {
     RunnerApi.ParDoPayload payload = RunnerApi.ParDoPayload.parseFrom(primitive.payload());
     String main = transform.getInputsOrThrow(ParDoTranslation.getMainInputName(transform));
     Translation.Flow<InputT> input =
-        FileWrites.before(primitive, translation, translation.<InputT>flow(main), translation.isBounded(main));
+        FileWrites.before(
+            primitive, translation, translation.<InputT>flow(main), translation.isBounded(main));
     List<DoFnSpec.Output> outputs = new ArrayList<>();
     for (Map.Entry<String, String> output : transform.getOutputsMap().entrySet()) {
       outputs.add(

@@ -1,17 +1,17 @@
 package dev.strobe.translation.primitives;
 
-import java.util.Set;
-import dev.strobe.translation.PlanSettings;
-import org.apache.beam.sdk.util.construction.PTransformTranslation;
 import dev.strobe.operators.element.ExchangeWriter;
 import dev.strobe.operators.pardo.WindowAssigner;
+import dev.strobe.translation.PlanSettings;
 import dev.strobe.translation.graph.Node;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
 import org.apache.beam.sdk.transforms.windowing.WindowFn;
+import org.apache.beam.sdk.util.construction.PTransformTranslation;
 import org.apache.beam.sdk.util.construction.WindowingStrategyTranslation;
 
 /** Translates the transforms that move elements without changing their values. */
@@ -58,7 +58,9 @@ final class Plumbing {
       shuffled = TimedReads.widen(translation, primitive.name(), input);
     } else {
       Translation.Flow<Object> stable =
-          isStable(primitive, translation.settings) ? translation.stabilize(primitive.name(), input) : input;
+          isStable(primitive, translation.settings)
+              ? translation.stabilize(primitive.name(), input)
+              : input;
       shuffled = translation.shuffle(primitive.name(), stable, routing);
     }
     translation.produce(primitive.output(), shuffled.producers());
@@ -74,6 +76,10 @@ final class Plumbing {
   }
 
   static boolean isReshuffle(Primitive step) {
-    return Set.of(PTransformTranslation.RESHUFFLE_URN, PTransformTranslation.REDISTRIBUTE_BY_KEY_URN, Translators.SPREAD_URN).contains(step.urn());
+    return Set.of(
+            PTransformTranslation.RESHUFFLE_URN,
+            PTransformTranslation.REDISTRIBUTE_BY_KEY_URN,
+            Translators.SPREAD_URN)
+        .contains(step.urn());
   }
 }

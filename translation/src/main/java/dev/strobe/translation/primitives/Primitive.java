@@ -1,10 +1,10 @@
 package dev.strobe.translation.primitives;
 
 import java.io.IOException;
-import java.util.stream.Stream;
-import org.apache.beam.sdk.util.construction.PTransformTranslation;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
+import org.apache.beam.sdk.util.construction.PTransformTranslation;
 
 /**
  * A transform that Strobe runs as a whole.

@@ -4,8 +4,6 @@ import dev.strobe.execution.plan.Stage;
 import dev.strobe.operators.element.ExchangeWriter;
 import dev.strobe.translation.graph.Graph;
 import dev.strobe.translation.graph.Node;
-import java.io.IOException;
-import org.apache.beam.model.pipeline.v1.RunnerApi;
 import org.apache.beam.sdk.io.BoundedReadFromUnboundedSource;
 import org.apache.beam.sdk.transforms.DoFn;
 
@@ -23,7 +21,8 @@ final class TimedReads {
 
   static boolean encloses(Primitive primitive) {
     return primitive.enclosing().stream()
-        .flatMap(Primitive::displayDataOf).anyMatch(item -> item.getKey().equals("maxReadTime") && item.getNamespace().equals(READ));
+        .flatMap(Primitive::displayDataOf)
+        .anyMatch(item -> item.getKey().equals("maxReadTime") && item.getNamespace().equals(READ));
   }
 
   /** Gives each shard a task. */

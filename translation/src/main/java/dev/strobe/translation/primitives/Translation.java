@@ -1,7 +1,5 @@
 package dev.strobe.translation.primitives;
 
-import org.apache.beam.sdk.coders.KvCoder;
-import dev.strobe.operators.pardo.OnePerKeyGate;
 import static java.util.Objects.requireNonNull;
 
 import dev.strobe.execution.plan.Plan;
@@ -9,6 +7,7 @@ import dev.strobe.execution.plan.Stage;
 import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.element.ExchangeReader;
 import dev.strobe.operators.element.ExchangeWriter;
+import dev.strobe.operators.pardo.OnePerKeyGate;
 import dev.strobe.operators.pardo.StableInputGate;
 import dev.strobe.translation.PlanSettings;
 import dev.strobe.translation.graph.Graph;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
 import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.transforms.windowing.DefaultTrigger;
 import org.apache.beam.sdk.values.WindowingStrategy;
 
@@ -132,7 +132,8 @@ public final class Translation {
     if (!parDo.isMarked(Writers.ONE_PER_KEY) || !(input.type().coder() instanceof KvCoder)) {
       return stabilize(parDo.name(), input);
     }
-    Flow<T> byKey = shuffle(Graph.nameOfPart(parDo.name(), "route"), input, ExchangeWriter.Routing.BY_KEY);
+    Flow<T> byKey =
+        shuffle(Graph.nameOfPart(parDo.name(), "route"), input, ExchangeWriter.Routing.BY_KEY);
     return input.after(
         graph.add(
             Graph.nameOfPart(parDo.name(), "await commit by key"),

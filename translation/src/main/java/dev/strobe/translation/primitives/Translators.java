@@ -1,8 +1,5 @@
 package dev.strobe.translation.primitives;
 
-import java.util.Set;
-import java.util.HashSet;
-import dev.strobe.translation.graph.Graph;
 import static java.util.Objects.requireNonNull;
 import static org.apache.beam.sdk.util.construction.PTransformTranslation.ASSIGN_WINDOWS_TRANSFORM_URN;
 import static org.apache.beam.sdk.util.construction.PTransformTranslation.COMBINE_PER_KEY_TRANSFORM_URN;
@@ -15,10 +12,13 @@ import static org.apache.beam.sdk.util.construction.PTransformTranslation.REDIST
 import static org.apache.beam.sdk.util.construction.PTransformTranslation.RESHUFFLE_URN;
 import static org.apache.beam.sdk.util.construction.PTransformTranslation.TEST_STREAM_TRANSFORM_URN;
 
+import dev.strobe.translation.graph.Graph;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Which translator takes which transform. */
@@ -62,7 +62,8 @@ public final class Translators {
         for (String output : primitive.transform().getOutputsMap().values()) {
           if (stableSideInputs.contains(output)) {
             String name = Graph.nameOfPart(primitive.name(), "side input");
-            translation.produce(output, translation.stabilize(name, translation.flow(output)).producers());
+            translation.produce(
+                output, translation.stabilize(name, translation.flow(output)).producers());
           }
         }
       } catch (IOException e) {
@@ -74,11 +75,15 @@ public final class Translators {
   private static Set<String> stableSideInputsOf(List<Primitive> primitives) {
     Set<String> collections = new HashSet<>();
     for (Primitive reader : primitives) {
-      reader.transform().getInputsMap().forEach((tag, collection) -> {
-        if (reader.isMarked(Writers.STABLE_SIDE_INPUT + tag)) {
-          collections.add(collection);
-        }
-      });
+      reader
+          .transform()
+          .getInputsMap()
+          .forEach(
+              (tag, collection) -> {
+                if (reader.isMarked(Writers.STABLE_SIDE_INPUT + tag)) {
+                  collections.add(collection);
+                }
+              });
     }
     return collections;
   }

@@ -28,8 +28,8 @@ import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
  *
  * <p>Beam's writers were made for a runner on which every shuffle is a checkpoint. They draw an id
  * or write a temporary file, shuffle, and then act on the outside world. A DoFn counts as acting if
- * it comes from Beam's IO packages, or if nothing reads its output. The composite that applies it is
- * a writer. The first acting DoFn after each grouping or stateful step of that writer gets only
+ * it comes from Beam's IO packages, or if nothing reads its output. The composite that applies it
+ * is a writer. The first acting DoFn after each grouping or stateful step of that writer gets only
  * committed elements, and so does an acting DoFn that has state itself.
  */
 public final class Writers {
@@ -52,7 +52,8 @@ public final class Writers {
   /** The names of the composites that apply a DoFn of Beam's IO packages. */
   private final Set<String> beamsWriters = new HashSet<>();
 
-  private final Map<Primitive, RunnerApi.PTransform.Builder> marked = new IdentityHashMap<>();
+  private final IdentityHashMap<Primitive, RunnerApi.PTransform.Builder> marked =
+      new IdentityHashMap<>();
 
   private Writers(List<Primitive> steps, RunnerApi.Components components) {
     this.components = components;
@@ -76,7 +77,11 @@ public final class Writers {
       writers.writerOf(step).ifPresent(writer -> writers.stabilize(step, writer));
     }
     return steps.stream()
-        .map(step -> writers.marked.containsKey(step) ? new Primitive(writers.edit(step).build(), step.enclosing()) : step)
+        .map(
+            step ->
+                writers.marked.containsKey(step)
+                    ? new Primitive(writers.edit(step).build(), step.enclosing())
+                    : step)
         .toList();
   }
 
@@ -89,8 +94,11 @@ public final class Writers {
     if (isFromBeamsIo(step)) {
       return namesAround(step).filter(beamsWriters::contains).findFirst();
     }
-    boolean isRead = step.transform().getOutputsMap().values().stream().anyMatch(readCollections::contains);
-    return isRead || fnOf(step.transform()).equals(DeliverFn.class.getName()) ? Optional.empty() : ownerOf(step);
+    boolean isRead =
+        step.transform().getOutputsMap().values().stream().anyMatch(readCollections::contains);
+    return isRead || fnOf(step.transform()).equals(DeliverFn.class.getName())
+        ? Optional.empty()
+        : ownerOf(step);
   }
 
   private void stabilize(Primitive acting, String writer) {
@@ -109,7 +117,9 @@ public final class Writers {
       }
     }
     if (waits) {
-      edit(acting).getSpecBuilder().setPayload(doFn.toBuilder().setRequiresStableInput(true).build().toByteString());
+      edit(acting)
+          .getSpecBuilder()
+          .setPayload(doFn.toBuilder().setRequiresStableInput(true).build().toByteString());
     }
     // A random token that a writer makes for itself must not change under a committed element.
     for (String tag : doFn.getSideInputsMap().keySet()) {
@@ -125,7 +135,9 @@ public final class Writers {
     step.transform().getInputsMap().entrySet().stream()
         .filter(input -> !sideInputs.contains(input.getKey()))
         .flatMap(input -> producerIn(writer, input.getValue()).stream())
-        .filter(producer -> writerOf(producer).isEmpty() && !producer.isPartOf(WRITE_FILES_TRANSFORM_URN))
+        .filter(
+            producer ->
+                writerOf(producer).isEmpty() && !producer.isPartOf(WRITE_FILES_TRANSFORM_URN))
         .forEach(
             producer -> {
               if (isShuffle(producer)) {
@@ -147,7 +159,8 @@ public final class Writers {
       return false;
     }
     RunnerApi.WindowingStrategy windowing = windowingOf(shuffle.input());
-    return components.getPcollectionsOrThrow(shuffle.input()).getIsBounded() == RunnerApi.IsBounded.Enum.BOUNDED
+    return components.getPcollectionsOrThrow(shuffle.input()).getIsBounded()
+            == RunnerApi.IsBounded.Enum.BOUNDED
         && windowing.getWindowFn().getUrn().equals(WindowingStrategyTranslation.GLOBAL_WINDOWS_URN)
         && windowing.getTrigger().hasDefault();
   }

@@ -50,7 +50,8 @@ class StableShuffleTest {
 
   @InBothModes
   void aRedistributionIsStable(Job job) {
-    assertThat(idsSent(job, pairs -> pairs.apply(Values.create()).apply(Redistribute.arbitrarily())))
+    assertThat(
+            idsSent(job, pairs -> pairs.apply(Values.create()).apply(Redistribute.arbitrarily())))
         .hasSameSizeAs(NAMES);
   }
 
@@ -109,10 +110,14 @@ class StableShuffleTest {
   }
 
   private static final class Writer extends PTransform<PCollection<String>, PDone> {
-    private final transient SerializableFunction<PCollection<KV<String, String>>, PCollection<String>> shuffle;
+    private final transient SerializableFunction<
+            PCollection<KV<String, String>>, PCollection<String>>
+        shuffle;
     private final Send send;
 
-    Writer(SerializableFunction<PCollection<KV<String, String>>, PCollection<String>> shuffle, Send send) {
+    Writer(
+        SerializableFunction<PCollection<KV<String, String>>, PCollection<String>> shuffle,
+        Send send) {
       this.shuffle = shuffle;
       this.send = send;
     }

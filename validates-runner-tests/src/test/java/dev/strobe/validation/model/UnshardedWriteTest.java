@@ -1,12 +1,7 @@
 package dev.strobe.validation.model;
 
-import java.util.Comparator;
-import java.util.Collections;
-import jdk.jfr.consumer.RecordedEvent;
-import dev.strobe.validation.support.Times;
 import static dev.strobe.validation.support.Times.second;
 import static dev.strobe.validation.support.Times.tenSecondWindows;
-import static org.apache.beam.sdk.values.TypeDescriptors.strings;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strobe.validation.support.Feed;
@@ -15,11 +10,15 @@ import dev.strobe.validation.support.InBothModes;
 import dev.strobe.validation.support.Job;
 import dev.strobe.validation.support.Recording;
 import dev.strobe.validation.support.StrobeOnly;
+import dev.strobe.validation.support.Times;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
@@ -27,7 +26,6 @@ import org.apache.beam.sdk.io.FileIO;
 import org.apache.beam.sdk.io.TextIO;
 import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.Flatten;
-import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.Values;
 import org.apache.beam.sdk.transforms.Wait;
@@ -50,14 +48,16 @@ class UnshardedWriteTest {
 
   @InBothModes
   void earlyPanesKeepTheirFiles(Job job) {
-    Trigger early = AfterWatermark.pastEndOfWindow().withEarlyFirings(soon()).withLateFirings(soon());
+    Trigger early =
+        AfterWatermark.pastEndOfWindow().withEarlyFirings(soon()).withLateFirings(soon());
     writeInPanes(job, windows().triggering(early).discardingFiredPanes());
   }
 
   @InBothModes
   void thePanesOfARepeatedTriggerKeepTheirFiles(Job job) {
     writeInPanes(
-        job, Window.<String>configure().triggering(Repeatedly.forever(soon())).discardingFiredPanes());
+        job,
+        Window.<String>configure().triggering(Repeatedly.forever(soon())).discardingFiredPanes());
   }
 
   @InBothModes
@@ -79,11 +79,21 @@ class UnshardedWriteTest {
 
   @InBothModes
   void boundedInputThatTakesSeveralEpochsKeepsAllFilesThroughARestart(Job job) {
-    job.withCheckpoint().with("--parallelism=1")
+    job.withCheckpoint()
+        .with("--parallelism=1")
         .start(
             pipeline -> {
               PCollection<String> first = lines(pipeline, 0, 100);
-              PCollection<String> later = lines(pipeline, 100, 200).apply(Wait.on(pipeline.apply(feed.read()).apply(Window.<String>configure().triggering(AfterWatermark.pastEndOfWindow()).discardingFiredPanes())));
+              PCollection<String> later =
+                  lines(pipeline, 100, 200)
+                      .apply(
+                          Wait.on(
+                              pipeline
+                                  .apply(feed.read())
+                                  .apply(
+                                      Window.<String>configure()
+                                          .triggering(AfterWatermark.pastEndOfWindow())
+                                          .discardingFiredPanes())));
               PCollectionList.of(first)
                   .and(later)
                   .apply(Flatten.pCollections())
@@ -201,8 +211,7 @@ class UnshardedWriteTest {
   }
 
   private static Window<String> windows() {
-    return Times.<String>tenSecondWindows()
-        .withAllowedLateness(Duration.standardHours(1));
+    return Times.<String>tenSecondWindows().withAllowedLateness(Duration.standardHours(1));
   }
 
   private static Trigger.OnceTrigger soon() {
@@ -210,7 +219,8 @@ class UnshardedWriteTest {
   }
 
   private static PCollection<String> lines(Pipeline pipeline, int from, int to) {
-    return pipeline.apply("From " + from, Create.timestamped(numbers(from, to), Collections.nCopies(to - from, 0L)));
+    return pipeline.apply(
+        "From " + from, Create.timestamped(numbers(from, to), Collections.nCopies(to - from, 0L)));
   }
 
   private static List<String> numbers(int from, int to) {

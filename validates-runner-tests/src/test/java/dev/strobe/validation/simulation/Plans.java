@@ -51,7 +51,8 @@ final class Plans {
         .apply(ParDo.of(new AddRandomId()))
         .apply(ParDo.of(new Deliver()));
     return Planner.plan(
-        Planner.toProto(pipeline), new PlanSettings(true, false, true, true, true, true, false, null));
+        Planner.toProto(pipeline),
+        new PlanSettings(true, false, true, true, true, true, false, null));
   }
 
   static final class Describe extends DoFn<KV<Integer, Long>, String> {
