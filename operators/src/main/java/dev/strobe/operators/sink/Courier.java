@@ -21,6 +21,7 @@ final class Courier<T> {
   private final Outbox<T> outbox;
   private final OperatorContext context;
   private final StepMetrics metrics;
+  private final Registration<T> registration;
   private @Nullable Trip trip;
   private boolean hasDelivered;
 
@@ -34,6 +35,8 @@ final class Courier<T> {
     this.outbox = outbox;
     this.context = context;
     this.metrics = metrics;
+    this.registration = new Registration<>(sink, outbox, context);
+    outbox.beforeEachParcel(registration::renewIfDue);
   }
 
   boolean isAway() {
@@ -74,6 +77,7 @@ final class Courier<T> {
       throw context.fail(hasDelivered ? current.failure : new UnmendedFailure(current.failure));
     }
     hasDelivered = true;
+    current.parcels.forEach(registration::noteDelivered);
     current.parcels.forEach(parcel -> outbox.removeOldest());
     return true;
   }
@@ -88,7 +92,7 @@ final class Courier<T> {
   }
 
   private void deliver(List<Parcel> parcels, ParcelReader<T> reader) throws Exception {
-    EpochSink.Session<T> open = sessionFor(parcels.get(0).writer);
+    EpochSink.Session<T> open = sessionFor(parcels.get(0));
     List<Parcel> missing = parcels.stream().filter(parcel -> parcel.epoch > lastEpoch).toList();
     if (!missing.isEmpty()) {
       long epoch = missing.get(missing.size() - 1).epoch;
@@ -97,12 +101,14 @@ final class Courier<T> {
     }
   }
 
-  private EpochSink.Session<T> sessionFor(String writer) throws Exception {
+  private EpochSink.Session<T> sessionFor(Parcel parcel) throws Exception {
+    String writer = parcel.writer;
     if (session != null && writer.equals(sessionWriter)) {
       return session;
     }
     closeSession();
-    EpochSink.Session<T> opened = sink.open(writer);
+    EpochSink.Session<T> opened =
+        parcel.registered ? sink.openRegistered(writer) : sink.open(writer);
     session = opened;
     sessionWriter = writer;
     lastEpoch = opened.lastEpoch();

@@ -64,5 +64,21 @@ public interface EpochSink<T> extends Serializable {
   /** Before a job starts, makes sure that the system can be reached and will take the elements. */
   default void prepare() throws Exception {}
 
+  /**
+   * For a system that may forget a writer's number: stores it, so that a number that is missing
+   * later is known to be lost. With a checkpoint, the task's thread calls this before a writer's
+   * first output can be committed, and again when output follows a long pause. No delivery of that
+   * writer is then under way.
+   *
+   * @param lastEpoch the last that the writer has delivered, or 0
+   * @param next the element that it is about to store
+   */
+  default void register(String writer, long lastEpoch, T next) throws Exception {}
+
   Session<T> open(String writer) throws Exception;
+
+  /** In place of {@link #open}, for a writer that has been {@linkplain #register registered}. */
+  default Session<T> openRegistered(String writer) throws Exception {
+    return open(writer);
+  }
 }

@@ -17,6 +17,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.values.WindowingStrategy;
 import org.joda.time.Instant;
@@ -26,10 +27,11 @@ import org.jspecify.annotations.Nullable;
  * A sink's output, from its arrival until it is delivered. It stays on the heap too while there is
  * room.
  *
- * <pre>long epoch, string writer, int chunk: long 0, elements</pre>
+ * <pre>long epoch, string writer, int chunk, byte 1: long 0, elements</pre>
  *
- * Values have the form of an {@link ElementBuffer}'s, so upgrades and readers of state treat both
- * alike. All have one key group, so that a rescale keeps a writer's parcels together.
+ * The last byte of a key says that the writer was registered; format 1 lacks it. Values have the
+ * form of an {@link ElementBuffer}'s, so upgrades and readers of state treat both alike. All have
+ * one key group, so that a rescale keeps a writer's parcels together.
  */
 final class Outbox<T> {
   private static final int CHUNK_BYTES = 128 * 1024;
@@ -44,9 +46,10 @@ final class Outbox<T> {
   private final MemoryAccount memory;
   private final Coder<T> coder;
   private final ElementCodec<T> codec;
-  private final String writer = UUID.randomUUID().toString();
+  private final String writer;
   private final Deque<Parcel> sealed = new ArrayDeque<>();
   private final ByteSink chunk = new ByteSink();
+  private Consumer<T> beforeParcel = first -> {};
   private @Nullable Parcel filling;
   private long bytes;
   private long storedChunks;
@@ -57,6 +60,19 @@ final class Outbox<T> {
     this.memory = context.memory();
     this.coder = coder;
     this.codec = newCodec();
+    // The name starts with the task's place, so that chance never orders the parcels of one epoch.
+    this.writer =
+        "%04x".formatted(context.keyGroups().start()) + UUID.randomUUID().toString().substring(4);
+  }
+
+  /** The writer of all new output. */
+  String writer() {
+    return writer;
+  }
+
+  /** Has the action see each new parcel's first element, before that is stored. */
+  void beforeEachParcel(Consumer<T> action) {
+    beforeParcel = action;
   }
 
   /** Only values are kept, so that a change of windows leaves the state as it is. */
@@ -76,7 +92,7 @@ final class Outbox<T> {
       long epoch = key.readLong();
       String owner = key.readString();
       if (key.readInt() == 0) {
-        sealed.add(new Parcel(owner, epoch));
+        sealed.add(new Parcel(owner, epoch, key.hasMore()));
       }
       Parcel.Chunk restored = new Parcel.Chunk(entry.key(), null);
       restored.stored = true;
@@ -87,7 +103,8 @@ final class Outbox<T> {
 
   void add(T value) {
     if (filling == null) {
-      filling = new Parcel(writer, context.epochs().current());
+      beforeParcel.accept(value);
+      filling = new Parcel(writer, context.epochs().current(), context.epochs().isDurable());
     }
     if (chunk.size() == 0) {
       chunk.writeLong(0);
@@ -177,6 +194,7 @@ final class Outbox<T> {
     if (chunk.size() > 0) {
       ByteSink key = prefixOf(parcel);
       key.writeInt(parcel.chunks.size());
+      key.write(1);
       append(parcel, new Parcel.Chunk(key.toByteArray(), chunk.toByteArray()), chunk.size());
       memory.add(chunk.size());
       chunk.reset();

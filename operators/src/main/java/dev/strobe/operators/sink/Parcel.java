@@ -26,14 +26,18 @@ final class Parcel {
   /** That of its first element. */
   final long epoch;
 
+  /** Whether the sink was told of the writer before this could be committed. */
+  final boolean registered;
+
   final List<Chunk> chunks = new ArrayList<>();
   long bytes;
 
   /** How many commits this start of the job must have made before it is delivered. */
   int commitsNeeded;
 
-  Parcel(String writer, long epoch) {
+  Parcel(String writer, long epoch, boolean registered) {
     this.writer = writer;
     this.epoch = epoch;
+    this.registered = registered;
   }
 }

@@ -13,6 +13,10 @@ public final class ManualTime implements OperatorTime, Clock {
   long inputWatermark = START_OF_TIME;
   long outputWatermark = START_OF_TIME;
 
+  public void advance(long millis) {
+    now += millis;
+  }
+
   @Override
   public long inputWatermark() {
     return inputWatermark;

@@ -1,0 +1,54 @@
+package dev.strobe.operators.sink;
+
+import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.UnmendedFailure;
+
+/**
+ * Makes sure that a sink's system has a number for this task's writer whenever a commit holds
+ * output of that writer. It blocks the task, since no commit may come first.
+ */
+final class Registration<T> {
+  /** Far less than the days for which Kafka keeps a number that is not written again. */
+  private static final long RENEWAL_MILLIS = 10 * 60_000;
+
+  private final EpochSink<T> sink;
+  private final Outbox<T> outbox;
+  private final OperatorContext context;
+  private long lastEpoch;
+  private long dueAt = Long.MIN_VALUE;
+
+  Registration(EpochSink<T> sink, Outbox<T> outbox, OperatorContext context) {
+    this.sink = sink;
+    this.outbox = outbox;
+    this.context = context;
+  }
+
+  void renewIfDue(T next) {
+    // A waiting parcel's delivery stores the number, and must not race with this.
+    Parcel newest = outbox.sealed().peekLast();
+    if (!context.epochs().isDurable() || now() < dueAt || (newest != null && isOwn(newest))) {
+      return;
+    }
+    try {
+      sink.register(outbox.writer(), lastEpoch, next);
+    } catch (Exception e) {
+      throw context.fail(lastEpoch == 0 ? new UnmendedFailure(e) : e);
+    }
+    dueAt = now() + RENEWAL_MILLIS;
+  }
+
+  void noteDelivered(Parcel parcel) {
+    if (isOwn(parcel)) {
+      lastEpoch = parcel.epoch;
+      dueAt = now() + RENEWAL_MILLIS;
+    }
+  }
+
+  private boolean isOwn(Parcel parcel) {
+    return parcel.writer.equals(outbox.writer());
+  }
+
+  private long now() {
+    return context.time().clock().ticks();
+  }
+}

@@ -1,0 +1,125 @@
+package dev.strobe.operators.sink;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.strobe.operators.harness.FakeContext;
+import dev.strobe.operators.job.JobMetrics;
+import dev.strobe.operators.state.Scan;
+import dev.strobe.operators.state.Table;
+import dev.strobe.state.ByteStore;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.beam.sdk.coders.StringUtf8Coder;
+import org.junit.jupiter.api.Test;
+
+class RegistrationTest {
+  private final FakeContext context = new FakeContext();
+  private final List<String> calls = new ArrayList<>();
+  private Outbox<String> outbox;
+  private Courier<String> courier;
+
+  RegistrationTest() {
+    start();
+  }
+
+  @Test
+  void aWriterIsRegisteredBeforeItsFirstOutputAndAfterALongPause() throws Exception {
+    outbox.add("a");
+    assertThat(calls).containsExactly("register 0 a");
+    commit();
+    deliver();
+    outbox.add("b");
+    commit();
+    deliver();
+    context.time().advance(Duration.ofDays(8).toMillis());
+    outbox.add("c");
+    assertThat(calls)
+        .containsExactly(
+            "register 0 a", "openRegistered", "deliver 1", "deliver 2", "register 2 c");
+  }
+
+  @Test
+  void aWriterWhoseOutputWaitsIsNotRegisteredAgain() throws Exception {
+    outbox.add("a");
+    commit();
+    context.time().advance(Duration.ofDays(1).toMillis());
+    outbox.add("b");
+    assertThat(calls).containsExactly("register 0 a");
+  }
+
+  @Test
+  void aRestoredWriterCountsAsRegistered() throws Exception {
+    outbox.add("a");
+    commit();
+    context.restart();
+    start();
+    deliver();
+    assertThat(calls).containsExactly("register 0 a", "openRegistered", "deliver 1");
+  }
+
+  @Test
+  void aWriterOfFormat1DoesNot() throws Exception {
+    outbox.add("a");
+    commit();
+    ByteStore.Entry stored = Scan.of(context.store(), Table.RECORDS.prefix()).next();
+    context.store().clear();
+    context.store().put(0, Arrays.copyOf(stored.key(), stored.key().length - 1), stored.value());
+    start();
+    deliver();
+    assertThat(calls).containsExactly("register 0 a", "open", "deliver 1");
+  }
+
+  private void start() {
+    outbox = new Outbox<>(context, StringUtf8Coder.of());
+    courier =
+        new Courier<>(new Recorder(calls), outbox, context, new JobMetrics().register("step"));
+    outbox.restore();
+  }
+
+  private void commit() throws Exception {
+    outbox.seal(1);
+    context.commit();
+  }
+
+  private void deliver() {
+    courier.send(List.copyOf(outbox.sealed()));
+    assertThat(courier.attend()).isTrue();
+  }
+
+  private record Recorder(List<String> calls)
+      implements EpochSink<String>, EpochSink.Session<String> {
+    @Override
+    public Style style() {
+      return new Style(false, true, 0);
+    }
+
+    @Override
+    public void register(String writer, long lastEpoch, String next) {
+      calls.add("register " + lastEpoch + " " + next);
+    }
+
+    @Override
+    public Session<String> open(String writer) {
+      calls.add("open");
+      return this;
+    }
+
+    @Override
+    public Session<String> openRegistered(String writer) {
+      calls.add("openRegistered");
+      return this;
+    }
+
+    @Override
+    public long lastEpoch() {
+      return 0;
+    }
+
+    @Override
+    public void deliver(Delivery<String> delivery) {
+      calls.add("deliver " + delivery.epoch());
+    }
+  }
+}
