@@ -47,6 +47,7 @@
     <module>benchmarks</module>
     <module>benchmarks/strobe-spark</module>
     <module>validates-runner-tests</module>
+    <module>io-tests</module>
     <module>adoption-tests</module>
   </modules>
 
