@@ -83,10 +83,13 @@ class BigQueryTest {
     }
   }
 
+  @SuppressWarnings("LockOnNonEnclosingClassLiteral") // The fake guards its rows with that lock.
   private static List<Long> written() throws IOException, InterruptedException {
     synchronized (FakeDatasetService.class) {
       return new FakeDatasetService()
-          .getAllRows(TABLE).stream().map(row -> Long.valueOf(row.get("number").toString())).toList();
+          .getAllRows(TABLE).stream()
+              .map(row -> Long.valueOf(row.get("number").toString()))
+              .toList();
     }
   }
 

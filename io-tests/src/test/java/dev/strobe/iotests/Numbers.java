@@ -3,7 +3,6 @@ package dev.strobe.iotests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strobe.testing.Job;
-import java.io.IOException;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;

@@ -24,7 +24,8 @@ final class RetryableDatasetService extends FakeDatasetService {
       boolean pooled,
       AppendRowsRequest.MissingValueInterpretation missingValues)
       throws Exception {
-    StreamAppendClient fake = super.getStreamAppendClient(stream, descriptor, pooled, missingValues);
+    StreamAppendClient fake =
+        super.getStreamAppendClient(stream, descriptor, pooled, missingValues);
     return new StreamAppendClient() {
       @Override
       public ApiFuture<AppendRowsResponse> appendRows(long offset, ProtoRows rows)

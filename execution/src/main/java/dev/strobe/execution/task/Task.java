@@ -62,11 +62,14 @@ public final class Task {
   private boolean opened;
   private boolean finished;
 
-  /** Set at a barrier that stops the job. Later ones only pass on, and record, what waited for a commit. */
+  /**
+   * Set at a barrier that stops the job. Later ones only pass on, and record, what waited for a
+   * commit.
+   */
   private boolean halted;
 
-/** Operators may put off an input until their next turn, so even a halted task owes them one. */
-private boolean owesTurn;
+  /** Operators may put off an input until their next turn, so even a halted task owes them one. */
+  private boolean owesTurn;
 
   /** A task is replaceable if a copy of it may take over between two commits. */
   Task(
@@ -140,7 +143,8 @@ private boolean owesTurn;
       return Outcome.IDLE;
     }
     read |= inputs.readMain(operators, BYTES_PER_STEP);
-    if (inputs.bytesRead() > 0) { owesTurn = true;
+    if (inputs.bytesRead() > 0) {
+      owesTurn = true;
       flow.add(inputs.bytesRead(), environment.clock().ticks());
     }
 
@@ -228,7 +232,8 @@ private boolean owesTurn;
   }
 
   private boolean work() {
-    boolean worked = (!halted || owesTurn) && operators.work(); owesTurn = false;
+    boolean worked = (!halted || owesTurn) && operators.work();
+    owesTurn = false;
     if (!finished && operators.isFinished()) {
       finished = true;
       environment.coordinator().accept(new TaskEvent.Finished(spec.id()));

@@ -59,7 +59,7 @@ final class Checker {
           sums(input, WINDOW_MILLIS, item -> item.value() % 2 == 0 ? item.value() : -item.value());
       case SESSION_SUM -> sessionSums(input);
       case SIDE_INPUT -> withWindowTotals(input);
-      case PROCESSING_TIMERS, STABLE_INPUT, REDISTRIBUTE -> input;
+      case PROCESSING_TIMERS, STABLE_INPUT, REDISTRIBUTE, STABLE_SHUFFLE -> input;
     };
   }
 

@@ -48,7 +48,11 @@ record Fate(Fate.Kind kind, String step, int occurrence, int turns) {
           "delete commit",
           "delete changelog");
 
-  static Fate pick(Random random, boolean snapshots) {
+  static final List<String> SINK_STEPS =
+      List.of("register", "ask the sink", "deliver", "delivered");
+
+  static Fate pick(Random random, Simulator.Job job) {
+    boolean snapshots = job.onDisk();
     Kind kind =
         List.of(Kind.CRASH, Kind.CRASH, Kind.CRASH, Kind.CRASH, Kind.PAUSE, Kind.PAUSE, Kind.STOP)
             .get(random.nextInt(7));
@@ -58,10 +62,13 @@ record Fate(Fate.Kind kind, String step, int occurrence, int turns) {
     if (snapshots && random.nextInt(4) > 0) {
       steps = steps.stream().filter(step -> step.endsWith("snapshot")).toList();
     }
+    if (job.shape().output().isSink() && random.nextInt(3) == 0) {
+      steps = SINK_STEPS;
+    }
     return new Fate(
         kind,
         steps.get(random.nextInt(steps.size())),
         inRecovery ? 1 : random.nextInt(1, 5),
-        random.nextInt(100, 900));
+        random.nextInt(100, 1200));
   }
 }

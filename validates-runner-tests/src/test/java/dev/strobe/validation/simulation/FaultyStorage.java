@@ -16,13 +16,26 @@ final class FaultyStorage implements CheckpointStorage {
   private final World world;
   private final SimulatedProcess process;
   private final boolean hidesRivals;
+  private final boolean chargesByRequest;
   private String ownClaim;
+  private int writes;
 
   /** Hiding the claims of rivals has the same effect as not looking for them. */
   FaultyStorage(World world, SimulatedProcess process, boolean hidesRivals) {
     this.world = world;
     this.process = process;
     this.hidesRivals = hidesRivals;
+    this.chargesByRequest = world.random.nextInt(5) == 0;
+  }
+
+  @Override
+  public boolean chargesByRequest() {
+    return chargesByRequest;
+  }
+
+  /** How many files it has tried to create. */
+  int writes() {
+    return writes;
   }
 
   @Override
@@ -32,6 +45,7 @@ final class FaultyStorage implements CheckpointStorage {
 
   @Override
   public void create(String path, Content content) throws IOException {
+    writes++;
     begin("create", path);
     ByteArrayOutputStream buffer = new ByteArrayOutputStream();
     content.writeTo(buffer);

@@ -69,7 +69,11 @@ final class LogSource extends UnboundedSource<KV<Integer, Long>, LogSource.Posit
     @Override
     public boolean advance() {
       next = Math.max(next, world.input.firstKept(partition));
-      boolean available = next < items.size() && world.random.nextInt(5) < 3;
+      if (world.millis() >= world.idleUntil && world.strikes("input is idle", 1500)) {
+        world.idleUntil = world.millis() + 3_000;
+      }
+      boolean available =
+          next < items.size() && world.millis() >= world.idleUntil && world.random.nextInt(5) < 3;
       next += available ? 1 : 0;
       return available;
     }

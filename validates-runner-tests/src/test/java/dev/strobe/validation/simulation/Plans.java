@@ -5,6 +5,8 @@ import dev.strobe.translation.PlanSettings;
 import dev.strobe.translation.Planner;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.io.Read;
@@ -21,21 +23,40 @@ import org.joda.time.Instant;
 
 /**
  * Builds a job around some segments. It delivers each input record, each key's count, and the
- * segments' results, through a sink that writes idempotently under a stable, random id.
+ * segments' results.
  */
 final class Plans {
+  record Shape(List<Segment> segments, Output output, boolean stableShuffles) {
+    /** Few enough that a soak plans each only once, and runs it under several sets of faults. */
+    private static final int SHAPES = 3000;
+
+    static Shape pick(Random chance, boolean stableShuffles) {
+      SplittableRandom random = new SplittableRandom(chance.nextInt(SHAPES));
+      List<Segment> segments =
+          random
+              .ints(random.nextInt(1, 4), 0, Segment.values().length)
+              .mapToObj(List.of(Segment.values())::get)
+              .toList();
+      return new Shape(
+          segments,
+          List.of(Output.values()).get(random.nextInt(Output.values().length)),
+          stableShuffles);
+    }
+  }
+
   static final PipelineOptions OPTIONS = PipelineOptionsFactory.create();
 
   /** Planning takes longer than a run. */
-  private static final Map<List<Segment>, Plan> KNOWN = new ConcurrentHashMap<>();
+  private static final Map<Shape, Plan> KNOWN = new ConcurrentHashMap<>();
 
   private Plans() {}
 
-  static Plan of(List<Segment> segments) {
-    return KNOWN.computeIfAbsent(segments, Plans::build);
+  static Plan of(Shape shape) {
+    return KNOWN.computeIfAbsent(shape, Plans::build);
   }
 
-  private static Plan build(List<Segment> segments) {
+  private static Plan build(Shape shape) {
+    List<Segment> segments = shape.segments();
     Pipeline pipeline = Pipeline.create();
     PCollection<KV<Integer, Long>> input =
         pipeline.apply(Read.from(new LogSource(0))).apply(ParDo.of(new Segment.Flaky()));
@@ -44,15 +65,15 @@ final class Plans {
       results =
           results.apply(i + " " + segments.get(i), PTransform.compose(segments.get(i)::applyTo));
     }
-    PCollectionList.of(input.apply("Records", ParDo.of(new Describe("record"))))
-        .and(input.apply(ParDo.of(new TimerFns.CountToTheEnd())))
-        .and(results.apply("Results", ParDo.of(new Describe("result"))))
-        .apply(Flatten.pCollections())
-        .apply(ParDo.of(new AddRandomId()))
-        .apply(ParDo.of(new Deliver()));
+    PCollection<String> lines =
+        PCollectionList.of(input.apply("Records", ParDo.of(new Describe("record"))))
+            .and(input.apply(ParDo.of(new TimerFns.CountToTheEnd())))
+            .and(results.apply("Results", ParDo.of(new Describe("result"))))
+            .apply(Flatten.pCollections());
+    shape.output().write(lines);
     return Planner.plan(
         Planner.toProto(pipeline),
-        new PlanSettings(true, false, true, true, true, true, false, null));
+        new PlanSettings(true, false, true, true, true, shape.stableShuffles(), false, null));
   }
 
   static final class Describe extends DoFn<KV<Integer, Long>, String> {
@@ -66,22 +87,6 @@ final class Plans {
     public void process(
         @Element KV<Integer, Long> pair, @Timestamp Instant time, OutputReceiver<String> out) {
       out.output(new Item(pair.getKey(), pair.getValue(), time.getMillis()).describe(kind));
-    }
-  }
-
-  static final class AddRandomId extends DoFn<String, KV<Long, String>> {
-    @ProcessElement
-    public void process(@Element String line, OutputReceiver<KV<Long, String>> out) {
-      out.output(KV.of(World.current().random.nextLong(), line));
-    }
-  }
-
-  static final class Deliver extends DoFn<KV<Long, String>, Void> {
-    @RequiresStableInput
-    @ProcessElement
-    public void process(@Element KV<Long, String> line) {
-      World.current().deliver(line.getKey(), line.getValue());
-      World.current().mayFail();
     }
   }
 }

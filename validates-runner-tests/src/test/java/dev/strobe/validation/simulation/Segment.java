@@ -40,7 +40,8 @@ enum Segment {
   PROCESSING_TIMERS,
   RANDOM_PARTS,
   STABLE_INPUT,
-  REDISTRIBUTE;
+  REDISTRIBUTE,
+  STABLE_SHUFFLE;
 
   static final long WINDOW_MILLIS = 150;
   static final long PERIOD_MILLIS = 50;
@@ -86,15 +87,20 @@ enum Segment {
       case EVENT_TIMERS -> input.apply(ParDo.of(new TimerFns.SumByWindow()));
       case PROCESSING_TIMERS -> input.apply(ParDo.of(new TimerFns.Delay()));
       case RANDOM_PARTS ->
-          inFixedWindows(input.apply(ParDo.of(new RandomParts())).apply(Redistribute.byKey()))
+          inFixedWindows(input.apply(ParDo.of(new RandomParts())).apply(shuffleWithoutWaiting()))
               .apply(Sum.longsPerKey());
       case STABLE_INPUT -> input.apply(ParDo.of(new Stable()));
       case REDISTRIBUTE ->
           input
-              .apply("There", Redistribute.byKey())
+              .apply("There", shuffleWithoutWaiting())
               .apply(ParDo.of(new Flaky()))
-              .apply("Back", Redistribute.byKey());
+              .apply("Back", shuffleWithoutWaiting());
+      case STABLE_SHUFFLE -> input.apply(Redistribute.byKey()).apply(ParDo.of(new Flaky()));
     };
+  }
+
+  private static Redistribute.RedistributeByKey<Integer, Long> shuffleWithoutWaiting() {
+    return Redistribute.<Integer, Long>byKey().withAllowDuplicates(true);
   }
 
   private static PCollection<KV<Integer, Long>> inFixedWindows(

@@ -56,27 +56,35 @@ final class SimulatedAttempt implements TaskLauncher {
         task.fail(e);
       }
       tasks.remove(this);
-      task.close();
+      close(task);
       afterClosing.run();
     }
   }
 
   final Assembly assembly;
   private final World world;
+  private final FaultyStorage storage;
+  private final boolean pacesItself;
   private final boolean speculates;
   private final Stores stores;
   private final List<Running> tasks = new ArrayList<>();
   private final Set<TaskId> launched = new HashSet<>();
+  private final List<Runnable> lentThreads = new ArrayList<>();
   private Runnable commit;
+  private long lastCommitAt;
+  private int earlyCommitsInARow;
 
   SimulatedAttempt(
       World world,
       Simulator.Job job,
       JobSettings settings,
       Checkpoint checkpoint,
+      FaultyStorage storage,
       Services services,
       Path scratch) {
     this.world = world;
+    this.storage = storage;
+    this.pacesItself = settings.epochMillis() == null;
     this.speculates = settings.recovery().speculation() && !settings.realTime();
     this.stores = new Stores(checkpoint, scratch.resolve("stores"), settings.storeBytes());
     this.assembly =
@@ -90,7 +98,7 @@ final class SimulatedAttempt implements TaskLauncher {
             services,
             scratch,
             new Assembly.Host(
-                world, this, this::startCommit, Runnable::run, () -> {}, new Journal(world)));
+                world, this, this::startCommit, this::lendThread, () -> {}, new Journal(world)));
   }
 
   @Override
@@ -109,15 +117,47 @@ final class SimulatedAttempt implements TaskLauncher {
   }
 
   private void startCommit(Runnable work) {
+    earlyCommitsInARow = world.millis() - lastCommitAt < 500 ? earlyCommitsInARow + 1 : 0;
+    lastCommitAt = world.millis();
+    // A restore or the job's end explains a few.
+    if (pacesItself && earlyCommitsInARow > 5) {
+      world.happened("commits come on demand");
+    }
     commit =
         () -> {
+          int writes = storage.writes();
           work.run();
           commit = null;
+          if (storage.writes() == writes) {
+            world.happened("idle commit is skipped");
+          }
         };
+  }
+
+  private void lendThread(Runnable work) {
+    lentThreads.add(
+        new Runnable() {
+          @Override
+          public void run() {
+            lentThreads.remove(this);
+            work.run();
+          }
+        });
+  }
+
+  /** Closing waits for lent threads in real time, so they go first. */
+  private void close(Task task) {
+    while (!lentThreads.isEmpty()) {
+      lentThreads.get(0).run();
+    }
+    task.close();
+    // It has interrupted this very thread if a delivery is paused further down the stack.
+    Thread.interrupted();
   }
 
   void addActorsTo(List<Runnable> actors) {
     actors.addAll(tasks);
+    actors.addAll(lentThreads);
     if (commit != null) {
       actors.add(commit);
     }
@@ -128,7 +168,7 @@ final class SimulatedAttempt implements TaskLauncher {
   }
 
   void close() {
-    tasks.forEach(running -> running.task.close());
+    tasks.forEach(running -> close(running.task));
     assembly.close();
     stores.close();
   }

@@ -65,7 +65,7 @@ final class SimulatedProcess {
     this.settings =
         new JobSettings(
             realTime,
-            !realTime && random.nextInt(3) == 0 ? null : Long.valueOf(random.nextInt(50, 400)),
+            random.nextBoolean() ? null : Long.valueOf(random.nextInt(50, 400)),
             /* availableNow= */ false,
             random.nextInt(1, 4),
             job.onDisk() ? 1 << 10 : 1 << 30,
@@ -109,6 +109,10 @@ final class SimulatedProcess {
     if (status != Status.RUNNING) {
       throw new Killed();
     }
+  }
+
+  boolean isDeposed() {
+    return storage.isDeposed();
   }
 
   /** Storage takes time, in which everything else goes on. */
@@ -172,7 +176,7 @@ final class SimulatedProcess {
       checkpoint.confirmOwnership();
       services.returnTo(checkpoint.latest().map(Commit::epoch).orElse(0L));
     }
-    attempt = new SimulatedAttempt(world, job, settings, checkpoint, services, scratch);
+    attempt = new SimulatedAttempt(world, job, settings, checkpoint, storage, services, scratch);
   }
 
   private void coordinate() {
@@ -210,6 +214,11 @@ final class SimulatedProcess {
         world.happened("storage fails for good");
         return;
       }
+      if (each instanceof CheckpointException && job.bug() == Simulator.Bug.SKIP_OWNERSHIP_CHECK) {
+        // Two owners have purged each other's files, and no process can go on.
+        simulator.abandon();
+        return;
+      }
       if (each instanceof World.InjectedFailure) {
         return;
       }
@@ -221,6 +230,7 @@ final class SimulatedProcess {
   void close() {
     status = status == Status.RUNNING ? Status.DEAD : status;
     if (attempt != null) {
+      world.running = this;
       attempt.close();
     }
   }

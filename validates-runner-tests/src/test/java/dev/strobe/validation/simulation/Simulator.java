@@ -22,14 +22,15 @@ final class Simulator {
   enum Bug {
     NONE,
     FINALIZE_BEFORE_COMMIT,
-    SKIP_OWNERSHIP_CHECK
+    SKIP_OWNERSHIP_CHECK,
+    UNSTABLE_SHUFFLES
   }
 
   /** A job that is on disk has so little memory that it uses RocksDB and spill files. */
-  record Job(List<Segment> segments, Plan plan, boolean onDisk, Bug bug) {}
+  record Job(Plans.Shape shape, Plan plan, boolean onDisk, Bug bug) {}
 
   record Report(
-      long seed, List<Segment> segments, Checker.Verdict verdict, Set<String> faults, long trace) {}
+      long seed, Plans.Shape shape, Checker.Verdict verdict, Set<String> faults, long trace) {}
 
   private static final int MAX_TURNS = 500_000;
 
@@ -46,16 +47,13 @@ final class Simulator {
   private final Set<Runnable> onTheStack = Collections.newSetFromMap(new IdentityHashMap<>());
   private int fatesLeft;
   private long turn;
+  private boolean abandoned;
 
   private Simulator(World world, Bug bug, Path scratch) {
     Random random = world.random;
-    List<Segment> segments =
-        random
-            .ints(random.nextInt(1, 4), 0, Segment.values().length)
-            .mapToObj(List.of(Segment.values())::get)
-            .toList();
+    Plans.Shape shape = Plans.Shape.pick(random, bug != Bug.UNSTABLE_SHUFFLES);
     this.world = world;
-    this.job = new Job(segments, Plans.of(segments), random.nextInt(6) == 0, bug);
+    this.job = new Job(shape, Plans.of(shape), random.nextInt(6) == 0, bug);
     this.scratch = scratch;
     this.fatesLeft = random.nextInt(3, 9);
   }
@@ -81,15 +79,23 @@ final class Simulator {
   private Report play(long seed) {
     try {
       // Old owners get to run on after the job has finished, until they find out.
-      while (!any(SimulatedProcess.Status.FINISHED) || any(SimulatedProcess.Status.RUNNING)) {
+      while (!abandoned
+          && (!any(SimulatedProcess.Status.FINISHED) || any(SimulatedProcess.Status.RUNNING))) {
         takeTurn();
       }
     } finally {
       processes.forEach(SimulatedProcess::close);
     }
     Checker.Verdict verdict =
-        Checker.check(world.input.all(), job.segments(), world.output.values());
-    return new Report(seed, job.segments(), verdict, world.faults, world.trace());
+        abandoned
+            ? new Checker.Verdict(List.of(), List.of())
+            : Checker.check(world.input.all(), job.shape().segments(), world.output());
+    return new Report(seed, job.shape(), verdict, world.faults, world.trace());
+  }
+
+  /** Ends a run that a planted bug has ruined. It gets no verdict. */
+  void abandon() {
+    abandoned = true;
   }
 
   long turn() {
@@ -97,7 +103,7 @@ final class Simulator {
   }
 
   void startProcess() {
-    Fate fate = fatesLeft-- > 0 ? Fate.pick(world.random, job.onDisk()) : Fate.NONE;
+    Fate fate = fatesLeft-- > 0 ? Fate.pick(world.random, job) : Fate.NONE;
     processes.add(
         new SimulatedProcess(
             this, world, job, fate, scratch.resolve("process-" + processes.size())));
@@ -111,7 +117,7 @@ final class Simulator {
 
   private void takeTurn() {
     if (++turn > MAX_TURNS) {
-      throw new AssertionError("The job of " + job.segments() + " does not end");
+      throw new AssertionError("The job of " + job.shape() + " does not end");
     }
     if (!any(SimulatedProcess.Status.RUNNING) && !any(SimulatedProcess.Status.FINISHED)) {
       startProcess();

@@ -6,9 +6,11 @@ import dev.strobe.validation.support.StrobeOnly;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -23,6 +25,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 class SimulatorTest {
   private static final int SEEDS = 200;
 
+  /** A test goes on to this many only while it has not yet seen all that it must. */
+  private static final int MOST_SEEDS = 1000;
+
   @TempDir Path scratch;
 
   @Test
@@ -31,7 +36,11 @@ class SimulatorTest {
     if (only != null) {
       faultsOfSoundRuns(LongStream.of(only), scratch);
     } else {
-      assertThat(faultsOfSoundRuns(LongStream.range(0, SEEDS), scratch)).containsAll(everyFault());
+      Set<String> unseen = new TreeSet<>(everyFault());
+      for (long seed = 0; seed < SEEDS || (seed < MOST_SEEDS && !unseen.isEmpty()); seed++) {
+        unseen.removeAll(faultsOfSoundRuns(LongStream.of(seed), scratch));
+      }
+      assertThat(unseen).isEmpty();
     }
   }
 
@@ -47,11 +56,11 @@ class SimulatorTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = "NONE", mode = EnumSource.Mode.EXCLUDE)
+  @EnumSource(names = {"FINALIZE_BEFORE_COMMIT", "SKIP_OWNERSHIP_CHECK"})
   void theCheckerCatchesAPlantedBug(Simulator.Bug bug) throws InterruptedException {
     boolean lost = false;
     boolean duplicated = false;
-    for (long seed = 0; seed < SEEDS && !(lost && duplicated); seed++) {
+    for (long seed = 0; seed < MOST_SEEDS && !(lost && duplicated); seed++) {
       Checker.Verdict verdict = Simulator.run(seed, bug, scratch).verdict();
       lost |= verdict.lost().stream().anyMatch(line -> line.startsWith("record"));
       duplicated |= verdict.extra().stream().anyMatch(line -> line.startsWith("record"));
@@ -59,6 +68,36 @@ class SimulatorTest {
 
     assertThat(lost).as("a record is lost").isTrue();
     assertThat(duplicated).as("a record is duplicated").isTrue();
+  }
+
+  @Test
+  void eachWriterThatReliesOnAShuffleGoesWrongIfThatIsNotStable() throws InterruptedException {
+    assertEachRepeatsARecord(
+        Simulator.Bug.UNSTABLE_SHUFFLES,
+        EnumSet.of(
+            Output.AFTER_RESHUFFLE,
+            Output.AFTER_REDISTRIBUTE,
+            Output.BATCH_WRITER,
+            Output.TABLE_WRITER));
+  }
+
+  @Test
+  void everyOutputGoesWrongIfItIsWrittenBeforeItsCommit() throws InterruptedException {
+    assertEachRepeatsARecord(Simulator.Bug.FINALIZE_BEFORE_COMMIT, EnumSet.allOf(Output.class));
+  }
+
+  private void assertEachRepeatsARecord(Simulator.Bug bug, Set<Output> outputs)
+      throws InterruptedException {
+    Set<Output> left = EnumSet.copyOf(outputs);
+    for (long seed = 0; seed < MOST_SEEDS && !left.isEmpty(); seed++) {
+      Output output = Plans.Shape.pick(new World(seed).random, true).output();
+      if (left.contains(output)
+          && Simulator.run(seed, bug, scratch).verdict().extra().stream()
+              .anyMatch(line -> line.startsWith("record"))) {
+        left.remove(output);
+      }
+    }
+    assertThat(left).isEmpty();
   }
 
   /** Requires each run to be exactly once, and returns all that happened in any of them. */
@@ -70,7 +109,8 @@ class SimulatorTest {
             Simulator.Report report = Simulator.run(seed, Simulator.Bug.NONE, scratch);
             assertThat(report.verdict().isExactlyOnce()).as("%s", report).isTrue();
             faults.addAll(report.faults());
-            report.segments().forEach(segment -> faults.add(segment.name()));
+            report.shape().segments().forEach(segment -> faults.add(segment.name()));
+            faults.add(report.shape().output().name());
           } catch (InterruptedException e) {
             throw new AssertionError(e);
           }
@@ -99,7 +139,14 @@ class SimulatorTest {
                 "reply is lost",
                 "storage is slow",
                 "storage is unavailable",
-                "storage fails for good"));
+                "storage fails for good",
+                "commits come on demand",
+                "idle commit is skipped",
+                "sink is unavailable",
+                "sink's reply is lost",
+                "sink turns away a rival"));
+    Fate.SINK_STEPS.forEach(step -> faults.add("crash at " + step));
+    Arrays.stream(Output.values()).forEach(output -> faults.add(output.name()));
     Fate.RECOVERY_STEPS.forEach(step -> faults.add("crash at " + step));
     Fate.COMMIT_STEPS.forEach(step -> faults.add("crash at " + step));
     Arrays.stream(Segment.values()).forEach(segment -> faults.add(segment.name()));

@@ -1,12 +1,16 @@
 package dev.strobe.validation.simulation;
 
 import dev.strobe.execution.operator.Clock;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.values.KV;
 
 /**
  * All that outlives a simulated process: time, chance, the input, the output and the disk. One
@@ -22,8 +26,11 @@ final class World implements Clock {
   final InputLog input;
   final Disk disk = new Disk();
 
-  /** Each output line by the random id that it got on its way to the stable sink. */
-  final Map<Long, String> output = new HashMap<>();
+  /** The last epoch that the transactional sink holds of each writer. */
+  final Map<String, Long> sinkEpochs = new HashMap<>();
+
+  /** The group that was last appended to each table. */
+  final Map<Integer, List<KV<Long, String>>> latestAppends = new HashMap<>();
 
   /** The name of every kind of fault that has happened. */
   final Set<String> faults = new TreeSet<>();
@@ -31,6 +38,11 @@ final class World implements Clock {
   /** The process whose code is running. */
   SimulatedProcess running;
 
+  /** Until then the source has nothing to give. */
+  long idleUntil;
+
+  private final Map<Long, String> linesById = new HashMap<>();
+  private final List<String> appendedLines = new ArrayList<>();
   private int faultsLeft;
   private long millis;
   private long trace;
@@ -71,7 +83,16 @@ final class World implements Clock {
   void deliver(long id, String line) {
     running.reach("deliver");
     note(line);
-    output.put(id, line);
+    linesById.put(id, line);
+  }
+
+  void append(String line) {
+    note(line);
+    appendedLines.add(line);
+  }
+
+  List<String> output() {
+    return Stream.concat(linesById.values().stream(), appendedLines.stream()).toList();
   }
 
   void note(String event) {
