@@ -1,38 +1,73 @@
 package dev.strobe.runner;
 
+import java.util.Map;
 import dev.strobe.execution.job.RunningJob;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** On SIGTERM, Ctrl-C or {@code System.exit}, has a job commit its open epoch first. */
+/**
+ * On SIGTERM, Ctrl-C or {@code System.exit}, has a job commit its open epoch first. If it cannot,
+ * the process ends with status 1, since the usual status would look like a clean stop.
+ */
 final class StopOnExit {
   private static final Logger LOG = LoggerFactory.getLogger(StopOnExit.class);
 
-  /** Less than the 30 seconds after which Kubernetes kills a process. */
-  private static final long PATIENCE_SECONDS = 25;
+  /** Only a halt can change the status, and it cuts the application's own shutdown hooks short. */
+  private static final long OTHER_HOOKS_MILLIS = 3_000;
+
+  /** The jobs of this process that have not ended. */
+  private static final Map<RunningJob, CompletableFuture<Boolean>> RUNNING = new ConcurrentHashMap<>();
 
   private StopOnExit() {}
 
-  /** The end completes once the job has ended and its last metrics are pushed. */
-  static void arrange(RunningJob job, CompletableFuture<?> end) {
+  /** The end says whether it was clean, once the job's last metrics are pushed. */
+  static void arrange(RunningJob job, CompletableFuture<Boolean> end) {
     Thread hook = new Thread(() -> stop(job, end), "strobe-exit");
+    RUNNING.put(job, end);
     unlessExiting(() -> Runtime.getRuntime().addShutdownHook(hook));
     var unused =
-        end.thenRun(() -> unlessExiting(() -> Runtime.getRuntime().removeShutdownHook(hook)));
+        end.whenComplete(
+            (clean, failure) -> {
+              RUNNING.remove(job);
+              unlessExiting(() -> Runtime.getRuntime().removeShutdownHook(hook));
+            });
   }
 
-  private static void stop(RunningJob job, CompletableFuture<?> end) {
+  private static void stop(RunningJob job, CompletableFuture<Boolean> end) {
+    long seconds = RunningJob.PATIENCE_ON_EXIT.toSeconds();
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
     job.stop();
+    if (endsCleanly(end, deadline)) {
+      return;
+    }
+    if (!end.isDone()) {
+      LOG.error(
+          "The job did not stop within {} seconds. It will resume from its last commit, and repeat what it has done since. -Dstrobe.stopSeconds allows more time.{}",
+          seconds,
+          job.whereabouts());
+    }
+    for (CompletableFuture<Boolean> other : RUNNING.values()) {
+      boolean unused = endsCleanly(other, deadline);
+    }
     try {
-      end.get(PATIENCE_SECONDS, TimeUnit.SECONDS);
+      Thread.sleep(OTHER_HOOKS_MILLIS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    Runtime.getRuntime().halt(1);
+  }
+
+  private static boolean endsCleanly(CompletableFuture<Boolean> end, long deadline) {
+    try {
+      return end.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
     } catch (InterruptedException | ExecutionException | TimeoutException e) {
-      LOG.warn(
-          "The job did not stop within {} seconds. It will resume from its last commit.",
-          PATIENCE_SECONDS);
+      return false;
     }
   }
 

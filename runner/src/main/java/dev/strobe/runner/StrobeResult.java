@@ -16,12 +16,16 @@ import org.apache.beam.sdk.PipelineResult.State;
 import org.apache.beam.sdk.metrics.MetricResults;
 import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A job that {@link StrobeRunner} has started. Any thread may use it. Once its state is terminal,
  * the job's DoFns are torn down, and its threads, native memory and temporary files are gone.
  */
 public final class StrobeResult implements PipelineResult {
+  private static final Logger LOG = LoggerFactory.getLogger(StrobeResult.class);
+
   private record End(State state, @Nullable Throwable failure) {}
 
   private final RunningJob job;
@@ -38,12 +42,17 @@ public final class StrobeResult implements PipelineResult {
             .thenApply(
                 outcome -> {
                   End ended = endOf(outcome);
-                  cleanUp.accept(ended.state());
+                  try {
+                    cleanUp.accept(ended.state());
+                  } catch (RuntimeException e) {
+                    // It must not hide how the job ended.
+                    LOG.warn("Could not clean up after the job", e);
+                  }
                   push.finish();
                   return ended;
                 });
     if (stopsOnExit()) {
-      StopOnExit.arrange(job, end);
+      StopOnExit.arrange(job, end.thenApply(ended -> ended.failure() == null));
     }
   }
 

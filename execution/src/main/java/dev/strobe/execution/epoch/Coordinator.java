@@ -22,6 +22,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -101,6 +102,11 @@ public final class Coordinator {
   /** Any thread may call this. */
   public List<TaskReading> readTasks() {
     return tasks.read();
+  }
+
+  /** A line for each task that is in user code. Any thread may call this. */
+  public String whereabouts() {
+    return tasks.whereabouts().stream().map(place -> "\n  " + place).collect(Collectors.joining());
   }
 
   /** Has the job stop reading and finish what it has. Any thread may call this. */

@@ -1,5 +1,6 @@
 package dev.strobe.execution.exchange;
 
+import dev.strobe.execution.operator.Cancellation;
 import dev.strobe.execution.operator.SpillFile;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -43,6 +44,8 @@ final class StoredBuffering implements Buffering, AutoCloseable {
 
   @Override
   public void filled(Segment segment) {
+    // This sender never waits for room, which is where others learn of a cancel.
+    Cancellation.ofThisThread().throwIfCancelled();
     if (allowance.addAndGet(-segment.size()) < 0) {
       allowance.addAndGet(segment.size());
       spill(segment);

@@ -6,6 +6,7 @@ import dev.strobe.execution.epoch.Coordinator;
 import dev.strobe.execution.epoch.Journal;
 import dev.strobe.execution.exchange.Doorbell;
 import dev.strobe.execution.operator.Clock;
+import dev.strobe.execution.operator.LastingFailure;
 import dev.strobe.execution.operator.Services;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.state.Checkpoint;
@@ -21,8 +22,9 @@ final class Attempt {
   private static final Logger LOG = LoggerFactory.getLogger(Attempt.class);
 
   private static final long COMMITTER_PATIENCE_SECONDS = 10;
+  private static final long FINISH_SECONDS = 120;
 
-  private final Clock clock = Clock.SYSTEM;
+  private final Clock clock;
   private final ExecutorService committer =
       Executors.newSingleThreadExecutor(new Daemons("strobe-commit"));
   private final Doorbell doorbell = new Doorbell();
@@ -30,8 +32,15 @@ final class Attempt {
   private volatile boolean cancelled;
 
   Attempt(
-      Plan plan, Site site, Checkpoint checkpoint, Services services, Path scratch, Journal journal)
+      Plan plan,
+      Site site,
+      Checkpoint checkpoint,
+      Services services,
+      Path scratch,
+      Journal journal,
+      Clock clock)
       throws InterruptedException {
+    this.clock = clock;
     this.deployment =
         site.deploy(
             plan,
@@ -46,14 +55,17 @@ final class Attempt {
     Coordinator coordinator = coordinator();
     try {
       coordinate();
-      // The tasks still have the last commit's callbacks to run, and those may fail too.
-      while (coordinator.isDone() && !cancelled && !deployment.haveFinished()) {
-        LOG.debug("Waiting for tasks to finalize and tear down");
-      }
+      boolean gaveUp = coordinator.isDone() && !awaitTasks();
       long unused = coordinator.step();
       Throwable failure = coordinator.failure();
       if (failure != null) {
         return new JobOutcome.Failed(deployment.explain(failure));
+      }
+      if (gaveUp) {
+        return new JobOutcome.Failed(
+            new LastingFailure(
+                "All of the job's work is committed, but a finalization callback or a teardown has not returned within %d seconds. Give the call that blocks a time limit.%s"
+                    .formatted(FINISH_SECONDS, coordinator.whereabouts())));
       }
       return coordinator.isDone() && coordinator.hasUsedUpItsInput()
           ? new JobOutcome.Finished(coordinator.isDraining())
@@ -75,6 +87,22 @@ final class Attempt {
         doorbell.await(TimeUnit.MILLISECONDS.toNanos(millis));
       }
     }
+  }
+
+  /**
+   * The tasks still have the last commit's callbacks to run, which may fail too, and their
+   * teardown. Returns false if it gave up on them.
+   */
+  private boolean awaitTasks() throws InterruptedException {
+    Coordinator coordinator = coordinator();
+    long giveUpAt = clock.ticks() + TimeUnit.SECONDS.toMillis(FINISH_SECONDS);
+    while (!cancelled && coordinator.failure() == null && !deployment.haveFinished()) {
+      if (clock.ticks() >= giveUpAt) {
+        return false;
+      }
+      long unused = coordinator.step();
+    }
+    return true;
   }
 
   Coordinator coordinator() {

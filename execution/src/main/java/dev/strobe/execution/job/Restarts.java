@@ -69,11 +69,12 @@ public final class Restarts {
     return requireNonNull(cause);
   }
 
-  private static boolean isLasting(Throwable failure) {
+  static boolean isLasting(Throwable failure) {
     Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     for (Throwable each = failure; each != null && seen.add(each); each = each.getCause()) {
       // A test's failed assertion should end it at once.
       if (each instanceof AssertionError
+          || each instanceof UnsatisfiedLinkError
           || each instanceof LastingFailure
           || each instanceof OwnershipLostException
           || (each instanceof CheckpointException checkpoint && checkpoint.isDamage())) {

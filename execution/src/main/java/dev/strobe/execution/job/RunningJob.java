@@ -2,6 +2,7 @@ package dev.strobe.execution.job;
 
 import static dev.strobe.execution.operator.Time.NEVER;
 
+import dev.strobe.execution.epoch.Coordinator;
 import dev.strobe.execution.epoch.Journal;
 import dev.strobe.execution.operator.Clock;
 import dev.strobe.execution.operator.Services;
@@ -10,6 +11,7 @@ import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.task.TaskReading;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.Commit;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -22,11 +24,16 @@ import org.slf4j.LoggerFactory;
 public final class RunningJob {
   private static final Logger LOG = LoggerFactory.getLogger(RunningJob.class);
 
+  /** By default, less than the 30 seconds after which Kubernetes kills a process. */
+  public static final Duration PATIENCE_ON_EXIT =
+      Duration.ofSeconds(Long.getLong("strobe.stopSeconds", 25));
+
   private final Plan plan;
   private final Site site;
   private final Checkpoint checkpoint;
   private final Services services;
   private final ScratchFolder scratch;
+  private final Clock clock;
   private final Restarts restarts;
   private final Thread thread = new Thread(this::run, "strobe-coordinator");
   private final CompletableFuture<JobOutcome> outcome = new CompletableFuture<>();
@@ -40,7 +47,12 @@ public final class RunningJob {
   private boolean draining;
 
   private RunningJob(
-      Plan plan, Site site, Checkpoint checkpoint, Services services, ScratchFolder scratch)
+      Plan plan,
+      Site site,
+      Checkpoint checkpoint,
+      Services services,
+      ScratchFolder scratch,
+      Clock clock)
       throws InterruptedException {
     JobSettings settings = site.settings();
     this.plan = plan;
@@ -48,6 +60,7 @@ public final class RunningJob {
     this.checkpoint = checkpoint;
     this.services = services;
     this.scratch = scratch;
+    this.clock = clock;
     this.restarts =
         new Restarts(
             canResumeMidway()
@@ -66,10 +79,16 @@ public final class RunningJob {
    */
   public static RunningJob start(Plan plan, Site site, Checkpoint checkpoint, Services services)
       throws InterruptedException {
+    return start(plan, site, checkpoint, services, Clock.SYSTEM);
+  }
+
+  static RunningJob start(
+      Plan plan, Site site, Checkpoint checkpoint, Services services, Clock clock)
+      throws InterruptedException {
     ScratchFolder scratch = null;
     try {
       scratch = ScratchFolder.create();
-      RunningJob job = new RunningJob(plan, site, checkpoint, services, scratch);
+      RunningJob job = new RunningJob(plan, site, checkpoint, services, scratch, clock);
       // Not a daemon: a job that was started without waiting keeps its process alive.
       job.thread.setDaemon(false);
       job.thread.start();
@@ -110,11 +129,16 @@ public final class RunningJob {
 
   /** Each task's answer to the last call, and nothing between two attempts. */
   public List<TaskReading> readTasks() {
-    Attempt current;
-    synchronized (this) {
-      current = attempt;
-    }
-    return current == null ? List.of() : current.coordinator().readTasks();
+    return coordinator().map(Coordinator::readTasks).orElse(List.of());
+  }
+
+  /** A line for each task that is in user code. */
+  public String whereabouts() {
+    return coordinator().map(Coordinator::whereabouts).orElse("");
+  }
+
+  private synchronized Optional<Coordinator> coordinator() {
+    return Optional.ofNullable(attempt).map(Attempt::coordinator);
   }
 
   /** Ends the job without a further commit. */
@@ -149,18 +173,30 @@ public final class RunningJob {
     JobOutcome result;
     try {
       result = runAttempts();
+    } catch (InterruptedException e) {
+      result = isEnding() ? endedBetweenAttempts() : new JobOutcome.Failed(e);
     } catch (Throwable t) {
-      result = isEnding() ? new JobOutcome.Cancelled() : new JobOutcome.Failed(t);
-    }
-    if (result instanceof JobOutcome.Failed failed) {
-      journal.failed(failed.cause(), /* restarted= */ false);
+      result = new JobOutcome.Failed(t);
     }
     refuseInterrupts();
-    try (site) {
+    try (site;
+        scratch) {
       checkpoint.close();
-      scratch.close();
     } catch (RuntimeException e) {
       LOG.warn("Could not clean up after the job", e);
+    } catch (Error e) {
+      LOG.warn("Could not clean up after the job", e);
+      result = result instanceof JobOutcome.Failed ? result : new JobOutcome.Failed(e);
+    } finally {
+      announce(result);
+    }
+  }
+
+  private void announce(JobOutcome result) {
+    try {
+      if (result instanceof JobOutcome.Failed failed) {
+        journal.failed(failed.cause(), /* restarted= */ false);
+      }
     } finally {
       outcome.complete(result);
     }
@@ -182,8 +218,11 @@ public final class RunningJob {
         failure = e;
       }
       if (!clearAttempt()) {
+        if (Restarts.isLasting(failure)) {
+          return new JobOutcome.Failed(failure);
+        }
         // With no attempt running, the failure is only an echo of the interrupt.
-        return current == null ? new JobOutcome.Cancelled() : failedWhileEnding(failure);
+        return current == null ? endedBetweenAttempts() : failedWhileEnding(failure);
       }
       // A batch job's tasks have had their retries, unless they failed after a commit.
       boolean batchHasCommitted = plan.kind() == Plan.Kind.BATCH && committedEpoch() > epochBefore;
@@ -198,6 +237,11 @@ public final class RunningJob {
       journal.failed(failure, /* restarted= */ true);
       Thread.sleep(delay);
     }
+  }
+
+  /** A stop promises to commit what was read, which a job that has just failed cannot do. */
+  private JobOutcome endedBetweenAttempts() {
+    return cancelled ? new JobOutcome.Cancelled() : new JobOutcome.Failed(restarts.cause());
   }
 
   /** A cancel must not end otherwise for coming just before the pause between two attempts. */
@@ -234,8 +278,11 @@ public final class RunningJob {
     synchronized (this) {
       attempt = next;
       if (ending) {
-        // It is run only to be released.
         Thread.interrupted();
+        next.coordinator().stop();
+      }
+      if (cancelled) {
+        // It is run only to be released.
         next.cancel();
       }
       if (draining) {
@@ -248,7 +295,13 @@ public final class RunningJob {
   /** Each has a folder of its own, since threads of an earlier one may have been left behind. */
   private Attempt newAttempt() throws InterruptedException {
     return new Attempt(
-        plan, site, checkpoint, services, scratch.path().resolve("attempt-" + attempts++), journal);
+        plan,
+        site,
+        checkpoint,
+        services,
+        scratch.path().resolve("attempt-" + attempts++),
+        journal,
+        clock);
   }
 
   /** Says whether another may follow. */

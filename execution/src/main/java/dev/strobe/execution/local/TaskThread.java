@@ -1,26 +1,34 @@
 package dev.strobe.execution.local;
 
+import static dev.strobe.execution.operator.Time.NEVER;
+
 import dev.strobe.execution.exchange.Doorbell;
+import dev.strobe.execution.operator.Cancellation;
 import dev.strobe.execution.operator.Clock;
 import dev.strobe.execution.task.Task;
 import dev.strobe.execution.task.TaskLauncher;
 import dev.strobe.execution.task.TaskSpec;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The thread that owns one task: it steps the task, and rests when there is nothing to do. */
 final class TaskThread implements TaskLauncher.Launched {
+  private static final Logger LOG = LoggerFactory.getLogger(TaskThread.class);
   private static final long LONG_NAP_NANOS = 2_000_000;
   private static final long SHORT_NAP_NANOS = 200_000;
   private static final long LONGEST_SLEEP_MILLIS = 60_000;
+  private static final long TEARDOWN_MILLIS = 30_000;
 
   private final Task task;
   private final Doorbell doorbell;
   private final Clock clock;
   private final Runnable afterClosing;
   private final Thread thread;
-  private volatile boolean cancelled;
-  private boolean closing;
+  private final Cancellation cancellation = new Cancellation();
+  private long closingSince = NEVER;
+  private boolean reportedOverdue;
 
   TaskThread(Task task, Clock clock, Runnable afterClosing) {
     this.task = task;
@@ -48,18 +56,27 @@ final class TaskThread implements TaskLauncher.Launched {
   }
 
   boolean isCancelled() {
-    return cancelled;
+    return cancellation.isCancelled();
   }
 
+  /** Whether it is in a teardown that may still run undisturbed. */
   synchronized boolean isClosing() {
-    return closing;
+    return closingSince != NEVER && !isOverdue();
+  }
+
+  private boolean isOverdue() {
+    return closingSince != NEVER && clock.ticks() - closingSince >= TEARDOWN_MILLIS;
   }
 
   @Override
   public synchronized void cancel() {
-    cancelled = true;
+    cancellation.cancel();
     doorbell.cancel();
-    if (!closing) {
+    if (isOverdue() && !reportedOverdue && thread.isAlive()) {
+      reportedOverdue = true;
+      LOG.warn("Interrupting a teardown that has taken {} ms: {}", TEARDOWN_MILLIS, describe());
+    }
+    if (!isClosing()) {
       thread.interrupt();
     }
   }
@@ -70,27 +87,32 @@ final class TaskThread implements TaskLauncher.Launched {
     return !thread.isAlive();
   }
 
-  String name() {
-    return thread.getName();
+  String describe() {
+    String code = whereabouts();
+    return thread.getName() + (code == null ? "" : " in " + code);
   }
 
   private void run() {
+    cancellation.installForThisThread();
     try {
       stepUntilDone();
     } catch (Throwable t) {
-      if (!cancelled) {
+      if (!isCancelled()) {
         task.fail(t);
       }
     } finally {
       beginClosing();
-      task.close();
-      afterClosing.run();
+      try {
+        task.close();
+      } finally {
+        afterClosing.run();
+      }
     }
   }
 
   private void stepUntilDone() throws Exception {
     boolean sleepAnnounced = false;
-    while (!cancelled) {
+    while (!isCancelled()) {
       Task.Outcome outcome = task.step();
       if (sleepAnnounced) {
         if (outcome == Task.Outcome.IDLE) {
@@ -124,7 +146,7 @@ final class TaskThread implements TaskLauncher.Launched {
 
   /** Teardown must not see the interrupt that was meant for the work before it. */
   private synchronized void beginClosing() {
-    closing = true;
+    closingSince = clock.ticks();
     Thread.interrupted();
   }
 }

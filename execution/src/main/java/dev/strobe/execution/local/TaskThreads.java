@@ -5,7 +5,6 @@ import dev.strobe.execution.operator.Clock;
 import dev.strobe.execution.task.Task;
 import dev.strobe.execution.task.TaskLauncher;
 import java.util.List;
-import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
@@ -21,7 +20,6 @@ public final class TaskThreads implements TaskLauncher {
   /** How long user code gets to notice an interrupt before it is left behind. */
   private static final long NOTICE_MILLIS = 2_000;
 
-  private static final long TEARDOWN_MILLIS = 30_000;
   private static final long POLL_MILLIS = 20;
 
   private final Clock clock;
@@ -69,23 +67,20 @@ public final class TaskThreads implements TaskLauncher {
     }
   }
 
-  /** Returns the names of the threads that are left behind. */
+  /** Describes the threads that are left behind. */
   private List<String> awaitCancelled() throws InterruptedException {
-    long start = clock.ticks();
+    long giveUpAt = clock.ticks() + NOTICE_MILLIS;
     while (true) {
-      long waited = clock.ticks() - start;
       List<TaskThread> alive = threads.stream().filter(TaskThread::isAlive).toList();
-      Optional<TaskThread> awaited =
-          alive.stream()
-              .filter(thread -> waited < (thread.isClosing() ? TEARDOWN_MILLIS : NOTICE_MILLIS))
-              .findAny();
-      if (awaited.isEmpty()) {
-        return alive.stream().map(TaskThread::name).toList();
+      if (alive.stream().anyMatch(TaskThread::isClosing)) {
+        giveUpAt = clock.ticks() + NOTICE_MILLIS;
       }
-      if (!awaited.get().join(POLL_MILLIS)) {
-        // User code may swallow one interrupt and block again.
-        alive.forEach(TaskThread::cancel);
+      // Again and again, since user code may swallow one interrupt and block again.
+      alive.forEach(TaskThread::cancel);
+      if (alive.isEmpty() || clock.ticks() >= giveUpAt) {
+        return alive.stream().map(TaskThread::describe).toList();
       }
+      boolean unused = alive.get(0).join(POLL_MILLIS);
     }
   }
 }

@@ -5,6 +5,7 @@ import static dev.strobe.execution.operator.Time.NEVER;
 import static dev.strobe.execution.operator.Time.START_OF_TIME;
 
 import dev.strobe.execution.operator.BatchReceiver;
+import dev.strobe.execution.operator.Cancellation;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
@@ -63,6 +64,7 @@ public final class BatchGrouping<K, C, OutputT> extends UserCodeOperator impleme
   private final Codec<K> keys;
   private final Receiver<Element<KV<K, OutputT>>> output;
   private final RecordSorter sorter;
+  private final Cancellation cancellation = Cancellation.ofThisThread();
   private final ByteSink record = new ByteSink();
 
   /** The groups with the hash that is being read. Now and then, two share one. */
@@ -118,6 +120,7 @@ public final class BatchGrouping<K, C, OutputT> extends UserCodeOperator impleme
   }
 
   private void gather(int hash, byte[] bytes, int from, int to) {
+    cancellation.throwIfCancelled();
     if (hash != openHash) {
       emitOpenGroups();
       openHash = hash;

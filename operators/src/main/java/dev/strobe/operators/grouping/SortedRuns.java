@@ -1,5 +1,6 @@
 package dev.strobe.operators.grouping;
 
+import dev.strobe.execution.operator.Cancellation;
 import dev.strobe.execution.operator.SpillFile;
 import dev.strobe.operators.element.ByteSink;
 import java.io.EOFException;
@@ -135,6 +136,7 @@ final class SortedRuns implements AutoCloseable {
     }
 
     private void flush() throws IOException {
+      Cancellation.ofThisThread().throwIfCancelled();
       file.write(buffer.array(), 0, buffer.size());
       buffer.reset();
     }

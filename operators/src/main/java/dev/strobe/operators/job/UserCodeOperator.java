@@ -2,6 +2,7 @@ package dev.strobe.operators.job;
 
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
 
+import dev.strobe.execution.operator.Cancellation;
 import dev.strobe.execution.operator.Gauges;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
@@ -28,6 +29,7 @@ public abstract class UserCodeOperator implements Operator {
   protected final PipelineOptions options;
   protected final StepMetrics metrics;
   private final MetricsSwitch metricsSwitch = MetricsSwitch.ofThisThread();
+  private final Cancellation cancellation = Cancellation.ofThisThread();
   private final int metricsIndex;
   private long elements;
   private long publishedElements;
@@ -47,6 +49,7 @@ public abstract class UserCodeOperator implements Operator {
 
   /** Activates the operator in a call from upstream. Hand the result to {@link #leave}. */
   protected final int enter() {
+    cancellation.throwIfCancelled();
     int caller = metricsSwitch.running;
     metricsSwitch.running = metricsIndex;
     return caller;

@@ -2,6 +2,7 @@ package dev.strobe.spark.driver;
 
 import dev.strobe.execution.job.Deployment;
 import dev.strobe.execution.job.JobSettings;
+import dev.strobe.execution.job.RunningJob;
 import dev.strobe.execution.job.Site;
 import dev.strobe.execution.operator.Services;
 import dev.strobe.execution.plan.Plan;
@@ -20,8 +21,6 @@ public final class SparkSite implements Site {
 
   /** Spark's own default. */
   private static final int TASK_RETRIES = 3;
-
-  private static final long EXIT_PATIENCE_SECONDS = 25;
 
   private final SparkLease spark;
   private final JobSettings settings;
@@ -125,7 +124,7 @@ public final class SparkSite implements Site {
   /** On SIGTERM the job commits once more, for which it needs its executors. */
   private void awaitLastCommit() {
     try {
-      boolean unused = closed.await(EXIT_PATIENCE_SECONDS, TimeUnit.SECONDS);
+      boolean unused = closed.await(RunningJob.PATIENCE_ON_EXIT.toSeconds(), TimeUnit.SECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

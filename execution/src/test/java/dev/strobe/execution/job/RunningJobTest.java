@@ -1,0 +1,272 @@
+package dev.strobe.execution.job;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.strobe.execution.local.LocalSite;
+import dev.strobe.execution.operator.Clock;
+import dev.strobe.execution.operator.Operator;
+import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.execution.operator.Services;
+import dev.strobe.execution.operator.Time;
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.plan.Splitter;
+import dev.strobe.execution.plan.Stage;
+import dev.strobe.execution.plan.Step;
+import dev.strobe.state.Checkpoint;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** How a job on real threads ends when something goes wrong on its way out. */
+@Timeout(10)
+class RunningJobTest {
+  private static final Site LOCAL =
+      new LocalSite(
+          new JobSettings(true, 20L, false, 1, 1 << 20, new JobSettings.Recovery(3, 0, false)));
+
+  @TempDir Path folder;
+  private final AtomicLong skippedNanos = new AtomicLong();
+  private final AtomicInteger attempts = new AtomicInteger();
+  private final CountDownLatch blocked = new CountDownLatch(1);
+  private final CompletableFuture<Void> release = new CompletableFuture<>();
+  private final RuntimeException bug = new IllegalStateException("A bug in a DoFn");
+  private final Error error = new OutOfMemoryError("Injected");
+
+  @AfterEach
+  void letThreadsGo() {
+    release.complete(null);
+  }
+
+  @Test
+  void anErrorWhileTheJobStopsIsItsFailure() throws Exception {
+    Runnable failOnceReleased =
+        () -> {
+          block();
+          throw error;
+        };
+    RunningJob job = start(new Hooks(failOnceReleased, () -> {}), context -> failingOnce());
+    blocked.await();
+    job.cancel();
+    release.complete(null);
+    assertThat(job.outcome().get()).isEqualTo(new JobOutcome.Failed(error));
+  }
+
+  @Test
+  void anErrorInTheCleanUpIsTheJobsFailure() throws Exception {
+    Runnable fail =
+        () -> {
+          throw error;
+        };
+    RunningJob job = start(new Hooks(() -> {}, fail), context -> new Endless());
+    job.cancel();
+    assertThat(job.outcome().get()).isEqualTo(new JobOutcome.Failed(error));
+  }
+
+  @Test
+  void aStopBetweenTwoAttemptsReportsTheFailureBeforeIt() throws Exception {
+    Runnable failOnceReleased =
+        () -> {
+          block();
+          throw new IllegalStateException("Interrupted");
+        };
+    RunningJob job = start(new Hooks(failOnceReleased, () -> {}), context -> failingOnce());
+    blocked.await();
+    job.stop();
+    release.complete(null);
+    assertThat(job.outcome().get())
+        .isInstanceOfSatisfying(
+            JobOutcome.Failed.class, failed -> assertThat(failed.cause()).hasCause(bug));
+  }
+
+  @Test
+  void aLastTeardownThatBlocksFailsTheJob() throws Exception {
+    RunningJob job =
+        start(
+            LOCAL,
+            context ->
+                new Operator() {
+                  @Override
+                  public void close() {
+                    block();
+                  }
+                });
+    assertGivesUp(job);
+  }
+
+  @Test
+  void aLastCallbackThatBlocksFailsTheJob() throws Exception {
+    RunningJob job =
+        start(
+            LOCAL,
+            context ->
+                new Operator() {
+                  @Override
+                  public List<byte[]> save() {
+                    context.epochs().afterCommit(notice -> block());
+                    return List.of();
+                  }
+                });
+    assertGivesUp(job);
+  }
+
+  @Test
+  void aTeardownThatBlocksAfterTheLastCallbackFailedDoesNotKeepTheJobFromRestarting()
+      throws Exception {
+    OperatorFactory first =
+        context ->
+            new Operator() {
+              @Override
+              public List<byte[]> save() {
+                context
+                    .epochs()
+                    .afterCommit(
+                        notice -> {
+                          throw bug;
+                        });
+                return List.of();
+              }
+
+              @Override
+              public void close() {
+                block();
+              }
+            };
+    RunningJob job =
+        start(LOCAL, context -> blocked.getCount() > 0 ? first.create(context) : new Operator() {});
+    assertThat(outcomeAsTimePasses(job)).isEqualTo(new JobOutcome.Finished(false));
+    assertThat(job.journal().restarts()).isEqualTo(1);
+  }
+
+  @Test
+  void aTeardownThatBlocksIsInterruptedAndTheJobRestarts() throws Exception {
+    CountDownLatch interrupted = new CountDownLatch(1);
+    Operator first =
+        new Operator() {
+          @Override
+          public void open() {
+            throw bug;
+          }
+
+          @Override
+          public void close() {
+            blocked.countDown();
+            try {
+              new CountDownLatch(1).await();
+            } catch (InterruptedException e) {
+              interrupted.countDown();
+            }
+          }
+        };
+    RunningJob job = start(LOCAL, context -> blocked.getCount() > 0 ? first : new Operator() {});
+    assertThat(outcomeAsTimePasses(job)).isEqualTo(new JobOutcome.Finished(false));
+    assertThat(interrupted.await(10, TimeUnit.SECONDS)).isTrue();
+  }
+
+  private void assertGivesUp(RunningJob job) throws Exception {
+    assertThat(outcomeAsTimePasses(job))
+        .isInstanceOfSatisfying(
+            JobOutcome.Failed.class,
+            failed -> assertThat(failed.cause()).hasMessageContaining("has not returned within"));
+    assertThat(job.journal().restarts()).isZero();
+  }
+
+  /** Makes the job's clock run fast from the moment at which user code blocks. */
+  private JobOutcome outcomeAsTimePasses(RunningJob job) throws Exception {
+    blocked.await();
+    while (!job.outcome().isDone()) {
+      skippedNanos.addAndGet(TimeUnit.SECONDS.toNanos(5));
+      Thread.sleep(10);
+    }
+    return job.outcome().get();
+  }
+
+  private void block() {
+    blocked.countDown();
+    release.join();
+  }
+
+  private Operator failingOnce() {
+    if (attempts.get() == 1) {
+      throw bug;
+    }
+    return new Endless();
+  }
+
+  private RunningJob start(Site site, OperatorFactory factory) throws InterruptedException {
+    Step step = new Step("Step", factory, null, List.of());
+    Plan plan =
+        new Plan(
+            Plan.Kind.STREAMING, List.of(new Stage(List.of(step), new OneSplit(), 1)), List.of());
+    Clock clock =
+        new Clock() {
+          @Override
+          public long millis() {
+            return Clock.SYSTEM.millis();
+          }
+
+          @Override
+          public long nanos() {
+            return Clock.SYSTEM.nanos() + skippedNanos.get();
+          }
+        };
+    return RunningJob.start(
+        plan, site, Checkpoint.open(folder.toString()), new Services(List.of()), clock);
+  }
+
+  private static final class Endless implements Operator {
+    @Override
+    public long eventTimeHold() {
+      return Time.START_OF_TIME;
+    }
+  }
+
+  private record OneSplit() implements Splitter {
+    @Override
+    public List<byte[]> split(int parallelism, Services services) {
+      return List.of(new byte[1]);
+    }
+
+    @Override
+    public boolean needsTaskPerSplit() {
+      return true;
+    }
+  }
+
+  private final class Hooks implements Site {
+    private final Runnable beforeRestart;
+    private final Runnable onClose;
+
+    Hooks(Runnable beforeRestart, Runnable onClose) {
+      this.beforeRestart = beforeRestart;
+      this.onClose = onClose;
+    }
+
+    @Override
+    public JobSettings settings() {
+      return LOCAL.settings();
+    }
+
+    @Override
+    public Deployment deploy(
+        Plan plan, Checkpoint checkpoint, Services services, Deployment.Host host)
+        throws InterruptedException {
+      if (attempts.incrementAndGet() > 1) {
+        beforeRestart.run();
+      }
+      return LOCAL.deploy(plan, checkpoint, services, host);
+    }
+
+    @Override
+    public void close() {
+      onClose.run();
+    }
+  }
+}
