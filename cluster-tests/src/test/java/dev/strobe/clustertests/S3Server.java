@@ -51,9 +51,12 @@ final class S3Server {
                 "-s3",
                 "-s3.port=" + PORT));
     Patience.awaitProcesses().until(() -> Network.isListening(PORT));
-    try (S3Client client =
-        S3Client.builder().region(Region.US_EAST_1).forcePathStyle(true).build()) {
+    try (S3Client client = newClient()) {
       client.createBucket(bucket -> bucket.bucket(BUCKET));
     }
+  }
+
+  static S3Client newClient() {
+    return S3Client.builder().region(Region.US_EAST_1).forcePathStyle(true).build();
   }
 }

@@ -31,11 +31,19 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.BucketVersioningStatus;
+import software.amazon.awssdk.services.s3.model.ListObjectVersionsResponse;
+import software.amazon.awssdk.services.s3.model.MultipartUpload;
 
 /** What a checkpoint needs of its storage, on a real S3 server and on HDFS. */
 class StorageTest {
@@ -138,6 +146,66 @@ class StorageTest {
           pipeline, SharedKafka.KAFKA.bootstrapServers(), input.name(), output.name(), () -> {});
       Job.runToEnd(pipeline);
       CountingJob.assertExact(output, sent);
+    }
+  }
+
+  @Test
+  void aPurgeLeavesNoVersionsOrMarkersInABucketWithVersioning() throws IOException {
+    String bucket = "versioned";
+    String location = S3Server.newLocation().replace(S3Server.BUCKET, bucket);
+    try (S3Client client = S3Server.newClient()) {
+      client.createBucket(create -> create.bucket(bucket));
+      client.putBucketVersioning(
+          put ->
+              put.bucket(bucket)
+                  .versioningConfiguration(
+                      versioning -> versioning.status(BucketVersioningStatus.ENABLED)));
+      for (int epoch = 1; epoch <= 5; epoch++) {
+        commit(location, epoch);
+      }
+      ListObjectVersionsResponse all = client.listObjectVersions(list -> list.bucket(bucket));
+      assertThat(all.deleteMarkers()).isEmpty();
+      assertThat(all.versions()).as("3 commits, their receipts and a claim").hasSize(7);
+    }
+  }
+
+  @Test
+  void aNewOwnerFreesTheUnfinishedUploadsOfEarlierOnes() throws IOException {
+    String location = S3Server.newLocation();
+    String data = URI.create(location).getPath().substring(1) + "/data/";
+    commit(location, 1);
+    try (S3Client client = S3Server.newClient()) {
+      for (String generation : List.of("000001", "000003")) {
+        String key = data + generation + "-000000000009.snapshot";
+        client.createMultipartUpload(create -> create.bucket(S3Server.BUCKET).key(key));
+      }
+      commit(location, 2);
+      assertThat(
+              client
+                  .listMultipartUploads(list -> list.bucket(S3Server.BUCKET).prefix(data))
+                  .uploads())
+          .extracting(MultipartUpload::key)
+          .containsExactly(data + "000003-000000000009.snapshot");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"755, rwx------", "775, rwxrwx---"})
+  void foldersOnHdfsAreClosedToOtherUsers(String before, String after) throws IOException {
+    Path root = new Path(newLocation("hdfs"));
+    FileSystem files = hdfs.getFileSystem();
+    FileSystem.mkdirs(files, root, new FsPermission(before));
+    files.mkdirs(new Path(root, "data"));
+    commit(root.toString(), 1);
+    assertThat(files.getFileStatus(root).getPermission()).hasToString(after);
+    assertThat(files.listStatus(root))
+        .hasSize(5)
+        .allSatisfy(folder -> assertThat(folder.getPermission()).hasToString(after));
+  }
+
+  private static void commit(String location, long epoch) {
+    try (Checkpoint checkpoint = Checkpoint.open(location)) {
+      checkpoint.commit(epoch, List.of(), new byte[0]);
     }
   }
 

@@ -1,8 +1,7 @@
 package dev.strobe.runner;
 
-import java.util.Map;
 import dev.strobe.execution.job.RunningJob;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
@@ -22,7 +21,8 @@ final class StopOnExit {
   private static final long OTHER_HOOKS_MILLIS = 3_000;
 
   /** The jobs of this process that have not ended. */
-  private static final Map<RunningJob, CompletableFuture<Boolean>> RUNNING = new ConcurrentHashMap<>();
+  private static final Map<RunningJob, CompletableFuture<Boolean>> RUNNING =
+      new ConcurrentHashMap<>();
 
   private StopOnExit() {}
 

@@ -47,10 +47,14 @@ public interface Checkpoint extends AutoCloseable {
 
   static Checkpoint open(
       CheckpointStorage storage, CheckpointSettings settings, @Nullable String chosenCommit) {
+    CheckpointStorage limited =
+        settings.executor() == null
+            ? new TimeLimitedStorage(storage, settings.storagePatience())
+            : storage;
     try {
-      return new DurableCheckpoint(storage, settings, chosenCommit);
+      return new DurableCheckpoint(limited, settings, chosenCommit);
     } catch (RuntimeException e) {
-      storage.close();
+      limited.close();
       throw e;
     }
   }

@@ -51,7 +51,10 @@ final class CheckpointFiles {
 
   /** The same files, for work that is not worth waiting for. */
   CheckpointFiles withoutRetries() {
-    return new CheckpointFiles(storage, sleeper, Duration.ZERO);
+    return new CheckpointFiles(
+        storage instanceof TimeLimitedStorage limited ? limited.withShortLimit() : storage,
+        sleeper,
+        Duration.ZERO);
   }
 
   String location() {
@@ -164,7 +167,8 @@ final class CheckpointFiles {
         readOnce(section, in -> {});
       }
       return !sections.isEmpty();
-    } catch (DamagedFileException e) {
+    } catch (DamagedFileException | NoSuchFileException e) {
+      // A file that is gone again was a rival's claim, which a later owner has purged.
       return false;
     }
   }
@@ -183,6 +187,7 @@ final class CheckpointFiles {
     long waited = 0;
     try {
       while (!Thread.currentThread().isInterrupted()) {
+        long start = sleeper.ticks();
         try {
           return operation.attempt();
         } catch (DamagedFileException e) {
@@ -194,6 +199,7 @@ final class CheckpointFiles {
           if (e instanceof NoSuchFileException && verb.equals("read")) {
             throw damage(path, "is missing", e);
           }
+          waited += sleeper.ticks() - start;
           if (isLasting(e) || waited >= patience.toMillis()) {
             throw new CheckpointException("Cannot " + verb + " " + describe(path) + ": " + e, e);
           }

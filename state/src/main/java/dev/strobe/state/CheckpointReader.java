@@ -26,8 +26,9 @@ public final class CheckpointReader implements AutoCloseable {
   private final CheckpointFiles files;
 
   CheckpointReader(CheckpointStorage storage) {
-    this.storage = storage;
-    this.files = new CheckpointFiles(storage, Thread::sleep, PATIENCE);
+    CheckpointSettings settings = CheckpointSettings.defaults();
+    this.storage = new TimeLimitedStorage(storage, settings.storagePatience());
+    this.files = new CheckpointFiles(this.storage, settings.sleeper(), PATIENCE);
   }
 
   /** Opens a folder path or URI. One that does not exist is empty. */

@@ -8,9 +8,10 @@ import org.jspecify.annotations.Nullable;
  * What a job, a test or a simulator may change about a durable checkpoint.
  *
  * @param executor runs snapshots and purges, at any later time; null for the checkpoint's own
- *     threads
+ *     threads. With one, nothing waits in real time, and calls to storage have no time limit.
  * @param sleeper waits between attempts at a storage operation
- * @param storagePatience how long those waits may add up to before the operation fails
+ * @param storagePatience how long an operation is tried, and how long storage may leave one call
+ *     unanswered
  * @param retainedCommits how many commits a purge keeps
  * @param snapshotAfterBytes how much changelog makes a large store take a snapshot, counting an
  *     allowance for the time that each record takes to replay
@@ -29,7 +30,25 @@ public record CheckpointSettings(
 
   @FunctionalInterface
   public interface Sleeper {
+    Sleeper SYSTEM =
+        new Sleeper() {
+          @Override
+          public void sleep(long millis) throws InterruptedException {
+            Thread.sleep(millis);
+          }
+
+          @Override
+          public long ticks() {
+            return System.nanoTime() / 1_000_000;
+          }
+        };
+
     void sleep(long millis) throws InterruptedException;
+
+    /** Milliseconds since some fixed moment. By default, calls to storage seem to take no time. */
+    default long ticks() {
+      return 0;
+    }
   }
 
   public CheckpointSettings {
@@ -40,7 +59,7 @@ public record CheckpointSettings(
 
   public static CheckpointSettings defaults() {
     return new CheckpointSettings(
-        null, Thread::sleep, Duration.ofMinutes(2), 3, 48 << 20, 64, true);
+        null, Sleeper.SYSTEM, Duration.ofMinutes(2), 3, 48 << 20, 64, true);
   }
 
   public CheckpointSettings withExecutor(Executor executor) {

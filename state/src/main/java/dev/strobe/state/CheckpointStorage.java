@@ -14,8 +14,9 @@ import java.util.Map;
 /**
  * Where a checkpoint's files live. Paths are relative, as in {@code commits/name}. Thread-safe.
  *
- * <p>A listing must show every file whose {@link #create} has returned, in any process: ownership
- * depends on it. An {@link IOException} counts as passing and is retried, except for {@link
+ * <p>A listing must show every file whose {@link #create} has returned, in any process, and a
+ * listing of a few files must be made at one instant or in the order of their names: ownership
+ * depends on both. An {@link IOException} counts as passing and is retried, except for {@link
  * NoSuchFileException}, {@link NotDirectoryException} and {@link AccessDeniedException}.
  */
 public interface CheckpointStorage extends AutoCloseable {
@@ -43,6 +44,13 @@ public interface CheckpointStorage extends AutoCloseable {
   default boolean chargesByRequest() {
     return false;
   }
+
+  /**
+   * Called once a process has made its claim, and before it writes any state. It closes the
+   * checkpoint to other users, and frees what older generations left that no listing shows. A
+   * failure is logged, and the job goes on.
+   */
+  default void takeOver(long generation) throws IOException {}
 
   /**
    * Creates a file if it is absent, atomically with its content, and returns once it is durable.

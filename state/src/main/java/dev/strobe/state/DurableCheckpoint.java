@@ -2,6 +2,7 @@ package dev.strobe.state;
 
 import dev.strobe.state.format.FileId;
 import dev.strobe.state.format.FileKind;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -31,13 +32,17 @@ final class DurableCheckpoint implements Checkpoint {
       CheckpointStorage storage, CheckpointSettings settings, @Nullable String chosenCommit) {
     FileId choice = chosenCommit == null ? null : commitNamed(chosenCommit);
     this.storage = storage;
-
     files = new CheckpointFiles(storage, settings.sleeper(), settings.storagePatience());
     if (choice != null) {
       CommitHistory.refuseUnknown(files, choice);
     }
     // In this order, whatever the last owner acknowledged is in the commit read here.
     ownership = Ownership.claim(files);
+    try {
+      storage.takeOver(ownership.generation());
+    } catch (IOException e) {
+      LOG.warn("The checkpoint at {} is usable, but: {}", files.location(), e.getMessage());
+    }
     try {
       history = CommitHistory.read(files, settings.retainedCommits(), choice);
     } catch (CheckpointException e) {
@@ -49,7 +54,7 @@ final class DurableCheckpoint implements Checkpoint {
     names = new FileNames(ownership.generation());
     data = new DataFiles(files, names, settings, this::explainRestoreFailure);
     purging = new Background("purge", 1, settings.executor());
-    purger = new Purger(files, purging);
+    purger = new Purger(files, purging, settings, storage.chargesByRequest());
   }
 
   static FileId commitNamed(String name) {

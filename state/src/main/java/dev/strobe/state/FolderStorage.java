@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
@@ -31,7 +32,7 @@ final class FolderStorage implements CheckpointStorage {
       !System.getProperty("os.name", "").startsWith("Windows");
 
   private final Path root;
-  private final Set<Path> durableFolders = ConcurrentHashMap.newKeySet();
+  private final Map<Path, FolderAccess> durableFolders = new ConcurrentHashMap<>();
 
   private FolderStorage(Path root) {
     this.root = root;
@@ -77,19 +78,41 @@ final class FolderStorage implements CheckpointStorage {
   }
 
   @Override
+  public void takeOver(long generation) throws IOException {
+    FolderAccess access = FolderAccess.of(root);
+    boolean rootIsClosed = access.applyTo(root);
+    // Otherwise the first reader would make it, and that may be another user.
+    Files.createDirectories(root.resolve(FileKind.PIN.folder()));
+    boolean foldersAreClosed = true;
+    for (FileKind kind : FileKind.values()) {
+      Path folder = root.resolve(kind.folder());
+      foldersAreClosed &= Files.notExists(folder) || access.applyTo(folder);
+    }
+    if (!rootIsClosed && !foldersAreClosed) {
+      throw new IOException(
+          "Its permissions cannot be changed, so other users may be able to read the job's state.");
+    }
+  }
+
+  @Override
   public void create(String path, Content content) throws IOException {
     Path file = root.resolve(path);
     Path folder = requireNonNull(file.getParent());
-    if (!durableFolders.contains(folder)) {
+    FolderAccess access = durableFolders.get(folder);
+    if (access == null) {
       Files.createDirectories(folder);
+      access = FolderAccess.of(root);
+      boolean unused = access.applyTo(folder);
       sync(root);
-      durableFolders.add(folder);
+      durableFolders.put(folder, access);
     }
+    // The job must read the pin of any reader, root included. The pin's folder keeps others out.
+    boolean isPin = folder.endsWith(FileKind.PIN.folder());
     String attempt = Long.toHexString(ThreadLocalRandom.current().nextLong());
     Path temporary = root.resolve(path + "." + attempt + ".tmp");
     boolean created;
     try {
-      writeAndSync(temporary, content);
+      writeAndSync(temporary, content, isPin ? FolderAccess.INHERITED : access);
       created = publish(temporary, file);
     } finally {
       Files.deleteIfExists(temporary);
@@ -124,9 +147,13 @@ final class FolderStorage implements CheckpointStorage {
     Files.deleteIfExists(root.resolve(path));
   }
 
-  private static void writeAndSync(Path file, Content content) throws IOException {
+  private static void writeAndSync(Path file, Content content, FolderAccess access)
+      throws IOException {
     try (FileChannel channel =
-        FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+        FileChannel.open(
+            file,
+            Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE),
+            access.ofNewFile())) {
       OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel), 1 << 16);
       content.writeTo(out);
       out.flush();
@@ -146,11 +173,19 @@ final class FolderStorage implements CheckpointStorage {
     }
   }
 
-  /** For file systems without hard links. The check and the rename are two steps. */
-  private static boolean moveIfAbsent(Path temporary, Path file) throws IOException {
+  /**
+   * For file systems without hard links. The check and the rename are two steps, so a lock file
+   * keeps rivals out between them. Its holder may have died, so it counts as the name being taken.
+   */
+  static boolean moveIfAbsent(Path temporary, Path file) throws IOException {
     try {
-      Files.move(temporary, file);
-      return true;
+      Path lock = Files.createFile(file.resolveSibling(file.getFileName() + ".lock.tmp"));
+      try {
+        Files.move(temporary, file);
+        return true;
+      } finally {
+        Files.deleteIfExists(lock);
+      }
     } catch (FileAlreadyExistsException e) {
       return false;
     }

@@ -5,6 +5,7 @@ import dev.strobe.state.format.FileId;
 import dev.strobe.state.format.FileKind;
 import java.nio.ByteBuffer;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * This process's claim on a checkpoint. The claim with the highest generation owns it.
+ *
+ * <p>A claim is purged only by the holder of a higher one, so the highest is always there. Hence a
+ * process that finds its new claim to be the highest is the first to have that generation.
  *
  * <p>A claim's payload is {@code random:u64 processId:u64}. It lets a process whose write timed out
  * tell its own claim from a rival's.
@@ -47,15 +51,22 @@ final class Ownership {
             .array();
     try {
       long generation = highestGeneration(files);
-      List<FileId> claims = files.list(FileKind.CLAIM);
-      if (!claims.isEmpty()) {
-        refuseNewerFormat(files, claims.get(claims.size() - 1));
-      }
+      FileId newest = newestClaim(files);
       while (true) {
+        if (newest != null) {
+          refuseNewerFormat(files, newest);
+          generation = Math.max(generation, newest.generation());
+        }
         FileId claim = new FileId(FileKind.CLAIM, ++generation, 0);
         List<Content> content = List.of(out -> out.write(payload));
-        if (files.writeIfAbsent(claim, content).isPresent()) {
-          refuseOverwriting(files, claim, content);
+        boolean made = files.writeIfAbsent(claim, content).isPresent();
+        boolean madeTwice = made && files.overwrites(claim, content);
+        // If this process was paused, the name may have been free only because it was purged.
+        newest = newestClaim(files);
+        if (made && (newest == null || !claim.isOlderThan(newest))) {
+          if (madeTwice) {
+            throw refuseOverwriting(files, claim);
+          }
           return new Ownership(files, claim, payload);
         }
       }
@@ -73,16 +84,17 @@ final class Ownership {
     }
   }
 
+  private static @Nullable FileId newestClaim(CheckpointFiles files) {
+    return files.list(FileKind.CLAIM).stream().max(FileId.OLDEST_FIRST).orElse(null);
+  }
+
   /** Two processes could otherwise both make the same claim. */
-  private static void refuseOverwriting(
-      CheckpointFiles files, FileId claim, List<Content> content) {
-    if (files.overwrites(claim, content)) {
-      files.delete(claim.path());
-      throw Locations.refusal(
-          files.location(),
-          "is on storage that cannot create a file only if it is absent, so two processes could both own it",
-          "Use storage that can, such as an S3 server that honours If-None-Match");
-    }
+  private static IllegalArgumentException refuseOverwriting(CheckpointFiles files, FileId claim) {
+    files.delete(claim.path());
+    return Locations.refusal(
+        files.location(),
+        "is on storage that cannot create a file only if it is absent, so two processes could both own it",
+        "Use storage that can, such as an S3 server that honours If-None-Match");
   }
 
   /** So that this process does not unseat a job that it cannot continue. */
@@ -90,6 +102,10 @@ final class Ownership {
     try {
       files.readOnlySection(newestClaim);
     } catch (CheckpointException e) {
+      if (e.getCause() instanceof NoSuchFileException) {
+        // A later owner has purged it, and that one's claim is looked at in turn.
+        return;
+      }
       throw e.isDamage()
           ? e.withAdvice("If no newer Strobe wrote it, remove it: a claim holds no state.")
           : e;
@@ -134,12 +150,12 @@ final class Ownership {
   }
 
   private void lookForRivals(CheckpointFiles source) {
-    List<FileId> claims = source.list(FileKind.CLAIM);
-    if (!claims.contains(claim)) {
+    FileId newest = newestClaim(source);
+    if (newest == null || newest.isOlderThan(claim)) {
       loss =
           "This process's claim %s was deleted, so it no longer owns the checkpoint and stops."
               .formatted(files.describe(claim.path()));
-    } else if (!claims.get(claims.size() - 1).equals(claim)) {
+    } else if (!newest.equals(claim)) {
       loss =
           ("Another process has taken over the checkpoint at %s, so this one stops."
                   + " Give each job its own checkpoint location.")

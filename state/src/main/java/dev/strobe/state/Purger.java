@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Tidies up after commits, in the background: writes the newest one's receipt, and deletes what no
- * retained, pinned or future commit can name.
+ * retained, pinned or future commit can name, and the claims of earlier owners.
  *
  * <p>What to keep is decided as a commit is confirmed, and stays right however late the purge runs,
  * even after a takeover: a new owner starts from that commit or a later one.
@@ -24,6 +24,17 @@ import org.slf4j.LoggerFactory;
 final class Purger {
   private static final Logger LOG = LoggerFactory.getLogger(Purger.class);
 
+  /**
+   * However fast a job commits, a reader has this long to pin a commit that it has found, and the
+   * commits of this long share one receipt and one purge.
+   */
+  private static final long DELAY_MILLIS = 1000;
+
+  /** A purge makes four listings, which cost more than the files that it frees. */
+  private static final long INTERVAL_MILLIS_IF_CHARGED = 30_000;
+
+  private record Purge(FileId commit, long ticks) {}
+
   private record Plan(List<CommitRecord> retained, FileId horizon) {
     FileId newest() {
       return retained.get(retained.size() - 1).file();
@@ -32,39 +43,67 @@ final class Purger {
 
   private final CheckpointFiles files;
   private final Executor executor;
+  private final CheckpointSettings settings;
+  private final long intervalMillis;
   private final AtomicReference<@Nullable Plan> waiting = new AtomicReference<>();
-  private volatile @Nullable FileId newestCommit;
+  private volatile @Nullable Plan newest;
   private volatile @Nullable FileId newestWithReceipt;
+  private volatile @Nullable Purge last;
 
-  Purger(CheckpointFiles files, Executor executor) {
+  Purger(
+      CheckpointFiles files,
+      Executor executor,
+      CheckpointSettings settings,
+      boolean chargesByRequest) {
     // The next commit brings another purge, which is all the retrying that it needs.
     this.files = files.withoutRetries();
     this.executor = executor;
+    this.settings = settings;
+    this.intervalMillis = chargesByRequest ? INTERVAL_MILLIS_IF_CHARGED : 0;
   }
 
   /** Schedules a purge, or updates the one that is still waiting. */
   void purgeLater(List<CommitRecord> retained, FileId horizon) {
     Plan plan = new Plan(retained, horizon);
-    newestCommit = plan.newest();
+    newest = plan;
     if (waiting.getAndSet(plan) == null) {
-      executor.execute(this::purge);
+      executor.execute(this::tidy);
     }
   }
 
-  /** Writes the last receipt, if the background was stopped before it could. */
+  /** Does what is left, once the background has stopped. */
   void finish() {
-    FileId commit = newestCommit;
-    if (commit != null && !commit.equals(newestWithReceipt)) {
-      writeReceipt(commit);
+    Plan plan = newest;
+    Purge done = last;
+    if (plan != null
+        && writeReceipt(plan.newest())
+        && (done == null || !done.commit().equals(plan.newest()))) {
+      purge(plan);
     }
   }
 
-  private void purge() {
+  private void tidy() {
     Plan plan = waiting.getAndSet(null);
     if (plan == null) {
       return;
     }
-    writeReceipt(plan.newest());
+    // Even if that fails: a purge may free the space that it lacked.
+    boolean unused = writeReceipt(plan.newest());
+    try {
+      if (settings.executor() == null) {
+        settings.sleeper().sleep(DELAY_MILLIS);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return;
+    }
+    Purge done = last;
+    if (done == null || settings.sleeper().ticks() - done.ticks() >= intervalMillis) {
+      purge(plan);
+    }
+  }
+
+  private void purge(Plan plan) {
     Set<FileId> keep = new HashSet<>();
     for (CommitRecord record : plan.retained()) {
       record.files().forEach(keep::add);
@@ -76,6 +115,11 @@ final class Purger {
       deleteOlder(FileKind.RECEIPT.folder(), plan.newest(), keep);
       keep.addAll(Pins.neededFiles(files));
       deleteOlder(FileKind.CHANGELOG.folder(), plan.horizon(), keep);
+      if (last == null) {
+        FileId ownClaim = new FileId(FileKind.CLAIM, plan.newest().generation(), 0);
+        deleteOlder(FileKind.CLAIM.folder(), ownClaim, Set.of());
+      }
+      last = new Purge(plan.newest(), settings.sleeper().ticks());
     } catch (CheckpointException e) {
       report(e);
     }
@@ -90,12 +134,17 @@ final class Purger {
     }
   }
 
-  private void writeReceipt(FileId commit) {
+  /** Says whether the receipt is there. */
+  private boolean writeReceipt(FileId commit) {
     try {
-      files.writeIfAbsent(commit.withKind(FileKind.RECEIPT), List.<Content>of(out -> {}));
-      newestWithReceipt = commit;
+      if (!commit.equals(newestWithReceipt)) {
+        files.writeIfAbsent(commit.withKind(FileKind.RECEIPT), List.<Content>of(out -> {}));
+        newestWithReceipt = commit;
+      }
+      return true;
     } catch (CheckpointException e) {
       report(e);
+      return false;
     }
   }
 

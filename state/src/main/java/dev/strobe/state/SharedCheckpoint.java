@@ -3,6 +3,7 @@ package dev.strobe.state;
 import dev.strobe.state.format.FileId;
 import dev.strobe.state.format.FileKind;
 import java.io.Serializable;
+import java.nio.file.AccessDeniedException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -34,11 +35,13 @@ public final class SharedCheckpoint implements AutoCloseable {
   public static SharedCheckpoint join(Invitation invitation, DataNames names) {
     invitation.properties().forEach(System.getProperties()::putIfAbsent);
     CheckpointSettings settings = CheckpointSettings.defaults();
-    CheckpointStorage storage = Locations.storageToReadAt(invitation.location());
+    CheckpointStorage storage =
+        new TimeLimitedStorage(
+            Locations.storageToReadAt(invitation.location()), settings.storagePatience());
     try {
       CheckpointFiles files =
           new CheckpointFiles(storage, settings.sleeper(), settings.storagePatience());
-      requireClaim(invitation, files.withoutRetries());
+      requireClaim(invitation, files);
       return new SharedCheckpoint(
           storage, new DataFiles(files, names, settings, failure -> failure));
     } catch (RuntimeException e) {
@@ -47,13 +50,27 @@ public final class SharedCheckpoint implements AutoCloseable {
     }
   }
 
-  private static void requireClaim(Invitation invitation, CheckpointFiles files) {
-    if (!files.list(FileKind.CLAIM).contains(invitation.claim())
-        || !Arrays.equals(files.readOnlySection(invitation.claim()), invitation.payload())) {
+  static void requireClaim(Invitation invitation, CheckpointFiles files) {
+    if (!seesClaim(invitation, files)) {
       throw Locations.refusal(
           invitation.location(),
           "is not the same place on every machine: an executor cannot see what the driver wrote there",
           "Give an s3:// or hdfs:// location, or a folder that all machines mount at this path");
+    }
+  }
+
+  private static boolean seesClaim(Invitation invitation, CheckpointFiles files) {
+    try {
+      return files.list(FileKind.CLAIM).contains(invitation.claim())
+          && Arrays.equals(files.readOnlySection(invitation.claim()), invitation.payload());
+    } catch (CheckpointException e) {
+      if (e.getCause() instanceof AccessDeniedException) {
+        throw Locations.refusal(
+            invitation.location(),
+            "is closed to an executor, which runs as " + System.getProperty("user.name"),
+            "Run the executors as the driver's user, or share the location with a group of both (chmod 2770, or 770 on Hadoop)");
+      }
+      throw e;
     }
   }
 

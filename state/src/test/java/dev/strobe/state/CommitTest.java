@@ -79,6 +79,19 @@ class CommitTest {
   }
 
   @Test
+  void theTimeThatFailingCallsTakeCountsTowardsGivingUp() {
+    storage.fault =
+        (step, path) -> {
+          if (step.equals("create")) {
+            job.ticks += 50_000;
+            throw new IOException("Timed out");
+          }
+        };
+    assertThatThrownBy(job::commit).hasMessageContaining("Timed out");
+    assertThat(job.pauses).hasSize(2);
+  }
+
+  @Test
   void aWriteWhoseReplyWasLostIsReadBack() {
     storage.fault =
         (step, path) -> {

@@ -27,9 +27,17 @@ final class MemoryStorage implements CheckpointStorage {
   /** Like a server that ignores the condition of a conditional write. */
   volatile boolean overwrites;
 
+  volatile boolean needsTrial;
+  volatile boolean charges;
+
   @Override
   public boolean mayOverwrite() {
-    return overwrites;
+    return overwrites || needsTrial;
+  }
+
+  @Override
+  public boolean chargesByRequest() {
+    return charges;
   }
 
   MemoryStorage copy() {

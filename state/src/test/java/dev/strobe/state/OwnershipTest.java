@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HashMap;
@@ -11,12 +12,16 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OwnershipTest {
   @Test
@@ -88,6 +93,60 @@ class OwnershipTest {
     assertThat(outcomes).containsExactlyInAnyOrder(true, false);
   }
 
+  /**
+   * Two rivals come and purge the old claims, so the generation that it aimed for is free again.
+   */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aProcessThatIsPausedAnywhereInItsStartNeverSharesAGeneration(boolean tried) {
+    for (int cut = 0; ; cut++) {
+      MemoryStorage shared = new MemoryStorage();
+      shared.needsTrial = tried;
+      commitWord(shared, "first");
+      AtomicInteger steps = new AtomicInteger(cut);
+      shared.fault =
+          (step, path) -> {
+            if (steps.getAndDecrement() == 0) {
+              commitWord(shared, "second");
+              commitWord(shared, "third");
+            }
+          };
+      try (TestJob paused = new TestJob(shared, folder)) {
+        if (steps.getAndSet(-1) >= 0) {
+          assertThat(cut).isGreaterThan(8);
+          return;
+        }
+        if (shared.paths(".claim").size() > 1) {
+          // It made a claim after it woke, so it must be the owner.
+          assertThat(TestJob.contents(paused.open("words"))).hasSize(3);
+          paused.commit();
+          assertThat(shared.newest(".commit")).isGreaterThan("commits/000004");
+        } else {
+          assertThatThrownBy(paused::commit).hasMessageContaining("taken over");
+        }
+      }
+      assertThat(TestJob.restored(shared, folder, "words")).hasSize(3);
+    }
+  }
+
+  @Test
+  void aClaimThatLandsAgainAfterItWasPurgedOwnsNothing() {
+    try (TestJob old = new TestJob(storage, folder)) {
+      Map<String, byte[]> claim = Map.copyOf(storage.files);
+      commitWord(storage, "next");
+      assertThat(storage.paths(".claim")).hasSize(1);
+      storage.files.putAll(claim);
+      assertThatThrownBy(old::commit).isInstanceOf(OwnershipLostException.class);
+    }
+  }
+
+  private void commitWord(MemoryStorage shared, String word) {
+    try (TestJob job = new TestJob(shared, folder)) {
+      TestJob.put(job.open("words"), word, "1");
+      job.commitAndRunBackground();
+    }
+  }
+
   @Test
   void aClaimWhoseReplyWasLostIsRecognised() {
     storage.fault =
@@ -117,6 +176,24 @@ class OwnershipTest {
       }
     }
     assertThat(losers).isEqualTo(5);
+  }
+
+  @Test
+  void withoutHardLinksANameIsStillTakenOnlyOnce() throws Exception {
+    ExecutorService threads = Executors.newFixedThreadPool(2);
+    for (int round = 0; round < 500; round++) {
+      Path name = folder.resolve("claim-" + round);
+      CyclicBarrier start = new CyclicBarrier(2);
+      Callable<Boolean> rival =
+          () -> {
+            Path own = Files.createTempFile(folder, "", "");
+            start.await();
+            return FolderStorage.moveIfAbsent(own, name);
+          };
+      List<Future<Boolean>> won = threads.invokeAll(List.of(rival, rival));
+      assertThat(won.get(0).get()).isNotEqualTo(won.get(1).get());
+    }
+    threads.shutdown();
   }
 
   @Test

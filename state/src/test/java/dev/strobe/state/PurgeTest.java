@@ -3,8 +3,11 @@ package dev.strobe.state;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -50,7 +53,7 @@ class PurgeTest {
     }
     assertThat(storage.paths(".changelog")).hasSizeLessThan(10);
     assertThat(storage.paths(".commit")).hasSize(3);
-    assertThat(storage.paths(".claim")).hasSize(40);
+    assertThat(storage.paths(".claim")).containsExactly("claims/000040-000000000000.claim");
   }
 
   @Test
@@ -72,6 +75,58 @@ class PurgeTest {
       assertThat(job.version(0).changelogs()).isEmpty();
     }
     assertThat(TestJob.restored(storage, scratch, "words")).hasSize(1000);
+  }
+
+  @Test
+  void aCommitOutlivesItsRetentionLongEnoughToBePinned() throws InterruptedException {
+    Semaphore seconds = new Semaphore(0);
+    Semaphore pauses = new Semaphore(0);
+    CheckpointSettings settings =
+        CheckpointSettings.defaults()
+            .withRetainedCommits(1)
+            .withSleeper(
+                millis -> {
+                  pauses.release();
+                  seconds.acquire();
+                });
+    try (Checkpoint checkpoint = Checkpoint.open(storage, settings)) {
+      checkpoint.commit(1, List.of(), new byte[0]);
+      assertThat(pauses.tryAcquire(10, TimeUnit.SECONDS)).isTrue();
+      for (int epoch = 2; epoch <= 100; epoch++) {
+        checkpoint.commit(epoch, List.of(), new byte[0]);
+      }
+      seconds.release();
+      pauses.acquire();
+      assertThat(storage.paths(".receipt")).hasSize(2);
+      try (CheckpointReader reader = new CheckpointReader(storage);
+          PinnedCommit pinned = reader.pin("2")) {
+        assertThat(pinned.commit().epoch()).isEqualTo(2);
+      }
+    }
+    assertThat(storage.paths(".commit")).hasSize(1);
+    assertThat(storage.paths(".receipt")).hasSize(1);
+  }
+
+  @Test
+  void storageThatChargesIsListedOnceForEachCommit() {
+    storage.charges = true;
+    try (TestJob job = new TestJob(storage, scratch)) {
+      job.commitAndRunBackground();
+      List<String> listed = new ArrayList<>();
+      storage.fault =
+          (step, path) -> {
+            if (step.equals("list")) {
+              listed.add(path);
+            }
+          };
+      for (int commit = 0; commit < 10; commit++) {
+        job.commitAndRunBackground();
+      }
+      assertThat(listed).hasSize(10).containsOnly("claims");
+      job.ticks += 60_000;
+      job.commitAndRunBackground();
+      assertThat(storage.paths(".commit")).hasSize(3);
+    }
   }
 
   @Test

@@ -24,6 +24,20 @@ final class TestJob implements AutoCloseable {
   final List<VersionedStore> open = new ArrayList<>();
   final Checkpoint checkpoint;
   final Stores stores;
+  long ticks;
+
+  private final class ManualSleeper implements CheckpointSettings.Sleeper {
+    @Override
+    public void sleep(long millis) {
+      pauses.add(millis);
+      ticks += millis;
+    }
+
+    @Override
+    public long ticks() {
+      return ticks;
+    }
+  }
 
   TestJob(CheckpointStorage storage, Path scratch) {
     this(storage, scratch, null);
@@ -33,7 +47,7 @@ final class TestJob implements AutoCloseable {
     CheckpointSettings settings =
         CheckpointSettings.defaults()
             .withExecutor(background::add)
-            .withSleeper(pauses::add)
+            .withSleeper(new ManualSleeper())
             .withSnapshotsAfter(32 << 10, 6);
     checkpoint = Checkpoint.open(storage, settings, chosenCommit);
     stores = new Stores(checkpoint, scratch, MEMORY);

@@ -1,8 +1,10 @@
 package dev.strobe.state.table;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.NativeLibraryLoader;
 import org.rocksdb.RocksDB;
 
 /** Makes tables that share one scratch folder and one memory budget. Thread-safe. */
@@ -55,9 +57,27 @@ public final class TableFactory implements AutoCloseable {
 
   private synchronized RocksSettings rocks() {
     if (rocks == null) {
-      RocksDB.loadLibrary();
+      loadLibrary();
       rocks = new RocksSettings(memoryBytes, compacts);
     }
     return rocks;
+  }
+
+  /**
+   * If loading fails within {@link RocksDB#loadLibrary}, every later call of that waits for ever.
+   * So the part that can fail is done first.
+   */
+  private static void loadLibrary() {
+    String folder = System.getenv("ROCKSDB_SHAREDLIB_DIR");
+    try {
+      NativeLibraryLoader.getInstance().loadLibrary(folder);
+    } catch (IOException | RuntimeException | UnsatisfiedLinkError e) {
+      throw new IllegalStateException(
+          "State has outgrown the heap, and RocksDB's native library cannot be loaded from %s. If that folder is full or mounted noexec, set the environment variable ROCKSDB_SHAREDLIB_DIR to another, or set -Djava.io.tmpdir. (%s)"
+              .formatted(
+                  folder == null ? System.getProperty("java.io.tmpdir") : folder, e.getMessage()),
+          e);
+    }
+    RocksDB.loadLibrary();
   }
 }

@@ -2,6 +2,7 @@ package dev.strobe.hadoop;
 
 import dev.strobe.state.CheckpointStorage;
 import dev.strobe.state.format.Content;
+import dev.strobe.state.format.FileKind;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,10 +15,13 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.ParentNotDirectoryException;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsAction;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.security.AccessControlException;
 
 /**
@@ -45,6 +49,39 @@ record HadoopStorage(FileSystem files, Path root, Map<String, String> properties
   @Override
   public boolean chargesByRequest() {
     return List.of("abfs", "abfss").contains(root.toUri().getScheme());
+  }
+
+  /**
+   * Closes the folders to other users. Hadoop's umask lets no group write, so a location that does
+   * was meant to be shared, and stays open to its group.
+   */
+  @Override
+  public void takeOver(long generation) throws IOException {
+    boolean shared = files.getFileStatus(root).getPermission().getGroupAction() == FsAction.ALL;
+    FsPermission access =
+        new FsPermission(FsAction.ALL, shared ? FsAction.ALL : FsAction.NONE, FsAction.NONE);
+    boolean rootIsClosed = apply(access, root);
+    boolean foldersAreClosed = true;
+    for (String name : Stream.of(FileKind.values()).map(FileKind::folder).distinct().toList()) {
+      Path folder = new Path(root, name);
+      foldersAreClosed &= files.mkdirs(folder, access) && apply(access, folder);
+    }
+    if (!rootIsClosed && !foldersAreClosed) {
+      throw new IOException(
+          "Its permissions cannot be changed, so other users may be able to read the job's state.");
+    }
+  }
+
+  /** Says whether it worked: only a folder's owner may do it, and not on every file system. */
+  private boolean apply(FsPermission access, Path folder) {
+    try {
+      if (!files.getFileStatus(folder).getPermission().equals(access)) {
+        files.setPermission(folder, access);
+      }
+      return true;
+    } catch (IOException | UnsupportedOperationException e) {
+      return false;
+    }
   }
 
   @Override

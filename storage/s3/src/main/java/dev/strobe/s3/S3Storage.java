@@ -2,6 +2,7 @@ package dev.strobe.s3;
 
 import dev.strobe.state.CheckpointStorage;
 import dev.strobe.state.format.Content;
+import dev.strobe.state.format.FileId;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -10,16 +11,25 @@ import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.http.HttpStatusCode;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+import software.amazon.awssdk.services.s3.model.MultipartUpload;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** A checkpoint's files as the objects under a prefix. */
 record S3Storage(
     S3Client client, String location, String bucket, String prefix, Map<String, String> properties)
     implements CheckpointStorage {
+  private static final Logger LOG = LoggerFactory.getLogger(S3Storage.class);
+  private static final Set<String> WARNED_OF_VERSIONS = ConcurrentHashMap.newKeySet();
+
   /** A server that does not know conditional writes ignores the condition. */
   @Override
   public boolean mayOverwrite() {
@@ -66,12 +76,65 @@ record S3Storage(
         .toList();
   }
 
+  /** Frees the parts of uploads that earlier owners did not finish. */
+  @Override
+  public void takeOver(long generation) throws IOException {
+    try {
+      for (MultipartUpload upload :
+          client
+              .listMultipartUploadsPaginator(list -> list.bucket(bucket).prefix(prefix))
+              .uploads()) {
+        if (FileId.parse(upload.key().substring(prefix.length()))
+            .filter(file -> file.generation() < generation)
+            .isPresent()) {
+          client.abortMultipartUpload(
+              abort -> abort.bucket(bucket).key(upload.key()).uploadId(upload.uploadId()));
+        }
+      }
+    } catch (SdkException | CancellationException e) {
+      throw new IOException(
+          "Unfinished uploads cannot be freed. Allow s3:ListBucketMultipartUploads and s3:AbortMultipartUpload. (%s)"
+              .formatted(e.getMessage()),
+          e);
+    }
+  }
+
+  /**
+   * In a bucket with versioning, a plain delete would keep the bytes, and add a marker that every
+   * later listing has to pass. An object is written once, so it has just one version to delete.
+   */
   @Override
   public void delete(String path) throws IOException {
     try {
-      client.deleteObject(delete -> delete.bucket(bucket).key(prefix + path));
+      String version =
+          client.headObject(head -> head.bucket(bucket).key(prefix + path)).versionId();
+      if (version == null || !deleteVersion(path, version)) {
+        client.deleteObject(delete -> delete.bucket(bucket).key(prefix + path));
+      }
     } catch (SdkException | CancellationException e) {
-      throw translate(path, e);
+      IOException failure = translate(path, e);
+      if (!(failure instanceof NoSuchFileException)) {
+        throw failure;
+      }
+    }
+  }
+
+  /** Says whether the bucket allows it. */
+  private boolean deleteVersion(String path, String version) {
+    try {
+      client.deleteObject(delete -> delete.bucket(bucket).key(prefix + path).versionId(version));
+      return true;
+    } catch (S3Exception e) {
+      if (e.statusCode() != HttpStatusCode.FORBIDDEN) {
+        throw e;
+      }
+      if (WARNED_OF_VERSIONS.add(location)) {
+        LOG.warn(
+            "Old versions and delete markers will pile up at {}, and slow the job down. Allow s3:DeleteObjectVersion, or have a lifecycle rule expire them. ({})",
+            location,
+            e.getMessage());
+      }
+      return false;
     }
   }
 

@@ -99,7 +99,7 @@ final class Upload extends OutputStream {
         client.abortMultipartUpload(abort -> abort.bucket(bucket).key(key).uploadId(uploadId));
       }
     } catch (SdkException | CancellationException e) {
-      LOG.debug("The parts of {} stay until the bucket's lifecycle rule removes them", key, e);
+      LOG.debug("The parts of {} stay until the job's next start", key, e);
     }
   }
 }
