@@ -135,6 +135,11 @@ final class Outbox<T> {
     }
   }
 
+  /** Lets the newest parcel fill on. It must be this writer's, and never have been sent. */
+  void reopenNewest() {
+    filling = sealed.removeLast();
+  }
+
   /** Oldest first. */
   Deque<Parcel> sealed() {
     return sealed;

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What one writer gave a sink between two commits. */
+/** What one writer gave a sink between two commits, which need not be successive. */
 final class Parcel {
   /** Some of its encoded elements. */
   static final class Chunk {

@@ -39,6 +39,9 @@ public final class SinkOperator<T> extends UserCodeOperator implements Receiver<
   private static final long MAX_BYTES_WITH_INTERVAL = 256 << 20;
   private static final int MAX_UNMERGED_PARCELS = 16;
 
+  /** The regular time between commits. */
+  private static final long PARCEL_MILLIS = 1000;
+
   private final EpochSink.Style style;
   private final Outbox<T> outbox;
   private final Courier<T> courier;
@@ -53,6 +56,7 @@ public final class SinkOperator<T> extends UserCodeOperator implements Receiver<
   private int commitsBegun;
   private int commitsDurable;
   private long nextDeliveryAt = Long.MIN_VALUE;
+  private long newestIsOpenUntil = Long.MIN_VALUE;
   private boolean stopping;
 
   private SinkOperator(EpochSink<T> sink, Coder<T> coder, OperatorContext context) {
@@ -78,9 +82,28 @@ public final class SinkOperator<T> extends UserCodeOperator implements Receiver<
   public void accept(Element<T> element) {
     try {
       countElements(1);
+      if (!outbox.isFilling()) {
+        chooseParcel();
+      }
       outbox.add(element.getValue());
     } catch (Throwable t) {
       throw context.fail(t);
+    }
+  }
+
+  /**
+   * Other steps may ask for commits faster than a sink can take them one by one. It then gets a
+   * parcel a second, so that it does not hold the job back.
+   */
+  private void chooseParcel() {
+    if (!style.mergesEpochs()
+        && !context.time().isScripted()
+        && outbox.sealed().size() >= MAX_UNMERGED_PARCELS / 2
+        && outbox.bytes() < MAX_BYTES
+        && now() < newestIsOpenUntil) {
+      outbox.reopenNewest();
+    } else {
+      newestIsOpenUntil = now() + PARCEL_MILLIS;
     }
   }
 
@@ -146,9 +169,13 @@ public final class SinkOperator<T> extends UserCodeOperator implements Receiver<
       context.epochs().demandCommit();
     } else if (outbox.isFilling() && (isEnding() || context.time().isScripted())) {
       context.epochs().requestCommit();
-    } else if (outbox.isFilling() && style.intervalMillis() == 0) {
+    } else if (outbox.isFilling() && gainsByEarlyCommit()) {
       context.epochs().expectCommit();
     }
+  }
+
+  private boolean gainsByEarlyCommit() {
+    return style.intervalMillis() == 0 && (style.mergesEpochs() || outbox.sealed().isEmpty());
   }
 
   @Override

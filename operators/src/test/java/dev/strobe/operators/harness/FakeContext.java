@@ -37,6 +37,7 @@ public final class FakeContext implements OperatorContext {
   private MemoryStore committed = new MemoryStore();
   private Receiver<?> output = element -> {};
   private List<Outlet> outlets = List.of();
+  private Executor lentThreads = Runnable::run;
 
   public FakeContext() {
     this(AMPLE_BYTES);
@@ -50,6 +51,16 @@ public final class FakeContext implements OperatorContext {
   public <T> FakeContext emittingTo(Receiver<T> receiver) {
     output = receiver;
     return this;
+  }
+
+  public FakeContext lending(Executor threads) {
+    lentThreads = threads;
+    return this;
+  }
+
+  /** Whether an operator has asked for the open epoch to commit early. */
+  public boolean expectsCommit() {
+    return epochs.commitExpected;
   }
 
   /** Hands each record that the operator sends to the consumer. */
@@ -156,7 +167,7 @@ public final class FakeContext implements OperatorContext {
 
   @Override
   public Executor lentThreads() {
-    return Runnable::run;
+    return lentThreads;
   }
 
   @Override

@@ -11,12 +11,14 @@ import java.util.Map;
 final class ManualEpochs implements EpochControl {
   private final List<CommitCallback> callbacks = new ArrayList<>();
   private long current = 1;
+  boolean commitExpected;
 
   void commit() throws Exception {
     for (CommitCallback callback : callbacks) {
       callback.run(new CommitNotice(current, Map.of()));
     }
     callbacks.clear();
+    commitExpected = false;
     current++;
   }
 
@@ -41,7 +43,9 @@ final class ManualEpochs implements EpochControl {
   }
 
   @Override
-  public void expectCommit() {}
+  public void expectCommit() {
+    commitExpected = true;
+  }
 
   @Override
   public void requestCommit() {}
