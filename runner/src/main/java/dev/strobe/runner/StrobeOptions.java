@@ -51,6 +51,13 @@ public interface StrobeOptions extends StreamingOptions {
 
   void setKafkaDelivery(KafkaDelivery delivery);
 
+  @Description(
+      "Whether a Kafka sink sends the output in its checkpoint although Kafka can no longer tell if it has it. By default the job stops.")
+  @Default.Boolean(false)
+  boolean isResendUnconfirmedOutput();
+
+  void setResendUnconfirmedOutput(boolean resend);
+
   // Beam refuses two declarations of an option that differ, so this one matches Flink's runner.
   @Description("Tasks per stage, or -1 for one per core.")
   @Default.Integer(-1)

@@ -11,6 +11,8 @@ import dev.strobe.testing.Job;
 import dev.strobe.testing.Patience;
 import dev.strobe.testing.Topic;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,6 +35,7 @@ import org.apache.beam.sdk.values.TypeDescriptors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.ConfigResource;
 import org.joda.time.Duration;
@@ -136,6 +139,52 @@ class KafkaSinkTest {
   }
 
   @Test
+  void aRecordOverTheTopicsLimitFailsTheJobEvenInABatchOfOthers(@TempDir Path checkpoint)
+      throws Exception {
+    limitRecordsOf(output, 65_536);
+    List<String> values = new ArrayList<>(Rows.numbered(0, 200));
+    values.addAll(100, List.of("x".repeat(70_000), "y".repeat(70_000)));
+    try (Job job = Job.start(batchOf(values, checkpoint))) {
+      assertThat(job.awaitFailure()).hasMessageContainingAll(output.name(), "max.message.bytes");
+    }
+    assertThat(output.values()).isEmpty();
+    limitRecordsOf(output, 100_000);
+    Job.runToEnd(batchOf(values, checkpoint));
+    assertThat(output.values()).containsExactlyInAnyOrderElementsOf(values);
+  }
+
+  @Test
+  void smallRecordsReachATopicWhoseLimitIsBelowTheBatchSize(@TempDir Path checkpoint)
+      throws Exception {
+    limitRecordsOf(output, 4096);
+    List<String> values = Rows.numbered(0, 5000);
+    Job.runToEnd(batchOf(values, checkpoint));
+    assertThat(output.values().stream().sorted()).isEqualTo(values.stream().sorted().toList());
+  }
+
+  @Test
+  void everyClientHasTheSettingsThatTheProducerFactoryAdds(@TempDir Path checkpoint)
+      throws Exception {
+    Pipeline pipeline = Job.pipeline(ExecutionMode.REAL_TIME, "--checkpointLocation=" + checkpoint);
+    String servers = KAFKA.bootstrapServers();
+    pipeline
+        .apply(Create.of("a"))
+        .apply(
+            KafkaSink.exactlyOnceValues(
+                output
+                    .write()
+                    .withBootstrapServers("127.0.0.1:" + Rows.closedPort())
+                    .withProducerFactoryFn(
+                        given -> {
+                          Map<String, Object> settings = new HashMap<>(given);
+                          settings.put("bootstrap.servers", servers);
+                          return new KafkaProducer<>(settings);
+                        })));
+    Job.runToEnd(pipeline);
+    assertThat(output.values()).containsExactly("a");
+  }
+
+  @Test
   void aRecordThatNoRequestCanHoldIsRefusedBeforeItIsCommitted() {
     assertThatThrownBy(
             () -> write("x".repeat(2 << 20), KafkaSink.exactlyOnceValues(output.write())))
@@ -177,6 +226,14 @@ class KafkaSinkTest {
         Job.pipeline(
             ExecutionMode.REAL_TIME, "--availableNow", "--checkpointLocation=" + checkpoint);
     Rows.values(pipeline, input).apply("Write", KafkaSink.exactlyOnceValues(output.write()));
+    return pipeline;
+  }
+
+  private Pipeline batchOf(List<String> values, Path checkpoint) {
+    Pipeline pipeline =
+        Job.pipeline(
+            ExecutionMode.REAL_TIME, "--parallelism=1", "--checkpointLocation=" + checkpoint);
+    pipeline.apply(Create.of(values)).apply("Write", KafkaSink.exactlyOnceValues(output.write()));
     return pipeline;
   }
 

@@ -1,7 +1,11 @@
 package dev.strobe.kafka.internal;
 
+import dev.strobe.execution.operator.LastingFailure;
+import java.io.IOException;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.beam.sdk.io.kafka.KafkaIO;
 import org.apache.beam.sdk.transforms.SerializableFunction;
@@ -10,6 +14,10 @@ import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidTimestampException;
+import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,12 +35,15 @@ record Clients(
   /** A commit's records come all at once, so larger batches than Kafka's default cost no time. */
   private static final int BATCH_BYTES = 128 * 1024;
 
+  private static final List<Class<?>> REFUSALS =
+      List.of(
+          AuthorizationException.class,
+          InvalidTopicException.class,
+          InvalidRecordException.class,
+          InvalidTimestampException.class);
+
   static Clients of(KafkaIO.WriteRecords<?, ?> write) {
     return new Clients(new HashMap<>(write.getProducerConfig()), write.getProducerFactoryFn());
-  }
-
-  String servers() {
-    return String.valueOf(config.get(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG));
   }
 
   /** A user's own {@code transactional.id} is a prefix, for access rules to match. */
@@ -40,25 +51,49 @@ record Clients(
     return config.getOrDefault(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "strobe") + "-" + writer;
   }
 
-  @SuppressWarnings("unchecked") // The settings make it a producer of bytes.
-  Producer<byte[], byte[]> newProducer(String transactionalId) {
+  int batchBytes() {
+    return Integer.parseInt(
+        config.getOrDefault(ProducerConfig.BATCH_SIZE_CONFIG, BATCH_BYTES).toString().strip());
+  }
+
+  Producer<byte[], byte[]> newProducer(String transactionalId, int batchBytes) {
     Map<String, Object> settings = new HashMap<>(config);
     settings.putIfAbsent(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, TRANSACTION_TIMEOUT_MILLIS);
-    settings.putIfAbsent(ProducerConfig.BATCH_SIZE_CONFIG, BATCH_BYTES);
+    settings.put(ProducerConfig.BATCH_SIZE_CONFIG, batchBytes);
+    // Nothing follows a commit's last record, so lingering would only delay it.
+    settings.put(ProducerConfig.LINGER_MS_CONFIG, 0);
     settings.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, transactionalId);
     settings.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, true);
     settings.put(ProducerConfig.ACKS_CONFIG, "all");
     // KafkaIO's three would not outlast a change of leader. delivery.timeout.ms still bounds them.
     settings.put(ProducerConfig.RETRIES_CONFIG, Integer.MAX_VALUE);
-    settings.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
-    settings.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
+    return create(settings, ByteArraySerializer.class);
+  }
+
+  /** A producer that is to send nothing, and so takes no id from the broker. */
+  Producer<byte[], byte[]> newIdleProducer() {
+    Map<String, Object> settings = new HashMap<>(config);
+    settings.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
+    settings.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, false);
+    return create(settings, SettingsRecorder.class);
+  }
+
+  @SuppressWarnings("unchecked") // The settings make it a producer of bytes.
+  private Producer<byte[], byte[]> create(
+      Map<String, Object> settings, Class<? extends ByteArraySerializer> serializer) {
+    settings.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, serializer);
+    settings.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, serializer);
     return producers == null
         ? new KafkaProducer<>(settings)
         : (Producer<byte[], byte[]>) producers.apply(settings);
   }
 
+  /** It has the address and the credentials that a producer gets, from a factory too. */
   Admin newAdmin() {
-    Map<String, Object> settings = new HashMap<>(config);
+    Map<String, Object> settings =
+        producers == null
+            ? new HashMap<>(config)
+            : SettingsRecorder.during(() -> newIdleProducer().close(Duration.ZERO));
     settings
         .keySet()
         .removeIf(
@@ -67,5 +102,28 @@ record Clients(
                     && !AdminClientConfig.configNames().contains(name));
     settings.remove(AdminClientConfig.RETRIES_CONFIG);
     return Admin.create(settings);
+  }
+
+  /** Returns the exception to throw, unless trying again is of no use. */
+  IOException explain(Exception failure) {
+    Throwable cause = rootOf(failure);
+    String message =
+        "Cannot write to %s. Any records that are committed wait in the checkpoint until that is mended. (%s)"
+            .formatted(this, cause);
+    if (REFUSALS.stream().anyMatch(refusal -> refusal.isInstance(cause))) {
+      throw new LastingFailure(message, failure);
+    }
+    return new IOException(message, failure);
+  }
+
+  static Throwable rootOf(Throwable failure) {
+    Throwable cause = failure.getCause();
+    return cause == null ? failure : rootOf(cause);
+  }
+
+  /** Without the other settings, which may hold a password. */
+  @Override
+  public String toString() {
+    return "Kafka at " + config.get(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG);
   }
 }

@@ -1,5 +1,6 @@
 package dev.strobe.kafka.internal;
 
+import dev.strobe.execution.operator.LastingFailure;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.strobe.operators.sink.EpochSink;
@@ -19,14 +20,15 @@ import org.slf4j.LoggerFactory;
  * Kafka as an {@link EpochSink}.
  *
  * @param topic null if only the records name theirs
+ * @param resendsUnconfirmed whether stored output is sent if Kafka cannot tell that it has it
  */
-record TopicSink(Clients clients, @Nullable String topic)
+record TopicSink(Clients clients, @Nullable String topic, boolean resendsUnconfirmed)
     implements EpochSink<ProducerRecord<byte[], byte[]>> {
   private static final int PATIENCE_MILLIS = 10_000;
 
   @Override
   public Style style() {
-    return new Style(/* parallel= */ true, /* mergesEpochs= */ false, 0);
+    return new Style(/* parallel= */ true, /* mergesEpochs= */ true, 0);
   }
 
   @Override
@@ -42,8 +44,8 @@ record TopicSink(Clients clients, @Nullable String topic)
     } catch (KafkaException | ExecutionException e) {
       Throwable cause = requireNonNullElse(e.getCause(), e);
       throw new IOException(
-          "Cannot reach Kafka at %s. Check the address and the producer's settings. (%s)"
-              .formatted(clients.servers(), cause.getMessage()),
+          "Cannot reach %s. Check the address and the producer's settings. (%s)"
+              .formatted(clients, cause.getMessage()),
           cause);
     } finally {
       if (admin != null) {
@@ -64,14 +66,42 @@ record TopicSink(Clients clients, @Nullable String topic)
       }
       LoggerFactory.getLogger(TopicSink.class)
           .warn(
-              "Kafka at {} has no topic \"{}\". Create it, unless the broker does so by itself.",
-              clients.servers(),
+              "{} has no topic \"{}\". Create it, unless the broker does so by itself.",
+              clients,
               topic);
     }
   }
 
   @Override
+  public void register(String writer, long lastEpoch, ProducerRecord<byte[], byte[]> next)
+      throws IOException, InterruptedException {
+    new EpochGroup(clients, clients.transactionalId(writer)).write(next.topic(), lastEpoch);
+  }
+
+  @Override
   public Session<ProducerRecord<byte[], byte[]>> open(String writer) {
-    return new Transactions(clients, clients.transactionalId(writer));
+    return new Transactions(clients, clients.transactionalId(writer), () -> 0);
+  }
+
+  @Override
+  public Session<ProducerRecord<byte[], byte[]>> openRegistered(String writer) {
+    String id = clients.transactionalId(writer);
+    return new Transactions(clients, id, () -> epochOfLostGroup(id));
+  }
+
+  private long epochOfLostGroup(String id) {
+    String problem =
+        "The checkpoint holds records that %s may have already, but it has no consumer group \"%s\" to tell."
+            .formatted(clients, id);
+    if (!resendsUnconfirmed) {
+      throw new LastingFailure(
+          problem
+              + " If you changed transactional.id or the cluster, change that back until a run has been stopped by SIGTERM."
+              + " Otherwise the group has outlived offsets.retention.minutes, or it or its topic was deleted."
+              + " Then start once with --resendUnconfirmedOutput, which may repeat those records, or start this transform afresh with --transformNameMapping, which may lose them.");
+    }
+    LoggerFactory.getLogger(TopicSink.class)
+        .warn("{} They are sent, as --resendUnconfirmedOutput says.", problem);
+    return 0;
   }
 }

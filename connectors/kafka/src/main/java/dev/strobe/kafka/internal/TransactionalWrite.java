@@ -1,5 +1,6 @@
 package dev.strobe.kafka.internal;
 
+import dev.strobe.runner.StrobeOptions;
 import dev.strobe.operators.sink.DeliverFn;
 import org.apache.beam.sdk.io.kafka.KafkaIO;
 import org.apache.beam.sdk.transforms.PTransform;
@@ -41,7 +42,9 @@ public final class TransactionalWrite<T, K, V> extends PTransform<PCollection<T>
         input
             .apply("Serialize", ParDo.of(new SerializeFn<>(write, toRecord)))
             .setCoder(new SerializedRecordCoder());
-    return DeliverFn.deliver(serialized, new TopicSink(Clients.of(write), write.getTopic()));
+    boolean resends =
+        input.getPipeline().getOptions().as(StrobeOptions.class).isResendUnconfirmedOutput();
+    return DeliverFn.deliver(serialized, new TopicSink(Clients.of(write), write.getTopic(), resends));
   }
 
   private static void require(boolean condition, String complaint) {

@@ -1,29 +1,16 @@
 package dev.strobe.kafka.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.strobe.execution.operator.LastingFailure;
 import dev.strobe.operators.sink.EpochSink;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
+import java.util.function.LongSupplier;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.GroupIdNotFoundException;
-import org.apache.kafka.common.errors.InvalidTimestampException;
-import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 
 /**
@@ -35,93 +22,92 @@ import org.apache.kafka.common.errors.RecordTooLargeException;
  */
 final class Transactions implements EpochSink.Session<ProducerRecord<byte[], byte[]>> {
   private static final Duration CLOSE_PATIENCE = Duration.ofMillis(1500);
-  private static final List<Class<?>> REFUSALS =
-      List.of(
-          AuthorizationException.class,
-          RecordTooLargeException.class,
-          InvalidTopicException.class,
-          InvalidRecordException.class,
-          InvalidTimestampException.class);
+  private static final int BATCH_SHRINKAGE = 8;
+
+  /** Less than a batch's header, so that smaller batches would change nothing. */
+  private static final int SMALLEST_BATCH_BYTES = 60;
 
   private final Clients clients;
   private final String id;
-  private final Producer<byte[], byte[]> producer;
+  private final LongSupplier withoutGroup;
+  private int batchBytes;
+  private Producer<byte[], byte[]> producer;
 
-  Transactions(Clients clients, String id) {
+  /**
+   * Makes a producer.
+   *
+   * @param withoutGroup gives the last epoch if Kafka has none, or throws
+   */
+  Transactions(Clients clients, String id, LongSupplier withoutGroup) {
     this.clients = clients;
     this.id = id;
-    this.producer = clients.newProducer(id);
+    this.withoutGroup = withoutGroup;
+    this.batchBytes = clients.batchBytes();
+    this.producer = clients.newProducer(id, batchBytes);
+  }
+
+  @Override
+  public long lastEpoch() throws IOException, InterruptedException {
+    return fenceAndRead().orElseGet(withoutGroup);
   }
 
   /**
    * Fencing comes first, so the number cannot change afterwards unless this producer is fenced too.
    */
-  @Override
-  public long lastEpoch() throws IOException, InterruptedException {
-    Admin admin = clients.newAdmin();
+  private OptionalLong fenceAndRead() throws IOException, InterruptedException {
     try {
       producer.initTransactions();
-      return admin
-          .listConsumerGroupOffsets(id, new ListConsumerGroupOffsetsOptions().requireStable(true))
-          .partitionsToOffsetAndMetadata()
-          .get()
-          .values()
-          .stream()
-          .filter(Objects::nonNull)
-          .mapToLong(OffsetAndMetadata::offset)
-          .max()
-          .orElse(0);
-    } catch (KafkaException | ExecutionException e) {
-      if (e.getCause() instanceof GroupIdNotFoundException) {
-        return 0;
-      }
-      throw explain(e);
-    } finally {
-      admin.close(Duration.ZERO);
+    } catch (KafkaException e) {
+      throw clients.explain(e);
     }
+    return new EpochGroup(clients, id).read();
   }
 
   @Override
   public void deliver(EpochSink.Delivery<ProducerRecord<byte[], byte[]>> delivery)
       throws IOException, InterruptedException {
-    try {
-      producer.beginTransaction();
-      String topic = null;
-      for (ProducerRecord<byte[], byte[]> record : delivery.elements()) {
-        // Most failures fail the commit too. One that is thrown at once must not be repeated for
-        // each record.
-        Future<?> sent = producer.send(record);
-        if (sent.isDone()) {
-          sent.get();
-        }
-        topic = record.topic();
+    while (!tryToDeliver(delivery)) {
+      producer.close(Duration.ZERO);
+      batchBytes /= BATCH_SHRINKAGE;
+      producer = clients.newProducer(id, batchBytes);
+      if (fenceAndRead().orElse(delivery.previous()) != delivery.previous()) {
+        throw new IOException("Another process of this job has written to " + clients + ".");
       }
-      // A request that is queued when the producer learns of being fenced is never answered.
-      producer.flush();
-      producer.sendOffsetsToTransaction(
-          Map.of(
-              new TopicPartition(requireNonNull(topic), 0),
-              new OffsetAndMetadata(delivery.epoch())),
-          new ConsumerGroupMetadata(id));
-      producer.commitTransaction();
-    } catch (KafkaException | ExecutionException e) {
-      throw explain(e);
     }
   }
 
-  private IOException explain(Exception failure) {
-    Throwable cause = failure;
-    while (cause.getCause() != null) {
-      cause = cause.getCause();
+  /** Returns false if it takes smaller batches. */
+  private boolean tryToDeliver(EpochSink.Delivery<ProducerRecord<byte[], byte[]>> delivery)
+      throws IOException, InterruptedException {
+    Sends sends = new Sends(producer);
+    try {
+      producer.beginTransaction();
+      // A request that is queued when the producer learns of being fenced is never answered, so the
+      // offsets wait for the records.
+      if (sends.sendAll(delivery.elements())) {
+        producer.sendOffsetsToTransaction(
+            EpochGroup.offsetsFor(sends.topics(), delivery.epoch()), new ConsumerGroupMetadata(id));
+        producer.commitTransaction();
+        return true;
+      }
+    } catch (KafkaException | ExecutionException e) {
+      if (Clients.rootOf(e) instanceof RecordTooLargeException) {
+        throw new LastingFailure(tooLarge(sends) + " (" + Clients.rootOf(e) + ")", e);
+      }
+      // Batches that keep splitting fill the producer's buffer, and then a send times out.
+      if (!sends.keepSplitting()) {
+        throw clients.explain(e);
+      }
     }
-    String message =
-        "Cannot write to Kafka at %s. The records wait in the checkpoint until that is mended. (%s)"
-            .formatted(clients.servers(), cause);
-    Class<?> type = cause.getClass();
-    if (REFUSALS.stream().anyMatch(refusal -> refusal.isAssignableFrom(type))) {
-      throw new LastingFailure(message, failure);
+    if (batchBytes < SMALLEST_BATCH_BYTES) {
+      throw new LastingFailure(tooLarge(sends));
     }
-    return new IOException(message, failure);
+    return false;
+  }
+
+  private String tooLarge(Sends sends) {
+    return "%s refuses a record for %s as too large. Raise the topic's max.message.bytes. The records wait in the checkpoint until then."
+        .formatted(clients, String.join(" or ", sends.topics()));
   }
 
   /** This aborts an open transaction, which would hold up every read-committed consumer. */

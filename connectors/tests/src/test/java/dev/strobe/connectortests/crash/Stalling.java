@@ -66,8 +66,21 @@ record Stalling<T>(EpochSink<T> sink, String name, Point point, String signal)
   }
 
   @Override
+  public void register(String writer, long lastEpoch, T next) throws Exception {
+    sink.register(writer, lastEpoch, next);
+  }
+
+  @Override
   public Session<T> open(String writer) throws Exception {
-    Session<T> session = sink.open(writer);
+    return wrap(sink.open(writer));
+  }
+
+  @Override
+  public Session<T> openRegistered(String writer) throws Exception {
+    return wrap(sink.openRegistered(writer));
+  }
+
+  private Session<T> wrap(Session<T> session) {
     return new Session<>() {
       @Override
       public long lastEpoch() throws Exception {
