@@ -1,5 +1,7 @@
 package dev.strobe.jdbc;
 
+import java.sql.PreparedStatement;
+import java.sql.ResultSetMetaData;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.strobe.execution.operator.LastingFailure;
@@ -15,8 +17,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The names and tables in the schema of a target, as one connection sees them. */
 final class Catalog {
-  /** One column of a table that exists. */
-  record Column(String name, int type, String typeName, boolean nullable, boolean hasDefault) {}
+  /** One column of a table that exists. A domain has its base type. No limit is a precision of 0. */
+  record Column(
+      String name,
+      int type,
+      String typeName,
+      int precision,
+      int scale,
+      boolean nullable,
+      boolean hasDefault) {}
+
+  /** PostgreSQL's driver reports a negative scale as an unsigned number of 11 bits. */
+  private static final int SCALE_RANGE = 2048;
 
   private final Connection connection;
   private final DatabaseMetaData metadata;
@@ -54,23 +66,46 @@ final class Catalog {
             schema == null ? null : literally(schema),
             literally(table),
             "%")) {
-      while (found.next()) {
-        String name = found.getString("COLUMN_NAME");
-        boolean hasDefault =
-            found.getString("COLUMN_DEF") != null
-                || "YES".equals(found.getString("IS_AUTOINCREMENT"))
-                || "YES".equals(found.getString("IS_GENERATEDCOLUMN"));
-        columns.put(
-            name,
-            new Column(
-                name,
-                found.getInt("DATA_TYPE"),
-                found.getString("TYPE_NAME"),
-                found.getInt("NULLABLE") != DatabaseMetaData.columnNoNulls,
-                hasDefault));
+      if (!found.next()) {
+        return columns;
+      }
+      // A query's description sees through domains. It is not run, so it needs no right to read.
+      try (PreparedStatement query = connection.prepareStatement("SELECT * FROM " + qualify(table))) {
+        ResultSetMetaData types = query.getMetaData();
+        do {
+          Column column = columnOf(found, types, columns.size() + 1);
+          columns.put(column.name(), column);
+        } while (found.next());
       }
     }
     return columns;
+  }
+
+  private static Column columnOf(ResultSet found, ResultSetMetaData types, int index)
+      throws SQLException {
+    int scale = types.getScale(index);
+    return new Column(
+        found.getString("COLUMN_NAME"),
+        types.getColumnType(index),
+        types.getColumnTypeName(index),
+        types.getPrecision(index),
+        scale < SCALE_RANGE / 2 ? scale : scale - SCALE_RANGE,
+        found.getInt("NULLABLE") != DatabaseMetaData.columnNoNulls,
+        found.getString("COLUMN_DEF") != null
+            || "YES".equals(found.getString("IS_AUTOINCREMENT"))
+            || "YES".equals(found.getString("IS_GENERATEDCOLUMN")));
+  }
+
+  /** Whether PostgreSQL empties the table, or one of its partitions, after a crash. */
+  boolean isUnlogged(String table) throws SQLException {
+    try (PreparedStatement query =
+        connection.prepareStatement(
+            "SELECT FROM pg_class, to_regclass(?) AS t WHERE relpersistence = 'u' AND (oid = t OR oid IN (SELECT relid FROM pg_partition_tree(t)))")) {
+      query.setString(1, qualify(table));
+      try (ResultSet found = query.executeQuery()) {
+        return found.next();
+      }
+    }
   }
 
   /** Commits. Another job may be creating the same table at this moment. */

@@ -1,5 +1,7 @@
 package dev.strobe.jdbc;
 
+import dev.strobe.tables.ColumnLimits;
+import java.math.BigDecimal;
 import dev.strobe.tables.Scalar;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -76,10 +78,22 @@ final class ColumnTypes {
           case DATE -> Set.of(Types.DATE);
           case TIMESTAMP, LOCAL_TIMESTAMP -> Set.of(Types.TIMESTAMP, Types.TIMESTAMP_WITH_TIMEZONE);
         };
-    // A domain's type is not told, so the database has the last word.
-    return column.type() == Types.DISTINCT
-        || (types.contains(column.type())
-            && !(scalar == Scalar.LOCAL_TIMESTAMP && hasZone(column)));
+    return types.contains(column.type()) && !(scalar == Scalar.LOCAL_TIMESTAMP && hasZone(column));
+  }
+
+  /** Throws if the column would not keep the value as it is. */
+  static void checkFit(Catalog.Column column, Object value) {
+    if (column.type() == Types.TIMESTAMP || column.type() == Types.TIMESTAMP_WITH_TIMEZONE) {
+      ColumnLimits.checkTime(column.name(), value, column.scale());
+    } else if (column.precision() > 0 && isDecimal(column) && isFinite(value)) {
+      ColumnLimits.checkNumber(column.name(), decimalOf(value), column.precision(), column.scale());
+    } else if (column.precision() > 0 && value instanceof String text) {
+      ColumnLimits.checkText(
+          column.name(),
+          text,
+          column.precision(),
+          column.type() == Types.CHAR || column.type() == Types.NCHAR);
+    }
   }
 
   static void bind(
@@ -94,14 +108,28 @@ final class ColumnTypes {
           hasZone(column)
               ? instant.atOffset(ZoneOffset.UTC)
               : LocalDateTime.ofInstant(instant, ZoneOffset.UTC));
+    } else if (isDecimal(column) && isFinite(value)) {
+      // PostgreSQL's own conversion of a double keeps only 15 digits.
+      statement.setBigDecimal(index, decimalOf(value));
     } else {
       statement.setObject(index, value);
     }
   }
 
+  private static boolean isDecimal(Catalog.Column column) {
+    return column.type() == Types.NUMERIC || column.type() == Types.DECIMAL;
+  }
+
+  private static boolean isFinite(Object number) {
+    return number instanceof BigDecimal || Double.isFinite(((Number) number).doubleValue());
+  }
+
+  private static BigDecimal decimalOf(Object number) {
+    return number instanceof BigDecimal decimal ? decimal : new BigDecimal(number.toString());
+  }
+
   private static boolean hasZone(Catalog.Column column) {
     return column.type() == Types.TIMESTAMP_WITH_TIMEZONE
-        || column.type() == Types.DISTINCT
         || column.typeName().equals("timestamptz");
   }
 }

@@ -89,10 +89,10 @@ public final class JdbcTable {
     Target table = target;
     return PTransform.compose(
         "JdbcTable.Append",
-        input ->
-            DeliverFn.deliver(
-                TableInput.rows(input, table::checkRow),
-                new TableSink<>(table, TableInput.schemaOf(input), new OutputMode.Append())));
+        input -> {
+          TableSink<Row> sink = new TableSink<>(table, TableInput.schemaOf(input), new OutputMode.Append());
+          return DeliverFn.deliver(TableInput.rows(input, new FitsColumns(sink)), sink);
+        });
   }
 
   /**
@@ -112,11 +112,10 @@ public final class JdbcTable {
     TableKey columns = new TableKey(key);
     return PTransform.compose(
         "JdbcTable.Update",
-        input ->
-            DeliverFn.deliver(
-                TableInput.changes(input, columns, isDeletion, table::checkRow),
-                new TableSink<>(
-                    table, TableInput.schemaOf(input), new OutputMode.Update(columns))));
+        input -> {
+          TableSink<KV<Row, Boolean>> sink = new TableSink<>(table, TableInput.schemaOf(input), new OutputMode.Update(columns));
+          return DeliverFn.deliver(TableInput.changes(input, columns, isDeletion, new FitsColumns(sink)), sink);
+        });
   }
 
   /**
@@ -126,11 +125,10 @@ public final class JdbcTable {
     Target table = target;
     return PTransform.compose(
         "JdbcTable.Snapshot",
-        input ->
-            DeliverFn.deliver(
-                TableInput.results(input, table::checkRow),
-                new TableSink<>(
-                    table, TableInput.schemaOfResults(input), new OutputMode.Snapshot())));
+        input -> {
+          TableSink<List<Row>> sink = new TableSink<>(table, TableInput.schemaOfResults(input), new OutputMode.Snapshot());
+          return DeliverFn.deliver(TableInput.results(input, new FitsColumns(sink)), sink);
+        });
   }
 
   /**
@@ -150,11 +148,9 @@ public final class JdbcTable {
         "JdbcTable.ChangeLog",
         input -> {
           Schema schema = TableInput.schemaOf(input);
-          PCollection<KV<Row, Boolean>> changes =
-              TableInput.changes(input, columns, isDeletion, table::checkRow);
-          return DeliverFn.deliver(
-              FindChanges.in(changes, schema, columns),
-              new TableSink<>(table, schema, new OutputMode.ChangeLog()));
+          TableSink<KV<Row, String>> sink = new TableSink<>(table, schema, new OutputMode.ChangeLog());
+          PCollection<KV<Row, Boolean>> changes = TableInput.changes(input, columns, isDeletion, new FitsColumns(sink));
+          return DeliverFn.deliver(FindChanges.in(changes, schema, columns), sink);
         });
   }
 }

@@ -21,6 +21,11 @@ import org.jspecify.annotations.Nullable;
 interface OutputMode<T> extends Serializable {
   void write(EpochSink.Delivery<T> delivery, TableWriter table) throws SQLException;
 
+  /** The least time between two writes. */
+  default long intervalMillis() {
+    return 0;
+  }
+
   /** The fields that it writes, given those of the job's elements. */
   default Schema writtenFields(Schema elements) {
     return elements;
@@ -39,6 +44,12 @@ interface OutputMode<T> extends Serializable {
   }
 
   record Snapshot() implements OutputMode<List<Row>> {
+    /** Each write leaves the whole table behind as dead rows. */
+    @Override
+    public long intervalMillis() {
+      return 1000;
+    }
+
     @Override
     public void write(EpochSink.Delivery<List<Row>> delivery, TableWriter table)
         throws SQLException {

@@ -108,10 +108,12 @@ final class TableSession<T> implements EpochSink.Session<T> {
     }
     if (target.isPostgres()) {
       // A process that is paused in a transaction would otherwise block its successor for ever.
+      // And the job forgets rows once they are committed, so that must mean that they are on disk.
       try (PreparedStatement limit =
           link.connection()
               .prepareStatement(
-                  "SELECT set_config('idle_in_transaction_session_timeout', ?, true)")) {
+                  "SELECT set_config('idle_in_transaction_session_timeout', ?, true),"
+ + " set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true)")) {
         limit.setString(1, String.valueOf(target.timeout().toMillis()));
         limit.execute();
       }

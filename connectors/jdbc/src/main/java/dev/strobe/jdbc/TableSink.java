@@ -1,5 +1,6 @@
 package dev.strobe.jdbc;
 
+import dev.strobe.execution.operator.LastingFailure;
 import dev.strobe.operators.sink.EpochSink;
 import java.io.IOException;
 import java.sql.Connection;
@@ -16,7 +17,7 @@ record TableSink<T>(Target target, Schema elements, OutputMode<T> mode) implemen
 
   @Override
   public Style style() {
-    return new Style(/* parallel= */ false, /* mergesEpochs= */ true, 0);
+    return new Style(/* parallel= */ false, /* mergesEpochs= */ true, mode.intervalMillis());
   }
 
   @Override
@@ -25,6 +26,11 @@ record TableSink<T>(Target target, Schema elements, OutputMode<T> mode) implemen
       Catalog catalog = new Catalog(connection, target.schema());
       if (target.isPostgres()) {
         catalog.createIfMissing(target.name(), definitions(catalog));
+        if (catalog.isUnlogged(target.name())) {
+          throw new LastingFailure(
+              "The table %s is unlogged, so a crash of the database would lose its rows. Run ALTER TABLE ... SET LOGGED."
+                  .formatted(target));
+        }
       }
       TableWriter unused = writerOn(connection, catalog);
       TableSession.createEpochTable(catalog);

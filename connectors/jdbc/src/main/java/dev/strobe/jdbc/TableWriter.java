@@ -74,6 +74,11 @@ final class TableWriter {
     return schema;
   }
 
+  /** In the order of the schema's fields. */
+  List<Catalog.Column> columns() {
+    return columns;
+  }
+
   void insert(Iterable<Row> rows) throws SQLException {
     List<String> fields = schema.getFieldNames();
     String values = String.join(", ", Collections.nCopies(fields.size(), "?"));

@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Stream;
-import org.apache.beam.sdk.values.Row;
 import org.jspecify.annotations.Nullable;
 
 /** Where a table is, and how to reach it. */
@@ -24,6 +23,13 @@ record Target(
     String name,
     Duration timeout)
     implements Serializable {
+
+  Target {
+    if (url.matches("(?s)jdbc:postgresql://[^?]*@.*")) {
+      throw new IllegalArgumentException(
+          "PostgreSQL's driver takes no login before the host in its URL. Use withCredentials().");
+    }
+  }
 
   boolean isPostgres() {
     return url.startsWith("jdbc:postgresql:");
@@ -47,23 +53,16 @@ record Target(
   /** Not DriverManager's own connect, whose complaint would show a password that is in the URL. */
   private Driver driver() {
     try {
+      if (isPostgres()) {
+        // Its driver logs the whole of a URL whose first part it cannot parse.
+        Driver unused = DriverManager.getDriver(url.replaceFirst("(?s)\\?.*", ""));
+      }
       return DriverManager.getDriver(url);
     } catch (SQLException e) {
       throw new LastingFailure(
           "No JDBC driver takes the URL of the table %s. Correct the URL, or add the driver as a dependency."
               .formatted(this),
           e);
-    }
-  }
-
-  void checkRow(Row row) {
-    for (int i = 0; isPostgres() && i < row.getFieldCount(); i++) {
-      Object value = row.getValue(i);
-      if (value instanceof String text && text.indexOf('\0') >= 0) {
-        throw new LastingFailure(
-            "A row has the character U+0000 in \"%s\", which PostgreSQL cannot store. Remove it before the write."
-                .formatted(row.getSchema().nameOf(i)));
-      }
     }
   }
 

@@ -32,6 +32,11 @@ final class Rows {
     return Row.withSchema(PAIR).addValues(name, amount).build();
   }
 
+  /** A row with the one field "value". */
+  static Row single(Schema.FieldType type, Object value) {
+    return Row.withSchema(Schema.of(Schema.Field.of("value", type))).addValue(value).build();
+  }
+
   static Pipeline batch() {
     return Pipeline.create(PipelineOptionsFactory.fromArgs("--runner=StrobeRunner").create());
   }

@@ -1,0 +1,51 @@
+package dev.strobe.jdbc;
+
+import dev.strobe.execution.operator.LastingFailure;
+import dev.strobe.tables.RowCheck;
+import java.io.UncheckedIOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.apache.beam.sdk.values.Row;
+import org.jspecify.annotations.Nullable;
+
+/** Checks each row against its table's columns, as they are when the task sees its first. */
+final class FitsColumns implements RowCheck {
+  private static final long serialVersionUID = 1L;
+
+  private final TableSink<?> sink;
+  private transient @Nullable List<Catalog.Column> columns;
+
+  FitsColumns(TableSink<?> sink) {
+    this.sink = sink;
+  }
+
+  @Override
+  public void check(Row row) {
+    if (columns == null) {
+      columns = readColumns();
+    }
+    for (int i = 0; i < row.getFieldCount(); i++) {
+      Object value = row.getValue(i);
+      if (value instanceof String text && text.indexOf('\0') >= 0 && sink.target().isPostgres()) {
+        throw new LastingFailure(
+            "A row has the character U+0000 in \"%s\", which PostgreSQL cannot store. Remove it before the write."
+                .formatted(row.getSchema().nameOf(i)));
+      }
+      if (value != null) {
+        ColumnTypes.checkFit(columns.get(i), value);
+      }
+    }
+  }
+
+  private List<Catalog.Column> readColumns() {
+    Target target = sink.target();
+    try (Connection connection = target.connect()) {
+      TableWriter table = sink.writerOn(connection, new Catalog(connection, target.schema()));
+      connection.rollback();
+      return table.columns();
+    } catch (SQLException e) {
+      throw new UncheckedIOException(target.explain(e));
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package dev.strobe.tables;
+
+import dev.strobe.execution.operator.LastingFailure;
+import java.math.BigDecimal;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
+import org.joda.time.ReadableInstant;
+
+/** Refuses a value that its column would round or cut. */
+public final class ColumnLimits {
+  /** Delta and PostgreSQL keep microseconds. */
+  public static final int MAX_DIGITS_OF_SECOND = 6;
+
+  private static final int[] NANOS_PER_STEP = {
+    1_000_000_000, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000
+  };
+
+  private ColumnLimits() {}
+
+  public static void checkNumber(String column, BigDecimal number, int precision, int scale) {
+    if (number.signum() == 0) {
+      return;
+    }
+    if (number.scale() > scale && number.stripTrailingZeros().scale() > scale) {
+      throw new LastingFailure(
+          "A row has %s in \"%s\", whose column keeps %d decimal places. Round it before the write, or give the column more."
+              .formatted(number, column, scale));
+    }
+    if (number.precision() - number.scale() > precision - scale) {
+      throw new LastingFailure(
+          "A row has %s in \"%s\", which is too large for decimal(%d, %d). Leave the row out before the write, or widen the column."
+              .formatted(number, column, precision, scale));
+    }
+  }
+
+  /** Takes a value of any of Beam's types for an instant or a local date and time. */
+  public static void checkTime(String column, Object time, int digitsOfSecond) {
+    long nanos =
+        time instanceof ReadableInstant instant
+            ? instant.getMillis() % 1000 * 1_000_000
+            : ((TemporalAccessor) time).get(ChronoField.NANO_OF_SECOND);
+    int digits = Math.min(digitsOfSecond, MAX_DIGITS_OF_SECOND);
+    if (nanos % NANOS_PER_STEP[digits] != 0) {
+      throw new LastingFailure(
+          "A row has %s in \"%s\", whose column keeps %d decimal places of a second. Round it before the write, for example with truncatedTo()."
+              .formatted(time, column, digits));
+    }
+  }
+
+  /** A column of the type CHAR pads its values, so it cannot tell their own last spaces. */
+  public static void checkText(String column, String text, int length, boolean padded) {
+    if (text.length() > length && text.codePointCount(0, text.length()) > length) {
+      throw new LastingFailure(
+          "A row has %d characters in \"%s\", which is %s(%d). Shorten the text before the write, or widen the column."
+              .formatted(
+                  text.codePointCount(0, text.length()), column, padded ? "char" : "varchar", length));
+    }
+    if (padded && text.endsWith(" ")) {
+      throw new LastingFailure(
+          "A row's text in \"%s\" ends in a space, which a char column drops. Strip it before the write, or make the column varchar."
+              .formatted(column));
+    }
+  }
+}
