@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -45,6 +44,7 @@ final class Compaction {
   private static int compact(TableLog log, Function<DataFile, Tier> tiers, int leastFiles)
       throws IOException {
     Snapshot base = log.latest();
+    new TableRules(log.location(), base).checkCompaction();
     List<List<DataFile>> groups =
         DataFile.allIn(base, log.engine()).stream()
             .filter(file -> file.bytes() < SMALL_BYTES)
@@ -71,7 +71,7 @@ final class Compaction {
             identitiesOf(DataFile.allIn(snapshot, log.engine()).stream()).containsAll(replaced)
                 ? actions
                 : null;
-    return log.commit(base, change, UnaryOperator.identity()) ? replaced.size() : 0;
+    return log.commit(base, change, builder -> builder.build(log.engine())) ? replaced.size() : 0;
   }
 
   private static Set<String> identitiesOf(Stream<DataFile> files) {

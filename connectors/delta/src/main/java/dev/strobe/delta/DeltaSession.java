@@ -2,8 +2,10 @@ package dev.strobe.delta;
 
 import dev.strobe.operators.sink.EpochSink;
 import io.delta.kernel.Snapshot;
+import io.delta.kernel.Transaction;
 import io.delta.kernel.exceptions.KernelEngineException;
 import io.delta.kernel.exceptions.KernelException;
+import io.delta.kernel.transaction.UpdateTableTransactionBuilder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.slf4j.Logger;
@@ -52,7 +54,7 @@ final class DeltaSession<T> implements EpochSink.Session<T> {
           log.commit(
               base,
               snapshot -> isMissing(delivery, snapshot) ? change.actionsOn(snapshot) : null,
-              transaction -> transaction.withTransactionId(application, delivery.epoch()));
+              transaction -> begin(transaction, delivery.epoch()));
     } catch (IOException | KernelException | KernelEngineException | UncheckedIOException e) {
       requireTable(e);
       throw sink.explain(e);
@@ -60,6 +62,14 @@ final class DeltaSession<T> implements EpochSink.Session<T> {
     if (sink.settings().compacts() && commits++ % COMMITS_PER_COMPACTION == 0) {
       compact();
     }
+  }
+
+  private Transaction begin(UpdateTableTransactionBuilder builder, long epoch) {
+    Transaction transaction = builder.withTransactionId(application, epoch).build(log.engine());
+    if (sink.mode() instanceof WriteMode.Append) {
+      BlindAppends.mark(transaction);
+    }
+    return transaction;
   }
 
   /** A table that goes away during a write shows at first as one missing file. */

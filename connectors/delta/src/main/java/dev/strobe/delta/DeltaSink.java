@@ -2,13 +2,23 @@ package dev.strobe.delta;
 
 import dev.strobe.execution.operator.LastingFailure;
 import dev.strobe.operators.sink.EpochSink;
+import dev.strobe.tables.ColumnLimits;
 import dev.strobe.tables.Columns;
 import dev.strobe.tables.RowCheck;
 import io.delta.kernel.Snapshot;
+import io.delta.kernel.types.DataType;
+import io.delta.kernel.types.DecimalType;
+import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
+import io.delta.kernel.types.TimestampNTZType;
+import io.delta.kernel.types.TimestampType;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.values.Row;
 import org.jspecify.annotations.Nullable;
@@ -16,10 +26,6 @@ import org.jspecify.annotations.Nullable;
 /** A Delta table as an {@link EpochSink}. */
 record DeltaSink<T>(Location location, WriteSettings settings, Schema schema, WriteMode<T> mode)
     implements EpochSink<T> {
-  /** Kernel can neither remove rows from the first nor write the second's change files. */
-  private static final List<String> ONLY_FOR_APPENDS =
-      List.of("delta.appendOnly", "delta.enableChangeDataFeed");
-
   DeltaSink {
     StructType unusedButValid = DeltaTypes.columnsFor(schema);
   }
@@ -32,11 +38,15 @@ record DeltaSink<T>(Location location, WriteSettings settings, Schema schema, Wr
   @Override
   public void prepare() throws IOException {
     try {
+      location.requireExclusiveCommits();
       TableLog log = new TableLog(location);
       Snapshot snapshot =
           log.createIfMissing(DeltaTypes.columnsFor(schema), settings.partitionColumns());
       ToColumns unusedButFitting = converterFor(snapshot);
       new FileWriter(log, snapshot).rehearse();
+      if (settings.compacts()) {
+        new TableRules(location, snapshot).checkCompaction();
+      }
     } catch (LastingFailure e) {
       throw e;
     } catch (IOException | RuntimeException e) {
@@ -44,7 +54,13 @@ record DeltaSink<T>(Location location, WriteSettings settings, Schema schema, Wr
     }
   }
 
+  /** For committed rows, whose values were checked as they arrived. */
   ToColumns converterFor(Snapshot snapshot) {
+    return converterFor(snapshot, (name, column) -> value -> {});
+  }
+
+  private ToColumns converterFor(Snapshot snapshot, ToColumns.ValueChecks checks) {
+    new TableRules(location, snapshot).checkWrite(mode);
     List<String> problems = new ArrayList<>();
     List<String> partitioning = snapshot.getPartitionColumnNames();
     if (!settings.partitionColumns().isEmpty()
@@ -53,14 +69,8 @@ record DeltaSink<T>(Location location, WriteSettings settings, Schema schema, Wr
           "it is partitioned by %s, and not by %s"
               .formatted(partitioning, settings.partitionColumns()));
     }
-    for (String property : ONLY_FOR_APPENDS) {
-      if (!(mode instanceof WriteMode.Append)
-          && Boolean.parseBoolean(snapshot.getTableProperties().get(property))) {
-        problems.add("it has %s, so rows can only be appended".formatted(property));
-      }
-    }
     Columns.refuse(location, problems);
-    return new ToColumns(schema, snapshot.getSchema(), location);
+    return new ToColumns(schema, snapshot.getSchema(), location, checks);
   }
 
   IOException explain(Exception failure) {
@@ -87,6 +97,11 @@ record DeltaSink<T>(Location location, WriteSettings settings, Schema schema, Wr
   private static final class FitsTable implements RowCheck {
     private static final long serialVersionUID = 1L;
 
+    /** Where Spark notes that a string column was declared with a length. */
+    private static final String SPARKS_TYPE = "__CHAR_VARCHAR_TYPE_STRING";
+
+    private static final Pattern SIZED_TEXT = Pattern.compile("(var)?char\\((\\d+)\\)");
+
     private final DeltaSink<?> sink;
     private transient @Nullable RowCheck check;
 
@@ -98,12 +113,35 @@ record DeltaSink<T>(Location location, WriteSettings settings, Schema schema, Wr
     public void check(Row row) {
       if (check == null) {
         Snapshot snapshot = new TableLog(sink.location).latest();
-        ToColumns toColumns = sink.converterFor(snapshot);
+        ToColumns toColumns = sink.converterFor(snapshot, FitsTable::limitsOf);
         Partitions partitions =
             new Partitions(snapshot.getSchema(), snapshot.getPartitionColumnNames(), sink.location);
         check = each -> partitions.check(toColumns.apply(each));
       }
       check.check(row);
+    }
+
+    private static Consumer<Object> limitsOf(String name, StructField column) {
+      DataType type = column.getDataType();
+      if (type instanceof DecimalType decimal) {
+        return value ->
+            ColumnLimits.checkNumber(
+                name, (BigDecimal) value, decimal.getPrecision(), decimal.getScale());
+      }
+      if (type instanceof TimestampType || type instanceof TimestampNTZType) {
+        return value -> ColumnLimits.checkTime(name, value, ColumnLimits.MAX_DIGITS_OF_SECOND);
+      }
+      Matcher text = SIZED_TEXT.matcher(String.valueOf(column.getMetadata().get(SPARKS_TYPE)));
+      if (text.matches()) {
+        int length = Integer.parseInt(text.group(2));
+        boolean padded = text.group(1) == null;
+        return value -> {
+          if (value instanceof String string) {
+            ColumnLimits.checkText(name, string, length, padded);
+          }
+        };
+      }
+      return value -> {};
     }
   }
 }

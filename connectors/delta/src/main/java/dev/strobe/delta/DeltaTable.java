@@ -26,6 +26,9 @@ import org.apache.beam.sdk.values.Row;
  * <p>Instances never change.
  */
 public final class DeltaTable {
+  /** Each commit makes files that every reader must list, so many a second would swamp them. */
+  private static final long DEFAULT_INTERVAL_MILLIS = 1000;
+
   private final Location location;
   private final WriteSettings settings;
 
@@ -39,7 +42,12 @@ public final class DeltaTable {
     if (path.isBlank()) {
       throw new IllegalArgumentException("A Delta table needs a path.");
     }
-    return new DeltaTable(new Location(path, Map.of()), new WriteSettings(List.of(), 0, false));
+    if (path.matches("(?s)[\\w+.-]+://[^/@]*:(?!\\d+/)[^@]*@.*")) {
+      throw new IllegalArgumentException(
+          "The path of a Delta table must not hold a password, which would show in logs and errors. Give it with withHadoopConfiguration().");
+    }
+    return new DeltaTable(
+        new Location(path, Map.of()), new WriteSettings(List.of(), DEFAULT_INTERVAL_MILLIS, false));
   }
 
   /** Settings for the file system, and for Parquet, such as {@code parquet.compression}. */
@@ -56,7 +64,7 @@ public final class DeltaTable {
 
   /**
    * The least time between two commits of new output to the table, except as the job ends. Output
-   * waits in the checkpoint meanwhile. By default each of the job's commits makes one.
+   * waits in the checkpoint meanwhile. By default a second.
    */
   public DeltaTable withCommitInterval(Duration interval) {
     if (interval.isNegative() || interval.toDays() > 365) {
@@ -147,6 +155,7 @@ public final class DeltaTable {
    * @return how many files it has replaced
    */
   public int compact() throws IOException {
+    location.requireExclusiveCommits();
     return Compaction.ofAllSmallFiles(new TableLog(location));
   }
 }

@@ -8,6 +8,7 @@ import io.delta.kernel.data.FilteredColumnarBatch;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.defaults.internal.data.DefaultColumnarBatch;
 import io.delta.kernel.engine.Engine;
+import io.delta.kernel.expressions.Column;
 import io.delta.kernel.expressions.Literal;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.types.StructType;
@@ -39,11 +40,13 @@ final class FileWriter {
   private final Row transactionState;
   private final StructType columns;
   private final Partitions partitions;
+  private final List<Column> clustering;
 
   FileWriter(TableLog log, Snapshot snapshot) {
     this.engine = log.engine();
     this.transactionState = log.transactionOn(snapshot).build(engine).getTransactionState(engine);
     this.columns = snapshot.getSchema();
+    this.clustering = TableRules.clusteringOf(snapshot);
     this.partitions = new Partitions(columns, snapshot.getPartitionColumnNames(), log.location());
   }
 
@@ -93,7 +96,9 @@ final class FileWriter {
                 target.getTargetDirectory(),
                 Transaction.transformLogicalData(
                     engine, transactionState, Utils.toCloseableIterator(batches), partition),
-                target.getStatisticsColumns());
+                Stream.concat(target.getStatisticsColumns().stream(), clustering.stream())
+                    .distinct()
+                    .toList());
     return Transaction.generateAppendActions(engine, transactionState, files, target)
         .toInMemoryList();
   }

@@ -1,6 +1,7 @@
 package dev.strobe.delta;
 
 import dev.strobe.execution.operator.LastingFailure;
+import io.delta.kernel.defaults.engine.fileio.FileIO;
 import io.delta.kernel.defaults.engine.hadoopio.HadoopFileIO;
 import io.delta.kernel.engine.Engine;
 import java.io.IOException;
@@ -8,7 +9,9 @@ import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -21,15 +24,37 @@ record Location(String path, Map<String, String> configuration) implements Seria
 
   private static final Pattern REMOTE = Pattern.compile("(?!file:)[A-Za-z][A-Za-z0-9+.-]+:/.*");
 
+  /** Where Delta's default log store refuses to write a version that exists, in one atomic step. */
+  private static final Set<String> EXCLUSIVE_SCHEMES =
+      Set.of("hdfs", "viewfs", "abfs", "abfss", "adl", "wasb", "wasbs", "gs");
+
   Engine newEngine() {
+    return new TableEngine(newFiles());
+  }
+
+  private FileIO newFiles() {
     Map<String, String> settings = new HashMap<>(DEFAULTS);
     settings.putAll(configuration);
     if (isLocal()) {
-      return new TableEngine(new FolderFiles(settings));
+      return new FolderFiles(settings);
     }
     Configuration hadoop = new Configuration();
     settings.forEach(hadoop::set);
-    return new TableEngine(new HadoopFileIO(hadoop));
+    return new HadoopFileIO(hadoop);
+  }
+
+  /** Even a job that has a table to itself is two writers while a new process takes it over. */
+  void requireExclusiveCommits() {
+    if (isLocal()) {
+      return;
+    }
+    String scheme = path.substring(0, path.indexOf(':')).toLowerCase(Locale.ROOT);
+    String logStore = "io.delta.kernel.logStore." + scheme + ".impl";
+    if (!EXCLUSIVE_SCHEMES.contains(scheme) && newFiles().getConf(logStore).isEmpty()) {
+      throw new LastingFailure(
+          "Cannot write to the Delta table %s: on %s, two writers could overwrite each other's commits. With withHadoopConfiguration(), set %s to a log store that prevents this, such as Delta's S3DynamoDBLogStore, and have all other writers use it too."
+              .formatted(this, scheme, logStore));
+    }
   }
 
   /** In the form that Kernel takes, for which a colon in a relative path would start a scheme. */

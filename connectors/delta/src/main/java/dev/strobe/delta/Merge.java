@@ -104,7 +104,15 @@ final class Merge implements TableLog.Change {
   }
 
   private static List<@Nullable Object> comparable(List<@Nullable Object> key) {
-    key.replaceAll(value -> value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value);
+    key.replaceAll(Merge::comparableValue);
     return key;
+  }
+
+  private static @Nullable Object comparableValue(@Nullable Object value) {
+    if (value instanceof Double || value instanceof Float) {
+      // The sum makes a negative zero positive.
+      return ((Number) value).doubleValue() + 0.0;
+    }
+    return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value;
   }
 }

@@ -5,6 +5,7 @@ import io.delta.kernel.Operation;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.SnapshotBuilder;
 import io.delta.kernel.TableManager;
+import io.delta.kernel.Transaction;
 import io.delta.kernel.TransactionCommitResult;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.engine.Engine;
@@ -13,17 +14,23 @@ import io.delta.kernel.exceptions.MaxCommitRetryLimitReachedException;
 import io.delta.kernel.exceptions.TableAlreadyExistsException;
 import io.delta.kernel.exceptions.TableNotFoundException;
 import io.delta.kernel.expressions.Column;
-import io.delta.kernel.hook.PostCommitHook;
+import io.delta.kernel.internal.SnapshotImpl;
+import io.delta.kernel.internal.snapshot.LogSegment;
+import io.delta.kernel.internal.util.FileNames;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.transaction.DataLayoutSpec;
 import io.delta.kernel.transaction.UpdateTableTransactionBuilder;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.utils.CloseableIterable;
+import io.delta.kernel.utils.FileStatus;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,6 +44,9 @@ final class TableLog {
   private static final int MAX_ATTEMPTS = 100;
   private static final int LONGEST_PAUSE_MILLIS = 200;
 
+  /** Cleaning lists the whole log. */
+  private static final long CLEANUP_INTERVAL_MILLIS = 3_600_000;
+
   /** Something to commit, which may have to be tried on several versions. */
   interface Change {
     /** The actions that make it on this version, or null if it is not to be made any more. */
@@ -45,6 +55,10 @@ final class TableLog {
 
   private final Location location;
   private final Engine engine;
+  private long nextCleanupAt;
+
+  /** The version that this has last committed, which saves reading the log again. */
+  private @Nullable SnapshotImpl written;
 
   TableLog(Location location) {
     this.location = location;
@@ -60,12 +74,34 @@ final class TableLog {
   }
 
   Snapshot latest() {
+    if (written != null && isLatest(written.getLogSegment())) {
+      return written;
+    }
+    written = null;
     return at(null);
+  }
+
+  /** The table may also have been deleted, made again, or cleaned past this version. */
+  private boolean isLatest(LogSegment log) {
+    FileStatus last = log.getDeltaFileAtEndVersion();
+    return statusOf(FileNames.deltaFile(log.getLogPath(), log.getVersion() + 1)).isEmpty()
+        && statusOf(last.getPath()).equals(Optional.of(last));
+  }
+
+  private Optional<FileStatus> statusOf(String file) {
+    try {
+      return Optional.of(engine.getFileSystemClient().getFileStatus(file));
+    } catch (FileNotFoundException e) {
+      return Optional.empty();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   Snapshot at(@Nullable Long version) {
     try {
-      SnapshotBuilder builder = TableManager.loadSnapshot(location.qualified());
+      SnapshotBuilder builder =
+          TableManager.loadSnapshot(location.qualified()).withCommitter(new BlindAppends());
       return (version == null ? builder : builder.atVersion(version)).build(engine);
     } catch (TableNotFoundException e) {
       throw new LastingFailure("There is no Delta table at " + location + ".", e);
@@ -111,7 +147,8 @@ final class TableLog {
    *
    * @param base the version for whose columns and partitions its files are written
    */
-  boolean commit(Snapshot base, Change change, UnaryOperator<UpdateTableTransactionBuilder> stamp)
+  boolean commit(
+      Snapshot base, Change change, Function<UpdateTableTransactionBuilder, Transaction> begin)
       throws IOException {
     Snapshot snapshot = base;
     for (int attempt = 1; ; attempt++) {
@@ -120,14 +157,15 @@ final class TableLog {
         return false;
       }
       try {
-        checkpointIfDue(
-            stamp
+        TransactionCommitResult result =
+            begin
                 .apply(transactionOn(snapshot))
-                .build(engine)
                 .commit(
                     engine,
                     CloseableIterable.inMemoryIterable(
-                        Utils.toCloseableIterator(actions.iterator()))));
+                        Utils.toCloseableIterator(actions.iterator())));
+        written = (SnapshotImpl) result.getPostCommitSnapshot().orElseThrow();
+        checkpointIfDue(written);
         return true;
       } catch (MaxCommitRetryLimitReachedException | ConcurrentWriteException e) {
         pause(attempt);
@@ -146,15 +184,18 @@ final class TableLog {
   }
 
   /** The commit stands whatever happens here, and a later one will try again. */
-  private void checkpointIfDue(TransactionCommitResult result) {
-    for (PostCommitHook hook : result.getPostCommitHooks()) {
-      try {
-        if (hook.getType() == PostCommitHook.PostCommitHookType.CHECKPOINT) {
-          hook.threadSafeInvoke(engine);
+  private void checkpointIfDue(SnapshotImpl snapshot) {
+    try {
+      if (LogCheckpoint.isDue(snapshot)) {
+        written = null;
+        new LogCheckpoint(engine, snapshot).write();
+        if (System.currentTimeMillis() >= nextCleanupAt) {
+          nextCleanupAt = System.currentTimeMillis() + CLEANUP_INTERVAL_MILLIS;
+          LogCleanup.run(engine, snapshot);
         }
-      } catch (IOException | RuntimeException e) {
-        LOG.warn("Could not write a checkpoint of the log of {}", location, e);
       }
+    } catch (IOException | RuntimeException e) {
+      LOG.warn("Could not checkpoint and clean the log of {}", location, e);
     }
   }
 

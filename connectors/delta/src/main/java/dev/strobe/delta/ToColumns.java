@@ -22,6 +22,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.schemas.Schema;
@@ -33,10 +34,16 @@ import org.jspecify.annotations.Nullable;
  * columns.
  */
 final class ToColumns {
+  /** Gives what is to see each value of a column before it is converted. */
+  interface ValueChecks {
+    Consumer<Object> forColumn(String name, StructField column);
+  }
+
   private interface Converter {
     @Nullable Object apply(@Nullable Object value);
   }
 
+  private final ValueChecks checks;
   private final List<String> problems = new ArrayList<>();
   private final Function<Row, List<@Nullable Object>> converter;
 
@@ -45,7 +52,8 @@ final class ToColumns {
    *
    * @throws LastingFailure if they do not fit
    */
-  ToColumns(Schema schema, StructType columns, Location table) {
+  ToColumns(Schema schema, StructType columns, Location table, ValueChecks checks) {
+    this.checks = checks;
     this.converter = forRow("", schema, columns);
     Columns.refuse(table, problems);
   }
@@ -88,7 +96,14 @@ final class ToColumns {
       problems.add("\"%s\" is nullable, but its column is not".formatted(name));
     }
     Function<Object, Object> present = forType(name, type, column.getDataType());
-    return value -> value == null ? null : present.apply(value);
+    Consumer<Object> check = checks.forColumn(name, column);
+    return value -> {
+      if (value == null) {
+        return null;
+      }
+      check.accept(value);
+      return present.apply(value);
+    };
   }
 
   private Function<Object, Object> forType(String name, Schema.FieldType type, DataType column) {

@@ -1,13 +1,13 @@
 package dev.strobe.jdbc;
 
-import java.sql.PreparedStatement;
-import java.sql.ResultSetMetaData;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.strobe.execution.operator.LastingFailure;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.LinkedHashMap;
@@ -17,7 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The names and tables in the schema of a target, as one connection sees them. */
 final class Catalog {
-  /** One column of a table that exists. A domain has its base type. No limit is a precision of 0. */
+  /**
+   * One column of a table that exists. A domain has its base type. No limit is a precision of 0.
+   */
   record Column(
       String name,
       int type,
@@ -70,7 +72,8 @@ final class Catalog {
         return columns;
       }
       // A query's description sees through domains. It is not run, so it needs no right to read.
-      try (PreparedStatement query = connection.prepareStatement("SELECT * FROM " + qualify(table))) {
+      try (PreparedStatement query =
+          connection.prepareStatement("SELECT * FROM " + qualify(table))) {
         ResultSetMetaData types = query.getMetaData();
         do {
           Column column = columnOf(found, types, columns.size() + 1);

@@ -1,8 +1,8 @@
 package dev.strobe.jdbc;
 
 import dev.strobe.tables.ColumnLimits;
-import java.math.BigDecimal;
 import dev.strobe.tables.Scalar;
+import java.math.BigDecimal;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;

@@ -90,7 +90,8 @@ public final class JdbcTable {
     return PTransform.compose(
         "JdbcTable.Append",
         input -> {
-          TableSink<Row> sink = new TableSink<>(table, TableInput.schemaOf(input), new OutputMode.Append());
+          TableSink<Row> sink =
+              new TableSink<>(table, TableInput.schemaOf(input), new OutputMode.Append());
           return DeliverFn.deliver(TableInput.rows(input, new FitsColumns(sink)), sink);
         });
   }
@@ -113,8 +114,10 @@ public final class JdbcTable {
     return PTransform.compose(
         "JdbcTable.Update",
         input -> {
-          TableSink<KV<Row, Boolean>> sink = new TableSink<>(table, TableInput.schemaOf(input), new OutputMode.Update(columns));
-          return DeliverFn.deliver(TableInput.changes(input, columns, isDeletion, new FitsColumns(sink)), sink);
+          TableSink<KV<Row, Boolean>> sink =
+              new TableSink<>(table, TableInput.schemaOf(input), new OutputMode.Update(columns));
+          return DeliverFn.deliver(
+              TableInput.changes(input, columns, isDeletion, new FitsColumns(sink)), sink);
         });
   }
 
@@ -126,7 +129,8 @@ public final class JdbcTable {
     return PTransform.compose(
         "JdbcTable.Snapshot",
         input -> {
-          TableSink<List<Row>> sink = new TableSink<>(table, TableInput.schemaOfResults(input), new OutputMode.Snapshot());
+          TableSink<List<Row>> sink =
+              new TableSink<>(table, TableInput.schemaOfResults(input), new OutputMode.Snapshot());
           return DeliverFn.deliver(TableInput.results(input, new FitsColumns(sink)), sink);
         });
   }
@@ -148,8 +152,10 @@ public final class JdbcTable {
         "JdbcTable.ChangeLog",
         input -> {
           Schema schema = TableInput.schemaOf(input);
-          TableSink<KV<Row, String>> sink = new TableSink<>(table, schema, new OutputMode.ChangeLog());
-          PCollection<KV<Row, Boolean>> changes = TableInput.changes(input, columns, isDeletion, new FitsColumns(sink));
+          TableSink<KV<Row, String>> sink =
+              new TableSink<>(table, schema, new OutputMode.ChangeLog());
+          PCollection<KV<Row, Boolean>> changes =
+              TableInput.changes(input, columns, isDeletion, new FitsColumns(sink));
           return DeliverFn.deliver(FindChanges.in(changes, schema, columns), sink);
         });
   }

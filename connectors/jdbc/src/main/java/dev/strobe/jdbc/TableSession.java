@@ -113,7 +113,7 @@ final class TableSession<T> implements EpochSink.Session<T> {
           link.connection()
               .prepareStatement(
                   "SELECT set_config('idle_in_transaction_session_timeout', ?, true),"
- + " set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true)")) {
+                      + " set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true)")) {
         limit.setString(1, String.valueOf(target.timeout().toMillis()));
         limit.execute();
       }

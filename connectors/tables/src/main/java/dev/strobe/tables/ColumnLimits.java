@@ -53,7 +53,10 @@ public final class ColumnLimits {
       throw new LastingFailure(
           "A row has %d characters in \"%s\", which is %s(%d). Shorten the text before the write, or widen the column."
               .formatted(
-                  text.codePointCount(0, text.length()), column, padded ? "char" : "varchar", length));
+                  text.codePointCount(0, text.length()),
+                  column,
+                  padded ? "char" : "varchar",
+                  length));
     }
     if (padded && text.endsWith(" ")) {
       throw new LastingFailure(

@@ -104,6 +104,11 @@ class DeltaTableTest {
                 "SELECT a, b, c, d, e, f, g, h, i, hex(j), k, l, m, to_json(n), to_json(o), p FROM %s"))
         .containsExactly(
             "true,1,2,3,4,0.5,NaN,12.340000000000000000,ü😀,01FF,2026-03-02,2026-03-02T09:14:07.000008Z,2026-03-02T09:14,[{\"name\":\"x\",\"amount\":1}],{\"y\":2},null");
+    if (DeltaRs.isAvailable()) {
+      assertThat(DeltaRs.sql("SELECT a, e, g, h, i, k, m, n, o FROM t WHERE e = 4", folder))
+          .containsExactly(
+              "True,4,nan,12.340000000000000000,ü😀,2026-03-02,2026-03-02 09:14:00,[{'name': 'x', 'amount': 1}],[('y', 2)]");
+    }
     assertThat(read(table.read()))
         .singleElement()
         .satisfies(
@@ -131,6 +136,10 @@ class DeltaTableTest {
     List<String> expected = List.of("plain,5", "../up,10", names.get(2) + ",10", "ü,10");
     assertThat(spark("SELECT name, sum(amount) FROM %s GROUP BY name"))
         .containsExactlyInAnyOrderElementsOf(expected);
+    if (DeltaRs.isAvailable()) {
+      assertThat(DeltaRs.sql("SELECT name, sum(amount) FROM t GROUP BY name", folder))
+          .containsExactlyInAnyOrderElementsOf(expected);
+    }
     assertThat(read(table.read()))
         .extracting(row -> row.getString("name"))
         .hasSize(7)

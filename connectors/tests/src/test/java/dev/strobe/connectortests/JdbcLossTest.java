@@ -52,14 +52,20 @@ class JdbcLossTest {
 
   static List<Arguments> values() {
     return List.of(
-        arguments("numeric(5, 2)", FieldType.DECIMAL, new BigDecimal("1.2300"), new BigDecimal("1.234")),
-        arguments("numeric(5, 2)", FieldType.DECIMAL, new BigDecimal("999.99"), new BigDecimal("1E+3")),
+        arguments(
+            "numeric(5, 2)", FieldType.DECIMAL, new BigDecimal("1.2300"), new BigDecimal("1.234")),
+        arguments(
+            "numeric(5, 2)", FieldType.DECIMAL, new BigDecimal("999.99"), new BigDecimal("1E+3")),
         arguments("numeric(5, 2)", FieldType.DOUBLE, 0.3, 0.1 + 0.2),
         arguments("numeric(5, 2)", FieldType.FLOAT, 0.1f, 0.125f),
         arguments("numeric(5, -2)", FieldType.INT64, 100L, 150L),
         arguments("timestamp", LOCAL_TIME, NOON.withNano(1000), NOON.withNano(1001)),
         arguments("timestamp(3)", LOCAL_TIME, NOON.withNano(1_000_000), NOON.withNano(1000)),
-        arguments("timestamptz(0)", FieldType.DATETIME, new Instant(1000), new Instant(1500)),
+        arguments(
+            "timestamptz(0)",
+            FieldType.DATETIME,
+            Instant.ofEpochMilli(1000),
+            Instant.ofEpochMilli(1500)),
         arguments("varchar(2)", FieldType.STRING, "😀😀", "ab "),
         arguments("char(3)", FieldType.STRING, "a", "a "));
   }
@@ -78,7 +84,9 @@ class JdbcLossTest {
 
   @Test
   void aDomainHasTheLimitsOfItsBaseType() {
-    sql("CREATE DOMAIN %1$s_cents AS numeric(5, 2); CREATE TABLE %1$s (value %1$s_cents)".formatted(name));
+    sql(
+        "CREATE DOMAIN %1$s_cents AS numeric(5, 2); CREATE TABLE %1$s (value %1$s_cents)"
+            .formatted(name));
     update(single(FieldType.DECIMAL, new BigDecimal("1.23")));
     assertThatThrownBy(() -> update(single(FieldType.DECIMAL, new BigDecimal("1.234"))))
         .hasMessageContaining("Round it");

@@ -54,7 +54,8 @@ class SlowSinkTest {
     assertThat(tryToCommit()).isTrue();
     deliverAll();
     assertThat(DELIVERED).extracting(List::size).containsExactly(1, 1, 1, 1, 1, 1, 1, 50, 43);
-    assertThat(DELIVERED.stream().flatMap(List::stream)).isEqualTo(IntStream.range(0, 100).boxed().toList());
+    assertThat(DELIVERED.stream().flatMap(List::stream))
+        .isEqualTo(IntStream.range(0, 100).boxed().toList());
   }
 
   @Test
@@ -68,7 +69,9 @@ class SlowSinkTest {
 
   @SuppressWarnings("unchecked") // The factory makes an operator of its elements.
   private SinkOperator<Integer> start() {
-    var started = (SinkOperator<Integer>) new SinkOperator.Factory<>(new Recorder(), VarIntCoder.of()).create(context);
+    var started =
+        (SinkOperator<Integer>)
+            new SinkOperator.Factory<>(new Recorder(), VarIntCoder.of()).create(context);
     started.open();
     return started;
   }

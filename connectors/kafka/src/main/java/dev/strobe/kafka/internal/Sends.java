@@ -13,9 +13,10 @@ import org.apache.kafka.common.Metric;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The records of one transaction, until the broker has answered for all. If a batch is too large for
- * its topic, the producer splits it into batches of {@code batch.size}, which may be the same batch
- * again, for ever. So this counts the splits as it waits, where {@code flush()} would never return.
+ * The records of one transaction, until the broker has answered for all. If a batch is too large
+ * for its topic, the producer splits it into batches of {@code batch.size}, which may be the same
+ * batch again, for ever. So this counts the splits as it waits, where {@code flush()} would never
+ * return.
  */
 final class Sends implements Callback {
   /** A few splits are normal while the producer learns how well the records compress. */

@@ -1,8 +1,8 @@
 package dev.strobe.kafka.internal;
 
-import dev.strobe.execution.operator.LastingFailure;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.strobe.execution.operator.LastingFailure;
 import dev.strobe.operators.sink.EpochSink;
 import java.io.IOException;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package dev.strobe.kafka.internal;
 
-import dev.strobe.runner.StrobeOptions;
 import dev.strobe.operators.sink.DeliverFn;
+import dev.strobe.runner.StrobeOptions;
 import org.apache.beam.sdk.io.kafka.KafkaIO;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
@@ -44,7 +44,8 @@ public final class TransactionalWrite<T, K, V> extends PTransform<PCollection<T>
             .setCoder(new SerializedRecordCoder());
     boolean resends =
         input.getPipeline().getOptions().as(StrobeOptions.class).isResendUnconfirmedOutput();
-    return DeliverFn.deliver(serialized, new TopicSink(Clients.of(write), write.getTopic(), resends));
+    return DeliverFn.deliver(
+        serialized, new TopicSink(Clients.of(write), write.getTopic(), resends));
   }
 
   private static void require(boolean condition, String complaint) {

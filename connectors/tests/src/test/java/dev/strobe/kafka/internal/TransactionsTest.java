@@ -17,10 +17,10 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.junit.jupiter.api.Test;
 import org.apache.kafka.common.errors.ProducerFencedException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.Test;
 
 class TransactionsTest {
   private final Topic output = Topic.create(1);
@@ -52,8 +52,10 @@ class TransactionsTest {
     try (var other =
             new KafkaProducer<>(
                 Map.of(
-                    "bootstrap.servers", KAFKA.bootstrapServers(),
-                    "transactional.id", output.name() + "-other"),
+                    "bootstrap.servers",
+                    KAFKA.bootstrapServers(),
+                    "transactional.id",
+                    output.name() + "-other"),
                 new ByteArraySerializer(),
                 new ByteArraySerializer());
         Transactions next = session()) {

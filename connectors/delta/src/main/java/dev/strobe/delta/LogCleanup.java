@@ -1,0 +1,70 @@
+package dev.strobe.delta;
+
+import io.delta.kernel.engine.Engine;
+import io.delta.kernel.internal.SnapshotImpl;
+import io.delta.kernel.internal.TableConfig;
+import io.delta.kernel.internal.snapshot.MetadataCleanup;
+import io.delta.kernel.internal.tablefeatures.TableFeatures;
+import io.delta.kernel.internal.util.FileNames;
+import io.delta.kernel.internal.util.IntervalParserUtils;
+import io.delta.kernel.utils.CloseableIterator;
+import io.delta.kernel.utils.FileStatus;
+import java.io.IOException;
+
+/** Deletes the files of a table's log that no version within its retention needs. */
+final class LogCleanup {
+  private static final String CHECKPOINT_RETENTION = "delta.checkpointRetentionDuration";
+
+  /** For so long after the next has appeared, a reader may still be using a checkpoint. */
+  private static final String DEFAULT_CHECKPOINT_RETENTION = "interval 1 hour";
+
+  private LogCleanup() {}
+
+  static void run(Engine engine, SnapshotImpl snapshot) throws IOException {
+    if (!TableConfig.EXPIRED_LOG_CLEANUP_ENABLED.fromMetadata(snapshot.getMetadata())
+        || snapshot.getProtocol().supportsFeature(TableFeatures.CHECKPOINT_PROTECTION_W_FEATURE)) {
+      return;
+    }
+    MetadataCleanup.cleanupExpiredLogs(
+        engine,
+        System::currentTimeMillis,
+        snapshot.getDataPath(),
+        TableConfig.LOG_RETENTION.fromMetadata(snapshot.getMetadata()));
+    thinCheckpoints(engine, snapshot);
+  }
+
+  /**
+   * An old checkpoint stays only if it is smaller than the commits that it saves a reader, so all
+   * together take no more room than the commits. The first stays, since versions are built on it.
+   */
+  private static void thinCheckpoints(Engine engine, SnapshotImpl snapshot) throws IOException {
+    long cutoff =
+        System.currentTimeMillis()
+            - IntervalParserUtils.safeParseIntervalAsMillis(
+                snapshot
+                    .getTableProperties()
+                    .getOrDefault(CHECKPOINT_RETENTION, DEFAULT_CHECKPOINT_RETENTION));
+    boolean hasFirst = false;
+    long commitBytes = 0;
+    FileStatus needless = null;
+    try (CloseableIterator<FileStatus> files =
+        engine.getFileSystemClient().listFrom(FileNames.listingPrefix(snapshot.getLogPath(), 0))) {
+      while (files.hasNext()) {
+        FileStatus file = files.next();
+        if (FileNames.isCommitFile(file.getPath())) {
+          commitBytes += file.getSize();
+        } else if (FileNames.isClassicCheckpointFile(file.getPath())) {
+          if (file.getModificationTime() > cutoff) {
+            return;
+          }
+          if (needless != null) {
+            engine.getFileSystemClient().delete(needless.getPath());
+          }
+          needless = hasFirst && file.getSize() > commitBytes ? file : null;
+          commitBytes = needless == null ? 0 : commitBytes;
+          hasFirst = true;
+        }
+      }
+    }
+  }
+}
