@@ -35,11 +35,17 @@ final class Status implements Callable<Integer> {
   @Option(names = "--json", description = "Print JSON.")
   private boolean json;
 
+@Option(
+names = "--token",
+paramLabel = "TOKEN",
+description = "To see errors. Default: STROBE_CONSOLE_TOKEN, or the one that a job of yours on this machine has made up.")
+private @Nullable String token;
+
   @Override
   public Integer call() throws InterruptedException {
     PrintWriter out = command.commandLine().getOut();
     JsonNode reply =
-        console.get(why == null ? "job" : "watermark?step=" + URLEncoder.encode(why, UTF_8));
+        why == null ? console.get("job") : console.get("watermark?step=" + URLEncoder.encode(why, UTF_8), token);
     if (json) {
       out.println(reply);
     } else if (why == null) {
@@ -48,7 +54,12 @@ final class Status implements Callable<Integer> {
       printChain(reply.path("chain"), out);
     }
     if (!json) {
-      printLastError(console.get("errors").path(0), out);
+      try {
+printLastError(console.get("errors", token).path(0), out);
+} catch (ConsoleClient.Unauthorized e) {
+out.println();
+out.println(CommandRunner.printable("Errors are not shown. " + e.getMessage()));
+}
     }
     out.flush();
     return ExitCode.OK;

@@ -1,5 +1,6 @@
 package dev.strobe.console;
 
+import java.util.EnumSet;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.strobe.runner.inspect.CommittedState;
 import dev.strobe.runner.inspect.Savepoints;
@@ -112,7 +113,7 @@ final class Actions {
   Outcome drain(boolean wait) throws IOException {
     refuseDuringSavepoint();
     job.result().drain();
-    return outcome(wait);
+return outcome(wait);
   }
 
   /** A job that could not resume from the middle has nothing to commit first. */
@@ -135,7 +136,8 @@ final class Actions {
 
   private Outcome outcome(boolean wait) {
     State state = wait ? end.join() : end.getNow(job.result().getState());
-    return new Outcome(state.name(), job.engine().canResumeMidway());
+    boolean endsForGood = EnumSet.of(State.DRAINING, State.DRAINED, State.DONE).contains(state);
+return new Outcome(state.name(), job.engine().canResumeMidway() && !endsForGood);
   }
 
   /** One at a time, since each takes memory and disk beside the job. */

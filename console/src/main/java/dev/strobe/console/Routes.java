@@ -1,5 +1,6 @@
 package dev.strobe.console;
 
+import dev.strobe.console.view.WatermarkChain;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -30,12 +31,12 @@ record Routes(Observer observer, Secrets secrets, Meters meters, Actions actions
     routes.put(API + "steps", Route.open(request -> Reply.json(observer.latest().steps())));
     routes.put(API + "history", Route.open(request -> Reply.json(observer.history().points())));
     routes.put(API + "commits", Route.open(request -> Reply.json(observer.commits())));
-    routes.put(API + "errors", Route.open(request -> Reply.json(observer.errors())));
+    routes.put(API + "errors", Route.guarded("GET",request -> Reply.json(observer.errors())));
     routes.put(API + "metrics", Route.open(request -> Reply.json(observer.latest().metrics())));
-    routes.put(API + "options", Route.open(request -> Reply.json(secrets.options())));
+    routes.put(API + "options", Route.guarded("GET",request -> Reply.json(secrets.options())));
     routes.put(
         API + "watermark",
-        Route.open(request -> Reply.json(observer.whyIsItHeld(request.required("step")))));
+        Route.open(request -> Reply.json(chainFor(request))));
     routes.put(
         API + "state",
         Route.guarded(
@@ -62,7 +63,12 @@ record Routes(Observer observer, Secrets secrets, Meters meters, Actions actions
     return routes;
   }
 
-  private static boolean waits(Query query) {
+  private WatermarkChain chainFor(Query request) {
+WatermarkChain chain = observer.whyIsItHeld(request.required("step"));
+return request.hasToken() ? chain : chain.withoutPositions();
+}
+
+private static boolean waits(Query query) {
     return query.optional("wait", "false").equals("true");
   }
 

@@ -88,11 +88,13 @@ class ApiTest {
       assertThat(
               api.post("savepoint", "folder", folder.resolve("checkpoint").toString()).has("error"))
           .isTrue();
-      assertThat(api.post("stop", "wait", "true").path("state").asText()).isEqualTo("CANCELLED");
+      assertThat(api.post("stop", "wait", "true").toString())
+          .isEqualTo("{\"state\":\"CANCELLED\",\"resumable\":true}");
     }
     try (Job resumed = startCollecting(ExecutionMode.MICRO_BATCH)) {
       resumed.eventually(() -> assertThat(api.get("commits")).isNotEmpty());
-      assertThat(api.post("drain", "wait", "true").path("state").asText()).isEqualTo("DRAINED");
+      assertThat(api.post("drain", "wait", "true").toString())
+          .isEqualTo("{\"state\":\"DRAINED\",\"resumable\":false}");
       // The reply comes just before the result has its last state.
       resumed.drain();
     }
@@ -112,12 +114,45 @@ class ApiTest {
   }
 
   @Test
+  void withoutTheTokenNoRouteShowsOptionsExceptionsOrPositions() throws IOException {
+    try (Job job = startCollecting(ExecutionMode.REAL_TIME)) {
+      Pipelines.FailOnceFn.ARMED.set(true);
+      job.eventually(() -> assertThat(api.get("job").path("restarts").asInt()).isOne());
+      job.eventually(() -> assertThat(api.whatHolds("Numbers")).contains("Its last commit was at"));
+      assertThat(api.get("options").toString()).contains("proxy.example");
+
+      for (String route :
+          List.of("job", "steps", "history", "commits", "errors", "metrics", "options")) {
+        assertThat(api.send("GET", "api/v1/" + route, null).body())
+            .doesNotContain("proxy.example", "way into");
+      }
+      assertThat(api.send("GET", "metrics", null).body())
+          .contains("strobe_restarts_total")
+          .doesNotContain("proxy.example", "way into");
+      job.eventually(
+          () ->
+              assertThat(api.send("GET", "api/v1/watermark?step=Numbers", null).body())
+                  .contains("held by split")
+                  .doesNotContain("Its last commit was at"));
+    }
+  }
+
+  @Test
+  void aDrainIsNeverResumable() throws IOException {
+    try (Job job = startCollecting(ExecutionMode.REAL_TIME)) {
+      job.eventually(() -> assertThat(api.get("commits")).isNotEmpty());
+      assertThat(api.post("drain").path("resumable").toString()).isEqualTo("false");
+      job.drain();
+    }
+  }
+
+  @Test
   void refusesOtherSitesAndThoseWithoutTheToken() throws IOException {
     try (Job job = startCollecting(ExecutionMode.REAL_TIME)) {
       for (String token : new String[] {null, "wrong"}) {
         for (String route :
             List.of(
-                "GET state", "GET state/largest", "POST drain", "POST stop", "POST savepoint")) {
+                "GET errors", "GET options", "GET state", "GET state/largest", "POST drain", "POST stop", "POST savepoint")) {
           String[] parts = route.split(" ", 2);
           assertThat(api.send(parts[0], "api/v1/" + parts[1], token).statusCode())
               .as(route)

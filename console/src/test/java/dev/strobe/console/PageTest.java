@@ -87,12 +87,21 @@ class PageTest {
       awaitText(job, "cause", "held by split");
       awaitText(job, "metrics", "<b>test</b>: collected");
       Pipelines.FailOnceFn.ARMED.set(true);
-      awaitText(job, "errors", "<i>No</i> way");
+      awaitText(job, "errors", "Restarts: 1.");
+      awaitText(job, "errors", "~/.strobe/console-PORT.token");
+      awaitText(job, "options", "~/.strobe/console-PORT.token");
+      assertThat(browser.getPageSource()).doesNotContain("way into", "checkpointLocation");
       assertThat(browser.manage().logs().get("browser").getAll()).isEmpty();
 
       byId("largest").click();
       awaitText(job, "entries", "token is missing or wrong");
+      byId("token").sendKeys("wrong");
+      awaitText(job, "options", "token is missing or wrong");
+      assertThat(byId("state").getText()).isEqualTo("RUNNING");
+      byId("token").clear();
       byId("token").sendKeys(ConsoleApi.TOKEN);
+      awaitText(job, "errors", "<i>No</i> way");
+      awaitText(job, "options", "checkpointLocation");
       byId("largest").click();
       awaitText(job, "entries", Pipelines.HOSTILE_KEY);
       byId("entries").findElement(By.tagName("button")).click();

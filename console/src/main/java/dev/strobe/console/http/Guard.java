@@ -51,10 +51,8 @@ final class Guard {
     return Optional.empty();
   }
 
-  Optional<Reply> refuseWithoutToken(Headers headers) {
+  boolean hasToken(Headers headers) {
     byte[] given = requireNonNullElse(headers.getFirst("Authorization"), "").getBytes(UTF_8);
-    return MessageDigest.isEqual(given, authorization)
-        ? Optional.empty()
-        : Optional.of(Reply.error(HTTP_UNAUTHORIZED, "The console's token is missing or wrong."));
+    return MessageDigest.isEqual(given, authorization);
   }
 }

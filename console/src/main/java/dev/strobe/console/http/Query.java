@@ -8,9 +8,9 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The parameters in a request's URL. */
-public record Query(Map<String, String> parameters) {
-  static Query parse(@Nullable String raw) {
+/** The parameters in a request's URL, and whether it came with the right token. */
+public record Query(Map<String, String> parameters, boolean hasToken) {
+static Query parse(@Nullable String raw, boolean hasToken) {
     Map<String, String> parameters = new HashMap<>();
     for (String pair : requireNonNullElse(raw, "").split("&", -1)) {
       String[] parts = pair.split("=", 2);
@@ -18,7 +18,7 @@ public record Query(Map<String, String> parameters) {
           URLDecoder.decode(parts[0], UTF_8),
           parts.length == 1 ? "" : URLDecoder.decode(parts[1], UTF_8));
     }
-    return new Query(parameters);
+    return new Query(parameters, hasToken);
   }
 
   public String required(String name) {

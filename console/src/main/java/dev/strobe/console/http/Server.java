@@ -1,5 +1,6 @@
 package dev.strobe.console.http;
 
+import static java.net.HttpURLConnection.HTTP_UNAUTHORIZED;
 import static java.net.HttpURLConnection.HTTP_BAD_METHOD;
 import static java.net.HttpURLConnection.HTTP_BAD_REQUEST;
 import static java.net.HttpURLConnection.HTTP_INTERNAL_ERROR;
@@ -136,22 +137,22 @@ public final class Server {
       exchange.getResponseHeaders().set("Allow", route.method());
       return Reply.error(HTTP_BAD_METHOD, "Use " + route.method() + ".");
     }
-    Optional<Reply> refusal =
-        route.needsToken()
-            ? guard.refuseWithoutToken(exchange.getRequestHeaders())
-            : Optional.empty();
-    refusal.ifPresent(unused -> exchange.getResponseHeaders().set("WWW-Authenticate", "Bearer"));
-    return refusal.orElseGet(() -> answer(route, exchange));
+    boolean hasToken = guard.hasToken(exchange.getRequestHeaders());
+if (route.needsToken() && !hasToken) {
+exchange.getResponseHeaders().set("WWW-Authenticate", "Bearer");
+return Reply.error(HTTP_UNAUTHORIZED, "The console's token is missing or wrong.");
+}
+return answer(route, exchange, hasToken);
   }
 
-  private static Reply answer(Route route, HttpExchange exchange) {
+  private static Reply answer(Route route, HttpExchange exchange, boolean hasToken) {
     try {
-      return route.handler().answer(Query.parse(exchange.getRequestURI().getRawQuery()));
+      return route.handler().answer(Query.parse(exchange.getRequestURI().getRawQuery(), hasToken));
     } catch (IllegalArgumentException e) {
       return Reply.error(HTTP_BAD_REQUEST, String.valueOf(e.getMessage()));
     } catch (IOException | RuntimeException e) {
       LOG.warn("The console could not answer a request", e);
-      return Reply.error(HTTP_INTERNAL_ERROR, e.toString());
+      return Reply.error(HTTP_INTERNAL_ERROR, hasToken ? e.toString() : "The console has failed. The job's log says why.");
     }
   }
 

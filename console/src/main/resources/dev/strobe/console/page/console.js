@@ -2,13 +2,15 @@
 
 import { call, Refusal } from "./api.js";
 import { drawChart } from "./charts.js";
-import { announce, installControls } from "./controls.js";
+import { announce, installControls, token } from "./controls.js";
 import { byId, html, link, number, remark, show, table, text } from "./dom.js";
 import { bytes, duration, json, lag, percent, rate, time, whole } from "./format.js";
 import { drawGraph } from "./graph.js";
 
 const PERIOD_MILLIS = 1000;
-const ROUTES = ["job", "steps", "history", "commits", "errors", "metrics", "options"];
+const ROUTES = ["job", "steps", "history", "commits", "metrics"];
+const WHERE_THE_TOKEN_IS =
+  "Paste the token into the field at the top. Unless you gave the job one, it is in ~/.strobe/console-PORT.token on the job's machine.";
 
 let chosenTransform;
 let chosenStep;
@@ -17,9 +19,7 @@ let isLost = false;
 
 async function refresh() {
   try {
-    const [job, steps, history, commits, errors, metrics, options] = await Promise.all(
-      ROUTES.map((route) => call(route)),
-    );
+    const [job, steps, history, commits, metrics] = await Promise.all(ROUTES.map((route) => call(route)));
     if (!job.transforms.some(({ name }) => name === chosenTransform)) {
       chosenTransform = (job.transforms.findLast((each) => each.hasKeyedState) ?? job.transforms.at(-1))?.name;
       chosenStep = undefined;
@@ -27,9 +27,11 @@ async function refresh() {
     showOverview(job);
     showCharts(history);
     showSteps(steps.filter((step) => step.transform === chosenTransform));
-    showEvents(commits, errors);
-    showSettings(metrics, options);
-    showChain((await call("watermark", { step: chosenStep ?? chosenTransform })).chain);
+    showCommits(commits);
+    showMetrics(metrics);
+    showChain((await call("watermark", { step: chosenStep ?? chosenTransform }, { token: token() })).chain);
+    await showGuarded("errors", drawErrors, `Restarts: ${whole(job.restarts)}. Their errors need the token.`);
+    await showGuarded("options", drawOptions, "Options need the token.");
     if (isLost) {
       [isLost, lastState] = [false, undefined];
       announce("");
@@ -132,13 +134,33 @@ function showChain(chain) {
   );
 }
 
-function showEvents(commits, errors) {
+function showCommits(commits) {
   const columns = [
     text("Time", (commit) => time(commit.at)),
     number("Epoch", (commit) => whole(commit.epoch)),
     number("Written in", (commit) => duration(commit.writingMillis)),
   ];
   show(byId("commits"), table(columns, commits, "None yet."));
+}
+
+/** The route and the part of the page that shows it have the same name. */
+async function showGuarded(route, draw, withoutToken) {
+  const refuse = (why) => show(byId(route), remark(`${why} ${WHERE_THE_TOKEN_IS}`));
+  if (token() === "") {
+    refuse(withoutToken);
+    return;
+  }
+  try {
+    show(byId(route), ...draw(await call(route, {}, { token: token() })));
+  } catch (error) {
+    if (!(error instanceof Refusal)) {
+      throw error;
+    }
+    refuse(error.message);
+  }
+}
+
+function drawErrors(errors) {
   const details = errors.map(({ at, restarted, message, trace }) =>
     html(
       "details",
@@ -147,10 +169,10 @@ function showEvents(commits, errors) {
       html("pre", {}, trace),
     ),
   );
-  show(byId("errors"), ...(details.length > 0 ? details : [remark("None.")]));
+  return details.length > 0 ? details : [remark("None.")];
 }
 
-function showSettings(metrics, options) {
+function showMetrics(metrics) {
   const ofMetric = [
     text("Transform", (metric) => metric.transform),
     text("Metric", (metric) => `${metric.namespace}: ${metric.name}`),
@@ -158,8 +180,11 @@ function showSettings(metrics, options) {
     number("Value", (metric) => whole(metric.value)),
   ];
   show(byId("metrics"), table(ofMetric, metrics, "None yet."));
+}
+
+function drawOptions(options) {
   const ofOption = [text("Option", ([name]) => name), text("Value", ([, value]) => json(value))];
-  show(byId("options"), table(ofOption, Object.entries(options), "None."));
+  return [table(ofOption, Object.entries(options), "None.")];
 }
 
 async function keepRefreshing() {

@@ -33,7 +33,7 @@ export function installControls(onEnded) {
 
 const post = (route, parameters) => call(route, parameters, { method: "POST", token: token() });
 
-const token = () => byId("token").value.trim();
+export const token = () => byId("token").value.trim();
 
 async function attempt(say, work) {
   try {
