@@ -1,9 +1,10 @@
 package dev.strobe.spark.adapter;
 
-import java.util.ArrayList;
+import dev.strobe.execution.job.MachineLost;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.apache.spark.Dependency;
 import org.apache.spark.Partition;
 import org.apache.spark.Partitioner;
@@ -15,6 +16,7 @@ import org.apache.spark.rdd.DeterministicLevel;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.shuffle.ShuffleWriteProcessor;
 import org.apache.spark.shuffle.checksum.RowBasedChecksum;
+import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.Product2;
 import scala.Tuple2;
@@ -50,24 +52,33 @@ final class PhaseRdd extends RDD<Product2<Integer, Envelope>> {
 
   private final transient JobGraph.Phase phase;
   private final JobGraph.Kind kind;
-  private final Map<Integer, ShuffleDependency<Integer, Envelope, Envelope>> inputs;
+  private final @Nullable ShuffleKey outputKey;
+  private final Map<Integer, Shuffle> inputs;
 
   PhaseRdd(
       SparkContext context,
       JobGraph.Phase phase,
       JobGraph.Kind kind,
-      Map<Integer, ShuffleDependency<Integer, Envelope, Envelope>> inputs) {
+      Map<Integer, Shuffle> inputs) {
     super(
         context,
-        CollectionConverters.asScala(new ArrayList<Dependency<?>>(inputs.values())).toList(),
+        CollectionConverters.asScala(
+                inputs.values().stream().<Dependency<?>>map(Shuffle::dependency).toList())
+            .toList(),
         ClassTag.apply(Product2.class));
     this.phase = phase;
     this.kind = kind;
+    this.outputKey =
+        kind == JobGraph.Kind.PIPELINED && phase.outputPartitions() > 0 ? new ShuffleKey() : null;
     this.inputs = inputs;
     setName(phase.name());
   }
 
-  ShuffleDependency<Integer, Envelope, Envelope> shuffleOutput() {
+  Shuffle shuffleOutput() {
+    return new Shuffle(outputDependency(), outputKey);
+  }
+
+  private ShuffleDependency<Integer, Envelope, Envelope> outputDependency() {
     Partitioner partitioner = new ByKey(phase.outputPartitions());
     ClassTag<Integer> keys = ClassTag.apply(Integer.class);
     ClassTag<Envelope> values = ClassTag.apply(Envelope.class);
@@ -125,8 +136,15 @@ final class PhaseRdd extends RDD<Product2<Integer, Envelope>> {
   @Override
   public scala.collection.Iterator<Product2<Integer, Envelope>> compute(
       Partition partition, TaskContext context) {
-    return CollectionConverters.asScala(
-            ((Share) partition).work().run(new SparkTask(context, inputs)))
+    SparkTask task = new SparkTask(context, inputs);
+    // Its readers could not tell where to go on, and it would use its key's nonces again.
+    if (kind == JobGraph.Kind.PIPELINED && task.isRepeat()) {
+      throw new MachineLost("Spark has started a task of a real-time job again.");
+    }
+    UnaryOperator<Envelope> seal =
+        outputKey == null ? UnaryOperator.identity() : outputKey.sealer(partition.index());
+    return CollectionConverters.asScala(((Share) partition).work().run(task))
+        .map(seal::apply)
         .map(envelope -> new Tuple2<>(envelope.partition(), envelope));
   }
 }

@@ -20,7 +20,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
-import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SimpleFutureAction;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkException;
@@ -70,7 +69,7 @@ public final class SparkJob {
   private static final long CANCEL_SECONDS = 5;
 
   private final SparkContext context;
-  private final List<ShuffleDependency<Integer, Envelope, Envelope>> shuffles = new ArrayList<>();
+  private final List<Shuffle> shuffles = new ArrayList<>();
   private final Queue<byte[]> results = new ConcurrentLinkedQueue<>();
   private final SimpleFutureAction<Boolean> action;
 
@@ -103,7 +102,7 @@ public final class SparkJob {
       if (rdd != null) {
         shuffles.add(rdd.shuffleOutput());
       }
-      Map<Integer, ShuffleDependency<Integer, Envelope, Envelope>> inputs = new TreeMap<>();
+      Map<Integer, Shuffle> inputs = new TreeMap<>();
       phase.inputs().forEach(stage -> inputs.put(stage, shuffles.get(stage)));
       // Spark's UI names a stage after the call site of its RDD.
       context.setCallSite(new org.apache.spark.util.CallSite(phase.name(), graph.description()));
@@ -122,7 +121,8 @@ public final class SparkJob {
     // Spark itself would wait for a garbage collection, which may be many epochs away.
     if (context.cleaner().isDefined()) {
       shuffles.forEach(
-          shuffle -> context.cleaner().get().doCleanupShuffle(shuffle.shuffleId(), false));
+          shuffle ->
+              context.cleaner().get().doCleanupShuffle(shuffle.dependency().shuffleId(), false));
     }
     return results.stream().flatMap(bytes -> unpack(bytes).stream()).toList();
   }

@@ -58,6 +58,10 @@ public record SparkSettings(
       // Spark's UI would listen on every interface.
       conf.setIfMissing("spark.ui.enabled", "false");
     }
+    if (chosen.startsWith("local") && !chosen.startsWith("local-cluster")) {
+      // Any user of the machine could have the driver run code. Spark makes the secret up.
+      conf.setIfMissing("spark.authenticate", "true");
+    }
     return conf;
   }
 

@@ -6,21 +6,20 @@ import java.util.Iterator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.TaskKilledException;
 import org.apache.spark.util.TaskCompletionListener;
-import scala.Product2;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** The Spark task that is running some {@link Work}. */
 public final class SparkTask {
   private final TaskContext context;
-  private final Map<Integer, ShuffleDependency<Integer, Envelope, Envelope>> inputs;
+  private final Map<Integer, Shuffle> inputs;
 
-  SparkTask(
-      TaskContext context, Map<Integer, ShuffleDependency<Integer, Envelope, Envelope>> inputs) {
+  SparkTask(TaskContext context, Map<Integer, Shuffle> inputs) {
     this.context = context;
     this.inputs = inputs;
   }
@@ -31,7 +30,10 @@ public final class SparkTask {
 
   /** One partition of an earlier stage's output. What each of its tasks wrote comes in order. */
   public Iterator<Envelope> read(int stage, int partition) {
-    ShuffleDependency<Integer, Envelope, Envelope> shuffle = requireNonNull(inputs.get(stage));
+    Shuffle input = requireNonNull(inputs.get(stage));
+    ShuffleDependency<Integer, Envelope, Envelope> shuffle = input.dependency();
+    ShuffleKey key = input.key();
+    UnaryOperator<Envelope> open = key == null ? UnaryOperator.identity() : key.opener(partition);
     return CollectionConverters.asJava(
         SparkEnv.get()
             .shuffleManagerFor(shuffle)
@@ -42,7 +44,7 @@ public final class SparkTask {
                 context,
                 context.taskMetrics().createTempShuffleReadMetrics())
             .read()
-            .map(Product2::_2));
+            .map(pair -> open.apply(pair._2())));
   }
 
   /** Whether Spark has started this work before. */

@@ -1,6 +1,5 @@
 package dev.strobe.spark.executor;
 
-import dev.strobe.execution.job.MachineLost;
 import dev.strobe.execution.task.TaskSpec;
 import dev.strobe.spark.adapter.Envelope;
 import dev.strobe.spark.adapter.SparkTask;
@@ -17,9 +16,7 @@ public record LayerWork(String attempt, Layers layers, int layer, int index, Lis
     implements Work {
   @Override
   public Iterator<Envelope> run(SparkTask task) {
-    if (task.isRepeat()) {
-      throw new MachineLost("Spark has started a task of a real-time job again.");
-    }
+
     Worker worker = Worker.of(attempt, task);
     try {
       return new LayerRun(worker, task, this);

@@ -1,0 +1,97 @@
+package dev.strobe.spark.adapter;
+
+import java.util.stream.Stream;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.strobe.execution.exchange.Frame;
+import java.io.ByteArrayOutputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.apache.spark.SparkContext;
+import org.apache.spark.TaskContext$;
+import org.apache.spark.serializer.SerializationStream;
+import org.junit.jupiter.api.Test;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.reflect.ClassTag;
+
+class ShuffleKeyTest {
+  private final ShuffleKey key = new ShuffleKey();
+  private final UnaryOperator<Envelope> writer = key.sealer(3);
+
+  @Test
+  void eachPartitionReadsWhatItsWritersSent() {
+    UnaryOperator<Envelope> other = key.sealer(4);
+    Envelope first = writer.apply(envelope(1, "first"));
+    Envelope elsewhere = writer.apply(envelope(0, "elsewhere"));
+    Envelope others = other.apply(envelope(1, "first"));
+    Envelope second = writer.apply(envelope(1, ""));
+
+    assertThat(List.of(first, others, second).stream().map(key.opener(1)))
+        .usingRecursiveFieldByFieldElementComparator()
+        .containsExactly(envelope(1, "first"), envelope(1, "first"), envelope(1, ""));
+    assertThat(key.opener(0).apply(elsewhere).frame().bytes()).asString().isEqualTo("elsewhere");
+    assertThat(first.frame().bytes()).isNotEqualTo(others.frame().bytes());
+  }
+
+  @Test
+  void whatIsChangedLostRepeatedOrAnothersIsRefused() {
+    Envelope first = writer.apply(envelope(1, "first"));
+    Envelope second = writer.apply(envelope(1, "second"));
+
+    assertRefused(second);
+    assertRefused(first, first);
+    assertRefused(envelope(1, "records that were never sealed"));
+    assertRefused(envelope(1, ""));
+    assertRefused(writer.apply(envelope(0, "for another partition")));
+    assertRefused(new ShuffleKey().sealer(3).apply(envelope(1, "of another attempt")));
+    for (int sender : new int[] {4, -1, 3 + (1 << 16)}) {
+      assertRefused(new Envelope(1, 0, Frame.of(0, sender, 1, first.frame().bytes())));
+    }
+    for (int i = 0; i < first.frame().size(); i++) {
+      byte[] changed = first.frame().bytes().clone();
+      changed[i] ^= 1;
+      assertRefused(new Envelope(1, 0, Frame.of(0, 3, 1, changed)));
+    }
+  }
+
+  @Test
+  void aLocalSparkNeedsItsSecretAndItsPipelinedShuffleGetsNothingReadable() {
+    SparkContext context =
+        new SparkContext(new SparkSettings("local[1]", "test", 0, false).toConf());
+    try {
+      assertThat(bytesOfShuffle(context, JobGraph.Kind.STORED)).contains("a card number");
+      assertThat(bytesOfShuffle(context, JobGraph.Kind.PIPELINED))
+          .isNotEmpty()
+          .doesNotContain("a card number");
+      assertThat(context.env().securityManager().isAuthenticationEnabled()).isTrue();
+    } finally {
+      context.stop();
+    }
+  }
+
+  private static String bytesOfShuffle(SparkContext context, JobGraph.Kind kind) {
+    Work work = task -> List.of(envelope(0, "a card number")).iterator();
+    JobGraph.Phase phase =
+        new JobGraph.Phase("Write", List.of(new JobGraph.Placed(work, null)), List.of(), 1);
+    PhaseRdd rdd = new PhaseRdd(context, phase, kind, Map.of());
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (SerializationStream out = new EnvelopeSerializer().newInstance().serializeStream(bytes)) {
+      CollectionConverters.asJava(rdd.compute(rdd.getPartitions()[0], TaskContext$.MODULE$.empty()))
+          .forEachRemaining(pair -> out.writeObject(pair._2(), ClassTag.apply(Envelope.class)));
+    }
+    return bytes.toString(ISO_8859_1);
+  }
+
+  private void assertRefused(Envelope... received) {
+    UnaryOperator<Envelope> reader = key.opener(1);
+    assertThatThrownBy(() -> assertThat(Stream.of(received).map(reader).toList()).isNotEmpty())
+        .hasMessageContaining("forged, changed, lost or repeated");
+  }
+
+  private static Envelope envelope(int partition, String records) {
+    return new Envelope(partition, 7, Frame.of(5, 3, 9, records.getBytes(ISO_8859_1)));
+  }
+}
