@@ -1,5 +1,7 @@
 package dev.strobe.portable.stage;
 
+import dev.strobe.execution.operator.LastingFailure;
+import org.apache.beam.sdk.values.ValueKind;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.Receiver;
 import dev.strobe.execution.operator.SpillFile;
@@ -50,7 +52,8 @@ final class StageClient implements Bundle.Handler {
   private final Pages pages = new Pages();
   private final ServedViews views;
   private final WorkerMetrics metrics;
-  private volatile boolean awaited;
+  private ValueKind kind = ValueKind.INSERT;
+private volatile boolean awaited;
 
   StageClient(
       StageSpec<?> spec,
@@ -71,7 +74,23 @@ final class StageClient implements Bundle.Handler {
     views.use(sideInputs);
   }
 
-  /** Runs a bundle to its end, and then to the fence, if there is one. */
+  /** The value kind of the next bundle's input, and so of its output. A worker is not told it. */
+ValueKind kind() {
+return kind;
+}
+
+void setKind(ValueKind next) {
+kind = next;
+}
+
+/** For steps whose bundles cannot each be kept to one value kind. */
+void requireInsert(Element<?> element, String obstacle) {
+if (element.getValueKind() != ValueKind.INSERT) {
+throw new LastingFailure("\"%s\" has got an element of the value kind %s, which a step in a worker cannot keep if it %s. Before this step, move the kind into the value in Java, and output that as an INSERT.".formatted(spec.transform(), element.getValueKind(), obstacle));
+}
+}
+
+/** Runs a bundle to its end, and then to the fence, if there is one. */
   void run(ByteString elements, Map<String, ByteString> timers, @Nullable StateFence fence)
       throws IOException, InterruptedException {
     awaited = true;
@@ -111,7 +130,7 @@ final class StageClient implements Bundle.Handler {
 
   @Override
   public void output(int port, ByteSource elements) {
-    outputs.get(port).codec().readAll(elements, outputs.get(port).receiver());
+    outputs.get(port).codec().readAll(elements, kind, outputs.get(port).receiver());
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.strobe.portable.stage;
 
+import org.apache.beam.sdk.values.ValueKind;
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
 import static java.util.Objects.requireNonNull;
 
@@ -137,6 +138,12 @@ public final class StatefulStage<K, V> extends KeyedOperator<CellRow>
   public void accept(Element<KV<K, V>> element) {
     try {
       countElements(1);
+if (sorter != null) {
+client.requireInsert(element, "sorts its input by time");
+} else if (element.getValueKind() != client.kind()) {
+runBundle();
+client.setKind(element.getValueKind());
+}
       element.explodeInto(this::admit);
       if (next.isFull()) {
         runBundle();
@@ -178,8 +185,10 @@ public final class StatefulStage<K, V> extends KeyedOperator<CellRow>
       runBundle();
       return;
     }
-    BoundedWindow window = requireNonNull(row.window());
-    RowTimer timer =
+    // No element of another kind is waiting, and a timer's output is inserted.
+client.setKind(ValueKind.INSERT);
+BoundedWindow window = requireNonNull(row.window());
+RowTimer timer =
         row.firstTimer(due == Due.EVENT_TIME ? TimeDomain.EVENT_TIME : TimeDomain.PROCESSING_TIME);
     if (timer != null && (due != Due.EVENT_TIME || WorkerTimers.isInTime(timer, row))) {
       keyed.change(row.key(), window, same -> fire(same, timer));

@@ -1,5 +1,7 @@
 package dev.strobe.portable.worker;
 
+import org.apache.beam.sdk.values.CausedByDrain;
+import org.apache.beam.sdk.values.ValueKind;
 import dev.strobe.execution.operator.Receiver;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
@@ -18,6 +20,9 @@ import org.joda.time.Instant;
 
 /**
  * Beam's standard encoding of a windowed value, as it travels to a worker and back. For one thread.
+ *
+ * <p>It has no place for the value kind. So all elements of a bundle have the same one, which its
+ * output is given.
  */
 public final class WireCodec<T> {
   private static final Codec<PaneInfo> PANES = Codec.of(PaneInfo.PaneInfoCoder.INSTANCE);
@@ -60,10 +65,16 @@ public final class WireCodec<T> {
 
   /** Passes on each element that is in any window. */
   public void readAll(ByteSource in, Receiver<Element<T>> receiver) {
+readAll(in, ValueKind.INSERT, receiver);
+}
+
+/** As above, giving each that kind. */
+public void readAll(ByteSource in, ValueKind kind, Receiver<Element<T>> receiver) {
+Metadata ofKind = kind == ValueKind.INSERT ? Metadata.NONE : new Metadata(PaneInfo.NO_FIRING, null, null, CausedByDrain.NORMAL, kind, null);
     while (in.hasMore()) {
       Instant timestamp = Instant.ofEpochMilli(in.readSortableLong());
       List<BoundedWindow> assigned = readWindows(in);
-      Metadata metadata = Metadata.NONE.withPane(PANES.read(in));
+      Metadata metadata = ofKind.withPane(PANES.read(in));
       T value = values.read(in);
       if (!assigned.isEmpty()) {
         receiver.accept(new Element<>(value, timestamp, assigned, metadata));
