@@ -2,13 +2,36 @@
 
 from __future__ import annotations
 
+import secrets
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 from apache_beam.options.pipeline_options import PipelineOptions, WorkerOptions
 from apache_beam.portability import common_urns, python_urns
-from apache_beam.portability.api import beam_fn_api_pb2_grpc, beam_runner_api_pb2, endpoints_pb2
+from apache_beam.portability.api import (
+    beam_fn_api_pb2,
+    beam_fn_api_pb2_grpc,
+    beam_runner_api_pb2,
+    endpoints_pb2,
+)
 from apache_beam.runners.worker.worker_pool_main import BeamFnExternalWorkerPoolServicer
+
+_SECRET = "strobe_pool_secret"
+
+
+class _GuardedServicer(BeamFnExternalWorkerPoolServicer):
+    """A worker runs whatever the address in its request sends, so the request needs a secret."""
+
+    def __init__(self, secret: str, cache_bytes: int) -> None:
+        super().__init__(state_cache_size=cache_bytes)
+        self._secret = secret.encode()
+
+    def StartWorker(  # noqa: N802
+        self, request: beam_fn_api_pb2.StartWorkerRequest, context: grpc.ServicerContext
+    ) -> beam_fn_api_pb2.StartWorkerResponse:
+        if not secrets.compare_digest(request.params.get(_SECRET, "").encode(), self._secret):
+            context.abort(grpc.StatusCode.UNAUTHENTICATED, "This pool serves only its own job.")
+        return super().StartWorker(request, context)
 
 
 class LoopbackPool:
@@ -16,9 +39,10 @@ class LoopbackPool:
 
     def __init__(self, options: PipelineOptions) -> None:
         cache_bytes = options.view_as(WorkerOptions).max_cache_memory_usage_mb << 20
+        self.secret = secrets.token_hex(16)
         self._server = grpc.server(ThreadPoolExecutor(max_workers=2))
         beam_fn_api_pb2_grpc.add_BeamFnExternalWorkerPoolServicer_to_server(
-            BeamFnExternalWorkerPoolServicer(state_cache_size=cache_bytes), self._server
+            _GuardedServicer(self.secret, cache_bytes), self._server
         )
         self.address = f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
         self._server.start()
@@ -38,7 +62,7 @@ def serve_loopback_environments(
             endpoint = endpoints_pb2.ApiServiceDescriptor(url=pool.address)
             environment.urn = common_urns.environments.EXTERNAL.urn
             environment.payload = beam_runner_api_pb2.ExternalPayload(
-                endpoint=endpoint
+                endpoint=endpoint, params={_SECRET: pool.secret}
             ).SerializeToString()
             pools.append(pool)
     return pools

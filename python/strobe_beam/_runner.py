@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 import grpc
 from apache_beam.options.pipeline_options import (
     PipelineOptions,
@@ -9,10 +11,17 @@ from apache_beam.options.pipeline_options import (
     StandardOptions,
     WorkerOptions,
 )
-from apache_beam.portability.api import beam_job_api_pb2, beam_job_api_pb2_grpc, beam_runner_api_pb2
+from apache_beam.portability.api import (
+    beam_artifact_api_pb2_grpc,
+    beam_job_api_pb2,
+    beam_job_api_pb2_grpc,
+    beam_runner_api_pb2,
+)
+from apache_beam.runners.portability import artifact_service
 from apache_beam.runners.portability.portable_runner import JobServiceHandle, PortableRunner
 from apache_beam.transforms.environments import Environment
 
+from strobe_beam._channel import TOKEN_VARIABLE, open_channel
 from strobe_beam._pool import serve_loopback_environments
 from strobe_beam._result import StrobeResult
 from strobe_beam._server import shared_server
@@ -20,7 +29,6 @@ from strobe_beam._worker import boot_script
 
 _CACHE_MEGABYTES = 100
 _OWN_WORKER = "process_command=strobe-python-worker"
-_NO_LIMITS = [("grpc.max_receive_message_length", -1), ("grpc.max_send_message_length", -1)]
 
 
 class StrobeRunner(PortableRunner):
@@ -47,10 +55,12 @@ class StrobeRunner(PortableRunner):
         workers = options.view_as(WorkerOptions)
         # Without a cache, a worker asks for each key's state in each bundle.
         workers.max_cache_memory_usage_mb = workers.max_cache_memory_usage_mb or _CACHE_MEGABYTES
-        channel = _connect(options.view_as(PortableOptions).job_endpoint)
+        address, token = _choose_server(options.view_as(PortableOptions).job_endpoint)
+        channel = _connect(address, token)
         pools = serve_loopback_environments(pipeline, options)
         try:
-            job_id = self._submit(channel, self._optimize_pipeline(pipeline, options), options)
+            optimized = self._optimize_pipeline(pipeline, options)
+            job_id = self._submit(channel, token, optimized, options)
         except BaseException:
             for pool in pools:
                 pool.stop()
@@ -60,6 +70,7 @@ class StrobeRunner(PortableRunner):
     def _submit(
         self,
         channel: grpc.Channel,
+        token: str | None,
         pipeline: beam_runner_api_pb2.Pipeline,
         options: PipelineOptions,
     ) -> str:
@@ -67,7 +78,8 @@ class StrobeRunner(PortableRunner):
         try:
             prepared = handle.prepare(pipeline)
             staging = handle.artifact_endpoint or prepared.artifact_staging_endpoint.url
-            handle.stage(pipeline, staging, prepared.staging_session_token)
+            if staging:
+                _stage(staging, token, prepared.staging_session_token)
             return self._run(channel, prepared.preparation_id)
         except grpc.RpcError as error:
             if error.code() == grpc.StatusCode.INVALID_ARGUMENT:
@@ -79,14 +91,34 @@ class StrobeRunner(PortableRunner):
         return str(beam_job_api_pb2_grpc.JobServiceStub(channel).Run(request).job_id)
 
 
-def _connect(endpoint: str | None) -> grpc.Channel:
-    address = endpoint or shared_server().job_address
-    channel = grpc.insecure_channel(address, options=_NO_LIMITS)
+def _stage(address: str, token: str | None, session: str) -> None:
+    """Beam's own staging opens a channel that would not send the token."""
+    files = artifact_service.BeamFilesystemHandler(None)
+    with open_channel(address, token) as channel:
+        artifact_service.offer_artifacts(
+            beam_artifact_api_pb2_grpc.ArtifactStagingServiceStub(channel),
+            artifact_service.ArtifactRetrievalService(files.file_reader),
+            session,
+        )
+
+
+def _choose_server(endpoint: str | None) -> tuple[str, str | None]:
+    """Returns its address and its token."""
+    if endpoint:
+        return endpoint, os.environ.get(TOKEN_VARIABLE)
+    server = shared_server()
+    return server.job_address, server.token
+
+
+def _connect(address: str, token: str | None) -> grpc.Channel:
+    channel = open_channel(address, token)
     try:
         beam_job_api_pb2_grpc.JobServiceStub(channel).DescribePipelineOptions(
             beam_job_api_pb2.DescribePipelineOptionsRequest(), timeout=30
         )
     except grpc.RpcError as error:
+        if error.code() == grpc.StatusCode.UNAUTHENTICATED:
+            raise PermissionError(f"{address} refuses: {error.details()}") from None
         raise ConnectionError(
             f"No job server answers at {address}. Start one with `strobe job-server`, "
             f"or leave --job_endpoint out. ({error.details()})"

@@ -4,24 +4,36 @@ from __future__ import annotations
 
 import atexit
 import os
+import secrets
 import shlex
 import shutil
 import subprocess
 import threading
 from pathlib import Path
 
+from apache_beam.transforms.external import ExpansionAndArtifactRetrievalStub
+
+from strobe_beam._channel import TOKEN_VARIABLE, open_channel
+
 _MAIN = "dev.strobe.portable.server.JobServerCommand"
 _FREE_PORTS = ["--job-port=0", "--artifact-port=0", "--expansion-port=0"]
 # Streaming jobs get 25 seconds to commit.
 _EXIT_SECONDS = 35
+# From this table the server tells its owner's connections. Without it, it needs a token.
+_SOCKETS = Path("/proc/net/tcp")
 
 
 class JobServer:
-    """A server on free loopback ports. It ends with this process, even after a SIGKILL."""
+    """A server on free loopback ports, for this user alone.
+
+    It ends with this process, even after a SIGKILL.
+    """
 
     def __init__(self) -> None:
+        self.token = None if os.access(_SOCKETS, os.R_OK) else secrets.token_hex(16)
         self.process = subprocess.Popen(
             [*_command(), *_FREE_PORTS, "--exit-with-parent"],
+            env={**os.environ, TOKEN_VARIABLE: self.token or ""},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
@@ -88,6 +100,12 @@ def shared_server() -> JobServer:
         return _shared
 
 
-def expansion_service() -> str:
-    """The address to give to ReadFromKafka and WriteToKafka as their expansion_service."""
-    return shared_server().expansion_address
+def expansion_service() -> str | ExpansionAndArtifactRetrievalStub:
+    """What to give to ReadFromKafka and WriteToKafka as their expansion_service.
+
+    On Linux it is an address. Elsewhere it is a client that sends the server's token.
+    """
+    server = shared_server()
+    if server.token is None:
+        return server.expansion_address
+    return ExpansionAndArtifactRetrievalStub(open_channel(server.expansion_address, server.token))

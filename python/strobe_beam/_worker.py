@@ -51,7 +51,7 @@ def main() -> None:
     # Ctrl-C reaches the whole process group, and the job needs its workers for its last commit.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     info = _provision(arguments.provision_endpoint, arguments.id)
-    _fetch_files(info, Path(folder, "staged"))
+    _fetch_files(info, arguments.id, Path(folder, "staged"))
     os.environ.update(
         WORKER_ID=arguments.id,
         PIPELINE_OPTIONS=_options_of(info),
@@ -84,7 +84,7 @@ def _provision(address: str, worker: str) -> beam_provision_api_pb2.ProvisionInf
         return service.GetProvisionInfo(request, metadata=[("worker_id", worker)]).info
 
 
-def _fetch_files(info: beam_provision_api_pb2.ProvisionInfo, staged: Path) -> None:
+def _fetch_files(info: beam_provision_api_pb2.ProvisionInfo, worker: str, staged: Path) -> None:
     """Of these, Beam reads the saved main session."""
     staged.mkdir()
     with grpc.insecure_channel(info.artifact_endpoint.url) as channel:
@@ -95,5 +95,6 @@ def _fetch_files(info: beam_provision_api_pb2.ProvisionInfo, staged: Path) -> No
                     artifact.role_payload
                 )
                 request = beam_artifact_api_pb2.GetArtifactRequest(artifact=artifact)
+                chunks = service.GetArtifact(request, metadata=[("worker_id", worker)])
                 with (staged / Path(role.staged_name).name).open("wb") as file:
-                    file.writelines(chunk.data for chunk in service.GetArtifact(request))
+                    file.writelines(chunk.data for chunk in chunks)

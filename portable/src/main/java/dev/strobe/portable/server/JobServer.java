@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.strobe.execution.job.ScratchFolder;
 import dev.strobe.portable.worker.Endpoint;
+import dev.strobe.portable.worker.SocketOwners;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,14 +29,17 @@ public final class JobServer implements AutoCloseable {
       int jobPort,
       int artifactPort,
       int expansionPort,
-      @Nullable Path artifactsFolder) {
+      @Nullable Path artifactsFolder,
+      Access access) {
     public static Settings onFreePorts() {
-      return new Settings("127.0.0.1", 0, 0, 0, null);
+      return new Settings("127.0.0.1", 0, 0, 0, null, new Access.Owner(SocketOwners.SYSTEM));
     }
   }
 
   private final ScratchFolder scratch = ScratchFolder.create();
   private final List<Endpoint> endpoints = new ArrayList<>();
+  private final Access access;
+  private @Nullable Path staged;
   private final JobService jobs;
   private final String jobAddress;
   private final String artifactAddress;
@@ -43,9 +47,11 @@ public final class JobServer implements AutoCloseable {
 
   /** Returns once it listens. The exception's message says which flag to change. */
   public JobServer(Settings settings) throws IOException {
+    this.access = settings.access();
     try {
-      Artifacts artifacts =
-          new Artifacts(writable(requireNonNullElse(settings.artifactsFolder(), scratch.path())));
+      access.check(settings.host());
+      this.staged = privateFolderIn(requireNonNullElse(settings.artifactsFolder(), scratch.path()));
+      Artifacts artifacts = new Artifacts(staged);
       Expansions expansions = new Expansions(Files.createFile(scratch.path().resolve("nothing")));
       String host = settings.host();
       ApiServiceDescriptor staging =
@@ -86,10 +92,10 @@ public final class JobServer implements AutoCloseable {
     }
   }
 
-  private static Path writable(Path folder) throws IOException {
+  /** Staged files are code that will be run, and a saved main session may hold secrets. */
+  private static Path privateFolderIn(Path folder) throws IOException {
     try {
-      Files.delete(Files.createTempFile(Files.createDirectories(folder), "probe", null));
-      return folder.toAbsolutePath();
+      return Files.createTempDirectory(Files.createDirectories(folder), "staged-").toAbsolutePath();
     } catch (IOException e) {
       throw new IOException(
           "Cannot write to %s. Give another --artifacts-dir.".formatted(folder), e);
@@ -99,7 +105,7 @@ public final class JobServer implements AutoCloseable {
   private ApiServiceDescriptor listen(
       String host, int port, String flag, BindableService... services) throws IOException {
     try {
-      Endpoint endpoint = new Endpoint(host, port, List.of(services));
+      Endpoint endpoint = new Endpoint(host, port, access, List.of(services));
       endpoints.add(endpoint);
       return endpoint.address();
     } catch (IOException | IllegalArgumentException e) {
@@ -139,6 +145,9 @@ public final class JobServer implements AutoCloseable {
 
   private void release() {
     endpoints.forEach(Endpoint::close);
+    if (staged != null) {
+      dev.strobe.state.table.ScratchFolder.delete(staged);
+    }
     scratch.close();
   }
 }

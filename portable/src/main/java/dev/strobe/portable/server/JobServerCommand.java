@@ -1,5 +1,6 @@
 package dev.strobe.portable.server;
 
+import dev.strobe.portable.worker.SocketOwners;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -19,7 +20,7 @@ public final class JobServerCommand implements Callable<Integer> {
       names = "--job-host",
       paramLabel = "HOST",
       description =
-          "The address of every port, those for workers too. Whoever can reach it can run any code.")
+          "The address of every port, those for workers too. Off loopback it needs STROBE_JOB_SERVER_TOKEN or --allow-anyone.")
   private String host = "127.0.0.1";
 
   @CommandLine.Option(
@@ -48,6 +49,12 @@ public final class JobServerCommand implements Callable<Integer> {
           "Where staged files are kept while their job runs. By default a temporary folder.")
   private @Nullable Path artifactsFolder;
 
+  @CommandLine.Option(
+      names = "--allow-anyone",
+      description =
+          "Run the code of whoever reaches a port. By default only this user is served or, if STROBE_JOB_SERVER_TOKEN is set, only those who send it.")
+  private boolean allowsAnyone;
+
   @CommandLine.Option(names = "--exit-with-parent", description = "Exit when standard input ends.")
   private boolean exitsWithParent;
 
@@ -73,7 +80,7 @@ public final class JobServerCommand implements Callable<Integer> {
     try {
       server =
           new JobServer(
-              new JobServer.Settings(host, jobPort, artifactPort, expansionPort, artifactsFolder));
+              new JobServer.Settings(host, jobPort, artifactPort, expansionPort, artifactsFolder, access()));
     } catch (IOException e) {
       System.err.println("strobe: " + e.getMessage());
       return 2;
@@ -89,5 +96,18 @@ public final class JobServerCommand implements Callable<Integer> {
       Thread.currentThread().join();
     }
     return 0;
+  }
+
+  /** The token is no flag, since any user can read a command line. */
+  private Access access() throws IOException {
+    String token = System.getenv().getOrDefault(Access.TOKEN_VARIABLE, "");
+    if (token.isEmpty()) {
+      return allowsAnyone ? new Access.Anyone() : new Access.Owner(SocketOwners.SYSTEM);
+    }
+    if (allowsAnyone) {
+      throw new IOException(
+          "--allow-anyone contradicts %s. Leave one of them out.".formatted(Access.TOKEN_VARIABLE));
+    }
+    return new Access.Token(token);
   }
 }

@@ -1,9 +1,12 @@
 package dev.strobe.portable.worker;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.apache.beam.model.fnexecution.v1.BeamFnApi;
@@ -15,6 +18,7 @@ import org.apache.beam.model.fnexecution.v1.BeamFnApi.StateRequest;
 import org.apache.beam.model.fnexecution.v1.BeamFnApi.StateResponse;
 import org.apache.beam.model.fnexecution.v1.BeamFnControlGrpc;
 import org.apache.beam.model.fnexecution.v1.BeamFnDataGrpc;
+import org.apache.beam.model.fnexecution.v1.BeamFnLoggingGrpc;
 import org.apache.beam.model.fnexecution.v1.BeamFnStateGrpc;
 import org.apache.beam.model.fnexecution.v1.ProvisionApi;
 import org.apache.beam.model.fnexecution.v1.ProvisionServiceGrpc;
@@ -25,6 +29,8 @@ import org.apache.beam.runners.fnexecution.logging.GrpcLoggingService;
 import org.apache.beam.runners.fnexecution.logging.LogWriter;
 import org.apache.beam.sdk.fn.server.GrpcContextHeaderAccessorProvider;
 import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.Struct;
+import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.Metadata;
+import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.ServerCall;
 import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.Status;
 import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.stub.StreamObserver;
 import org.slf4j.Logger;
@@ -33,21 +39,32 @@ import org.slf4j.LoggerFactory;
 /**
  * The services that one job's workers connect to, on one port. No call blocks: several tasks share
  * each worker's streams, and one that is held up must not stop the others.
+ *
+ * <p>A worker proves itself by its id, which is random. Whoever had that could read the job's
+ * options and data, and feed it values whose decoding runs code.
  */
 final class FnApi implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(FnApi.class);
+  private static final Metadata.Key<String> WORKER_ID =
+      Metadata.Key.of("worker_id", Metadata.ASCII_STRING_MARSHALLER);
+
+  /** Python sends no id on these. A request for state needs a bundle's id, which is random too. */
+  private static final Set<String> WITHOUT_ID =
+      Set.of(BeamFnStateGrpc.SERVICE_NAME, BeamFnLoggingGrpc.SERVICE_NAME);
 
   private final Map<String, Worker> workers = new ConcurrentHashMap<>();
   private final GrpcLoggingService logging;
-
+  private final SocketOwners owners;
   private final Endpoint endpoint;
 
-  FnApi(String host, Struct options, LogWriter log) throws IOException {
+  FnApi(String host, Struct options, LogWriter log, SocketOwners owners) throws IOException {
+    this.owners = owners;
     this.logging = GrpcLoggingService.forWriter(log);
     this.endpoint =
         new Endpoint(
             host,
             0,
+            this::refusal,
             List.of(
                 new Control(),
                 new Data(),
@@ -76,6 +93,25 @@ final class FnApi implements AutoCloseable {
     } catch (Exception e) {
       LOG.debug("Could not end the workers' logs", e);
     }
+  }
+
+  /**
+   * Any local user can see the id on the command line of a worker that the job starts, so such a
+   * worker must also be its owner's. Only a pool may start workers elsewhere.
+   */
+  private Optional<String> refusal(ServerCall<?, ?> call, Metadata headers) {
+    if (WITHOUT_ID.contains(call.getMethodDescriptor().getServiceName())) {
+      return Optional.empty();
+    }
+    Worker worker = workers.get(requireNonNullElse(headers.get(WORKER_ID), ""));
+    if (worker == null) {
+      return Optional.of("The job has no such worker");
+    }
+    boolean isPooled = Hosting.of(worker.environment).equals(Optional.of(Hosting.EXTERNAL));
+    return isPooled || !owners.areKnown() || Connection.of(call).isOwners(owners)
+        ? Optional.empty()
+        : Optional.of(
+            "A worker that the job starts must run on its machine, as its user. For any other, choose --environment_type=EXTERNAL.");
   }
 
   private Worker caller() {
@@ -134,9 +170,7 @@ final class FnApi implements AutoCloseable {
     public void getArtifact(
         ArtifactApi.GetArtifactRequest request,
         StreamObserver<ArtifactApi.GetArtifactResponse> reply) {
-      if (workers.values().stream()
-          .anyMatch(
-              worker -> worker.environment.getDependenciesList().contains(request.getArtifact()))) {
+      if (caller().environment.getDependenciesList().contains(request.getArtifact())) {
         super.getArtifact(request, reply);
       } else {
         reply.onError(

@@ -7,7 +7,6 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.beam.model.fnexecution.v1.BeamFnApi.Elements;
 import org.apache.beam.model.fnexecution.v1.BeamFnApi.InstructionRequest;
@@ -18,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 /** The job's connection to one worker. Any thread may use it. */
 public final class Worker {
 
-  private static final AtomicLong INSTRUCTIONS = new AtomicLong();
 
   final String id = "strobe-" + UUID.randomUUID();
   final RunnerApi.Environment environment;
@@ -40,8 +38,9 @@ public final class Worker {
     this.timeoutMillis = timeoutMillis;
   }
 
+  /** It cannot be guessed, since a bundle's id is all that a request for its state shows. */
   static String newInstructionId() {
-    return Long.toString(INSTRUCTIONS.incrementAndGet());
+    return UUID.randomUUID().toString();
   }
 
   long timeoutMillis() {

@@ -1,6 +1,7 @@
 package dev.strobe.portable.worker;
 
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.apache.beam.model.fnexecution.v1.BeamFnApi.LogEntry;
 import org.apache.beam.runners.fnexecution.logging.LogWriter;
 import org.slf4j.Logger;
@@ -11,8 +12,17 @@ import org.slf4j.event.Level;
 record WorkerLog(Consumer<LogEntry> listener) implements LogWriter {
   private static final Logger LOG = LoggerFactory.getLogger(WorkerLog.class);
 
+  /** Python's SDK logs options with their values, which may be passwords, after these words. */
+  private static final Pattern OPTIONS =
+      Pattern.compile(
+          "(?s)^(Pipeline_options|Python sdk harness started with pipeline_options|Discarding unparseable args|Unknown pipeline options received): .*");
+
   @Override
-  public void log(LogEntry entry) {
+  public void log(LogEntry sent) {
+    LogEntry entry =
+        sent.toBuilder()
+            .setMessage(OPTIONS.matcher(sent.getMessage()).replaceFirst("$1: (not shown)"))
+            .build();
     Level level =
         switch (entry.getSeverity()) {
           case CRITICAL, ERROR -> Level.ERROR;

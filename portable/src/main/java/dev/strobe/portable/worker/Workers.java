@@ -152,7 +152,7 @@ public final class Workers implements AutoCloseable {
     if (api == null) {
       String host = options.as(WorkerOptions.class).getFnApiHost();
       try {
-        api = new FnApi(host, optionsForWorkers, log);
+        api = new FnApi(host, optionsForWorkers, log, SocketOwners.SYSTEM);
       } catch (IOException e) {
         throw new LastingFailure(
             "Cannot listen for workers on %s. Check --fnApiHost.".formatted(host), e);
