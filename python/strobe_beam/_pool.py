@@ -26,7 +26,7 @@ class _GuardedServicer(BeamFnExternalWorkerPoolServicer):
         super().__init__(state_cache_size=cache_bytes)
         self._secret = secret.encode()
 
-    def StartWorker(  # noqa: N802
+    def StartWorker(
         self, request: beam_fn_api_pb2.StartWorkerRequest, context: grpc.ServicerContext
     ) -> beam_fn_api_pb2.StartWorkerResponse:
         if not secrets.compare_digest(request.params.get(_SECRET, "").encode(), self._secret):

@@ -3,13 +3,13 @@
 import apache_beam as beam
 import grpc
 import pytest
-import strobe_beam
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.portability.api import beam_fn_api_pb2, beam_fn_api_pb2_grpc
 from apache_beam.testing.util import assert_that, equal_to
 from apache_beam.transforms.external import ExternalTransform, ImplicitSchemaPayloadBuilder
 from support import IN_PROCESSES, pipeline
 
+import strobe_beam
 from strobe_beam import _server
 from strobe_beam._channel import TOKEN_VARIABLE
 from strobe_beam._pool import LoopbackPool

@@ -35,7 +35,8 @@ final class PortablePlanner {
     List<Primitive> steps =
         Writers.mark(placement.steps(combines::isLifted), pipeline.getComponents(), settings);
     Refusals.check(pipeline, steps, parts, options);
-    steps = rewrite(steps, combines::expand);
+    steps = rewrite(steps, WorkerFileWrites::stabilize);
+steps = rewrite(steps, combines::expand);
     WireCoders coders = new WireCoders(parts, steps);
     steps = rewrite(steps, new Transcoding(parts, coders, steps)::apply);
     steps = rewrite(steps, new SplittableSteps(parts)::expand);

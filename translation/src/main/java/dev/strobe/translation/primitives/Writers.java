@@ -42,7 +42,11 @@ public final class Writers {
   /** With a side input's tag, an annotation of a DoFn that needs that side input to be stable. */
   static final String STABLE_SIDE_INPUT = "strobe:stable_side_input:";
 
-  private static final List<String> IO_PACKAGES =
+  /** The DoFn of Python's {@code WriteToFiles} that numbers a group's files as it meets them. */
+public static final String PYTHONS_RENAMER = "apache_beam.io.fileio._MoveTempFilesIntoFinalDestinationFn";
+
+private static final String PYTHON_FUNCTION = "apache_beam.transforms.core.CallableWrapperDoFn";
+private static final List<String> IO_PACKAGES =
       List.of("org.apache.beam.sdk.io.", "org.apache.beam.io.", "apache_beam.io.");
 
   private final RunnerApi.Components components;
@@ -75,6 +79,9 @@ public final class Writers {
     Writers writers = new Writers(steps, components);
     for (Primitive step : steps) {
       writers.writerOf(step).ifPresent(writer -> writers.stabilize(step, writer));
+if (settings.durable() && isPythonsReshufflePerKey(step)) {
+writers.annotate(step, STABLE_INPUT);
+}
     }
     return steps.stream()
         .map(
@@ -91,8 +98,8 @@ public final class Writers {
     if (!step.urn().equals(PAR_DO_TRANSFORM_URN) || step.isPartOf(WRITE_FILES_TRANSFORM_URN)) {
       return Optional.empty();
     }
-    if (isFromBeamsIo(step)) {
-      return namesAround(step).filter(beamsWriters::contains).findFirst();
+    if (isFromBeamsIo(step) || isFunctionOfBeamsWriter(step)) {
+return namesAround(step).filter(beamsWriters::contains).findFirst();
     }
     boolean isRead =
         step.transform().getOutputsMap().values().stream().anyMatch(readCollections::contains);
@@ -101,13 +108,18 @@ public final class Writers {
         : ownerOf(step);
   }
 
-  private void stabilize(Primitive acting, String writer) {
+  /** Python's sinks finish in plain functions, of no known package, that take the files as side inputs. */
+private boolean isFunctionOfBeamsWriter(Primitive step) {
+return fnOf(step.transform()).equals(PYTHON_FUNCTION) && step.doFn().getSideInputsCount() > 0 && ownerOf(step).filter(beamsWriters::contains).isPresent();
+}
+
+private void stabilize(Primitive acting, String writer) {
     RunnerApi.ParDoPayload doFn = acting.doFn();
     List<Primitive> shuffles = new ArrayList<>();
     collectShufflesBefore(acting, writer, shuffles);
     boolean waits = isStateful(doFn);
     for (Primitive shuffle : shuffles) {
-      if (Plumbing.isReshuffle(shuffle) || groupsEverythingOnce(shuffle)) {
+      if (Plumbing.isReshuffle(shuffle) || (groupsEverythingOnce(shuffle) && !fnOf(acting.transform()).equals(PYTHONS_RENAMER))) {
         annotate(shuffle, STABLE_INPUT);
       } else {
         waits = true;
@@ -153,7 +165,7 @@ public final class Writers {
         .filter(producer -> namesAround(producer).anyMatch(writer::equals));
   }
 
-  /** Its groups may outgrow the heap, and they are the same each time if its input is. */
+  /** Its groups may outgrow the heap, and they are the same each time, but for their order, if its input is. */
   private boolean groupsEverythingOnce(Primitive shuffle) {
     if (!shuffle.urn().equals(GROUP_BY_KEY_TRANSFORM_URN)) {
       return false;
@@ -196,7 +208,14 @@ public final class Writers {
         || isStateful(step.doFn());
   }
 
-  private static boolean isStateful(RunnerApi.ParDoPayload doFn) {
+  /** Unlike Python's Reshuffle it has no URN, so it runs as the grouping that it is made of. */
+private static boolean isPythonsReshufflePerKey(Primitive step) {
+return step.urn().equals(GROUP_BY_KEY_TRANSFORM_URN) && step.enclosing().stream()
+.map(composite -> composite.getAnnotationsOrDefault("python_type", ByteString.EMPTY).toStringUtf8())
+.anyMatch("apache_beam.transforms.util.ReshufflePerKey"::equals);
+}
+
+private static boolean isStateful(RunnerApi.ParDoPayload doFn) {
     return doFn.getStateSpecsCount() > 0 || doFn.getTimerFamilySpecsCount() > 0;
   }
 
@@ -220,7 +239,7 @@ public final class Writers {
   }
 
   /** The name of a ParDo's DoFn class, which need not be on the class path, or else "". */
-  private static String fnOf(RunnerApi.PTransform transform) {
+  public static String fnOf(RunnerApi.PTransform transform) {
     return Primitive.displayDataOf(transform)
         .filter(item -> item.getKey().equals("fn") && isParDosOwn(item.getNamespace()))
         .map(RunnerApi.LabelledPayload::getStringValue)

@@ -1,0 +1,68 @@
+package dev.strobe.portable.plan;
+
+import java.util.List;
+import dev.strobe.translation.primitives.Primitive;
+import dev.strobe.translation.primitives.Writers;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import org.apache.beam.sdk.util.construction.PTransformTranslation;
+
+/**
+ * Beam's file writes, when workers run them. Strobe then sees their temporary files only as bytes,
+ * and cannot give each pane its own names as it does in process. So it refuses the writes in which
+ * one pane's files would replace another's.
+ */
+final class WorkerFileWrites {
+  private static final String JAVAS_RENAMER =
+      "org.apache.beam.sdk.io.WriteFiles$FinalizeTempFileBundles$FinalizeFn";
+
+  /** Of {@code WriteToFiles}, and of the streaming {@code WriteToText} and its like in newer SDKs. */
+  private static final Set<String> ONCE_FOR_EACH_WINDOW =
+      Set.of(Writers.PYTHONS_RENAMER, "apache_beam.io.iobase._PreFinalizeWindowedBundleDoFn");
+
+  private WorkerFileWrites() {}
+
+  static Optional<String> problemWith(Primitive step, Parts parts) {
+    String fn = Writers.fnOf(step.transform());
+    if (fn.equals(JAVAS_RENAMER) && isWindowedWithoutShardCount(step)) {
+      return Optional.of(
+          "is part of a windowed file write with no shard count, whose files would replace each other in a worker. Add withNumShards(), or leave --defaultEnvironmentType out, so that Java runs in the job server");
+    }
+    if (ONCE_FOR_EACH_WINDOW.contains(fn) && mayFireAgain(Steps.mainInputOf(step), parts)) {
+      return Optional.of(
+          "names files by their window alone, so each pane would replace the files of the one before. Before the write, apply WindowInto with the default trigger and no allowed lateness");
+    }
+    return Optional.empty();
+  }
+
+  /** A file can be renamed only once, so every attempt must get the same list of files. */
+  static Stream<Primitive> stabilize(Primitive step) {
+    if (!Steps.isForeign(step) || !Writers.fnOf(step.transform()).equals(JAVAS_RENAMER)) {
+      return Stream.of(step);
+    }
+    RunnerApi.ParDoPayload stable = Steps.doFnOf(step).toBuilder().setRequiresStableInput(true).build();
+    return Stream.of(Steps.edit(step, copy -> copy.getSpecBuilder().setPayload(stable.toByteString())));
+  }
+
+  private static boolean isWindowedWithoutShardCount(Primitive step) {
+    return step.enclosing().stream()
+        .map(composite -> new Primitive(composite, List.of()))
+        .filter(composite -> composite.urn().equals(PTransformTranslation.WRITE_FILES_TRANSFORM_URN))
+        .map(write -> Steps.payloadOf(write, RunnerApi.WriteFilesPayload::parseFrom))
+        .anyMatch(write -> write.getWindowedWrites() && write.getRunnerDeterminedSharding());
+  }
+
+  private static boolean mayFireAgain(String collection, Parts parts) {
+    RunnerApi.WindowingStrategy windowing = parts.windowingOf(collection);
+    boolean takesLateInput = windowing.getAllowedLateness() > 0 && !parts.isBounded(collection);
+    RunnerApi.Trigger trigger = windowing.getTrigger();
+    return switch (trigger.getTriggerCase()) {
+      case NEVER -> false;
+      case DEFAULT -> takesLateInput;
+      case AFTER_END_OF_WINDOW -> trigger.getAfterEndOfWindow().hasEarlyFirings() || takesLateInput;
+      default -> true;
+    };
+  }
+}
