@@ -77,14 +77,18 @@ def test_a_cancelled_job_resumes_in_the_other_mode_and_drains(tmp_path):
     first = streaming(tmp_path, BOTH_MODES[0])
     write_windows(checked_numbers(first), output)
     result = first.run()
-    eventually(lambda: committed(result, "seen") > 60)
+    eventually(lambda: (0, 50) in windows_in(output))
+    # Only a commit that begins after a window's output covers it, and one may be under way.
+    for _ in range(2):
+        seen = committed(result, "seen")
+        eventually(lambda before=seen: committed(result, "seen") > before)
     result.cancel()
     output.unlink(missing_ok=True)
 
     second = streaming(tmp_path, BOTH_MODES[1], "--parallelism=3")
     write_windows(checked_numbers(second), output)
     resumed = second.run()
-    eventually(lambda: committed(resumed, "seen") > 110)
+    eventually(lambda: len(windows_in(output)) >= 2)
     assert resumed.wait_until_finish(10) == "RUNNING"
     resumed.drain()
 

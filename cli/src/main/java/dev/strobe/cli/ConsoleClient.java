@@ -26,14 +26,14 @@ final class ConsoleClient {
   private static final int UNAUTHORIZED = 401;
   private static final int SERVER_ERROR = 500;
 
-/** The console wants its token, or another one. */
-static final class Unauthorized extends IllegalArgumentException {
-private static final long serialVersionUID = 1L;
+  /** The console wants its token, or another one. */
+  static final class Unauthorized extends IllegalArgumentException {
+    private static final long serialVersionUID = 1L;
 
-Unauthorized(String error) {
-super(error + " Set " + Token.VARIABLE + ", or pass --token.");
-}
-}
+    Unauthorized(String error) {
+      super(error + " Set " + Token.VARIABLE + ", or pass --token.");
+    }
+  }
 
   @Parameters(
       index = "0",
@@ -43,14 +43,14 @@ super(error + " Set " + Token.VARIABLE + ", or pass --token.");
 
   JsonNode get(String route) throws InterruptedException {
     return send(request(route).timeout(PATIENCE).build());
-}
+  }
 
-/** Sends the token if there is one, so that the reply may say more. */
-JsonNode get(String route, @Nullable String givenToken) throws InterruptedException {
-HttpRequest.Builder request = request(route).timeout(PATIENCE);
-findToken(givenToken).ifPresent(token -> request.header("Authorization", "Bearer " + token));
-return send(request.build());
-}
+  /** Sends the token if there is one, so that the reply may say more. */
+  JsonNode get(String route, @Nullable String givenToken) throws InterruptedException {
+    HttpRequest.Builder request = request(route).timeout(PATIENCE);
+    findToken(givenToken).ifPresent(token -> request.header("Authorization", "Bearer " + token));
+    return send(request.build());
+  }
 
   /** Waits for the reply without limit. */
   JsonNode post(String route, @Nullable String givenToken) throws InterruptedException {
@@ -68,10 +68,11 @@ return send(request.build());
         .or(Token::fromEnvironment)
         .or(() -> isThisMachine(base.getHost()) ? Token.savedFor(base.getPort()) : Optional.empty())
         .map(Token::checked);
-}
+  }
 
-private String token(@Nullable String given) {
-return findToken(given).orElseThrow(
+  private String token(@Nullable String given) {
+    return findToken(given)
+        .orElseThrow(
             () ->
                 new IllegalArgumentException(
                     "This needs the console's token, and no job of yours on this machine has left one for %s. Set %s, or pass --token."
@@ -123,9 +124,11 @@ return findToken(given).orElseThrow(
         throw new UncheckedIOException(error, new IOException(error));
       }
       if (body.has("error")) {
-String error = body.get("error").asText();
-throw response.statusCode() == UNAUTHORIZED ? new Unauthorized(error) : new IllegalArgumentException(error);
-}
+        String error = body.get("error").asText();
+        throw response.statusCode() == UNAUTHORIZED
+            ? new Unauthorized(error)
+            : new IllegalArgumentException(error);
+      }
       if (!body.has("state") && !body.isArray()) {
         throw new IOException("the reply is not Strobe's");
       }

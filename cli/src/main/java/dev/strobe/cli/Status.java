@@ -35,17 +35,20 @@ final class Status implements Callable<Integer> {
   @Option(names = "--json", description = "Print JSON.")
   private boolean json;
 
-@Option(
-names = "--token",
-paramLabel = "TOKEN",
-description = "To see errors. Default: STROBE_CONSOLE_TOKEN, or the one that a job of yours on this machine has made up.")
-private @Nullable String token;
+  @Option(
+      names = "--token",
+      paramLabel = "TOKEN",
+      description =
+          "To see errors. Default: STROBE_CONSOLE_TOKEN, or the one that a job of yours on this machine has made up.")
+  private @Nullable String token;
 
   @Override
   public Integer call() throws InterruptedException {
     PrintWriter out = command.commandLine().getOut();
     JsonNode reply =
-        why == null ? console.get("job") : console.get("watermark?step=" + URLEncoder.encode(why, UTF_8), token);
+        why == null
+            ? console.get("job")
+            : console.get("watermark?step=" + URLEncoder.encode(why, UTF_8), token);
     if (json) {
       out.println(reply);
     } else if (why == null) {
@@ -55,11 +58,11 @@ private @Nullable String token;
     }
     if (!json) {
       try {
-printLastError(console.get("errors", token).path(0), out);
-} catch (ConsoleClient.Unauthorized e) {
-out.println();
-out.println(CommandRunner.printable("Errors are not shown. " + e.getMessage()));
-}
+        printLastError(console.get("errors", token).path(0), out);
+      } catch (ConsoleClient.Unauthorized e) {
+        out.println();
+        out.println(CommandRunner.printable("Errors are not shown. " + e.getMessage()));
+      }
     }
     out.flush();
     return ExitCode.OK;

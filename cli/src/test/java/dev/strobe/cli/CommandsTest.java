@@ -91,9 +91,9 @@ class CommandsTest {
     assertThat(run("status", "localhost:" + port, "--why=" + COUNTER).out())
         .contains("Count ?[31m is at ");
     assertThat(run("status", port, "--token=wrong").out())
-.contains("is RUNNING", "Restarts: 1.", "Errors are not shown", "--token")
-.doesNotContain("A bad night");
-assertThat(run("stop", port, "--token=wrong").err()).contains("missing or wrong", "--token");
+        .contains("is RUNNING", "Restarts: 1.", "Errors are not shown", "--token")
+        .doesNotContain("A bad night");
+    assertThat(run("stop", port, "--token=wrong").err()).contains("missing or wrong", "--token");
     assertThat(run("stop", port))
         .isEqualTo(new Outcome(0, "The job has ended as CANCELLED.\n", ""));
     jobs.get(1).waitUntilFinish();
@@ -105,7 +105,7 @@ assertThat(run("stop", port, "--token=wrong").err()).contains("missing or wrong"
             "--consolePort=" + port,
             "--consoleToken=mine"));
     assertThat(run("status", port).out()).contains("is RUNNING", "Errors are not shown");
-assertThat(run("drain", port).err()).contains("needs the console's token");
+    assertThat(run("drain", port).err()).contains("needs the console's token");
     assertThat(run("drain", "http://127.0.0.1:" + port + "/", "--token=mine").out())
         .contains("DRAINED");
   }

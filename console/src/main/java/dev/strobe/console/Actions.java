@@ -1,6 +1,5 @@
 package dev.strobe.console;
 
-import java.util.EnumSet;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.strobe.runner.inspect.CommittedState;
 import dev.strobe.runner.inspect.Savepoints;
@@ -12,6 +11,7 @@ import dev.strobe.state.PinnedCommit;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -113,7 +113,7 @@ final class Actions {
   Outcome drain(boolean wait) throws IOException {
     refuseDuringSavepoint();
     job.result().drain();
-return outcome(wait);
+    return outcome(wait);
   }
 
   /** A job that could not resume from the middle has nothing to commit first. */
@@ -137,7 +137,7 @@ return outcome(wait);
   private Outcome outcome(boolean wait) {
     State state = wait ? end.join() : end.getNow(job.result().getState());
     boolean endsForGood = EnumSet.of(State.DRAINING, State.DRAINED, State.DONE).contains(state);
-return new Outcome(state.name(), job.engine().canResumeMidway() && !endsForGood);
+    return new Outcome(state.name(), job.engine().canResumeMidway() && !endsForGood);
   }
 
   /** One at a time, since each takes memory and disk beside the job. */

@@ -1,6 +1,5 @@
 package dev.strobe.console;
 
-import dev.strobe.console.view.WatermarkChain;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -8,6 +7,7 @@ import dev.strobe.console.http.Query;
 import dev.strobe.console.http.Reply;
 import dev.strobe.console.http.Route;
 import dev.strobe.console.view.Observer;
+import dev.strobe.console.view.WatermarkChain;
 import java.io.InputStream;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,12 +31,10 @@ record Routes(Observer observer, Secrets secrets, Meters meters, Actions actions
     routes.put(API + "steps", Route.open(request -> Reply.json(observer.latest().steps())));
     routes.put(API + "history", Route.open(request -> Reply.json(observer.history().points())));
     routes.put(API + "commits", Route.open(request -> Reply.json(observer.commits())));
-    routes.put(API + "errors", Route.guarded("GET",request -> Reply.json(observer.errors())));
+    routes.put(API + "errors", Route.guarded("GET", request -> Reply.json(observer.errors())));
     routes.put(API + "metrics", Route.open(request -> Reply.json(observer.latest().metrics())));
-    routes.put(API + "options", Route.guarded("GET",request -> Reply.json(secrets.options())));
-    routes.put(
-        API + "watermark",
-        Route.open(request -> Reply.json(chainFor(request))));
+    routes.put(API + "options", Route.guarded("GET", request -> Reply.json(secrets.options())));
+    routes.put(API + "watermark", Route.open(request -> Reply.json(chainFor(request))));
     routes.put(
         API + "state",
         Route.guarded(
@@ -64,11 +62,11 @@ record Routes(Observer observer, Secrets secrets, Meters meters, Actions actions
   }
 
   private WatermarkChain chainFor(Query request) {
-WatermarkChain chain = observer.whyIsItHeld(request.required("step"));
-return request.hasToken() ? chain : chain.withoutPositions();
-}
+    WatermarkChain chain = observer.whyIsItHeld(request.required("step"));
+    return request.hasToken() ? chain : chain.withoutPositions();
+  }
 
-private static boolean waits(Query query) {
+  private static boolean waits(Query query) {
     return query.optional("wait", "false").equals("true");
   }
 

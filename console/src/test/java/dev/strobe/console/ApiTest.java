@@ -152,7 +152,13 @@ class ApiTest {
       for (String token : new String[] {null, "wrong"}) {
         for (String route :
             List.of(
-                "GET errors", "GET options", "GET state", "GET state/largest", "POST drain", "POST stop", "POST savepoint")) {
+                "GET errors",
+                "GET options",
+                "GET state",
+                "GET state/largest",
+                "POST drain",
+                "POST stop",
+                "POST savepoint")) {
           String[] parts = route.split(" ", 2);
           assertThat(api.send(parts[0], "api/v1/" + parts[1], token).statusCode())
               .as(route)

@@ -25,7 +25,10 @@ final class JavaWorkers {
   static Pipeline pipeline(String... options) {
     List<String> all =
         new ArrayList<>(
-            List.of("--runner=StrobeRunner", "--defaultEnvironmentType=EMBEDDED", "--filesToStage=pom.xml"));
+            List.of(
+                "--runner=StrobeRunner",
+                "--defaultEnvironmentType=EMBEDDED",
+                "--filesToStage=pom.xml"));
     all.addAll(List.of(options));
     return Pipeline.create(PipelineOptionsFactory.fromArgs(all.toArray(String[]::new)).create());
   }
@@ -42,14 +45,17 @@ final class JavaWorkers {
             jobs.prepare(
                     JobApi.PrepareJobRequest.newBuilder()
                         .setPipeline(place(pipeline, isInWorker))
-                        .setPipelineOptions(PipelineOptionsTranslation.toProto(pipeline.getOptions()))
+                        .setPipelineOptions(
+                            PipelineOptionsTranslation.toProto(pipeline.getOptions()))
                         .build())
                 .getPreparationId();
         var unused = jobs.run(JobApi.RunJobRequest.newBuilder().setPreparationId(id).build());
         List<JobApi.JobMessagesResponse> news = new ArrayList<>();
         jobs.getMessageStream(JobApi.JobMessagesRequest.newBuilder().setJobId(id).build())
             .forEachRemaining(news::add);
-        assertThat(jobs.getState(JobApi.GetJobStateRequest.newBuilder().setJobId(id).build()).getState())
+        assertThat(
+                jobs.getState(JobApi.GetJobStateRequest.newBuilder().setJobId(id).build())
+                    .getState())
             .as("%s", news)
             .isEqualTo(JobApi.JobState.Enum.DONE);
       } finally {
@@ -61,7 +67,10 @@ final class JavaWorkers {
   private static RunnerApi.Pipeline place(Pipeline pipeline, Predicate<String> isInWorker) {
     RunnerApi.Pipeline whole = PipelineTranslation.toProto(pipeline);
     RunnerApi.Components.Builder placed = whole.getComponents().toBuilder();
-    whole.getComponents().getTransformsMap().forEach(
+    whole
+        .getComponents()
+        .getTransformsMap()
+        .forEach(
             (id, step) -> {
               if (!isInWorker.test(step.getUniqueName())) {
                 placed.putTransforms(id, step.toBuilder().clearEnvironmentId().build());

@@ -17,7 +17,9 @@ public record SocketTables(Path folder) {
     return new SocketOwners(folder);
   }
 
-  /** The clients that are now connected to the address become one user's, and all else another's. */
+  /**
+   * The clients that are now connected to the address become one user's, and all else another's.
+   */
   public void giveClientsOf(String address, int clientUser, int serverUser) throws IOException {
     String port = ":%04X".formatted(Integer.parseInt(address.substring(address.indexOf(':') + 1)));
     for (String name : List.of("tcp", "tcp6")) {

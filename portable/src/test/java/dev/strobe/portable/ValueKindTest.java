@@ -34,7 +34,8 @@ class ValueKindTest {
           ValueKind.UPDATE_AFTER,
           ValueKind.INSERT,
           ValueKind.DELETE);
-  private static final List<String> CHANGES = KINDS.stream().map(kind -> kind + " is " + kind).toList();
+  private static final List<String> CHANGES =
+      KINDS.stream().map(kind -> kind + " is " + kind).toList();
   private static final Queue<String> SEEN = new ConcurrentLinkedQueue<>();
 
   @Test
@@ -101,7 +102,9 @@ class ValueKindTest {
 
     @ProcessElement
     public void process(
-        @Element KV<String, String> change, @TimerId("later") Timer later, OutputReceiver<String> out) {
+        @Element KV<String, String> change,
+        @TimerId("later") Timer later,
+        OutputReceiver<String> out) {
       later.set(Instant.ofEpochSecond(1));
       out.output(change.getValue());
     }

@@ -30,7 +30,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Java's file writes, when a client of the job server has chosen workers for them. */
 class WorkerFileWritesTest {
-  private static final List<String> LINES = IntStream.range(0, 400).mapToObj(String::valueOf).toList();
+  private static final List<String> LINES =
+      IntStream.range(0, 400).mapToObj(String::valueOf).toList();
 
   @TempDir private Path folder;
 
@@ -53,7 +54,8 @@ class WorkerFileWritesTest {
   @Test
   void aWriteInProcessNeedsNoShardCountBesideAWorker() throws IOException {
     Pipeline pipeline = JavaWorkers.pipeline("--streaming");
-    inPanes(pipeline).setIsBoundedInternal(PCollection.IsBounded.UNBOUNDED)
+    inPanes(pipeline)
+        .setIsBoundedInternal(PCollection.IsBounded.UNBOUNDED)
         .apply("Save", text().withWindowedWrites().withBatchSize(50));
     JavaWorkers.run(pipeline, name -> name.startsWith("Lines"));
     assertThat(written()).containsExactlyInAnyOrderElementsOf(LINES);
@@ -62,9 +64,12 @@ class WorkerFileWritesTest {
   @Test
   void aWriteWithoutWindowsSurvivesACrashAfterItsRenames() throws IOException {
     CrashFn.ARMED.set(true);
-// Renames wait for a commit even if shuffles do not.
+    // Renames wait for a commit even if shuffles do not.
     Pipeline pipeline =
-        JavaWorkers.pipeline("--streaming", "--checkpointLocation=" + folder.resolve("checkpoint"), "--stableReshuffle=false");
+        JavaWorkers.pipeline(
+            "--streaming",
+            "--checkpointLocation=" + folder.resolve("checkpoint"),
+            "--stableReshuffle=false");
     lines(pipeline)
         .apply(
             FileIO.<String, String>writeDynamic()
@@ -75,7 +80,9 @@ class WorkerFileWritesTest {
                 .withTempDirectory(folder.resolve("temporary").toString())
                 .withIgnoreWindowing()
                 .withNaming(
-                    to -> (window, pane, shards, shard, compression) -> to + "-" + shard + CrashFn.attempt()))
+                    to ->
+                        (window, pane, shards, shard, compression) ->
+                            to + "-" + shard + CrashFn.attempt()))
         .getPerDestinationOutputFilenames()
         .apply(ParDo.of(new CrashFn()));
     JavaWorkers.run(pipeline, name -> true);

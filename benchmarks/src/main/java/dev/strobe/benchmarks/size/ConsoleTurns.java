@@ -36,9 +36,7 @@ record ConsoleTurns(long events, int pairs) implements Job<List<ConsoleTurns.Pai
           "api/v1/steps",
           "api/v1/history",
           "api/v1/commits",
-          
           "api/v1/metrics",
-          
           "api/v1/watermark?step=" + URLEncoder.encode("Combine.perKey(SumLong)", UTF_8),
           "metrics");
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The parameters in a request's URL, and whether it came with the right token. */
 public record Query(Map<String, String> parameters, boolean hasToken) {
-static Query parse(@Nullable String raw, boolean hasToken) {
+  static Query parse(@Nullable String raw, boolean hasToken) {
     Map<String, String> parameters = new HashMap<>();
     for (String pair : requireNonNullElse(raw, "").split("&", -1)) {
       String[] parts = pair.split("=", 2);

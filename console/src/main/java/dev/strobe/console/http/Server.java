@@ -1,10 +1,10 @@
 package dev.strobe.console.http;
 
-import static java.net.HttpURLConnection.HTTP_UNAUTHORIZED;
 import static java.net.HttpURLConnection.HTTP_BAD_METHOD;
 import static java.net.HttpURLConnection.HTTP_BAD_REQUEST;
 import static java.net.HttpURLConnection.HTTP_INTERNAL_ERROR;
 import static java.net.HttpURLConnection.HTTP_NOT_FOUND;
+import static java.net.HttpURLConnection.HTTP_UNAUTHORIZED;
 import static java.net.HttpURLConnection.HTTP_UNAVAILABLE;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -138,11 +138,11 @@ public final class Server {
       return Reply.error(HTTP_BAD_METHOD, "Use " + route.method() + ".");
     }
     boolean hasToken = guard.hasToken(exchange.getRequestHeaders());
-if (route.needsToken() && !hasToken) {
-exchange.getResponseHeaders().set("WWW-Authenticate", "Bearer");
-return Reply.error(HTTP_UNAUTHORIZED, "The console's token is missing or wrong.");
-}
-return answer(route, exchange, hasToken);
+    if (route.needsToken() && !hasToken) {
+      exchange.getResponseHeaders().set("WWW-Authenticate", "Bearer");
+      return Reply.error(HTTP_UNAUTHORIZED, "The console's token is missing or wrong.");
+    }
+    return answer(route, exchange, hasToken);
   }
 
   private static Reply answer(Route route, HttpExchange exchange, boolean hasToken) {
@@ -152,7 +152,9 @@ return answer(route, exchange, hasToken);
       return Reply.error(HTTP_BAD_REQUEST, String.valueOf(e.getMessage()));
     } catch (IOException | RuntimeException e) {
       LOG.warn("The console could not answer a request", e);
-      return Reply.error(HTTP_INTERNAL_ERROR, hasToken ? e.toString() : "The console has failed. The job's log says why.");
+      return Reply.error(
+          HTTP_INTERNAL_ERROR,
+          hasToken ? e.toString() : "The console has failed. The job's log says why.");
     }
   }
 

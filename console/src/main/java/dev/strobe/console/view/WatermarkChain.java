@@ -21,15 +21,16 @@ public record WatermarkChain(String state, List<Link> chain) {
   /** The task is the step's that is furthest behind. */
   public record Link(
       String step, String label, @Nullable Integer task, String watermark, String reason) {
-private Link withoutPosition() {
-return new Link(step, label, task, watermark, reason.replaceFirst("(?s) Its last commit was at .*", ""));
-}
-}
+    private Link withoutPosition() {
+      return new Link(
+          step, label, task, watermark, reason.replaceFirst("(?s) Its last commit was at .*", ""));
+    }
+  }
 
-/** A split's position is text that its source has written, and may hold anything. */
-public WatermarkChain withoutPositions() {
-return new WatermarkChain(state, chain.stream().map(Link::withoutPosition).toList());
-}
+  /** A split's position is text that its source has written, and may hold anything. */
+  public WatermarkChain withoutPositions() {
+    return new WatermarkChain(state, chain.stream().map(Link::withoutPosition).toList());
+  }
 
   static WatermarkChain from(String name, Outline outline, Snapshot look, Secrets secrets) {
     List<Link> chain = new ArrayList<>();

@@ -36,7 +36,7 @@ final class PortablePlanner {
         Writers.mark(placement.steps(combines::isLifted), pipeline.getComponents(), settings);
     Refusals.check(pipeline, steps, parts, options);
     steps = rewrite(steps, WorkerFileWrites::stabilize);
-steps = rewrite(steps, combines::expand);
+    steps = rewrite(steps, combines::expand);
     WireCoders coders = new WireCoders(parts, steps);
     steps = rewrite(steps, new Transcoding(parts, coders, steps)::apply);
     steps = rewrite(steps, new SplittableSteps(parts)::expand);

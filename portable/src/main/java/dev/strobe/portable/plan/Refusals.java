@@ -74,7 +74,9 @@ final class Refusals {
             || step.transform().getSubtransformsCount() > 0)) {
       return unknownKind(step);
     }
-    return problemWithDoFn(step).or(() -> WorkerFileWrites.problemWith(step, parts)).or(
+    return problemWithDoFn(step)
+        .or(() -> WorkerFileWrites.problemWith(step, parts))
+        .or(
             () ->
                 environmentsSeen.add(Steps.environmentOf(step))
                     ? Hosting.obstacleTo(environment)

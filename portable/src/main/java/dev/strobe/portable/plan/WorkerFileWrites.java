@@ -1,8 +1,8 @@
 package dev.strobe.portable.plan;
 
-import java.util.List;
 import dev.strobe.translation.primitives.Primitive;
 import dev.strobe.translation.primitives.Writers;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -18,7 +18,9 @@ final class WorkerFileWrites {
   private static final String JAVAS_RENAMER =
       "org.apache.beam.sdk.io.WriteFiles$FinalizeTempFileBundles$FinalizeFn";
 
-  /** Of {@code WriteToFiles}, and of the streaming {@code WriteToText} and its like in newer SDKs. */
+  /**
+   * Of {@code WriteToFiles}, and of the streaming {@code WriteToText} and its like in newer SDKs.
+   */
   private static final Set<String> ONCE_FOR_EACH_WINDOW =
       Set.of(Writers.PYTHONS_RENAMER, "apache_beam.io.iobase._PreFinalizeWindowedBundleDoFn");
 
@@ -42,14 +44,17 @@ final class WorkerFileWrites {
     if (!Steps.isForeign(step) || !Writers.fnOf(step.transform()).equals(JAVAS_RENAMER)) {
       return Stream.of(step);
     }
-    RunnerApi.ParDoPayload stable = Steps.doFnOf(step).toBuilder().setRequiresStableInput(true).build();
-    return Stream.of(Steps.edit(step, copy -> copy.getSpecBuilder().setPayload(stable.toByteString())));
+    RunnerApi.ParDoPayload stable =
+        Steps.doFnOf(step).toBuilder().setRequiresStableInput(true).build();
+    return Stream.of(
+        Steps.edit(step, copy -> copy.getSpecBuilder().setPayload(stable.toByteString())));
   }
 
   private static boolean isWindowedWithoutShardCount(Primitive step) {
     return step.enclosing().stream()
         .map(composite -> new Primitive(composite, List.of()))
-        .filter(composite -> composite.urn().equals(PTransformTranslation.WRITE_FILES_TRANSFORM_URN))
+        .filter(
+            composite -> composite.urn().equals(PTransformTranslation.WRITE_FILES_TRANSFORM_URN))
         .map(write -> Steps.payloadOf(write, RunnerApi.WriteFilesPayload::parseFrom))
         .anyMatch(write -> write.getWindowedWrites() && write.getRunnerDeterminedSharding());
   }

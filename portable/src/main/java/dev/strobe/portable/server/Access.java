@@ -30,11 +30,14 @@ public sealed interface Access extends Endpoint.Guard {
               .formatted(TOKEN_VARIABLE);
       if (!isLoopback(host)) {
         throw new IOException(
-            "--job-host=%s is not a loopback address, so the server needs authentication.".formatted(host) + mend);
+            "--job-host=%s is not a loopback address, so the server needs authentication."
+                    .formatted(host)
+                + mend);
       }
       if (!owners.areKnown()) {
         throw new IOException(
-            "This system does not tell which user a connection is from, so the server needs authentication." + mend);
+            "This system does not tell which user a connection is from, so the server needs authentication."
+                + mend);
       }
     }
 
@@ -71,7 +74,8 @@ public sealed interface Access extends Endpoint.Guard {
     public void check(String host) throws IOException {
       if (!token.matches("[!-~]{16,}")) {
         throw new IOException(
-            TOKEN_VARIABLE + " is not valid. Give 16 or more ASCII letters, digits and punctuation marks, with no spaces.");
+            TOKEN_VARIABLE
+                + " is not valid. Give 16 or more ASCII letters, digits and punctuation marks, with no spaces.");
       }
     }
 

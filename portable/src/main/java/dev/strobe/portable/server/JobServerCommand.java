@@ -80,7 +80,8 @@ public final class JobServerCommand implements Callable<Integer> {
     try {
       server =
           new JobServer(
-              new JobServer.Settings(host, jobPort, artifactPort, expansionPort, artifactsFolder, access()));
+              new JobServer.Settings(
+                  host, jobPort, artifactPort, expansionPort, artifactsFolder, access()));
     } catch (IOException e) {
       System.err.println("strobe: " + e.getMessage());
       return 2;

@@ -1,6 +1,5 @@
 package dev.strobe.portable.server;
 
-import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.Value;
 import dev.strobe.portable.WorkerOptions;
 import dev.strobe.runner.StrobeOptions;
 import dev.strobe.runner.StrobeRunner;
@@ -18,11 +17,12 @@ import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
 import org.apache.beam.sdk.util.construction.PipelineOptionsTranslation;
 import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.Struct;
+import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.Value;
 
 /** A job's options as clients send them: in Python's spelling or in Java's. */
 final class SubmittedOptions {
   private static final String PREFIX = "beam:option:";
-private static final String OFF = "no_";
+  private static final String OFF = "no_";
   private static final Pattern CAPITAL = Pattern.compile("[A-Z]");
   private static final List<Class<? extends PipelineOptions>> OWN =
       List.of(StrobeOptions.class, WorkerOptions.class);
@@ -47,10 +47,12 @@ private static final String OFF = "no_";
         Stream.of(option.getName(), inJava)
             .distinct()
             .forEach(name -> described.add(option.toBuilder().setName(name).build()));
-// Python's switches take no value, so one that is on by default needs another to turn it off.
-if (isOnByDefault(option)) {
-described.add(option.toBuilder().setName(OFF + option.getName()).setDefaultValue("false").build());
-}
+        // Python's switches take no value, so one that is on by default needs another to turn it
+        // off.
+        if (isOnByDefault(option)) {
+          described.add(
+              option.toBuilder().setName(OFF + option.getName()).setDefaultValue("false").build());
+        }
       }
     }
     return described;
@@ -70,12 +72,13 @@ described.add(option.toBuilder().setName(OFF + option.getName()).setDefaultValue
               }
             });
     for (JobApi.PipelineOptionDescriptor option : describe()) {
-Value off = Value.newBuilder().setBoolValue(false).build();
-if (isOnByDefault(option) && sent.getFieldsOrDefault(PREFIX + OFF + option.getName() + ":v1", off).getBoolValue()) {
-normal.putFields(PREFIX + option.getName() + ":v1", off);
-}
-}
-NOT_FOR_CLIENTS.forEach(name -> normal.removeFields(PREFIX + name + ":v1"));
+      Value off = Value.newBuilder().setBoolValue(false).build();
+      if (isOnByDefault(option)
+          && sent.getFieldsOrDefault(PREFIX + OFF + option.getName() + ":v1", off).getBoolValue()) {
+        normal.putFields(PREFIX + option.getName() + ":v1", off);
+      }
+    }
+    NOT_FOR_CLIENTS.forEach(name -> normal.removeFields(PREFIX + name + ":v1"));
     return normal.build();
   }
 
@@ -88,10 +91,11 @@ NOT_FOR_CLIENTS.forEach(name -> normal.removeFields(PREFIX + name + ":v1"));
   }
 
   private static boolean isOnByDefault(JobApi.PipelineOptionDescriptor option) {
-return option.getType() == JobApi.PipelineOptionType.Enum.BOOLEAN && option.getDefaultValue().equals("true");
-}
+    return option.getType() == JobApi.PipelineOptionType.Enum.BOOLEAN
+        && option.getDefaultValue().equals("true");
+  }
 
-private static void read(Method getter, PipelineOptions options) {
+  private static void read(Method getter, PipelineOptions options) {
     try {
       getter.invoke(options.as(getter.getDeclaringClass().asSubclass(PipelineOptions.class)));
     } catch (ReflectiveOperationException e) {

@@ -100,7 +100,7 @@ public final class SplittableStage extends UserCodeOperator
   public void accept(Element<Object> element) {
     try {
       countElements(1);
-client.requireInsert(element, "is splittable");
+      client.requireInsert(element, "is splittable");
       for (Element<Object> inOneWindow : element.explodeWindows()) {
         truncateIfDraining(List.of(Residual.of(SizedWork.keep(inOneWindow))))
             .forEach(residuals::add);

@@ -1,7 +1,6 @@
 package dev.strobe.portable.stage;
 
 import dev.strobe.execution.operator.LastingFailure;
-import org.apache.beam.sdk.values.ValueKind;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.Receiver;
 import dev.strobe.execution.operator.SpillFile;
@@ -21,6 +20,7 @@ import java.util.stream.Stream;
 import org.apache.beam.model.fnexecution.v1.BeamFnApi.ProcessBundleRequest.CacheToken;
 import org.apache.beam.model.fnexecution.v1.BeamFnApi.StateRequest;
 import org.apache.beam.model.fnexecution.v1.BeamFnApi.StateResponse;
+import org.apache.beam.sdk.values.ValueKind;
 import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
 import org.jspecify.annotations.Nullable;
 
@@ -53,7 +53,7 @@ final class StageClient implements Bundle.Handler {
   private final ServedViews views;
   private final WorkerMetrics metrics;
   private ValueKind kind = ValueKind.INSERT;
-private volatile boolean awaited;
+  private volatile boolean awaited;
 
   StageClient(
       StageSpec<?> spec,
@@ -75,22 +75,24 @@ private volatile boolean awaited;
   }
 
   /** The value kind of the next bundle's input, and so of its output. A worker is not told it. */
-ValueKind kind() {
-return kind;
-}
+  ValueKind kind() {
+    return kind;
+  }
 
-void setKind(ValueKind next) {
-kind = next;
-}
+  void setKind(ValueKind next) {
+    kind = next;
+  }
 
-/** For steps whose bundles cannot each be kept to one value kind. */
-void requireInsert(Element<?> element, String obstacle) {
-if (element.getValueKind() != ValueKind.INSERT) {
-throw new LastingFailure("\"%s\" has got an element of the value kind %s, which a step in a worker cannot keep if it %s. Before this step, move the kind into the value in Java, and output that as an INSERT.".formatted(spec.transform(), element.getValueKind(), obstacle));
-}
-}
+  /** For steps whose bundles cannot each be kept to one value kind. */
+  void requireInsert(Element<?> element, String obstacle) {
+    if (element.getValueKind() != ValueKind.INSERT) {
+      throw new LastingFailure(
+          "\"%s\" has got an element of the value kind %s, which a step in a worker cannot keep if it %s. Before this step, move the kind into the value in Java, and output that as an INSERT."
+              .formatted(spec.transform(), element.getValueKind(), obstacle));
+    }
+  }
 
-/** Runs a bundle to its end, and then to the fence, if there is one. */
+  /** Runs a bundle to its end, and then to the fence, if there is one. */
   void run(ByteString elements, Map<String, ByteString> timers, @Nullable StateFence fence)
       throws IOException, InterruptedException {
     awaited = true;

@@ -1,6 +1,5 @@
 package dev.strobe.portable.stage;
 
-import org.apache.beam.sdk.values.ValueKind;
 import static dev.strobe.execution.operator.Time.END_OF_TIME;
 import static java.util.Objects.requireNonNull;
 
@@ -34,6 +33,7 @@ import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.state.TimeDomain;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.ValueKind;
 import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
 import org.jspecify.annotations.Nullable;
 
@@ -138,12 +138,12 @@ public final class StatefulStage<K, V> extends KeyedOperator<CellRow>
   public void accept(Element<KV<K, V>> element) {
     try {
       countElements(1);
-if (sorter != null) {
-client.requireInsert(element, "sorts its input by time");
-} else if (element.getValueKind() != client.kind()) {
-runBundle();
-client.setKind(element.getValueKind());
-}
+      if (sorter != null) {
+        client.requireInsert(element, "sorts its input by time");
+      } else if (element.getValueKind() != client.kind()) {
+        runBundle();
+        client.setKind(element.getValueKind());
+      }
       element.explodeInto(this::admit);
       if (next.isFull()) {
         runBundle();
@@ -186,9 +186,9 @@ client.setKind(element.getValueKind());
       return;
     }
     // No element of another kind is waiting, and a timer's output is inserted.
-client.setKind(ValueKind.INSERT);
-BoundedWindow window = requireNonNull(row.window());
-RowTimer timer =
+    client.setKind(ValueKind.INSERT);
+    BoundedWindow window = requireNonNull(row.window());
+    RowTimer timer =
         row.firstTimer(due == Due.EVENT_TIME ? TimeDomain.EVENT_TIME : TimeDomain.PROCESSING_TIME);
     if (timer != null && (due != Due.EVENT_TIME || WorkerTimers.isInTime(timer, row))) {
       keyed.change(row.key(), window, same -> fire(same, timer));

@@ -58,10 +58,10 @@ public final class StatelessStage<T> extends UserCodeOperator
   public void accept(Element<T> element) {
     try {
       countElements(1);
-if (element.getValueKind() != client.kind()) {
-runBundle();
-client.setKind(element.getValueKind());
-}
+      if (element.getValueKind() != client.kind()) {
+        runBundle();
+        client.setKind(element.getValueKind());
+      }
       if (!add(element) || next.isFull()) {
         runBundle();
       }

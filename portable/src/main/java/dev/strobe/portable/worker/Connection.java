@@ -17,7 +17,8 @@ public final class Connection {
   private volatile boolean isOwners;
 
   private Connection(Attributes transport) {
-    this.client = (InetSocketAddress) requireNonNull(transport.get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR));
+    this.client =
+        (InetSocketAddress) requireNonNull(transport.get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR));
     this.server = (InetSocketAddress) requireNonNull(transport.get(Grpc.TRANSPORT_ATTR_LOCAL_ADDR));
   }
 

@@ -30,7 +30,9 @@ public final class Endpoint implements AutoCloseable {
   private record Guarding(Guard guard) implements ServerInterceptor {
     @Override
     public <RequestT, ResponseT> ServerCall.Listener<RequestT> interceptCall(
-        ServerCall<RequestT, ResponseT> call, Metadata headers, ServerCallHandler<RequestT, ResponseT> next) {
+        ServerCall<RequestT, ResponseT> call,
+        Metadata headers,
+        ServerCallHandler<RequestT, ResponseT> next) {
       Optional<String> refusal = guard.refusal(call, headers);
       if (refusal.isEmpty()) {
         return next.startCall(call, headers);
@@ -44,7 +46,8 @@ public final class Endpoint implements AutoCloseable {
   private final ApiServiceDescriptor address;
 
   /** Port 0 is any free one. */
-  public Endpoint(String host, int port, Guard guard, List<BindableService> services) throws IOException {
+  public Endpoint(String host, int port, Guard guard, List<BindableService> services)
+      throws IOException {
     InetAddress bound = InetAddress.getByName(host);
     NettyServerBuilder builder =
         NettyServerBuilder.forAddress(new InetSocketAddress(bound, port))

@@ -73,7 +73,8 @@ public record SocketOwners(Path folder) {
   private static Optional<String> userOf(
       InetSocketAddress local, InetSocketAddress remote, List<String[]> sockets) {
     return sockets.stream()
-        .filter(socket -> parse(socket[LOCAL]).equals(local) && parse(socket[REMOTE]).equals(remote))
+        .filter(
+            socket -> parse(socket[LOCAL]).equals(local) && parse(socket[REMOTE]).equals(remote))
         .map(socket -> socket[USER])
         .findFirst();
   }

@@ -1,7 +1,5 @@
 package dev.strobe.portable.worker;
 
-import org.apache.beam.sdk.values.CausedByDrain;
-import org.apache.beam.sdk.values.ValueKind;
 import dev.strobe.execution.operator.Receiver;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
@@ -14,6 +12,8 @@ import java.util.List;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.transforms.windowing.PaneInfo;
+import org.apache.beam.sdk.values.CausedByDrain;
+import org.apache.beam.sdk.values.ValueKind;
 import org.apache.beam.sdk.values.WindowingStrategy;
 import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
 import org.joda.time.Instant;
@@ -65,12 +65,15 @@ public final class WireCodec<T> {
 
   /** Passes on each element that is in any window. */
   public void readAll(ByteSource in, Receiver<Element<T>> receiver) {
-readAll(in, ValueKind.INSERT, receiver);
-}
+    readAll(in, ValueKind.INSERT, receiver);
+  }
 
-/** As above, giving each that kind. */
-public void readAll(ByteSource in, ValueKind kind, Receiver<Element<T>> receiver) {
-Metadata ofKind = kind == ValueKind.INSERT ? Metadata.NONE : new Metadata(PaneInfo.NO_FIRING, null, null, CausedByDrain.NORMAL, kind, null);
+  /** As above, giving each that kind. */
+  public void readAll(ByteSource in, ValueKind kind, Receiver<Element<T>> receiver) {
+    Metadata ofKind =
+        kind == ValueKind.INSERT
+            ? Metadata.NONE
+            : new Metadata(PaneInfo.NO_FIRING, null, null, CausedByDrain.NORMAL, kind, null);
     while (in.hasMore()) {
       Instant timestamp = Instant.ofEpochMilli(in.readSortableLong());
       List<BoundedWindow> assigned = readWindows(in);

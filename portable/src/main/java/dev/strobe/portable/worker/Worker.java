@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 /** The job's connection to one worker. Any thread may use it. */
 public final class Worker {
 
-
   final String id = "strobe-" + UUID.randomUUID();
   final RunnerApi.Environment environment;
   final Outbound<InstructionRequest> control = new Outbound<>();

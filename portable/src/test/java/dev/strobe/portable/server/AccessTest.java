@@ -1,11 +1,5 @@
 package dev.strobe.portable.server;
 
-import org.apache.beam.model.jobmanagement.v1.ArtifactStagingServiceGrpc;
-import org.apache.beam.model.jobmanagement.v1.ArtifactApi;
-import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.stub.ClientCalls;
-import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.CallOptions;
-import java.util.concurrent.Future;
-import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,17 +9,22 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.apache.beam.model.expansion.v1.ExpansionApi;
 import org.apache.beam.model.expansion.v1.ExpansionServiceGrpc;
+import org.apache.beam.model.jobmanagement.v1.ArtifactApi;
+import org.apache.beam.model.jobmanagement.v1.ArtifactStagingServiceGrpc;
 import org.apache.beam.model.jobmanagement.v1.JobApi;
 import org.apache.beam.model.jobmanagement.v1.JobServiceGrpc;
+import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.CallOptions;
 import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.ManagedChannel;
 import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.ManagedChannelBuilder;
 import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.Metadata;
+import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.stub.ClientCalls;
 import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.stub.MetadataUtils;
-
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -45,7 +44,8 @@ class AccessTest {
       // The tables do not have the connection yet, as they would not for another machine.
       assertThatThrownBy(() -> listJobs(channel)).hasMessageContaining("UNAUTHENTICATED");
       tables.giveClientsOf(server.jobAddress(), 1001, 1000);
-      assertThatThrownBy(() -> listJobs(channel)).hasMessageContaining("only the user who started it");
+      assertThatThrownBy(() -> listJobs(channel))
+          .hasMessageContaining("only the user who started it");
       tables.giveClientsOf(server.jobAddress(), 1000, 1000);
       assertThat(listJobs(channel)).isEmpty();
       channel.shutdownNow();
@@ -61,9 +61,13 @@ class AccessTest {
         ManagedChannel artifacts = connect(server.artifactAddress(), given);
         assertThatThrownBy(() -> listJobs(jobs)).hasMessageContaining("token is missing or wrong");
         assertThatThrownBy(
-                () -> ExpansionServiceGrpc.newBlockingStub(expansions).expand(ExpansionApi.ExpansionRequest.getDefaultInstance()))
+                () ->
+                    ExpansionServiceGrpc.newBlockingStub(expansions)
+                        .expand(ExpansionApi.ExpansionRequest.getDefaultInstance()))
             .hasMessageContaining("token is missing or wrong");
-        assertThat(stage(artifacts)).failsWithin(Duration.ofSeconds(10)).withThrowableThat()
+        assertThat(stage(artifacts))
+            .failsWithin(Duration.ofSeconds(10))
+            .withThrowableThat()
             .withMessageContaining("token is missing or wrong");
         List.of(jobs, expansions, artifacts).forEach(ManagedChannel::shutdownNow);
       }
@@ -85,8 +89,11 @@ class AccessTest {
 
   @Test
   void stagedFilesAreItsOwnersAlone() throws IOException {
-    JobServer server = new JobServer(new JobServer.Settings("127.0.0.1", 0, 0, 0, folder, new Access.Token(TOKEN)));
-    try (server; Stream<Path> made = Files.list(folder)) {
+    JobServer server =
+        new JobServer(
+            new JobServer.Settings("127.0.0.1", 0, 0, 0, folder, new Access.Token(TOKEN)));
+    try (server;
+        Stream<Path> made = Files.list(folder)) {
       assertThat(Files.getPosixFilePermissions(made.findAny().orElseThrow()))
           .isEqualTo(PosixFilePermissions.fromString("rwx------"));
     }
@@ -100,7 +107,8 @@ class AccessTest {
   private static ManagedChannel connect(String address, String token) {
     Metadata headers = new Metadata();
     if (!token.isEmpty()) {
-      headers.put(Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER), "Bearer " + token);
+      headers.put(
+          Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER), "Bearer " + token);
     }
     return ManagedChannelBuilder.forTarget(address)
         .usePlaintext()
@@ -116,7 +124,9 @@ class AccessTest {
 
   private static Future<?> stage(ManagedChannel channel) {
     return ClientCalls.futureUnaryCall(
-        channel.newCall(ArtifactStagingServiceGrpc.getReverseArtifactRetrievalServiceMethod(), CallOptions.DEFAULT),
+        channel.newCall(
+            ArtifactStagingServiceGrpc.getReverseArtifactRetrievalServiceMethod(),
+            CallOptions.DEFAULT),
         ArtifactApi.ArtifactResponseWrapper.getDefaultInstance());
   }
 }

@@ -43,7 +43,8 @@ class JobServerTest {
   void aPortInUseNamesItsFlag() throws IOException {
     try (JobServer first = new JobServer(JobServer.Settings.onFreePorts())) {
       JobServer.Settings clashing =
-          new JobServer.Settings("127.0.0.1", 0, 0, portOf(first.jobAddress()), null, new Access.Anyone());
+          new JobServer.Settings(
+              "127.0.0.1", 0, 0, portOf(first.jobAddress()), null, new Access.Anyone());
       assertThatThrownBy(() -> new JobServer(clashing))
           .hasMessageContaining("give another --expansion-port");
     }
@@ -52,7 +53,8 @@ class JobServerTest {
   @Test
   void aFileIsNoFolderForArtifacts(@TempDir Path folder) throws IOException {
     JobServer.Settings settings =
-        new JobServer.Settings("127.0.0.1", 0, 0, 0, Files.createFile(folder.resolve("file")), new Access.Anyone());
+        new JobServer.Settings(
+            "127.0.0.1", 0, 0, 0, Files.createFile(folder.resolve("file")), new Access.Anyone());
     assertThatThrownBy(() -> new JobServer(settings))
         .hasMessageContaining("Give another --artifacts-dir");
   }

@@ -28,7 +28,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 class FnApiTest {
   private static final Struct OPTIONS =
-      Struct.newBuilder().putFields("password", Value.newBuilder().setStringValue("hunter22").build()).build();
+      Struct.newBuilder()
+          .putFields("password", Value.newBuilder().setStringValue("hunter22").build())
+          .build();
 
   private SocketTables tables;
   private FnApi api;
@@ -76,7 +78,11 @@ class FnApiTest {
     List<String> passedOn = new ArrayList<>();
     WorkerLog log = new WorkerLog(entry -> passedOn.add(entry.getMessage()));
     for (String message : List.of("Pipeline_options: {'password': 'hunter22'}", "Ready")) {
-      log.log(LogEntry.newBuilder().setSeverity(LogEntry.Severity.Enum.INFO).setMessage(message).build());
+      log.log(
+          LogEntry.newBuilder()
+              .setSeverity(LogEntry.Severity.Enum.INFO)
+              .setMessage(message)
+              .build());
     }
     assertThat(passedOn).containsExactly("Pipeline_options: (not shown)", "Ready");
   }

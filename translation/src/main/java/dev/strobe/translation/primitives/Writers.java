@@ -43,10 +43,11 @@ public final class Writers {
   static final String STABLE_SIDE_INPUT = "strobe:stable_side_input:";
 
   /** The DoFn of Python's {@code WriteToFiles} that numbers a group's files as it meets them. */
-public static final String PYTHONS_RENAMER = "apache_beam.io.fileio._MoveTempFilesIntoFinalDestinationFn";
+  public static final String PYTHONS_RENAMER =
+      "apache_beam.io.fileio._MoveTempFilesIntoFinalDestinationFn";
 
-private static final String PYTHON_FUNCTION = "apache_beam.transforms.core.CallableWrapperDoFn";
-private static final List<String> IO_PACKAGES =
+  private static final String PYTHON_FUNCTION = "apache_beam.transforms.core.CallableWrapperDoFn";
+  private static final List<String> IO_PACKAGES =
       List.of("org.apache.beam.sdk.io.", "org.apache.beam.io.", "apache_beam.io.");
 
   private final RunnerApi.Components components;
@@ -79,9 +80,9 @@ private static final List<String> IO_PACKAGES =
     Writers writers = new Writers(steps, components);
     for (Primitive step : steps) {
       writers.writerOf(step).ifPresent(writer -> writers.stabilize(step, writer));
-if (settings.durable() && isPythonsReshufflePerKey(step)) {
-writers.annotate(step, STABLE_INPUT);
-}
+      if (settings.durable() && isPythonsReshufflePerKey(step)) {
+        writers.annotate(step, STABLE_INPUT);
+      }
     }
     return steps.stream()
         .map(
@@ -99,7 +100,7 @@ writers.annotate(step, STABLE_INPUT);
       return Optional.empty();
     }
     if (isFromBeamsIo(step) || isFunctionOfBeamsWriter(step)) {
-return namesAround(step).filter(beamsWriters::contains).findFirst();
+      return namesAround(step).filter(beamsWriters::contains).findFirst();
     }
     boolean isRead =
         step.transform().getOutputsMap().values().stream().anyMatch(readCollections::contains);
@@ -108,18 +109,24 @@ return namesAround(step).filter(beamsWriters::contains).findFirst();
         : ownerOf(step);
   }
 
-  /** Python's sinks finish in plain functions, of no known package, that take the files as side inputs. */
-private boolean isFunctionOfBeamsWriter(Primitive step) {
-return fnOf(step.transform()).equals(PYTHON_FUNCTION) && step.doFn().getSideInputsCount() > 0 && ownerOf(step).filter(beamsWriters::contains).isPresent();
-}
+  /**
+   * Python's sinks finish in plain functions, of no known package, that take the files as side
+   * inputs.
+   */
+  private boolean isFunctionOfBeamsWriter(Primitive step) {
+    return fnOf(step.transform()).equals(PYTHON_FUNCTION)
+        && step.doFn().getSideInputsCount() > 0
+        && ownerOf(step).filter(beamsWriters::contains).isPresent();
+  }
 
-private void stabilize(Primitive acting, String writer) {
+  private void stabilize(Primitive acting, String writer) {
     RunnerApi.ParDoPayload doFn = acting.doFn();
     List<Primitive> shuffles = new ArrayList<>();
     collectShufflesBefore(acting, writer, shuffles);
     boolean waits = isStateful(doFn);
     for (Primitive shuffle : shuffles) {
-      if (Plumbing.isReshuffle(shuffle) || (groupsEverythingOnce(shuffle) && !fnOf(acting.transform()).equals(PYTHONS_RENAMER))) {
+      if (Plumbing.isReshuffle(shuffle)
+          || (groupsEverythingOnce(shuffle) && !fnOf(acting.transform()).equals(PYTHONS_RENAMER))) {
         annotate(shuffle, STABLE_INPUT);
       } else {
         waits = true;
@@ -165,7 +172,10 @@ private void stabilize(Primitive acting, String writer) {
         .filter(producer -> namesAround(producer).anyMatch(writer::equals));
   }
 
-  /** Its groups may outgrow the heap, and they are the same each time, but for their order, if its input is. */
+  /**
+   * Its groups may outgrow the heap, and they are the same each time, but for their order, if its
+   * input is.
+   */
   private boolean groupsEverythingOnce(Primitive shuffle) {
     if (!shuffle.urn().equals(GROUP_BY_KEY_TRANSFORM_URN)) {
       return false;
@@ -209,13 +219,18 @@ private void stabilize(Primitive acting, String writer) {
   }
 
   /** Unlike Python's Reshuffle it has no URN, so it runs as the grouping that it is made of. */
-private static boolean isPythonsReshufflePerKey(Primitive step) {
-return step.urn().equals(GROUP_BY_KEY_TRANSFORM_URN) && step.enclosing().stream()
-.map(composite -> composite.getAnnotationsOrDefault("python_type", ByteString.EMPTY).toStringUtf8())
-.anyMatch("apache_beam.transforms.util.ReshufflePerKey"::equals);
-}
+  private static boolean isPythonsReshufflePerKey(Primitive step) {
+    return step.urn().equals(GROUP_BY_KEY_TRANSFORM_URN)
+        && step.enclosing().stream()
+            .map(
+                composite ->
+                    composite
+                        .getAnnotationsOrDefault("python_type", ByteString.EMPTY)
+                        .toStringUtf8())
+            .anyMatch("apache_beam.transforms.util.ReshufflePerKey"::equals);
+  }
 
-private static boolean isStateful(RunnerApi.ParDoPayload doFn) {
+  private static boolean isStateful(RunnerApi.ParDoPayload doFn) {
     return doFn.getStateSpecsCount() > 0 || doFn.getTimerFamilySpecsCount() > 0;
   }
 
