@@ -5,14 +5,9 @@ import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.Receiver;
+import dev.strobe.execution.operator.UnsyncedFiles;
 import dev.strobe.operators.element.Element;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import java.util.LinkedHashSet;
-import java.util.Set;
 import org.apache.beam.sdk.io.FileBasedSink.FileResult;
 import org.apache.beam.sdk.io.FileSystems;
 import org.apache.beam.sdk.io.fs.ResourceId;
@@ -32,7 +27,7 @@ public final class FileSyncer implements Operator, Receiver<Element<?>> {
     }
   }
 
-  private final Set<Path> unsynced = new LinkedHashSet<>();
+  private final UnsyncedFiles unsynced = new UnsyncedFiles();
 
   private FileSyncer() {}
 
@@ -44,22 +39,12 @@ public final class FileSyncer implements Operator, Receiver<Element<?>> {
             : FileSystems.matchNewResource(
                 String.valueOf(((KV<?, ?>) element.getValue()).getValue()), false);
     if (file.getScheme().equals("file")) {
-      Path path = Path.of(file.toString()).toAbsolutePath();
-      while (path != null && unsynced.add(path)) {
-        path = path.getParent();
-      }
+      unsynced.add(file.toString());
     }
   }
 
   @Override
   public void endEpoch(Barrier barrier) throws IOException {
-    for (Path path : unsynced) {
-      try (FileChannel channel = FileChannel.open(path)) {
-        channel.force(true);
-      } catch (NoSuchFileException | AccessDeniedException notOurs) {
-        // A reader has moved the file on, or the folder is one that this job cannot have made.
-      }
-    }
-    unsynced.clear();
+    unsynced.sync();
   }
 }
