@@ -106,8 +106,11 @@ def test_a_stream_of_files_survives_a_crash_among_its_renames(tmp_path, crash):
     assert [line for line in written(out) if int(line) < len(LINES)] == LINES
 
 
-@pytest.mark.parametrize("writer", ["WriteToFiles"])
-def test_a_batch_job_that_crashed_among_its_renames_finishes_them(tmp_path, crash, writer):
+@pytest.mark.parametrize("writer", ["WriteToFiles", "WriteToText"])
+@pytest.mark.parametrize("flags", [[], ["--streaming"]])
+def test_a_bounded_write_that_crashed_among_its_renames_finishes_them(
+    tmp_path, crash, writer, flags
+):
     out = tmp_path / "out"
 
     def run(parallelism):
@@ -116,7 +119,9 @@ def test_a_batch_job_that_crashed_among_its_renames_finishes_them(tmp_path, cras
             if writer == "WriteToFiles"
             else beam.io.WriteToText(str(out / "part"))
         )
-        with with_checkpoint(tmp_path, f"--parallelism={parallelism}") as p:
+        with with_checkpoint(
+            tmp_path, f"--parallelism={parallelism}", "--max_restarts=0", *flags
+        ) as p:
             _ = p | "Lines" >> beam.Create(LINES) | "Write" >> write | "Names" >> beam.Map(str)
 
     with pytest.raises(RuntimeError, match="crashed"):

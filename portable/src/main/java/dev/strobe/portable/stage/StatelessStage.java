@@ -32,6 +32,7 @@ public final class StatelessStage<T> extends UserCodeOperator
 
   private final WireCodec<T> codec;
   private final @Nullable LargeGroups groups;
+  private final @Nullable EndHold end;
   private final NextBundle next;
   private final StageClient client;
 
@@ -40,6 +41,7 @@ public final class StatelessStage<T> extends UserCodeOperator
     StageSpec<T> spec = factory.spec();
     this.codec = new WireCodec<>(spec.input());
     this.groups = factory.pagesGroups() ? new LargeGroups(spec.input().coder()) : null;
+    this.end = EndHold.isNeededBy(spec.program()) ? new EndHold(context) : null;
     this.next = new NextBundle(context.time(), spec);
     this.client =
         new StageClient(
@@ -94,7 +96,14 @@ public final class StatelessStage<T> extends UserCodeOperator
     if (due) {
       runBundle();
     }
+    noticeEnd();
     return due;
+  }
+
+  private void noticeEnd() {
+    if (end != null && next.isEmpty()) {
+      end.caughtUp();
+    }
   }
 
   @Override
@@ -104,12 +113,12 @@ public final class StatelessStage<T> extends UserCodeOperator
 
   @Override
   public long eventTimeHold() {
-    return next.eventTimeHold();
+    return end == null ? next.eventTimeHold() : Math.min(next.eventTimeHold(), end.eventTime());
   }
 
   @Override
   public String describeHold() {
-    return "an open bundle";
+    return next.isEmpty() ? "work that waits for a commit" : "an open bundle";
   }
 
   @Override
@@ -120,6 +129,7 @@ public final class StatelessStage<T> extends UserCodeOperator
   @Override
   public void endEpoch(Barrier barrier) throws IOException, InterruptedException {
     runBundle();
+    noticeEnd();
   }
 
   @Override

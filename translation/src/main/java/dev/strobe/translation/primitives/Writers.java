@@ -42,6 +42,9 @@ public final class Writers {
   /** With a side input's tag, an annotation of a DoFn that needs that side input to be stable. */
   static final String STABLE_SIDE_INPUT = "strobe:stable_side_input:";
 
+  /** An annotation of the step whose output that side input is. */
+  public static final String MAKES_STABLE_SIDE_INPUT = "strobe:makes_stable_side_input";
+
   /** The DoFn of Python's {@code WriteToFiles} that numbers a group's files as it meets them. */
   public static final String PYTHONS_RENAMER =
       "apache_beam.io.fileio._MoveTempFilesIntoFinalDestinationFn";
@@ -142,8 +145,10 @@ public final class Writers {
     }
     // A random token that a writer makes for itself must not change under a committed element.
     for (String tag : doFn.getSideInputsMap().keySet()) {
-      if (producerIn(writer, acting.transform().getInputsOrThrow(tag)).isPresent()) {
+      Optional<Primitive> producer = producerIn(writer, acting.transform().getInputsOrThrow(tag));
+      if (producer.isPresent()) {
         annotate(acting, STABLE_SIDE_INPUT + tag);
+        annotate(producer.get(), MAKES_STABLE_SIDE_INPUT);
       }
     }
   }
