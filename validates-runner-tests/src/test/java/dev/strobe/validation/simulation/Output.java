@@ -87,13 +87,14 @@ enum Output {
     return PDone.in(lines.getPipeline());
   }
 
-  /** Nothing fences such a writer, so the promise leaves out an old owner that goes on. */
+  /** Nothing fences such a writer, so the promise leaves out the repeats of an old owner. */
   private static void append(int table, Iterable<KV<Long, String>> rows) {
     World world = World.current();
     world.running.reach("deliver");
     List<KV<Long, String>> group = new ArrayList<>();
     rows.forEach(group::add);
-    if (!world.running.isDeposed()
+    boolean isRepeat = !world.appendedGroups.add(group);
+    if (!(isRepeat && world.running.isDeposed())
         && !group.isEmpty()
         && !group.equals(world.latestAppends.put(table, group))) {
       group.forEach(row -> world.append(row.getValue()));

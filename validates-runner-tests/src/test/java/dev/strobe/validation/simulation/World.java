@@ -3,6 +3,7 @@ package dev.strobe.validation.simulation;
 import dev.strobe.execution.operator.Clock;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -28,6 +29,8 @@ final class World implements Clock {
 
   /** The last epoch that the transactional sink holds of each writer. */
   final Map<String, Long> sinkEpochs = new HashMap<>();
+
+  final Set<List<KV<Long, String>>> appendedGroups = new HashSet<>();
 
   /** The group that was last appended to each table. */
   final Map<Integer, List<KV<Long, String>>> latestAppends = new HashMap<>();
