@@ -1,6 +1,5 @@
 package dev.strobe.operators.view;
 
-import static dev.strobe.execution.operator.Time.END_OF_TIME;
 import static java.util.Objects.requireNonNull;
 
 import dev.strobe.execution.operator.BatchReceiver;
@@ -24,6 +23,8 @@ import java.util.Map;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.util.SerializableUtils;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Keeps elements in state until the views for their window are ready. It blocks no channel, and its
@@ -46,7 +47,9 @@ public final class SideInputGate<T> extends UserCodeOperator
     }
   }
 
-  private final ElementType<T> type;
+  private static final Logger LOG = LoggerFactory.getLogger(SideInputGate.class);
+
+  private final String transform;
   private final boolean keyed;
   private final SideInputs sideInputs;
   private final Receiver<Element<T>> output;
@@ -57,12 +60,13 @@ public final class SideInputGate<T> extends UserCodeOperator
   private final Deque<BoundedWindow> ready = new ArrayDeque<>();
   private final long[] watermarksSeen;
 
+  private long dropped;
   private boolean viewsChanged = true;
   private @Nullable BoundedWindow lastPassed;
 
   private SideInputGate(Factory<T> spec, OperatorContext context) {
     super(context, spec.transform());
-    this.type = spec.type();
+    this.transform = spec.transform();
     this.keyed = spec.keyed();
     this.sideInputs = new SideInputs(spec.views(), context.services().get(SharedViews.class));
     this.output = context.output(0);
@@ -118,10 +122,9 @@ public final class SideInputGate<T> extends UserCodeOperator
         buffer.add(queue, element);
         return;
       }
-      if (hasOutlivedItsViews(window)) {
-        int caller = enter();
-        countDropped(1);
-        leave(caller);
+      ViewSpec released = sideInputs.firstReleased(window, context.time().outputWatermark());
+      if (released != null) {
+        drop(window, released);
         return;
       }
       lastPassed = window;
@@ -129,11 +132,20 @@ public final class SideInputGate<T> extends UserCodeOperator
     output.accept(element);
   }
 
-  /** An element this late is droppable, and reading a withdrawn view as empty would be wrong. */
-  private boolean hasOutlivedItsViews(BoundedWindow window) {
-    long lateness = Math.min(END_OF_TIME, type.windowing().getAllowedLateness().getMillis());
-    long withdrawnBefore = context.time().outputWatermark() - lateness - ViewPublisher.GRACE_MILLIS;
-    return sideInputs.needsWithdrawnView(window, withdrawnBefore);
+  /** All windows here and further on have expired for it, and an empty view would mislead it. */
+  private void drop(BoundedWindow window, ViewSpec released) {
+    int caller = enter();
+    countDropped(1);
+    leave(caller);
+    if (Long.bitCount(++dropped) == 1) {
+      LOG.warn(
+          "\"{}\" has dropped {} late element(s) in this task, the last in the window {}. It is past"
+              + " all allowed lateness, so \"{}\" is gone. Raise withAllowedLateness to keep them.",
+          transform,
+          dropped,
+          window,
+          released.publisher());
+    }
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.strobe.operators.view;
 
-import static dev.strobe.execution.operator.Time.END_OF_TIME;
 import static java.util.Objects.requireNonNull;
 
 import dev.strobe.execution.operator.OperatorTime;
@@ -95,19 +94,18 @@ public final class SideInputs implements SideInputReader {
     return null;
   }
 
-  /** Whether a view is missing that only main windows ending before the given time can map to. */
-  boolean needsWithdrawnView(BoundedWindow mainWindow, long withdrawnBefore) {
+  /** The first view that the main window lacks and that may have been released by the watermark. */
+  @Nullable ViewSpec firstReleased(BoundedWindow mainWindow, long watermark) {
     for (Source source : byPort) {
-      BoundedWindow window = source.spec().windowMapping().getSideInputWindow(mainWindow);
-      long lookBack =
-          Math.min(END_OF_TIME, source.spec().windowMapping().maximumLookback().getMillis());
-      if (window.maxTimestamp().getMillis() + lookBack < withdrawnBefore
+      ViewSpec view = source.spec();
+      BoundedWindow window = view.windowMapping().getSideInputWindow(mainWindow);
+      if (window.maxTimestamp().getMillis() < watermark - view.retentionMillis()
           && !(window instanceof GlobalWindow)
           && !source.windows().containsKey(window)) {
-        return true;
+        return view;
       }
     }
-    return false;
+    return null;
   }
 
   private static long lastChanceToFire(ViewSpec view, BoundedWindow window) {

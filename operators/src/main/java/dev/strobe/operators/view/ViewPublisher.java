@@ -58,10 +58,7 @@ public final class ViewPublisher<T> implements Operator, Receiver<Element<KV<Voi
   }
 
   /** A step that may read a window until its watermark is the given time past that window's end. */
-  public record Reader(String step, long lookBackMillis) implements Serializable {}
-
-  /** A view outlives its window by this much, since a plain ParDo takes late elements too. */
-  static final long GRACE_MILLIS = 10 * 60 * 1000;
+  public record Reader(String step, long retentionMillis) implements Serializable {}
 
   private final Factory<T> spec;
   private final OperatorContext context;
@@ -126,7 +123,7 @@ public final class ViewPublisher<T> implements Operator, Receiver<Element<KV<Voi
     long neededFrom = END_OF_TIME;
     for (Reader reader : spec.readers()) {
       long watermark = commit.watermarks().getOrDefault(reader.step(), START_OF_TIME);
-      neededFrom = Math.min(neededFrom, watermark - reader.lookBackMillis() - GRACE_MILLIS);
+      neededFrom = Math.min(neededFrom, watermark - reader.retentionMillis());
     }
     for (BoundedWindow window : published) {
       if (window.maxTimestamp().getMillis() < neededFrom) {

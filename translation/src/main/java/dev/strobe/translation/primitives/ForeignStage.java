@@ -49,9 +49,15 @@ public record ForeignStage(
     ForeignStage stage = translation.foreignStage(name);
     List<Views.Use> views = new ArrayList<>();
     for (SideInput side : stage.sideInputs) {
+      long lateness = ViewRetention.millisOf(translation, primitive, stage.input, side.collection);
       views.add(
           translation.views.use(
-              side.tag, side.collection, side.viewFn, side.windowMapping, side.singleton));
+              side.tag,
+              side.collection,
+              side.viewFn,
+              side.windowMapping,
+              side.singleton,
+              lateness));
     }
     Translation.Flow<Object> input = translation.flow(stage.input);
     if (stage.requiresStableInput) {

@@ -105,6 +105,11 @@ public final class Translation {
         == RunnerApi.IsBounded.Enum.BOUNDED;
   }
 
+  RunnerApi.WindowingStrategy windowingOf(String collection) {
+    return components.getWindowingStrategiesOrThrow(
+        components.getPcollectionsOrThrow(collection).getWindowingStrategyId());
+  }
+
   String nameOf(String collection) {
     return components.getPcollectionsOrThrow(collection).getUniqueName();
   }

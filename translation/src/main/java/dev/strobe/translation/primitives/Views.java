@@ -23,6 +23,7 @@ import org.apache.beam.sdk.coders.VoidCoder;
 import org.apache.beam.sdk.transforms.ViewFn;
 import org.apache.beam.sdk.transforms.windowing.WindowMappingFn;
 import org.apache.beam.sdk.util.construction.PCollectionViewTranslation;
+import org.apache.beam.sdk.util.construction.ParDoTranslation;
 import org.apache.beam.sdk.values.PCollectionViews;
 import org.apache.beam.sdk.values.WindowingStrategy;
 import org.jspecify.annotations.Nullable;
@@ -68,7 +69,10 @@ final class Views {
           PCollectionViewTranslation.windowMappingFnFromProto(
               entry.getValue().getWindowMappingFn());
       boolean singleton = viewFn instanceof PCollectionViews.IsSingletonView;
-      uses.add(use(entry.getKey(), collection, viewFn, mapping, singleton));
+      String main =
+          parDo.transform().getInputsOrThrow(ParDoTranslation.getMainInputName(parDo.transform()));
+      long lateness = ViewRetention.millisOf(translation, parDo, main, collection);
+      uses.add(use(entry.getKey(), collection, viewFn, mapping, singleton, lateness));
     }
     return uses;
   }
@@ -78,7 +82,8 @@ final class Views {
       String collection,
       ViewFn<?, ?> viewFn,
       WindowMappingFn<?> mapping,
-      boolean singleton)
+      boolean singleton,
+      long latenessMillis)
       throws IOException {
     Identity identity = new Identity(collection, singleton && translation.mayRefire(collection));
     Published view = published.get(identity);
@@ -87,7 +92,8 @@ final class Views {
       published.put(identity, view);
     }
     ElementType<?> type = translation.typeOf(collection);
-    return new Use(new ViewSpec(tag, view.node().name(), type, viewFn, mapping), view);
+    long retention = Math.min(END_OF_TIME, mapping.maximumLookback().getMillis()) + latenessMillis;
+    return new Use(new ViewSpec(tag, view.node().name(), type, viewFn, mapping, retention), view);
   }
 
   /** Adds the step, behind a gate if it reads any views. */
@@ -105,13 +111,13 @@ final class Views {
             input.fused());
     Node reader =
         graph.add(name, reading.factory(), reading.stateLayout(), input.after(gate).fused());
-    long lateness =
-        Math.min(END_OF_TIME, input.type().windowing().getAllowedLateness().getMillis());
+
     for (Use use : reading.views()) {
       gate.listenTo(use.view().node());
-      long lookBack =
-          Math.min(END_OF_TIME, use.spec().windowMapping().maximumLookback().getMillis());
-      use.view().readers().add(new ViewPublisher.Reader(reader.name(), lookBack + lateness));
+
+      use.view()
+          .readers()
+          .add(new ViewPublisher.Reader(reader.name(), use.spec().retentionMillis()));
     }
     return reader;
   }
