@@ -1,5 +1,6 @@
 package dev.strobe.execution.plan;
 
+import dev.strobe.execution.operator.FanOut;
 import dev.strobe.execution.operator.OperatorFactory;
 import java.io.Serializable;
 import java.util.List;
@@ -13,17 +14,19 @@ import org.jspecify.annotations.Nullable;
  *     records it. Whoever starts a job has made the checkpoint fit.
  * @param keyed whether a task gets only the keys of its own key groups, however the job is fused
  * @param inputs the outputs, of earlier steps in its stage, that feed it
+ * @param fanOut hands over an input that other steps take too, or is null if any way will do
  */
 public record Step(
     String name,
     OperatorFactory factory,
     @Nullable String stateLayout,
     boolean keyed,
-    List<Input> inputs)
+    List<Input> inputs,
+    @Nullable FanOut fanOut)
     implements Serializable {
   public Step(
       String name, OperatorFactory factory, @Nullable String stateLayout, List<Input> inputs) {
-    this(name, factory, stateLayout, false, inputs);
+    this(name, factory, stateLayout, false, inputs, null);
   }
 
   /** An output port of the step with the given index. */

@@ -7,6 +7,7 @@ import dev.strobe.execution.exchange.Sender;
 import dev.strobe.execution.exchange.Wiring;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.BatchReceiver;
+import dev.strobe.execution.operator.FanOut;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.Receiver;
 import dev.strobe.execution.operator.StepFailure;
@@ -95,20 +96,25 @@ final class OperatorChain {
   @SuppressWarnings("unchecked") // The planner joins only steps whose element types agree.
   <T> Receiver<T> consumersOf(Step producer, int port) {
     Step.Input output = new Step.Input(steps.indexOf(producer), port);
-    List<Receiver<T>> consumers = new ArrayList<>();
+    List<FanOut.Consumer<T>> consumers = new ArrayList<>();
+    FanOut fanOut = null;
     for (int i = 0; i < operators.length; i++) {
       for (Step.Input input : steps.get(i).inputs()) {
         if (input.equals(output)) {
-          consumers.add((Receiver<T>) operators[i]);
+          consumers.add(new FanOut.Consumer<>(contexts[i], (Receiver<T>) operators[i]));
+          fanOut = fanOut == null ? steps.get(i).fanOut() : fanOut;
         }
       }
     }
     if (consumers.size() == 1) {
-      return consumers.get(0);
+      return consumers.get(0).receiver();
+    }
+    if (fanOut != null) {
+      return fanOut.to(consumers);
     }
     return element -> {
       for (int i = 0; i < consumers.size(); i++) {
-        consumers.get(i).accept(element);
+        consumers.get(i).receiver().accept(element);
       }
     };
   }

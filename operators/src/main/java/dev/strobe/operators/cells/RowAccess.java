@@ -20,6 +20,7 @@ public final class RowAccess {
   private byte[] key = new byte[0];
   private int keyLength;
   private int hash;
+  private long selections;
 
   public RowAccess(RowCache<CellRow> cache) {
     this.cache = cache;
@@ -30,6 +31,12 @@ public final class RowAccess {
     key = encodedKey;
     keyLength = length;
     hash = keyHash;
+    selections++;
+  }
+
+  /** Tells the work on one element or timer from that on the next. */
+  long selections() {
+    return selections;
   }
 
   public <K> K key(Codec<K> codec) {

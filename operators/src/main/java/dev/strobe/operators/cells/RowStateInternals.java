@@ -1,10 +1,12 @@
 package dev.strobe.operators.cells;
 
+import org.apache.beam.sdk.options.PipelineOptions;
 import static dev.strobe.execution.operator.Time.NEVER;
 import static java.util.Objects.requireNonNull;
 
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.mutation.MutationSampler;
 import dev.strobe.operators.state.Bag;
 import dev.strobe.operators.state.SortedEntries;
 import java.util.HashMap;
@@ -35,14 +37,24 @@ import org.jspecify.annotations.Nullable;
 
 /** Beam's view of the state of the selected key. */
 public final class RowStateInternals implements StateInternals {
-  private final RowAccess rows;
+  /** The DoFn whose state this is. */
+public record Owner(String transform, PipelineOptions options) {}
+
+private final RowAccess rows;
   private final Supplier<Object> key;
   private final Map<String, ValueType<?>> valueTypes = new HashMap<>();
+  private final @Nullable Owner owner;
+  private final Map<String, CheckedValueState.Check<?>> checks = new HashMap<>();
   private final ByteSink scratch = new ByteSink();
 
+  /** For Beam's own code. */
   public RowStateInternals(RowAccess rows, Supplier<Object> key) {
-    this.rows = rows;
-    this.key = key;
+    this(rows, key, null);
+  }
+
+  /** Given a DoFn, each value state is checked for changes that are never written. */
+  public RowStateInternals(
+      RowAccess rows, Supplier<Object> key, @Nullable Owner owner) { this.rows = rows; this.key = key; this.owner = owner;
   }
 
   @Override
@@ -87,7 +99,10 @@ public final class RowStateInternals implements StateInternals {
 
     @Override
     public <T> ValueState<T> bindValue(String id, StateSpec<ValueState<T>> spec, Coder<T> coder) {
-      return new ValueViews.OfValue<>(row, valueCell(id), typeOf(id, coder));
+      return owner == null
+          ? new ValueViews.OfValue<>(row, valueCell(id), typeOf(id, coder))
+          : new CheckedValueState<>(
+              row, valueCell(id), typeOf(id, coder), checkOf(id, coder, owner));
     }
 
     @Override
@@ -160,6 +175,14 @@ public final class RowStateInternals implements StateInternals {
                   new Cell.Entries(id, scope, new SortedEntries(row.overflow(), row.keyGroup())))
               : (Cell.Entries) existing;
       return cell.entries;
+    }
+
+    @SuppressWarnings("unchecked") // A state id has one coder.
+    private <T> CheckedValueState.Check<T> checkOf(
+        String id, Coder<T> coder, Owner doFn) {
+      return (CheckedValueState.Check<T>)
+          checks.computeIfAbsent(
+              id, unused -> new CheckedValueState.Check<>(doFn.transform(), coder, new MutationSampler(doFn.options()), rows));
     }
 
     @SuppressWarnings("unchecked") // A state id has one coder.

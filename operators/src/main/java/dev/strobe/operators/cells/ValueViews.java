@@ -36,7 +36,7 @@ final class ValueViews {
     }
   }
 
-  static final class OfValue<T> extends Base<Cell.Value> implements ValueState<T> {
+  static class OfValue<T> extends Base<Cell.Value> implements ValueState<T> {
     private final ValueType<T> type;
 
     OfValue(CellRow row, Cell.Value cell, ValueType<T> type) {

@@ -17,6 +17,8 @@ public record Metadata(
     @Nullable Context trace) {
   public static final Metadata NONE = of(PaneInfo.NO_FIRING, CausedByDrain.NORMAL);
 
+  public static final Metadata DRAINED = of(PaneInfo.NO_FIRING, CausedByDrain.CAUSED_BY_DRAIN);
+
   public static Metadata of(PaneInfo pane, CausedByDrain causedByDrain) {
     return new Metadata(pane, null, null, causedByDrain, ValueKind.INSERT, null);
   }

@@ -13,15 +13,18 @@ import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.Metadata;
 import dev.strobe.operators.element.SizeEstimator;
 import dev.strobe.operators.job.UserCodeOperator;
+import dev.strobe.operators.mutation.RetainedValueCheck;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.transforms.Combine;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.apache.beam.sdk.transforms.windowing.TimestampCombiner;
+import org.apache.beam.sdk.values.CausedByDrain;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.WindowingStrategy;
 import org.joda.time.Instant;
@@ -66,6 +69,7 @@ public final class PreCombiner<K, InputT, AccumT> extends UserCodeOperator
     AccumT accumulator;
     Instant timestamp;
     long count;
+    boolean drained;
     long bytes;
     @Nullable Partial<K, AccumT> nextInBucket;
 
@@ -84,6 +88,7 @@ public final class PreCombiner<K, InputT, AccumT> extends UserCodeOperator
   private final boolean keysAreComparable;
   private final SizeEstimator<K> keySizes;
   private final SizeEstimator<AccumT> accumulatorSizes;
+  private final RetainedValueCheck<KV<K, AccumT>> retained;
   private final TimestampCombiner combiner;
   private final boolean sessions;
   private final boolean firesEarly;
@@ -110,6 +115,11 @@ public final class PreCombiner<K, InputT, AccumT> extends UserCodeOperator
     this.keysAreComparable = keyCoder.consistentWithEquals();
     this.keySizes = new SizeEstimator<>(Codec.of(keyCoder));
     this.accumulatorSizes = new SizeEstimator<>(Codec.of(factory.fold().accumulatorCoder()));
+    this.retained =
+        new RetainedValueCheck<>(
+            factory.spec().transform(),
+            KvCoder.of(keyCoder, factory.fold().accumulatorCoder()),
+            options);
     this.combiner = windowing.getTimestampCombiner();
     this.sessions = windowing.needsMerge();
     this.firesEarly = factory.firesEarly();
@@ -130,6 +140,7 @@ public final class PreCombiner<K, InputT, AccumT> extends UserCodeOperator
   }
 
   private void add(Element<KV<K, InputT>> element) {
+    retained.verify();
     noteWindows(element.getWindows());
     // An element may extend a session that would otherwise close soon after its timestamp.
     long elementHold =
@@ -147,6 +158,9 @@ public final class PreCombiner<K, InputT, AccumT> extends UserCodeOperator
     hadInput = true;
     Partial<K, AccumT> partial = partialFor(element);
     fold(partial, element);
+    if (retained.isDue()) {
+      retained.watch(KV.of(partial.key, partial.accumulator));
+    }
     // Accumulators may grow; measuring at each doubling of the count keeps the cost flat.
     if ((partial.count & (partial.count - 1)) == 0) {
       weigh(partial);
@@ -159,6 +173,7 @@ public final class PreCombiner<K, InputT, AccumT> extends UserCodeOperator
       partial.accumulator = updated;
     }
     partial.count++;
+    partial.drained |= element.causedByDrain() == CausedByDrain.CAUSED_BY_DRAIN;
     if (combiner != TimestampCombiner.END_OF_WINDOW) {
       long order = element.getTimestamp().getMillis() - partial.timestamp.getMillis();
       if (combiner == TimestampCombiner.EARLIEST ? order < 0 : order > 0) {
@@ -288,6 +303,7 @@ public final class PreCombiner<K, InputT, AccumT> extends UserCodeOperator
     if (partials.isEmpty()) {
       return;
     }
+    retained.verify();
     partials.forEach(this::emit);
     buckets = newBuckets(Math.max(64, Integer.highestOneBit(partials.size()) * 2));
     partials.clear();
@@ -299,8 +315,8 @@ public final class PreCombiner<K, InputT, AccumT> extends UserCodeOperator
 
   private void emit(Partial<K, AccumT> partial) {
     KV<Long, AccumT> result = KV.of(partial.count, fn.compact(partial.accumulator));
+    Metadata metadata = partial.drained ? Metadata.DRAINED : Metadata.NONE;
     output.accept(
-        new Element<>(
-            KV.of(partial.key, result), partial.timestamp, partial.windows, Metadata.NONE));
+        new Element<>(KV.of(partial.key, result), partial.timestamp, partial.windows, metadata));
   }
 }

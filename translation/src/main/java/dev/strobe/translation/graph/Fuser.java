@@ -10,6 +10,7 @@ import dev.strobe.execution.plan.Step;
 import dev.strobe.operators.element.ExchangeReader;
 import dev.strobe.operators.element.ExchangeWriter;
 import dev.strobe.operators.layout.Layout;
+import dev.strobe.operators.mutation.CheckedFanOut;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -170,8 +171,12 @@ public final class Fuser {
 
   private static Step stepOf(Node node, List<Step.Input> inputs) {
     Layout layout = node.stateLayout;
-    return layout == null
-        ? new Step(node.name, node.factory, null, inputs)
-        : new Step(node.name, node.factory, layout.toJson(), layout.keys() != null, inputs);
+    return new Step(
+        node.name,
+        node.factory,
+        layout == null ? null : layout.toJson(),
+        layout != null && layout.keys() != null,
+        inputs,
+        node.feed instanceof Node.Fused feed ? new CheckedFanOut(feed.type().coder()) : null);
   }
 }

@@ -1,0 +1,67 @@
+package dev.strobe.operators.cells;
+
+import dev.strobe.operators.mutation.MutationSampler;
+import dev.strobe.operators.mutation.Snapshot;
+import org.apache.beam.sdk.coders.Coder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A DoFn's value state, with a sample of its reads checked. A value stays decoded between calls, so
+ * a change that is never written would last only until its row next leaves the cache.
+ *
+ * <p>The change counts only once a later call reads it. To sort a value for its last use is fine.
+ */
+final class CheckedValueState<T> extends ValueViews.OfValue<T> {
+  /** What all rows share for one state id. */
+  record Check<T>(String transform, Coder<T> coder, MutationSampler sampler, RowAccess rows) {}
+
+  private record Sample(Snapshot<?> snapshot, long call) {}
+
+  private final Check<T> check;
+  private @Nullable Sample sample;
+
+  CheckedValueState(CellRow row, Cell.Value cell, ValueType<T> type, Check<T> check) {
+    super(row, cell, type);
+    this.check = check;
+  }
+
+  @Override
+  public @Nullable T read() {
+    T value = super.read();
+    if (sample != null) {
+      verify(sample);
+    }
+    if (value != null && sample == null && check.sampler().isDue()) {
+      Snapshot<T> snapshot = check.sampler().snapshot(value, check.coder());
+      sample = snapshot == null ? null : new Sample(snapshot, check.rows().selections());
+    }
+    return value;
+  }
+
+  private void verify(Sample earlier) {
+    if (earlier.call() == check.rows().selections()) {
+      return;
+    }
+    sample = null;
+    // The end of a window clears the cell without telling its view.
+    if (!cell.isEmpty() && check.sampler().hasChanged(earlier.snapshot())) {
+      throw MutationSampler.failure(
+          ("\"%s\", or a step that it output the value to, changed the value of state \"%s\" and"
+                  + " never wrote it back, so a restart could undo the change. Call write after"
+                  + " changing it, or change a copy.")
+              .formatted(check.transform(), cell.id));
+    }
+  }
+
+  @Override
+  public void write(@Nullable T value) {
+    sample = null;
+    super.write(value);
+  }
+
+  @Override
+  public void clear() {
+    sample = null;
+    super.clear();
+  }
+}

@@ -1,0 +1,49 @@
+package dev.strobe.operators.mutation;
+
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks a sample of what a step keeps as objects between its calls. It finds a DoFn upstream that
+ * outputs one object again and again, with new contents.
+ */
+public final class RetainedValueCheck<T> {
+  private final String transform;
+  private final Coder<T> coder;
+  private final MutationSampler sampler;
+  private @Nullable Snapshot<T> pending;
+
+  public RetainedValueCheck(String transform, Coder<T> coder, PipelineOptions options) {
+    this.transform = transform;
+    this.coder = coder;
+    this.sampler = new MutationSampler(options);
+  }
+
+  /** Whether to call {@link #watch}. */
+  public boolean isDue() {
+    return sampler.isDue();
+  }
+
+  public void watch(T retained) {
+    pending = sampler.snapshot(retained, coder);
+  }
+
+  /** Call it before the step itself touches anything that it has kept. */
+  public void verify() {
+    if (pending != null) {
+      verify(pending);
+    }
+  }
+
+  private void verify(Snapshot<T> snapshot) {
+    pending = null;
+    if (sampler.hasChanged(snapshot)) {
+      throw MutationSampler.failure(
+          ("A key or value was changed after \"%s\" had taken it in. Beam does not allow a DoFn to"
+                  + " change what it has output. Have the steps before it output a new object each"
+                  + " time.")
+              .formatted(transform));
+    }
+  }
+}
