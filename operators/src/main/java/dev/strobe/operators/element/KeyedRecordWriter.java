@@ -6,6 +6,7 @@ import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.Outlet;
 import dev.strobe.execution.operator.Receiver;
 import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.values.CausedByDrain;
 import org.apache.beam.sdk.values.KV;
 
 /** Sends key-value elements to a grouping, in the form that {@link KeyedRecords} reads. */
@@ -42,6 +43,9 @@ public final class KeyedRecordWriter<K, V> implements Operator, Receiver<Element
       int hash = hasher.hash(record.array(), start, record.size());
       record.endSized(start);
       record.writeInt(hash);
+      if (element.causedByDrain() == CausedByDrain.CAUSED_BY_DRAIN) {
+        record.writeLong(KeyedRecords.DRAINED);
+      }
       record.writeLong(element.getTimestamp().getMillis());
       windows.write(element.getWindows(), record);
       values.writeSized(element.getValue().getValue(), record);

@@ -6,11 +6,17 @@ import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 /**
  * A cursor over the records on their way to a grouping. Keys and values stay encoded.
  *
- * <pre>sized key, int hash, long timestamp, windows (see {@link WindowsCodec}), sized value</pre>
+ * <pre>
+ * sized key, int hash, long {@link #DRAINED} if a drain caused it, long timestamp,
+ * windows (see {@link WindowsCodec}), sized value
+ * </pre>
  *
- * A grouping gives its output new metadata, so none is sent.
+ * A grouping gives its output new metadata, so no other is sent.
  */
 public final class KeyedRecords {
+  /** It stands in a timestamp's place, and is far outside the range of timestamps. */
+  static final long DRAINED = Long.MIN_VALUE + 0xD;
+
   private final WindowsCodec windowsCodec;
   private ByteSource in = new ByteSource(new byte[0]);
   private ByteSource value = in;
@@ -20,6 +26,8 @@ public final class KeyedRecords {
   private int keyTo;
   private int hash;
   private long timestamp;
+  private boolean drained;
+  private int windowsFrom;
   private List<BoundedWindow> windows = List.of();
   private long[] maxTimestamps = new long[0];
   private int valueFrom;
@@ -69,6 +77,11 @@ public final class KeyedRecords {
     keyTo = in.position();
     hash = in.readInt();
     timestamp = in.readLong();
+    drained = timestamp == DRAINED;
+    if (drained) {
+      timestamp = in.readLong();
+    }
+    windowsFrom = in.position();
     List<BoundedWindow> read = windowsCodec.read(in);
     if (read != windows) {
       windows = read;
@@ -103,6 +116,11 @@ public final class KeyedRecords {
     return timestamp;
   }
 
+  /** Whether a drain caused the element, or any of those in a partial result. */
+  public boolean isDrained() {
+    return drained;
+  }
+
   public List<BoundedWindow> windows() {
     return windows;
   }
@@ -122,7 +140,7 @@ public final class KeyedRecords {
     if (windows.size() == 1) {
       out.write(array(), from, valueTo - from);
     } else {
-      out.write(array(), from, keyTo + Integer.BYTES + Long.BYTES - from);
+      out.write(array(), from, windowsFrom - from);
       windowsCodec.write(List.of(windows.get(window)), out);
       out.writeSized(array(), valueFrom, valueTo - valueFrom);
     }

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * One window of one key: what it has gathered, and what it has fired so far.
  *
  * <pre>
- * byte flags (1: has contents, 2: has fired), varlong count, long timestamp, long deadline,
+ * byte flags (1: has contents, 2: has fired, 4: drained), varlong count, long timestamp,
+ * long deadline,
  * as flagged: the last pane's info, the contents
  * </pre>
  */
@@ -40,6 +41,9 @@ final class Pane<C> {
   /** Whether its window has yet to be merged with the key's others. */
   boolean unmerged;
 
+  /** Whether a drain caused any of the elements in its contents. */
+  boolean drained;
+
   // An accumulator may be null, so a flag says whether there is one.
   private boolean hasContents;
   private @Nullable C contents;
@@ -58,6 +62,7 @@ final class Pane<C> {
   void add(KeyedRecords record, Reduction<C, ?> reduction) {
     set(hasContents ? reduction.add(contents(), record) : reduction.start(record), reduction);
     count += reduction.countOf(record);
+    drained |= record.isDrained();
   }
 
   /** Takes over the other's elements and trigger state, but not its timestamp or history. */
@@ -68,6 +73,7 @@ final class Pane<C> {
           reduction);
     }
     count += other.count;
+    drained |= other.drained;
     deadline = Math.min(deadline, other.deadline);
   }
 
@@ -90,6 +96,7 @@ final class Pane<C> {
       reduction.discard(contents());
     }
     hasContents = false;
+    drained = false;
     contents = null;
     contentBytes = 0;
   }
@@ -103,7 +110,7 @@ final class Pane<C> {
   }
 
   void write(ByteSink out, ContentFormat<C> format) {
-    out.write((hasContents ? 1 : 0) | (lastFired == null ? 0 : 2));
+    out.write((hasContents ? 1 : 0) | (lastFired == null ? 0 : 2) | (drained ? 4 : 0));
     out.writeVarLong(count);
     out.writeLong(timestamp);
     out.writeLong(deadline);
@@ -120,6 +127,7 @@ final class Pane<C> {
       BoundedWindow window, ByteSource in, ContentFormat<C> format, int keyGroup) {
     Pane<C> pane = new Pane<>(window);
     int flags = in.readByte();
+    pane.drained = (flags & 4) != 0;
     pane.count = in.readVarLong();
     pane.timestamp = in.readLong();
     pane.deadline = in.readLong();

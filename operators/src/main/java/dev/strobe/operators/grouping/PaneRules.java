@@ -110,13 +110,13 @@ final class PaneRules<C, OutputT> {
 
   /** Takes the pane's output, and leaves it ready for the next. */
   <K> Element<KV<K, OutputT>> fire(K key, Pane<C> pane, PaneInfo info, CausedByDrain cause) {
+    Metadata metadata = Metadata.of(info, pane.drained ? CausedByDrain.CAUSED_BY_DRAIN : cause);
     OutputT output = pane.extract(reduction, accumulates && !info.isLast());
     Instant timestamp = Instant.ofEpochMilli(Math.min(pane.timestamp, pane.maxTimestamp));
     pane.lastFired = info;
     pane.count = 0;
     pane.timestamp = NEVER;
     pane.deadline = NEVER;
-    return new Element<>(
-        KV.of(key, output), timestamp, List.of(pane.window), Metadata.of(info, cause));
+    return new Element<>(KV.of(key, output), timestamp, List.of(pane.window), metadata);
   }
 }

@@ -126,7 +126,8 @@ public final class ReferenceGrouping<K, InputT, OutputT> extends KeyedOperator<C
           // Decoded for each window anew, since merging may change a partial result.
           InputT value = readValue();
           List<BoundedWindow> window = List.of(records.windows().get(i));
-          pendingFor(records).add(new Element<>(value, timestamp, window, Metadata.NONE));
+          Metadata metadata = records.isDrained() ? Metadata.DRAINED : Metadata.NONE;
+          pendingFor(records).add(new Element<>(value, timestamp, window, metadata));
         }
       }
     }

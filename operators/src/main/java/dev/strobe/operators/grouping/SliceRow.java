@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * One key's partial results in sliding windows.
  *
  * <pre>
- * to the end, slices: long next end, long last end, varlong window length, long timestamp,
- *   sized contents, as {@link Folding} writes them
+ * to the end, slices: long next end, long last end, varlong window length (negated if drained),
+ *   long timestamp, sized contents, as {@link Folding} writes them
  * </pre>
  */
 final class SliceRow<AccumT> extends StateRow {
@@ -34,6 +34,9 @@ final class SliceRow<AccumT> extends StateRow {
     /** As {@link Pane#timestamp}. */
     long timestamp = NEVER;
 
+    /** As {@link Pane#drained}. */
+    boolean drained;
+
     // Encoded once it is no longer added to, since each window needs a copy that it may change.
     private byte @Nullable [] encoded;
     private @Nullable AccumT decoded;
@@ -47,7 +50,11 @@ final class SliceRow<AccumT> extends StateRow {
 
     /** Reads all but the accumulator. */
     static <AccumT> Slice<AccumT> readHeader(ByteSource in) {
-      Slice<AccumT> slice = new Slice<>(in.readLong(), in.readLong(), in.readVarLong());
+      long nextEnd = in.readLong();
+      long lastEnd = in.readLong();
+      long length = in.readVarLong();
+      Slice<AccumT> slice = new Slice<>(nextEnd, lastEnd, Math.abs(length));
+      slice.drained = length < 0;
       slice.timestamp = in.readLong();
       return slice;
     }
@@ -55,13 +62,14 @@ final class SliceRow<AccumT> extends StateRow {
     void writeHeader(ByteSink out) {
       out.writeLong(nextEnd);
       out.writeLong(lastEnd);
-      out.writeVarLong(windowMillis);
+      out.writeVarLong(drained ? -windowMillis : windowMillis);
       out.writeLong(timestamp);
     }
   }
 
   /** A whole window. */
-  record Merged<AccumT>(IntervalWindow window, AccumT accumulator, long timestamp) {}
+  record Merged<AccumT>(
+      IntervalWindow window, AccumT accumulator, long timestamp, boolean drained) {}
 
   private final Reduction<AccumT, ?> reduction;
   private final List<Slice<AccumT>> slices = new ArrayList<>(2);
@@ -88,6 +96,7 @@ final class SliceRow<AccumT> extends StateRow {
     }
     slice.encoded = null;
     slice.decoded = accumulator;
+    slice.drained |= record.isDrained();
     weigh(slice, reduction.heapBytes(accumulator));
     return slice;
   }
@@ -102,13 +111,15 @@ final class SliceRow<AccumT> extends StateRow {
     IntervalWindow window = WindowRun.windowEndingAt(nextEnd, parts.get(0).windowMillis);
     AccumT accumulator = takeShare(parts.get(0), periodMillis);
     long timestamp = parts.get(0).timestamp;
+    boolean drained = parts.get(0).drained;
     for (Slice<AccumT> slice : parts.subList(1, parts.size())) {
       accumulator = reduction.merge(accumulator, takeShare(slice, periodMillis));
       timestamp = rules.combine(timestamp, slice.timestamp);
+      drained |= slice.drained;
     }
     slices.removeIf(slice -> slice.nextEnd > slice.lastEnd);
     recount();
-    return new Merged<>(window, accumulator, timestamp);
+    return new Merged<>(window, accumulator, timestamp, drained);
   }
 
   private List<Slice<AccumT>> slicesOfNextWindow() {

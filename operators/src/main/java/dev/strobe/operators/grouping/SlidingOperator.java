@@ -22,6 +22,7 @@ import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.apache.beam.sdk.transforms.windowing.PaneInfo;
 import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
 import org.apache.beam.sdk.transforms.windowing.TimestampCombiner;
+import org.apache.beam.sdk.values.CausedByDrain;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.WindowingStrategy;
 import org.joda.time.Instant;
@@ -150,6 +151,8 @@ public final class SlidingOperator<K, AccumT, OutputT> extends KeyedOperator<Sli
             Instant.ofEpochMilli(
                 Math.min(merged.timestamp(), merged.window().end().getMillis() - 1)),
             List.of(merged.window()),
-            Metadata.of(PaneInfo.ON_TIME_AND_ONLY_FIRING, drainCause())));
+            Metadata.of(
+                PaneInfo.ON_TIME_AND_ONLY_FIRING,
+                merged.drained() ? CausedByDrain.CAUSED_BY_DRAIN : drainCause())));
   }
 }

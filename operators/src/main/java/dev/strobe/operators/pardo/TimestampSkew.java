@@ -14,21 +14,22 @@ final class TimestampSkew {
 
   @SuppressWarnings("deprecation") // Users are warned off the skew, but a runner must honour it.
   static void check(DoFn<?, ?> fn, Instant input, Instant output) {
-    if (output.getMillis() > END_OF_TIME) {
+    if (output.getMillis() > END_OF_TIME || output.getMillis() < START_OF_TIME) {
       throw new IllegalArgumentException(
-          "Cannot output with timestamp " + output + ", which is past the end of time.");
+          "Cannot output with timestamp "
+              + output
+              + ", which is outside the times that Beam allows.");
     }
     if (output.getMillis() >= input.getMillis()) {
       return;
     }
     Duration skew = fn.getAllowedTimestampSkew();
-    if (output.getMillis() < START_OF_TIME
-        || input.getMillis() - output.getMillis() > skew.getMillis()) {
+    if (input.getMillis() - output.getMillis() > skew.getMillis()) {
       // Beam's conformance tests, and users' own, look for several of these phrases.
       throw new IllegalArgumentException(
-          ("Cannot output with timestamp %s: it is no earlier than the timestamp of the current"
-                  + " input (%s) minus the allowed skew (%s) that a DoFn may emit. Override"
-                  + " getAllowedTimestampSkew to allow more.")
+          ("Cannot output with timestamp %s, which is too early. Output timestamps must be no earlier"
+                  + " than the timestamp of the current input (%s) minus the allowed skew (%s). Output a later"
+                  + " one, or override getAllowedTimestampSkew to allow more.")
               .formatted(output, input, describe(skew)));
     }
   }

@@ -61,10 +61,11 @@ final class ViewContents {
   @SuppressWarnings("unchecked") // Only key-value collections are materialized as multimaps.
   private synchronized Object byKey() {
     if (byKey == null) {
+      Coder<Object> keyCoder = ((KvCoder<Object, ?>) coder).getKeyCoder();
+      Iterable<KV<Object, Object>> pairs = (Iterable<KV<Object, Object>>) (Iterable<?>) elements();
       byKey =
-          InMemoryMultimapSideInputView.fromIterable(
-              ((KvCoder<Object, ?>) coder).getKeyCoder(),
-              (Iterable<KV<Object, Object>>) (Iterable<?>) elements());
+          SchemaKeyedView.ifNeeded(
+              InMemoryMultimapSideInputView.fromIterable(keyCoder, pairs), keyCoder);
     }
     return byKey;
   }

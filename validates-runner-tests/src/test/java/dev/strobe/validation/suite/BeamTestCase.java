@@ -1,11 +1,15 @@
 package dev.strobe.validation.suite;
 
+import org.junit.runner.Description;
 import org.junit.runner.JUnitCore;
 import org.junit.runner.Request;
 import org.junit.runner.Result;
+import org.junit.runner.manipulation.Filter;
 
-/** One JUnit 4 test method of Beam's. */
+/** One JUnit 4 test method of Beam's, with all of its parameters. */
 record BeamTestCase(Class<?> testClass, String method) {
+  static final String EVERY_METHOD = "*";
+
   /** For example {@code sdk.transforms.ParDoTest$BasicTests#testParDo}. */
   String name() {
     return testClass.getName().replace("org.apache.beam.", "") + "#" + method;
@@ -13,14 +17,15 @@ record BeamTestCase(Class<?> testClass, String method) {
 
   /** Returns only if the test ran to its end and passed: being skipped is a failure too. */
   void run() {
-    Result result = new JUnitCore().run(Request.method(testClass, method));
+    Result result =
+        new JUnitCore().run(Request.aClass(testClass).filterWith(new ThisMethod(method)));
     if (!result.wasSuccessful()) {
       Throwable cause = result.getFailures().get(0).getException();
       AssertionError failure = new AssertionError(name() + " failed: " + cause, cause);
       result.getFailures().stream().skip(1).forEach(f -> failure.addSuppressed(f.getException()));
       throw failure;
     }
-    if (result.getRunCount() != 1 || result.getAssumptionFailureCount() > 0) {
+    if (result.getRunCount() == 0 || result.getAssumptionFailureCount() > 0) {
       throw new AssertionError(name() + " was skipped");
     }
   }
@@ -28,5 +33,26 @@ record BeamTestCase(Class<?> testClass, String method) {
   @Override
   public String toString() {
     return name();
+  }
+
+  /** JUnit's own filter misses a parameterized method, whose name ends with its parameters. */
+  private static final class ThisMethod extends Filter {
+    private final String method;
+
+    ThisMethod(String method) {
+      this.method = method;
+    }
+
+    @Override
+    public boolean shouldRun(Description test) {
+      return test.isTest()
+          ? test.getMethodName().split("\\[", 2)[0].equals(method)
+          : test.getChildren().stream().anyMatch(this::shouldRun);
+    }
+
+    @Override
+    public String describe() {
+      return method;
+    }
   }
 }

@@ -16,27 +16,43 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
+import java.util.stream.Stream;
 import org.apache.beam.runners.core.metrics.MetricsPusherTest;
 import org.apache.beam.sdk.PipelineTest;
+import org.apache.beam.sdk.testing.NeedsRunner;
 import org.apache.beam.sdk.testing.ValidatesRunner;
+import org.jspecify.annotations.Nullable;
 import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
-/** Finds the tests of category {@link ValidatesRunner} in Beam's test jars. */
-final class BeamTestCatalog {
+/** The tests of one category in Beam's test jars. */
+enum BeamTestCatalog {
+  /** Beam's conformance suite. */
+  VALIDATES_RUNNER(ValidatesRunner.class, "/excluded-beam-tests.tsv", 399),
+  /** The tests of Beam's own transforms that run a pipeline, and are not in the suite above. */
+  NEEDS_RUNNER(NeedsRunner.class, "/excused-needs-runner-tests.tsv", 530);
+
   private static final List<Class<?>> ONE_CLASS_OF_EACH_JAR =
       List.of(PipelineTest.class, MetricsPusherTest.class);
 
-  private BeamTestCatalog() {}
+  private final Class<?> category;
+  private final String exclusions;
+  final int requiredPasses;
+
+  BeamTestCatalog(Class<?> category, String exclusions, int requiredPasses) {
+    this.category = category;
+    this.exclusions = exclusions;
+    this.requiredPasses = requiredPasses;
+  }
 
   /** The tests that Strobe must pass, in order of name. */
-  static List<BeamTestCase> runnable() throws Exception {
+  List<BeamTestCase> runnable() throws Exception {
     List<String> excluded = excludedNames();
     return all().stream().filter(test -> !excluded.contains(test.name())).toList();
   }
 
-  static List<String> excludedNames() throws IOException {
-    return namesIn("/excluded-beam-tests.tsv");
+  List<String> excludedNames() throws IOException {
+    return namesIn(exclusions);
   }
 
   /** The first column of a list of tests and reasons. */
@@ -50,13 +66,19 @@ final class BeamTestCatalog {
     }
   }
 
-  static List<BeamTestCase> all() throws Exception {
+  List<BeamTestCase> all() throws Exception {
+    List<String> excluded = excludedNames();
     List<BeamTestCase> tests = new ArrayList<>();
     for (Class<?> member : ONE_CLASS_OF_EACH_JAR) {
       for (Class<?> candidate : candidatesInJarOf(member)) {
+        // The methods of a class that does not link cannot be listed, so it is excluded as a whole.
+        BeamTestCase whole = new BeamTestCase(candidate, BeamTestCase.EVERY_METHOD);
+        if (excluded.contains(whole.name())) {
+          tests.add(whole);
+          continue;
+        }
         for (Method method : candidate.getMethods()) {
-          if (method.isAnnotationPresent(Test.class)
-              && (validatesRunner(method) || validatesRunner(candidate))) {
+          if (method.isAnnotationPresent(Test.class) && categoryOf(candidate, method) == category) {
             tests.add(new BeamTestCase(candidate, method.getName()));
           }
         }
@@ -67,14 +89,14 @@ final class BeamTestCatalog {
   }
 
   /** Loads only classes that mention the category: some others need libraries that are absent. */
-  private static List<Class<?>> candidatesInJarOf(Class<?> member)
+  private List<Class<?>> candidatesInJarOf(Class<?> member)
       throws IOException, URISyntaxException, ClassNotFoundException {
-    String category = ValidatesRunner.class.descriptorString();
+    String mention = category.descriptorString();
     File file = new File(member.getProtectionDomain().getCodeSource().getLocation().toURI());
     List<Class<?>> candidates = new ArrayList<>();
     try (JarFile jar = new JarFile(file)) {
       for (JarEntry entry : Collections.list(jar.entries())) {
-        if (entry.getName().endsWith(".class") && bytesOf(jar, entry).contains(category)) {
+        if (entry.getName().endsWith(".class") && bytesOf(jar, entry).contains(mention)) {
           String name = entry.getName().replace(".class", "").replace('/', '.');
           candidates.add(Class.forName(name, false, member.getClassLoader()));
         }
@@ -89,8 +111,15 @@ final class BeamTestCatalog {
     }
   }
 
-  private static boolean validatesRunner(AnnotatedElement element) {
-    Category category = element.getAnnotation(Category.class);
-    return category != null && Arrays.asList(category.value()).contains(ValidatesRunner.class);
+  private static @Nullable Class<?> categoryOf(Class<?> testClass, Method method) {
+    return Stream.of(ValidatesRunner.class, NeedsRunner.class)
+        .filter(category -> isIn(category, method) || isIn(category, testClass))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private static boolean isIn(Class<?> category, AnnotatedElement element) {
+    Category declared = element.getAnnotation(Category.class);
+    return declared != null && Arrays.asList(declared.value()).contains(category);
   }
 }

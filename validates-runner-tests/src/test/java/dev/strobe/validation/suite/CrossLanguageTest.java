@@ -59,7 +59,7 @@ class CrossLanguageTest {
   @MethodSource("runners")
   void allPass(String runner) throws Exception {
     List<BeamTestCase> tests =
-        BeamTestCatalog.all().stream()
+        BeamTestCatalog.VALIDATES_RUNNER.all().stream()
             .filter(
                 test ->
                     test.name().contains("ValidateRunnerXlangTest")

@@ -1,4 +1,4 @@
 package dev.strobe.validation.suite;
 
 /** Beam's suite with default options, under which bounded pipelines run as batch. */
-class DefaultSuiteTest extends ValidatesRunnerSuite {}
+class DefaultSuiteTest extends BeamSuite {}

@@ -9,7 +9,7 @@ import java.util.List;
  * -DbeamTests=.}.
  */
 @StrobeOnly("the job server")
-class JobServerSuiteTest extends ValidatesRunnerSuite {
+class JobServerSuiteTest extends BeamSuite {
   static final String RUNNER = "--runner=" + JobServerRunner.class.getName();
 
   private static final List<String> REPRESENTATIVE =

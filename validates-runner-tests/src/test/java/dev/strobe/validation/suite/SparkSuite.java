@@ -9,7 +9,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 /** Beam's suite on Spark: a test or two of each feature, or all with {@code -DbeamTests=.}. */
 @StrobeOnly("--cluster")
 @ExtendWith(LocalSpark.class)
-abstract class SparkSuite extends ValidatesRunnerSuite {
+abstract class SparkSuite extends BeamSuite {
   private static final List<String> REPRESENTATIVE =
       List.of(
           "FlattenTest#testFlattenPCollections$",

@@ -5,19 +5,21 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import org.junit.Assume;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** No test of Beam's goes missing, and none counts without passing. */
 class SuiteAccountingTest {
-  @Test
-  void everyTestThatIsNotExcludedIsRequired() throws Exception {
-    assertThat(BeamTestCatalog.runnable()).hasSize(ValidatesRunnerSuite.REQUIRED_PASSES);
+  @ParameterizedTest
+  @EnumSource
+  void everyTestThatIsNotExcludedIsRequired(BeamTestCatalog catalog) throws Exception {
+    assertThat(catalog.runnable()).hasSize(catalog.requiredPasses);
   }
 
-  @Test
-  void everyExclusionNamesATest() throws Exception {
-    assertThat(BeamTestCatalog.all())
-        .extracting(BeamTestCase::name)
-        .containsAll(BeamTestCatalog.excludedNames());
+  @ParameterizedTest
+  @EnumSource
+  void everyExclusionNamesATest(BeamTestCatalog catalog) throws Exception {
+    assertThat(catalog.all()).extracting(BeamTestCase::name).containsAll(catalog.excludedNames());
   }
 
   @Test

@@ -20,23 +20,21 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Beam's ValidatesRunner suite in one configuration.
+ * One of Beam's suites in one configuration.
  *
  * <p>Each of Beam's tests runs inside a Jupiter test, which gives it the time-out that most lack.
  * Only passes reported by this very run are counted.
  */
 @Tag("own-jvm")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-abstract class ValidatesRunnerSuite {
-  static final int REQUIRED_PASSES = 399;
-
+abstract class BeamSuite {
   /** A regular expression that narrows the suite to the tests with a match in their name. */
   private final String selection = System.getProperty("beamTests", defaultSelection());
 
   private final List<String> options;
   private final Set<BeamTestCase> passed = ConcurrentHashMap.newKeySet();
 
-  ValidatesRunnerSuite(String... options) {
+  BeamSuite(String... options) {
     this.options = List.of(options);
   }
 
@@ -45,6 +43,10 @@ abstract class ValidatesRunnerSuite {
     System.setProperty(
         TestPipeline.PROPERTY_BEAM_TEST_PIPELINE_OPTIONS,
         new ObjectMapper().writeValueAsString(RunnerArguments.of("TestStrobeRunner", options)));
+  }
+
+  BeamTestCatalog catalog() {
+    return BeamTestCatalog.VALIDATES_RUNNER;
   }
 
   /** Empty for all tests. */
@@ -60,7 +62,7 @@ abstract class ValidatesRunnerSuite {
   List<BeamTestCase> selectedTests() throws Exception {
     List<String> failing = knownFailures();
     Pattern pattern = Pattern.compile(selection);
-    return BeamTestCatalog.runnable().stream()
+    return catalog().runnable().stream()
         .filter(test -> pattern.matcher(test.name()).find() && !failing.contains(test.name()))
         .toList();
   }
@@ -78,7 +80,7 @@ abstract class ValidatesRunnerSuite {
     if (selection.isEmpty() || selection.equals(".")) {
       assertThat(passed.size())
           .as("tests passed")
-          .isGreaterThanOrEqualTo(REQUIRED_PASSES - knownFailures().size());
+          .isGreaterThanOrEqualTo(catalog().requiredPasses - knownFailures().size());
     }
   }
 }
