@@ -1,6 +1,5 @@
 package dev.strobe.operators.cells;
 
-import org.apache.beam.sdk.options.PipelineOptions;
 import static dev.strobe.execution.operator.Time.NEVER;
 import static java.util.Objects.requireNonNull;
 
@@ -17,6 +16,7 @@ import org.apache.beam.runners.core.StateNamespace;
 import org.apache.beam.runners.core.StateNamespaces;
 import org.apache.beam.runners.core.StateTag;
 import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.state.BagState;
 import org.apache.beam.sdk.state.CombiningState;
 import org.apache.beam.sdk.state.MapState;
@@ -38,9 +38,9 @@ import org.jspecify.annotations.Nullable;
 /** Beam's view of the state of the selected key. */
 public final class RowStateInternals implements StateInternals {
   /** The DoFn whose state this is. */
-public record Owner(String transform, PipelineOptions options) {}
+  public record Owner(String transform, PipelineOptions options) {}
 
-private final RowAccess rows;
+  private final RowAccess rows;
   private final Supplier<Object> key;
   private final Map<String, ValueType<?>> valueTypes = new HashMap<>();
   private final @Nullable Owner owner;
@@ -53,8 +53,10 @@ private final RowAccess rows;
   }
 
   /** Given a DoFn, each value state is checked for changes that are never written. */
-  public RowStateInternals(
-      RowAccess rows, Supplier<Object> key, @Nullable Owner owner) { this.rows = rows; this.key = key; this.owner = owner;
+  public RowStateInternals(RowAccess rows, Supplier<Object> key, @Nullable Owner owner) {
+    this.rows = rows;
+    this.key = key;
+    this.owner = owner;
   }
 
   @Override
@@ -178,11 +180,13 @@ private final RowAccess rows;
     }
 
     @SuppressWarnings("unchecked") // A state id has one coder.
-    private <T> CheckedValueState.Check<T> checkOf(
-        String id, Coder<T> coder, Owner doFn) {
+    private <T> CheckedValueState.Check<T> checkOf(String id, Coder<T> coder, Owner doFn) {
       return (CheckedValueState.Check<T>)
           checks.computeIfAbsent(
-              id, unused -> new CheckedValueState.Check<>(doFn.transform(), coder, new MutationSampler(doFn.options()), rows));
+              id,
+              unused ->
+                  new CheckedValueState.Check<>(
+                      doFn.transform(), coder, new MutationSampler(doFn.options()), rows));
     }
 
     @SuppressWarnings("unchecked") // A state id has one coder.

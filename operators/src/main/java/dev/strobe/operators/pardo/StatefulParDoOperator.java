@@ -17,7 +17,6 @@ import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.element.KeyEncoder;
-import dev.strobe.operators.mutation.MutationSampler;
 import dev.strobe.operators.state.Due;
 import dev.strobe.operators.state.KeyedOperator;
 import dev.strobe.operators.state.RowIds;
@@ -96,7 +95,9 @@ public final class StatefulParDoOperator<K, V, OutputT> extends KeyedOperator<Ce
         instance,
         type,
         new RowStateInternals(
-            access, () -> access.key(keyCodec), new RowStateInternals.Owner(context.name(), options)),
+            access,
+            () -> access.key(keyCodec),
+            new RowStateInternals.Owner(context.name(), options)),
         new RowTimerInternals(access, time, this));
   }
 
