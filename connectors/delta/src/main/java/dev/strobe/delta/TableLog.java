@@ -164,7 +164,9 @@ final class TableLog {
                     engine,
                     CloseableIterable.inMemoryIterable(
                         Utils.toCloseableIterator(actions.iterator())));
-        written = (SnapshotImpl) result.getPostCommitSnapshot().orElseThrow();
+        written =
+            UnclusteredSnapshot.ifPossible(
+                engine, (SnapshotImpl) result.getPostCommitSnapshot().orElseThrow());
         checkpointIfDue(written);
         return true;
       } catch (MaxCommitRetryLimitReachedException | ConcurrentWriteException e) {

@@ -90,6 +90,15 @@ class DeltaLogTest {
   }
 
   @Test
+  void anAppendDoesNotReadTheOlderCommits() throws Exception {
+    TableHistory<?> history = TableHistory.ofAppends(folder, false);
+    history.commit(5);
+    Files.writeString(history.logFiles(".json").get(2), "Reading this would fail.");
+    history.commit(1);
+    assertThat(history.lastEpoch()).isEqualTo(6);
+  }
+
+  @Test
   void commitsLeaveTheLogAfterItsRetention() throws Exception {
     TableHistory<?> history = TableHistory.ofAppends(folder, true);
     history.commit(25);

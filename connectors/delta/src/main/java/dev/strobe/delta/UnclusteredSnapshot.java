@@ -1,0 +1,42 @@
+package dev.strobe.delta;
+
+import io.delta.kernel.engine.Engine;
+import io.delta.kernel.expressions.Column;
+import io.delta.kernel.internal.SnapshotImpl;
+import io.delta.kernel.internal.lang.Lazy;
+import io.delta.kernel.internal.metrics.SnapshotQueryContext;
+import io.delta.kernel.internal.replay.LogReplay;
+import io.delta.kernel.internal.tablefeatures.TableFeatures;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A version of a table whose protocol rules clustering out. Kernel would read the whole log at each
+ * commit to look for clustering columns, so appends would slow down as the table grows.
+ */
+final class UnclusteredSnapshot extends SnapshotImpl {
+  private UnclusteredSnapshot(Engine engine, SnapshotImpl of) {
+    super(
+        of.getDataPath(),
+        of.getVersion(),
+        of.getLazyLogSegment(),
+        new LogReplay(
+            engine, of.getDataPath(), of.getLazyLogSegment(), new Lazy<>(Optional::empty)),
+        of.getProtocol(),
+        of.getMetadata(),
+        of.getCommitter(),
+        SnapshotQueryContext.forVersionSnapshot(of.getPath(), of.getVersion()),
+        Optional.empty());
+  }
+
+  static SnapshotImpl ifPossible(Engine engine, SnapshotImpl snapshot) {
+    return TableFeatures.isClusteringTableFeatureSupported(snapshot.getProtocol())
+        ? snapshot
+        : new UnclusteredSnapshot(engine, snapshot);
+  }
+
+  @Override
+  public Optional<List<Column>> getPhysicalClusteringColumns() {
+    return Optional.empty();
+  }
+}
