@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strobe.localkafka.broker.Folders;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -23,6 +24,16 @@ public final class ChildJvm implements AutoCloseable {
   }
 
   public static ChildJvm start(Class<?> main, String... args) throws IOException {
+    return startOn(System.getProperty("java.class.path"), main, args);
+  }
+
+  /** Starts it with a jar that comes before this JVM's own. */
+  public static ChildJvm startWith(String jar, Class<?> main, String... args) throws IOException {
+    return startOn(jar + File.pathSeparator + System.getProperty("java.class.path"), main, args);
+  }
+
+  private static ChildJvm startOn(String classPath, Class<?> main, String... args)
+      throws IOException {
     Path scratch = Files.createTempDirectory("child-jvm-");
     var builder =
         new ProcessBuilder(
@@ -34,7 +45,7 @@ public final class ChildJvm implements AutoCloseable {
             "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
             main.getName());
     builder.command().addAll(List.of(args));
-    builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
+    builder.environment().put("CLASSPATH", classPath);
     builder.redirectErrorStream(true).redirectOutput(scratch.resolve("output").toFile());
     return new ChildJvm(builder.start(), scratch);
   }

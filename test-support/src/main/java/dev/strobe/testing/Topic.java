@@ -15,6 +15,7 @@ import java.util.stream.IntStream;
 import org.apache.beam.sdk.io.kafka.KafkaIO;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -66,6 +67,28 @@ public record Topic(String name, int partitions) {
           .toCompletableFuture()
           .join();
     }
+  }
+
+  /** Deletes the partition's records before the offset, as retention does. */
+  public void deleteBefore(int partition, long offset) {
+    try (Admin admin = KAFKA.admin()) {
+      admin
+          .deleteRecords(
+              Map.of(new TopicPartition(name, partition), RecordsToDelete.beforeOffset(offset)))
+          .all()
+          .toCompletionStage()
+          .toCompletableFuture()
+          .join();
+    }
+  }
+
+  /** Deletes the topic, and makes an empty one of the same name. */
+  public void recreate() {
+    try (Admin admin = KAFKA.admin()) {
+      admin.deleteTopics(List.of(name)).all().toCompletionStage().toCompletableFuture().join();
+      Patience.await().until(() -> !admin.listTopics().names().get().contains(name));
+    }
+    KAFKA.createTopic(name, partitions);
   }
 
   /** Returns once the broker has the record. */

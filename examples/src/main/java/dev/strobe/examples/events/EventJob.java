@@ -96,7 +96,6 @@ public final class EventJob {
       throw new UsageException(
           "the job would read its own files. Put --output and the checkpoint outside --input.");
     }
-    InputNote.checkAndWrite(Path.of(output() + "-source.txt"), checkpoint, input);
   }
 
   /** Says whether the job ended by itself, and was not stopped. */

@@ -120,7 +120,7 @@ class EtlTest {
 
     Path moved = Files.move(input, input.resolveSibling("moved"));
     assertThat(Views.refusalOf("etl", table, "--input=" + moved))
-        .contains("a job that reads " + input);
+        .containsPattern("Files/.*: the source, Create, has changed");
   }
 
   @Test

@@ -2,7 +2,9 @@ package dev.strobe.operators.layout;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import java.io.Serializable;
+import java.lang.reflect.Field;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Collections;
@@ -70,6 +72,26 @@ public record Fingerprint(String type, Map<String, Setting> settings) implements
     values.forEach((name, value) -> settings.put(name, new Setting(digest(value), null)));
     settings.putIfAbsent(CLASS, new Setting(digest(type), null));
     return new Fingerprint(type, settings);
+  }
+
+  /** Reads one that another SDK has made, in the form in which a {@link Layout} stores it. */
+  public static Fingerprint parse(String json) {
+    try {
+      return Layout.JSON.readValue(json, Fingerprint.class);
+    } catch (JsonProcessingException e) {
+      throw new IllegalArgumentException(
+          "The client is of another version of Strobe than the job server. Use the same.", e);
+    }
+  }
+
+  /** Whether a constructor gives the field a random value or the time. */
+  public static boolean changesEachRun(Field field) {
+    return Bytecode.perRunFieldsOf(field.getDeclaringClass()).contains(field.getName());
+  }
+
+  /** Whether the text has a random id or a reading of the clock in it. */
+  public static boolean changesEachRun(String text) {
+    return !PerRunValues.mask(text).equals(text);
   }
 
   /** Leaves out the settings whose paths the predicate accepts. */

@@ -38,7 +38,10 @@ public record Layout(
     Expiry expiry,
     Map<String, Fingerprint> functions)
     implements Serializable {
-  private static final JsonMapper JSON = new JsonMapper();
+  /** The role under which steps that serve only side inputs share a fingerprint of their input. */
+  public static final String RECOMPUTABLE = "side input";
+
+  static final JsonMapper JSON = new JsonMapper();
 
   /** Which operator's format the state has. */
   public enum Kind {

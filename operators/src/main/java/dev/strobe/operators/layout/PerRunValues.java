@@ -22,9 +22,10 @@ final class PerRunValues {
   /** Allows for a time that was rounded to whole seconds. */
   private static final long ROUNDING_MILLIS = 1000;
 
+  /** BigQueryIO leaves the hyphens out. */
   private static final Pattern RANDOM_UUID =
       Pattern.compile(
-          "\\p{XDigit}{8}-\\p{XDigit}{4}-4\\p{XDigit}{3}-[89ab]\\p{XDigit}{3}-\\p{XDigit}{12}");
+          "(?<!\\p{XDigit})\\p{XDigit}{8}(-?)\\p{XDigit}{4}\\1[4]\\p{XDigit}{3}\\1[89ab]\\p{XDigit}{3}\\1\\p{XDigit}{12}(?!\\p{XDigit})");
 
   private static final Pattern TIME =
       Pattern.compile("(?<!\\d)\\d{13}(?!\\d)|\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:[\\d.]+Z");

@@ -58,6 +58,10 @@ public final class DoFnInstance<InputT, OutputT> {
     sideInputs = views;
   }
 
+  public DoFn<InputT, OutputT> doFn() {
+    return fn;
+  }
+
   public DoFnSignature signature() {
     return signature;
   }

@@ -21,23 +21,26 @@ import java.util.Deque;
 import java.util.List;
 import org.apache.beam.sdk.io.BoundedSource;
 import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.beam.sdk.util.SerializableUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a task's splits of a bounded source, one after another. A commit records those not yet
  * begun; the one being read is first cut short if it allows that, and then finished.
  *
- * <p>A split is a Java-serialized {@link BoundedSource}.
+ * <p>A split is a {@link BoundedSource}, as {@link SplitCodec} writes it.
  */
 public final class BoundedRead<T> extends UserCodeOperator {
   /** Both divides the source and makes the operators that read it. */
-  public record Spec(String transform, BoundedSource<?> source)
+  public record Spec(String transform, BoundedSource<?> source, SplitCodec codec, InputGaps gaps)
       implements OperatorFactory, Splitter {
     /** Several splits for each task even out the differences between them. */
     private static final int SPLITS_PER_TASK = 8;
 
     private static final long MAX_SPLIT_BYTES = 64 << 20;
+
+    public static Spec of(BoundedSource<?> source, InputGaps gaps) {
+      return new Spec(gaps.transform(), source, new SplitCodec(gaps.transform(), source), gaps);
+    }
 
     @Override
     public String describe() {
@@ -46,7 +49,7 @@ public final class BoundedRead<T> extends UserCodeOperator {
 
     @Override
     public Operator create(OperatorContext context) {
-      return new BoundedRead<>(context);
+      return new BoundedRead<>(context, codec);
     }
 
     @Override
@@ -60,13 +63,20 @@ public final class BoundedRead<T> extends UserCodeOperator {
       long share = Math.max(1, total / ((long) parallelism * SPLITS_PER_TASK));
       List<? extends BoundedSource<?>> splits =
           source.split(total <= 0 ? MAX_SPLIT_BYTES : Math.min(share, MAX_SPLIT_BYTES), options);
-      return (splits == null ? List.of(source) : splits)
-          .stream().map(SerializableUtils::serializeToByteArray).toList();
+      return (splits == null ? List.of(source) : splits).stream().map(codec::encode).toList();
+    }
+
+    @Override
+    public List<byte[]> resume(List<byte[]> saved, int parallelism, Services services)
+        throws IOException {
+
+      List<Object> splits = saved.stream().map(codec::decode).toList();
+      return StoredFiles.verify(splits, gaps).stream().map(codec::encode).toList();
     }
 
     @Override
     public void checkReadable(List<byte[]> saved) {
-      saved.forEach(split -> SerializableUtils.deserializeFromByteArray(split, transform));
+      saved.forEach(codec::decode);
     }
 
     @Override
@@ -78,6 +88,7 @@ public final class BoundedRead<T> extends UserCodeOperator {
   /** Shares of what is left, to try in turn: a reader refuses a cut too close to its position. */
   private static final double[] CUTS = {0.0001, 0.01, 0.1, 0.5};
 
+  private final SplitCodec codec;
   private final Deque<byte[]> unread;
   private final Receiver<Element<T>> output;
   private final ReadPace pace;
@@ -87,8 +98,9 @@ public final class BoundedRead<T> extends UserCodeOperator {
   /** A sink in this task may keep the barrier waiting, just so that no more is read. */
   private boolean atBarrier;
 
-  private BoundedRead(OperatorContext context) {
+  private BoundedRead(OperatorContext context, SplitCodec codec) {
     super(context, context.name());
+    this.codec = codec;
     this.unread = new ArrayDeque<>(context.splits());
     this.output = context.output(0);
     this.pace = new ReadPace(context.time().clock());
@@ -121,7 +133,7 @@ public final class BoundedRead<T> extends UserCodeOperator {
 
   @SuppressWarnings("unchecked") // The split came from a source of this type.
   private BoundedSource.BoundedReader<T> openNext() throws IOException {
-    Object split = SerializableUtils.deserializeFromByteArray(unread.remove(), context.name());
+    Object split = codec.decode(unread.remove());
     BoundedSource.BoundedReader<T> opened = ((BoundedSource<T>) split).createReader(options);
     reader = opened;
     return opened;
@@ -148,7 +160,7 @@ public final class BoundedRead<T> extends UserCodeOperator {
     for (int i = 0; consumed != null && consumed < 1 && i < CUTS.length; i++) {
       BoundedSource<T> rest = current.splitAtFraction(consumed + (1 - consumed) * CUTS[i]);
       if (rest != null) {
-        unread.addFirst(SerializableUtils.serializeToByteArray(rest));
+        unread.addFirst(codec.encode(rest));
         return;
       }
     }

@@ -11,9 +11,12 @@ import org.apache.beam.sdk.state.ValueState;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.values.KV;
 import org.joda.time.Duration;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Drops a record whose id was seen in the last ten minutes, for sources that may repeat records.
+ * Such a source repeats most after a restart, so no id is forgotten in the ten minutes after one.
  */
 public final class DeduplicateFn<T> extends DoFn<KV<byte[], T>, T> {
   private static final long serialVersionUID = 1L;
@@ -27,11 +30,17 @@ public final class DeduplicateFn<T> extends DoFn<KV<byte[], T>, T> {
   @SuppressWarnings("unused") // Beam reads it by reflection.
   private final TimerSpec forgetSpec = TimerSpecs.timer(TimeDomain.PROCESSING_TIME);
 
+  /** When this copy was first called, in processing time. */
+  private transient @Nullable Instant runningSince;
+
   @ProcessElement
   public void process(
       ProcessContext context,
       @StateId("seen") ValueState<Boolean> seen,
       @TimerId("forget") Timer forget) {
+    if (runningSince == null) {
+      runningSince = forget.getCurrentRelativeTime();
+    }
     if (seen.read() != null) {
       return;
     }
@@ -43,7 +52,16 @@ public final class DeduplicateFn<T> extends DoFn<KV<byte[], T>, T> {
   }
 
   @OnTimer("forget")
-  public void forget(@StateId("seen") ValueState<Boolean> seen) {
-    seen.clear();
+  public void forget(@StateId("seen") ValueState<Boolean> seen, @TimerId("forget") Timer forget) {
+    Instant now = forget.getCurrentRelativeTime();
+    if (runningSince == null) {
+      runningSince = now;
+    }
+    Instant earliest = runningSince.plus(MEMORY);
+    if (now.isBefore(earliest)) {
+      forget.withNoOutputTimestamp().offset(new Duration(now, earliest)).setRelative();
+    } else {
+      seen.clear();
+    }
   }
 }

@@ -2,13 +2,12 @@ package dev.strobe.operators.source;
 
 import static java.util.Objects.requireNonNull;
 
-import java.lang.reflect.Method;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import org.apache.beam.sdk.io.UnboundedSource;
-import org.apache.beam.sdk.io.kafka.KafkaIO;
+import java.util.Set;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -16,45 +15,109 @@ import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
 import org.apache.kafka.common.TopicPartition;
 import org.joda.time.Instant;
 
-/** Asks Kafka where a source's partitions begin and end, with a consumer like the source's own. */
+/**
+ * Asks Kafka where some partitions begin and end, with a consumer like the source's own. It is for
+ * one look, since it keeps the answers.
+ */
 final class KafkaProbe implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(20);
   private static final int MAX_EMPTY_POLLS = 3000;
 
-  private final KafkaIO.Read<?, ?> settings;
+  private final KafkaInput input;
   private final Consumer<byte[], byte[]> consumer;
+  private final TopicIds ids;
+  private final Map<TopicPartition, Long> beginnings;
+  private final Map<TopicPartition, Long> ends;
 
-  KafkaProbe(UnboundedSource<?, ?> source) {
-    this.settings = settingsOf(source);
-    Map<String, Object> config = new HashMap<>(settings.getConsumerConfig());
-    config.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
+  KafkaProbe(KafkaInput input, Collection<TopicPartition> partitions) {
+    this.input = input;
     // A fetch at the end of one partition would otherwise hold up the look at the next.
-    config.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 0);
-    this.consumer = settings.getConsumerFactoryFn().apply(config);
-  }
-
-  private static KafkaIO.Read<?, ?> settingsOf(UnboundedSource<?, ?> source) {
+    this.consumer = input.connectToInspect(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 0));
     try {
-      Method getter = source.getClass().getDeclaredMethod("getSpec");
-      getter.setAccessible(true);
-      return (KafkaIO.Read<?, ?>) getter.invoke(source);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("--availableNow does not work with this version of KafkaIO", e);
+      this.ids = new TopicIds(consumer);
+      consumer.assign(List.copyOf(partitions));
+      this.beginnings = consumer.beginningOffsets(partitions);
+      this.ends = consumer.endOffsets(partitions);
+    } catch (RuntimeException e) {
+      consumer.close();
+      throw e;
     }
   }
 
-  /** Where a reader without a checkpoint starts. */
-  long firstOffset(TopicPartition partition) {
-    consumer.assign(List.of(partition));
-    Instant startTime = settings.getStartReadTime();
-    if (startTime == null) {
-      return consumer.position(partition);
+  /** Where the read's settings say that a job without a checkpoint starts. */
+  KafkaPosition startBySettings(TopicPartition partition, long watermark) {
+    Instant time = input.settings().getStartReadTime();
+    if (time == null) {
+      return startAt(partition, consumer.position(partition), watermark);
     }
     OffsetAndTimestamp found =
-        consumer.offsetsForTimes(Map.of(partition, startTime.getMillis())).get(partition);
-    return found != null
-        ? found.offset()
-        : offsetIn(consumer.endOffsets(List.of(partition)), partition);
+        consumer.offsetsForTimes(Map.of(partition, time.getMillis())).get(partition);
+    return startAt(partition, found == null ? endOf(partition) : found.offset(), watermark);
+  }
+
+  /**
+   * Where a running job starts on a partition that it has not read. A topic that the user has added
+   * by name starts like a new job. All other records are new, so that none may be skipped.
+   */
+  KafkaPosition startLater(TopicPartition partition, Set<String> knownTopics, long watermark) {
+    boolean isNew =
+        knownTopics.contains(partition.topic())
+            || (input.hasPattern() && input.settings().getStartReadTime() == null);
+    return isNew
+        ? startAt(partition, beginningOf(partition), watermark)
+        : startBySettings(partition, watermark);
+  }
+
+  /** A consumer group's old offset may be out of range, which is no gap in what this job reads. */
+  KafkaPosition startAt(TopicPartition partition, long offset, long watermark) {
+    long start = offset < beginningOf(partition) || isPastTheEnd(partition, offset) ? -1 : offset;
+    return new KafkaPosition(
+        partition,
+        Math.max(start, beginningOf(partition)),
+        watermark,
+        ids.of(partition.topic()),
+        false);
+  }
+
+  /**
+   * Reports the gaps between the positions and what Kafka holds. Returns the positions with their
+   * topics' ids, and moved to the first retained record where a gap is accepted.
+   */
+  List<KafkaPosition> verify(Collection<KafkaPosition> positions, InputGaps gaps) {
+    List<KafkaPosition> verified = new ArrayList<>();
+    List<String> lost = new ArrayList<>();
+    for (KafkaPosition position : positions) {
+      TopicPartition partition = position.partition();
+      String id = ids.of(partition.topic());
+      long offset = position.offset();
+      long beginning = beginningOf(partition);
+      int gapsBefore = lost.size();
+      if (TopicIds.differ(position.topicId(), id)) {
+        lost.add(
+            "%s: all from offset %d on. The topic was deleted and made again, or is on another cluster: its id was %s, and is now %s."
+                .formatted(partition, offset, position.topicId(), id));
+      } else if (offset < beginning) {
+        lost.add(
+            "%s: offsets %d to %d have been deleted.".formatted(partition, offset, beginning - 1));
+      } else if (isPastTheEnd(partition, offset)) {
+        lost.add(
+            "%s: all from offset %d on. The partition now ends at %d, so it was cut short or made again."
+                .formatted(partition, offset, endOf(partition)));
+      }
+      verified.add(
+          new KafkaPosition(
+              partition,
+              lost.size() > gapsBefore ? beginning : offset,
+              position.watermark(),
+              id.isEmpty() ? position.topicId() : id,
+              false));
+    }
+    gaps.report(lost);
+    return verified;
+  }
+
+  long endOf(TopicPartition partition) {
+    return requireNonNull(ends.get(partition));
   }
 
   /**
@@ -62,12 +125,10 @@ final class KafkaProbe implements AutoCloseable {
    * transaction markers and aborted records, whose offsets no reader ever reaches.
    */
   long lastOffset(TopicPartition partition, long from) {
-    List<TopicPartition> only = List.of(partition);
-    consumer.assign(only);
-    long start = Math.max(from, offsetIn(consumer.beginningOffsets(only), partition));
-    long end = offsetIn(consumer.endOffsets(only), partition);
-    for (long span = 4; end > start; span *= 8) {
-      long tail = Math.max(start, end - span);
+    consumer.assign(List.of(partition));
+    long end = endOf(partition);
+    for (long span = 4; end > from; span *= 8) {
+      long tail = Math.max(from, end - span);
       long last = lastOffsetBetween(partition, tail, end);
       if (last >= 0) {
         return last;
@@ -96,8 +157,21 @@ final class KafkaProbe implements AutoCloseable {
     return last;
   }
 
-  private static long offsetIn(Map<TopicPartition, Long> offsets, TopicPartition partition) {
-    return requireNonNull(offsets.get(partition));
+  private long beginningOf(TopicPartition partition) {
+    return requireNonNull(beginnings.get(partition));
+  }
+
+  /** Asks again before it says so, since the log grows, and an open transaction hides its end. */
+  private boolean isPastTheEnd(TopicPartition partition, long offset) {
+    List<TopicPartition> only = List.of(partition);
+    if (offset <= endOf(partition)
+        || offset <= requireNonNull(consumer.endOffsets(only).get(partition))) {
+      return false;
+    }
+    try (Consumer<?, ?> all =
+        input.connectToInspect(Map.of(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_uncommitted"))) {
+      return offset > requireNonNull(all.endOffsets(only).get(partition));
+    }
   }
 
   @Override

@@ -3,18 +3,18 @@ package dev.strobe.operators.source;
 import java.io.Serializable;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 
 /**
- * Where the partitions of each source ended when the job started. A restart keeps to the same ends.
+ * What was found out when each source was split, such as where its partitions began and ended. It
+ * outlasts restarts, and each attempt passes it on to all of the job's processes.
  */
 public final class SourceEnds implements Serializable {
   private static final long serialVersionUID = 1L;
-  private final Map<String, Map<String, Long>> bySource = new ConcurrentHashMap<>();
+  private final Map<String, Serializable> bySource = new ConcurrentHashMap<>();
 
-  /**
-   * The last position in each partition, by its name, for the source's adapter to fill and read.
-   */
-  Map<String, Long> of(String source) {
-    return bySource.computeIfAbsent(source, unused -> new ConcurrentHashMap<>());
+  /** The findings of the source's adapter, in a form of its own. */
+  <T extends Serializable> T of(String source, Class<T> type, Supplier<T> empty) {
+    return type.cast(bySource.computeIfAbsent(source, unused -> empty.get()));
   }
 }

@@ -12,12 +12,13 @@ import dev.strobe.operators.element.Element;
 import dev.strobe.operators.job.UserCodeOperator;
 import java.io.IOException;
 import java.util.List;
+import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.io.UnboundedSource;
 import org.apache.beam.sdk.values.KV;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one split of an unbounded source. Its marks are finalized once they are committed. */
-final class UnboundedRead<T> extends UserCodeOperator {
+final class UnboundedRead extends UserCodeOperator {
   private static final long WATERMARK_MILLIS = 5;
   private static final long WATERMARK_ANNOUNCEMENT_MILLIS = 100;
   private static final long LONG_SILENCE_MILLIS = 1000;
@@ -35,10 +36,14 @@ final class UnboundedRead<T> extends UserCodeOperator {
   private final Clock clock;
   private final Receiver<Element<Object>> output;
   private final ReadPace pace;
-  private final UnboundedSource<T, ?> source;
+  private final SourceAdapter adapter;
   private final SplitAlignment alignment;
   private UnboundedSplit saved;
-  private UnboundedSource.@Nullable UnboundedReader<T> reader;
+  private UnboundedSource.@Nullable UnboundedReader<?> reader;
+  private @Nullable Coder<?> markCoder;
+
+  /** Whether it reads nothing yet, since its start position is not committed. */
+  private boolean awaitsCommit;
 
   /** What is left to read, if the job ends with the input that was available. */
   private @Nullable Backlog available;
@@ -59,7 +64,6 @@ final class UnboundedRead<T> extends UserCodeOperator {
   private long pauseMillis;
   private long pausedUntil = Long.MIN_VALUE;
 
-  @SuppressWarnings("unchecked") // The plan gave this source's records to the output.
   UnboundedRead(UnboundedSpec spec, OperatorContext context) {
     super(context, spec.transform());
     this.spec = spec;
@@ -67,12 +71,7 @@ final class UnboundedRead<T> extends UserCodeOperator {
     this.output = context.output(0);
     this.pace = new ReadPace(clock);
     this.saved = UnboundedSplit.decode(context.splits().get(0));
-    // A split that has ended is never read again, so it need not be readable.
-    this.source =
-        (UnboundedSource<T, ?>)
-            (saved.watermark() < END_OF_TIME
-                ? saved.decodeSource(spec.transform())
-                : spec.source());
+    this.adapter = SourceAdapter.of(spec);
     this.alignment =
         new SplitAlignment(
             context.services().get(SplitWatermarks.class), context.name(), saved.index());
@@ -82,16 +81,18 @@ final class UnboundedRead<T> extends UserCodeOperator {
 
   @Override
   public void open() throws IOException {
-    if (watermark < END_OF_TIME) {
-      available = spec.backlogFrom(saved.decodeMark(source), context.services());
-      reader = createReader(source);
+    if (saved.hasEnded()) {
+      return;
     }
-  }
-
-  private <MarkT extends UnboundedSource.CheckpointMark>
-      UnboundedSource.UnboundedReader<T> createReader(UnboundedSource<T, MarkT> split)
-          throws IOException {
-    return split.createReader(options, saved.decodeMark(split));
+    SourceAdapter.Opened opened = adapter.open(saved, context);
+    reader = opened.reader();
+    markCoder = opened.markCoder();
+    available = opened.available();
+    if (opened.awaitsCommit() && context.epochs().isDurable()) {
+      awaitsCommit = true;
+      context.epochs().requestCommit();
+      context.epochs().afterCommit(notice -> awaitsCommit = false);
+    }
   }
 
   @Override
@@ -105,7 +106,7 @@ final class UnboundedRead<T> extends UserCodeOperator {
       return true;
     }
     long before = clock.ticks();
-    if (before < pausedUntil || hasReadAvailable || atBarrier) {
+    if (before < pausedUntil || hasReadAvailable || atBarrier || awaitsCommit) {
       return false;
     }
     int read = readSlice(reader);
@@ -140,7 +141,7 @@ final class UnboundedRead<T> extends UserCodeOperator {
     return read > 0;
   }
 
-  private int readSlice(UnboundedSource.UnboundedReader<T> from) throws IOException {
+  private int readSlice(UnboundedSource.UnboundedReader<?> from) throws IOException {
     int limit = pace.begin();
     boolean caughtUp = false;
     int read = 0;
@@ -167,16 +168,20 @@ final class UnboundedRead<T> extends UserCodeOperator {
   }
 
   /** Even with nothing to read it is started, since only a reader can move the watermark. */
-  private boolean start(UnboundedSource.UnboundedReader<T> from) throws IOException {
+  private boolean start(UnboundedSource.UnboundedReader<?> from) throws IOException {
     boolean hasRecord = from.start();
+    if (saved.mark() == null && context.epochs().isDurable()) {
+      // The reader has chosen where to start, and might choose otherwise after a crash.
+      context.epochs().requestCommit();
+    }
     hasReadAvailable = available != null && available.isEmpty();
     // A record that came too late for this job is left to the next, by keeping the old mark.
     started = !(hasRecord && hasReadAvailable);
     return hasRecord && started;
   }
 
-  private void emit(UnboundedSource.UnboundedReader<T> from) {
-    T record = from.getCurrent();
+  private void emit(UnboundedSource.UnboundedReader<?> from) {
+    Object record = from.getCurrent();
     if (available != null) {
       available.remove(record);
       hasReadAvailable = available.isEmpty();
@@ -185,7 +190,7 @@ final class UnboundedRead<T> extends UserCodeOperator {
     output.accept(Element.inGlobalWindow(value, from.getCurrentTimestamp()));
   }
 
-  private void updateWatermark(UnboundedSource.UnboundedReader<T> from, long now) {
+  private void updateWatermark(UnboundedSource.UnboundedReader<?> from, long now) {
     long latest = Math.max(watermark, from.getWatermark().getMillis());
     Long timeout = spec.idleTimeoutMillis();
     if (timeout != null) {
@@ -208,7 +213,7 @@ final class UnboundedRead<T> extends UserCodeOperator {
 
   @Override
   public long wakeUpAt() {
-    return isCaughtUp() || atBarrier ? NEVER : Math.max(pausedUntil, clock.ticks());
+    return isCaughtUp() || atBarrier || awaitsCommit ? NEVER : Math.max(pausedUntil, clock.ticks());
   }
 
   @Override
@@ -243,10 +248,8 @@ final class UnboundedRead<T> extends UserCodeOperator {
   }
 
   private boolean keepsUpSilently() {
-    SourceAdapter adapter = SourceAdapter.of(source);
     // Records must have come too, or a broker that is down would show no backlog.
-    return adapter != null
-        && adapter.hidesAnEmptyBacklog()
+    return adapter.hidesAnEmptyBacklog()
         && Math.min(caughtUpAt, lastRecordAt) > clock.ticks() - LONG_SILENCE_MILLIS;
   }
 
@@ -265,11 +268,10 @@ final class UnboundedRead<T> extends UserCodeOperator {
 
   @Override
   protected List<byte[]> saveState() throws IOException {
-
-    if (reader != null && started && saved.watermark() < END_OF_TIME) {
+    if (reader != null && started && !saved.hasEnded()) {
       UnboundedSource.CheckpointMark mark = reader.getCheckpointMark();
       if (mark != null) {
-        saved = UnboundedSplit.at(saved.index(), watermark, source, saved.source(), mark);
+        saved = saved.at(mark, markCoder);
         finalizeAfterCommit(mark::finalizeCheckpoint);
       }
     }

@@ -1,22 +1,14 @@
 package dev.strobe.operators.source;
 
-import static dev.strobe.execution.operator.Time.END_OF_TIME;
-import static dev.strobe.execution.operator.Time.START_OF_TIME;
-import static java.util.Objects.requireNonNull;
-
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.Services;
 import dev.strobe.execution.plan.Splitter;
 import dev.strobe.operators.job.JobMetrics;
-import java.util.ArrayList;
+import java.io.IOException;
 import java.util.List;
-import java.util.Map;
-import org.apache.beam.sdk.coders.CoderException;
 import org.apache.beam.sdk.io.UnboundedSource;
-import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.beam.sdk.util.SerializableUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,16 +21,26 @@ import org.jspecify.annotations.Nullable;
 public record UnboundedSpec(
     String transform,
     UnboundedSource<?, ?> source,
+    SplitCodec codec,
     boolean withIds,
     boolean availableNow,
+    InputGaps gaps,
     @Nullable Long idleTimeoutMillis)
     implements OperatorFactory, Splitter {
 
-  /** A reader cannot stop one of its partitions, so each of up to this many gets its own reader. */
-  private static final int SPLITS_FOR_EXACT_ENDS = 64;
-
   public static boolean knowsItsEnd(UnboundedSource<?, ?> source) {
-    return SourceAdapter.of(source) instanceof SourceAdapter.WithEnds;
+    return isKafka(source);
+  }
+
+  static boolean isKafka(Object source) {
+    return source.getClass().getName().equals("org.apache.beam.sdk.io.kafka.KafkaUnboundedSource");
+  }
+
+  static boolean isSequence(Object source) {
+    return source
+        .getClass()
+        .getName()
+        .equals("org.apache.beam.sdk.io.CountingSource$UnboundedCountingSource");
   }
 
   @Override
@@ -47,96 +49,55 @@ public record UnboundedSpec(
   }
 
   @Override
+  public void prepare() {
+    if (isKafka(source)) {
+      KafkaAdapter.checkClientVersion();
+    }
+  }
+
+  @Override
   public Operator create(OperatorContext context) {
-    return context.splits().isEmpty() ? new Operator() {} : new UnboundedRead<>(this, context);
+    return context.splits().isEmpty() ? new Operator() {} : new UnboundedRead(this, context);
   }
 
   @Override
   public List<byte[]> split(int parallelism, Services services) throws Exception {
-    PipelineOptions options = services.get(PipelineOptions.class);
-    SourceAdapter.Position start = new SourceAdapter.Position(START_OF_TIME, null);
-    if (availableNow) {
-      return place(List.of(start), parallelism, services);
-    }
-    List<byte[]> splits = new ArrayList<>();
-    for (UnboundedSource<?, ?> split :
+    return encode(
         services
             .get(JobMetrics.class)
-            .record(transform, () -> source.split(parallelism, options))) {
-      splits.add(encode(splits.size(), new SourceAdapter.Placed(split, start)));
-    }
-    return splits;
+            .record(transform, () -> SourceAdapter.of(this).split(parallelism, services)));
   }
 
   @Override
   public List<byte[]> resume(List<byte[]> saved, int parallelism, Services services)
       throws Exception {
     List<UnboundedSplit> old = saved.stream().map(UnboundedSplit::decode).toList();
-    if (SourceAdapter.of(source) == null
-        || old.stream().allMatch(split -> split.watermark() >= END_OF_TIME)) {
-      return saved;
+    if (old.stream().allMatch(UnboundedSplit::hasEnded)) {
+      return encode(old.stream().map(split -> split.withSource(new byte[0])).toList());
     }
-    List<SourceAdapter.Position> positions = new ArrayList<>();
-    for (UnboundedSplit split : old) {
-      positions.add(new SourceAdapter.Position(split.watermark(), split.decodeMark(source)));
-    }
-    return place(positions, parallelism, services);
-  }
-
-  private List<byte[]> place(
-      List<SourceAdapter.Position> positions, int parallelism, Services services) throws Exception {
-    SourceAdapter adapter = requireNonNull(SourceAdapter.of(source));
-    PipelineOptions options = services.get(PipelineOptions.class);
-    int wanted = availableNow ? Math.max(parallelism, SPLITS_FOR_EXACT_ENDS) : parallelism;
-    List<SourceAdapter.Placed> placed =
+    return encode(
         services
             .get(JobMetrics.class)
-            .record(transform, () -> adapter.place(source, positions, wanted, options));
-    if (availableNow) {
-      placed = ((SourceAdapter.WithEnds) adapter).findEnds(source, placed, endsIn(services));
-    }
-    List<byte[]> splits = new ArrayList<>();
-    for (SourceAdapter.Placed each : placed) {
-      splits.add(encode(splits.size(), each));
-    }
-    return splits;
-  }
-
-  /** What a split at this mark has yet to read, or null if it reads for ever. */
-  @Nullable Backlog backlogFrom(UnboundedSource.@Nullable CheckpointMark mark, Services services) {
-    return availableNow && SourceAdapter.of(source) instanceof SourceAdapter.WithEnds adapter
-        ? adapter.backlogFrom(requireNonNull(mark), endsIn(services))
-        : null;
-  }
-
-  private Map<String, Long> endsIn(Services services) {
-    return services.get(SourceEnds.class).of(transform);
+            .record(transform, () -> SourceAdapter.of(this).resume(old, parallelism, services)));
   }
 
   @Override
-  public void checkReadable(List<byte[]> saved) throws CoderException {
-    boolean hasAdapter = SourceAdapter.of(source) != null;
+  public void checkReadable(List<byte[]> saved) throws IOException {
+    SourceAdapter adapter = SourceAdapter.of(this);
     for (byte[] bytes : saved) {
       UnboundedSplit split = UnboundedSplit.decode(bytes);
-      if (split.watermark() < END_OF_TIME) {
-        UnboundedSource<?, ?> owner = hasAdapter ? source : split.decodeSource(transform);
-        var unused = split.decodeMark(owner);
+      if (!split.hasEnded()) {
+        adapter.checkReadable(split);
       }
     }
-  }
-
-  private static byte[] encode(int index, SourceAdapter.Placed placed) throws CoderException {
-    return UnboundedSplit.at(
-            index,
-            placed.position().watermark(),
-            placed.split(),
-            SerializableUtils.serializeToByteArray(placed.split()),
-            placed.position().mark())
-        .encode();
   }
 
   @Override
   public boolean needsTaskPerSplit() {
     return true;
+  }
+
+  private static List<byte[]> encode(List<UnboundedSplit> splits) {
+    return splits.stream().map(UnboundedSplit::encode).toList();
   }
 }

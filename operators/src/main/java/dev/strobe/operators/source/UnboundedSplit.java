@@ -1,22 +1,23 @@
 package dev.strobe.operators.source;
 
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
+
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.CoderException;
-import org.apache.beam.sdk.io.UnboundedSource;
 import org.apache.beam.sdk.util.CoderUtils;
-import org.apache.beam.sdk.util.SerializableUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One split of an unbounded source, and how far it has been read.
  *
  * <pre>
- * varint index, long watermark, string position, sized Java-serialized source,
+ * varint index, long watermark, string position, sized source,
  * byte 0, or byte 1 and the sized mark
  * </pre>
  *
+ * @param source as {@link SplitCodec} writes it, or empty if only a {@link KafkaMark} is stored
  * @param position the mark in its own words, for those who lack its class
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -24,21 +25,29 @@ public record UnboundedSplit(
     int index, long watermark, String position, byte[] source, byte @Nullable [] mark) {
   private static final int MAX_POSITION_LENGTH = 4000;
 
-  /** A split whose reader is at the mark, or has not started if there is none. */
-  static UnboundedSplit at(
-      int index,
-      long watermark,
-      UnboundedSource<?, ?> split,
-      byte[] serializedSplit,
-      UnboundedSource.@Nullable CheckpointMark mark)
-      throws CoderException {
-    String position = mark == null ? "not started" : MarkText.of(mark);
+  static UnboundedSplit unstarted(int index, long watermark, byte[] source) {
+    return new UnboundedSplit(index, watermark, "not started", source, null);
+  }
+
+  /** The same split with its reader at the mark. A source without a coder keeps no position. */
+  @SuppressWarnings("unchecked") // A source's marks are of its coder's type.
+  UnboundedSplit at(Object reached, @Nullable Coder<?> coder) throws CoderException {
+    String text = MarkText.of(reached);
     return new UnboundedSplit(
         index,
         watermark,
-        position.substring(0, Math.min(position.length(), MAX_POSITION_LENGTH)),
-        serializedSplit,
-        encodeMark(split, mark));
+        text.substring(0, Math.min(text.length(), MAX_POSITION_LENGTH)),
+        source,
+        coder == null ? null : CoderUtils.encodeToByteArray((Coder<Object>) coder, reached));
+  }
+
+  UnboundedSplit withSource(byte[] other) {
+    return new UnboundedSplit(index, watermark, position, other, mark);
+  }
+
+  /** A split that has ended is never read again, so it need not be readable. */
+  boolean hasEnded() {
+    return watermark >= END_OF_TIME;
   }
 
   UnboundedSplit withWatermark(long later) {
@@ -68,30 +77,7 @@ public record UnboundedSplit(
         in.readBoolean() ? in.readSized() : null);
   }
 
-  UnboundedSource<?, ?> decodeSource(String transform) {
-    try {
-      return (UnboundedSource<?, ?>) SerializableUtils.deserializeFromByteArray(source, transform);
-    } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(
-          "Split %d of \"%s\" cannot be read from the checkpoint, as its class has changed. Resume with the version of the source that wrote it."
-              .formatted(index, transform),
-          e);
-    }
-  }
-
-  <MarkT extends UnboundedSource.CheckpointMark> @Nullable MarkT decodeMark(
-      UnboundedSource<?, MarkT> of) throws CoderException {
-    return mark == null ? null : CoderUtils.decodeFromByteArray(of.getCheckpointMarkCoder(), mark);
-  }
-
-  @SuppressWarnings("unchecked") // A source's marks are of its type.
-  private static byte @Nullable [] encodeMark(
-      UnboundedSource<?, ?> of, UnboundedSource.@Nullable CheckpointMark mark)
-      throws CoderException {
-    if (mark == null) {
-      return null;
-    }
-    var coder = (Coder<UnboundedSource.CheckpointMark>) of.getCheckpointMarkCoder();
-    return coder == null ? null : CoderUtils.encodeToByteArray(coder, mark);
+  <MarkT> @Nullable MarkT decodeMark(Coder<MarkT> coder) throws CoderException {
+    return mark == null ? null : CoderUtils.decodeFromByteArray(coder, mark);
   }
 }

@@ -77,7 +77,9 @@ final class BoundedSplittable<InputT, OutputT> extends SplittableOperator<InputT
       return false;
     }
     InlineHost host = new InlineHost();
-    Residual<InputT> rest = new RestrictionRun<>(spec, instance, slot.residual(), host).run(clock);
+    RunSupervisor.Outcome<InputT> outcome = runOnce(instance, slot.residual(), host);
+    outcome.added().forEach(this::add);
+    Residual<InputT> rest = outcome.rest();
     if (rest == null || !host.hasFinalizers || !(spec.batch() || context.time().isScripted())) {
       requeue(slot, rest);
       return true;

@@ -14,12 +14,23 @@ import org.jspecify.annotations.Nullable;
  * @param resumeAt the wall-clock time before which it is not run, or {@code NEVER} if it waits for
  *     the next job
  * @param truncated whether a drain has cut it down already
+ * @param note what its {@link RunSupervisor} has to remember, or else empty
  */
 public record Residual<InputT>(
     Element<KV<InputT, KV<Object, Object>>> work,
     long watermark,
     long resumeAt,
-    boolean truncated) {
+    boolean truncated,
+    String note) {
+
+  public Residual(
+      Element<KV<InputT, KV<Object, Object>>> work,
+      long watermark,
+      long resumeAt,
+      boolean truncated) {
+    this(work, watermark, resumeAt, truncated, "");
+  }
+
   public static <InputT> Residual<InputT> of(Element<KV<InputT, KV<Object, Object>>> work) {
     return new Residual<>(work, work.getTimestamp().getMillis(), 0, false);
   }
@@ -32,8 +43,16 @@ public record Residual<InputT>(
     return call;
   }
 
-  Residual<InputT> resumingAt(long time) {
-    return new Residual<>(work, watermark, time, truncated);
+  public Residual<InputT> resumingAt(long time) {
+    return new Residual<>(work, watermark, time, truncated, note);
+  }
+
+  public Residual<InputT> withNote(String text) {
+    return new Residual<>(work, watermark, resumeAt, truncated, text);
+  }
+
+  public Residual<InputT> withRestriction(Object restriction) {
+    return continued(restriction, work.getValue().getValue().getValue(), watermark);
   }
 
   Residual<InputT> continued(Object restriction, Object estimatorState, long reached) {
@@ -42,7 +61,8 @@ public record Residual<InputT>(
         work.withValue(KV.of(work.getValue().getKey(), position)),
         Math.max(watermark, reached),
         resumeAt,
-        truncated);
+        truncated,
+        note);
   }
 
   /** What a drain leaves of it, if anything. */
@@ -51,9 +71,8 @@ public record Residual<InputT>(
     if (result == null || result.getTruncatedRestriction() == null) {
       return null;
     }
-    Object estimatorState = work.getValue().getValue().getValue();
-    Residual<InputT> rest = continued(result.getTruncatedRestriction(), estimatorState, watermark);
-    return new Residual<>(rest.work, watermark, resumeAt, true);
+    Residual<InputT> rest = withRestriction(result.getTruncatedRestriction());
+    return new Residual<>(rest.work, watermark, resumeAt, true, note);
   }
 
   private <OutputT> RestrictionTracker.@Nullable TruncateResult<Object> invokeTruncate(

@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * A task's unfinished restrictions, in the order in which they are due, with their watermark holds.
  *
  * <pre>
- * unique id (see {@link UniqueIds}): element, long watermark, long resume time, boolean truncated
+ * unique id (see {@link UniqueIds}): element, long watermark, long resume time, boolean truncated,
+ *   and a string if it has a note
  * </pre>
  */
 public final class Residuals<InputT> {
@@ -71,6 +72,9 @@ public final class Residuals<InputT> {
       ByteSource in = new ByteSource(entry.value());
       Residual<InputT> saved =
           new Residual<>(codec.read(in), in.readLong(), in.readLong(), in.readBoolean());
+      if (in.hasMore()) {
+        saved = saved.withNote(in.readString());
+      }
       Slot<InputT> slot = add(dueAtOnce || saved.resumeAt() == NEVER ? saved.resumingAt(0) : saved);
       slot.key = entry.key();
       slot.keyGroup = entry.keyGroup();
@@ -79,11 +83,17 @@ public final class Residuals<InputT> {
   }
 
   public Slot<InputT> add(Residual<InputT> residual) {
+    Slot<InputT> slot = addTaken(residual);
+    enqueue(slot);
+    return slot;
+  }
+
+  /** Adds a slot that is held and saved, but does not run until it is enqueued. */
+  Slot<InputT> addTaken(Residual<InputT> residual) {
     Slot<InputT> slot = new Slot<>(residual);
     slot.hold = Math.min(residual.watermark(), END_OF_TIME - 1);
     holds.add(slot.hold);
     unsaved.add(slot);
-    enqueue(slot);
     return slot;
   }
 
@@ -154,6 +164,9 @@ public final class Residuals<InputT> {
       value.writeLong(slot.residual.watermark());
       value.writeLong(slot.residual.resumeAt());
       value.writeBoolean(slot.residual.truncated());
+      if (!slot.residual.note().isEmpty()) {
+        value.writeString(slot.residual.note());
+      }
       context.store().put(slot.keyGroup, slot.key, value.toByteArray());
     }
     unsaved.clear();

@@ -27,6 +27,7 @@ abstract class SplittableOperator<InputT, OutputT> extends UserCodeOperator
   final DoFnInstance<InputT, OutputT> instance;
 
   private final List<Receiver<Element<?>>> ports = new ArrayList<>();
+  final RunSupervisor supervisor;
   SideInputs sideInputs = SideInputs.NONE;
   private boolean truncatedQueue;
 
@@ -35,6 +36,7 @@ abstract class SplittableOperator<InputT, OutputT> extends UserCodeOperator
     activate();
     this.spec = splittable.doFn();
     this.runsOnce = splittable.runs() == SplittableSpec.Runs.ONCE;
+    this.supervisor = splittable.supervisor().create();
     this.clock = context.time().clock();
     this.residuals = new Residuals<>(context, splittable.work());
     this.instance = new DoFnInstance<>(spec, options);
@@ -67,6 +69,16 @@ abstract class SplittableOperator<InputT, OutputT> extends UserCodeOperator
       residuals.takeAll().forEach(slot -> requeue(slot, slot.residual()));
     }
     return residuals.takeDue(clock.millis());
+  }
+
+  /** Runs the DoFn once. Any thread may call this, with an instance of its own. */
+  final RunSupervisor.Outcome<InputT> runOnce(
+      DoFnInstance<InputT, OutputT> own, Residual<InputT> residual, RestrictionRun.Host host) {
+    return supervisor.run(
+        own.doFn(),
+        residual,
+        clock.millis(),
+        checked -> new RestrictionRun<>(spec, own, checked, host).run(clock));
   }
 
   /** Adds new work. */
@@ -114,6 +126,8 @@ abstract class SplittableOperator<InputT, OutputT> extends UserCodeOperator
 
   @Override
   public void close() throws Exception {
-    instance.tearDown();
+    try (supervisor) {
+      instance.tearDown();
+    }
   }
 }

@@ -13,7 +13,10 @@ import org.apache.beam.sdk.values.KV;
  * @param work its input, paired with a restriction and a watermark estimator's state
  */
 public record SplittableSpec<InputT>(
-    DoFnSpec<InputT> doFn, ElementType<KV<InputT, KV<Object, Object>>> work, Runs runs)
+    DoFnSpec<InputT> doFn,
+    ElementType<KV<InputT, KV<Object, Object>>> work,
+    Runs runs,
+    RunSupervisor.Factory supervisor)
     implements OperatorFactory {
 
   /** How its restrictions are run. */

@@ -58,11 +58,27 @@ final class UnboundedSplittable<InputT, OutputT> extends SplittableOperator<Inpu
   public void accept(Element<KV<InputT, KV<Object, Object>>> work) {
     int caller = enter();
     try {
-      add(Residual.of(work));
+      if (supervisor.awaitsFirstCommit()) {
+        addAfterCommit(Residual.of(work));
+      } else {
+        add(Residual.of(work));
+      }
     } catch (Throwable t) {
       throw context.fail(t);
     }
     leave(caller);
+  }
+
+  private void addAfterCommit(Residual<InputT> residual) {
+    Residuals.Slot<InputT> slot = residuals.addTaken(residual);
+    context.epochs().requestCommit();
+    context
+        .epochs()
+        .afterCommit(
+            notice -> {
+              requeue(slot, residual);
+              context.epochs().announceWork();
+            });
   }
 
   @Override
@@ -135,7 +151,7 @@ final class UnboundedSplittable<InputT, OutputT> extends SplittableOperator<Inpu
     committing = false;
     justResumed = true;
     turnEndsAt = Long.MIN_VALUE;
-    // At once, and not in the next turn: between runs, KafkaIO holds its consumers only weakly.
+    // At once, and not in the next turn: between runs, a DoFn may hold its clients only weakly.
     if (!barrier.stops()) {
       startDueRuns();
     }
@@ -198,8 +214,9 @@ final class UnboundedSplittable<InputT, OutputT> extends SplittableOperator<Inpu
       runOn(Thread.currentThread());
       MetricsContainer previous = MetricsEnvironment.setCurrentContainer(metrics.attempted());
       try {
-        Residual<InputT> rest = closed ? residual : process();
-        deliver(() -> finish(rest));
+        RunSupervisor.Outcome<InputT> outcome =
+            closed ? RunSupervisor.Outcome.of(residual) : process();
+        deliver(() -> finish(outcome));
       } catch (Throwable t) {
         deliverFailure(t);
       } finally {
@@ -209,17 +226,19 @@ final class UnboundedSplittable<InputT, OutputT> extends SplittableOperator<Inpu
       }
     }
 
-    private @Nullable Residual<InputT> process() {
+    private RunSupervisor.Outcome<InputT> process() {
       DoFnInstance<InputT, OutputT> fn = own;
       if (fn == null) {
         fn = new DoFnInstance<>(spec, options);
         fn.use(sideInputs);
         own = fn;
       }
-      return new RestrictionRun<>(spec, fn, residual, this).run(clock);
+      return runOnce(fn, residual, this);
     }
 
-    private void finish(@Nullable Residual<InputT> rest) {
+    private void finish(RunSupervisor.Outcome<InputT> outcome) {
+      Residual<InputT> rest = outcome.rest();
+      outcome.added().forEach(UnboundedSplittable.this::add);
       runs.remove(this);
       idle.push(requireNonNull(own));
       callbacks.forEach(c -> UnboundedSplittable.this.finalizeAfterCommit(c::onBundleSuccess));

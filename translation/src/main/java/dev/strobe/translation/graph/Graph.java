@@ -5,6 +5,7 @@ import dev.strobe.operators.layout.Layout;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,36 @@ public final class Graph {
   /** The name of a step that does one part of a transform's work. */
   public static String nameOfPart(String transform, String role) {
     return transform + " [" + role + "]";
+  }
+
+  public Optional<Node> named(String name) {
+    return nodes.stream().filter(node -> node.name.equals(name)).findAny();
+  }
+
+  /** The named sources, and the nodes whose elements and side inputs all stem from those. */
+  public Set<Node> fedOnlyBy(Set<String> sources) {
+    Set<Node> found = new HashSet<>();
+    for (Node node : nodes) {
+      if (node.feed instanceof Node.FromSource
+          ? sources.contains(node.name)
+          : found.containsAll(node.producers()) && found.containsAll(node.broadcasters)) {
+        found.add(node);
+      }
+    }
+    return found;
+  }
+
+  /** Whether all that these nodes make ends up in side inputs of other nodes. */
+  public boolean onlyBroadcast(Set<Node> some) {
+    Set<Node> used = new HashSet<>();
+    for (Node node : nodes) {
+      if (!some.contains(node) && node.producers().stream().anyMatch(some::contains)) {
+        return false;
+      }
+      used.addAll(node.producers());
+      used.addAll(node.broadcasters);
+    }
+    return used.containsAll(some);
   }
 
   String claim(String name) {

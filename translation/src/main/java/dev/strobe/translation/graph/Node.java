@@ -6,6 +6,7 @@ import dev.strobe.execution.plan.Splitter;
 import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.element.ExchangeReader;
 import dev.strobe.operators.element.ExchangeWriter;
+import dev.strobe.operators.layout.Fingerprint;
 import dev.strobe.operators.layout.Layout;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,7 +48,7 @@ public final class Node {
 
   final String name;
   final OperatorFactory factory;
-  final @Nullable Layout stateLayout;
+  @Nullable Layout stateLayout;
   final Feed feed;
 
   /** The nodes that broadcast to it, in the order of its ports. */
@@ -67,6 +68,28 @@ public final class Node {
   /** One of its outputs, as the only producer of a collection. */
   public List<Port> output(int index) {
     return List.of(new Port(this, index));
+  }
+
+  public OperatorFactory factory() {
+    return factory;
+  }
+
+  /** Adds a fingerprint to its layout, if it has state. */
+  public void describe(String role, Fingerprint fingerprint) {
+    if (stateLayout != null) {
+      stateLayout = stateLayout.withFunction(role, fingerprint);
+    }
+  }
+
+  /** The nodes whose elements it takes. */
+  List<Node> producers() {
+    List<Port> ports = List.of();
+    if (feed instanceof Fused fused) {
+      ports = fused.producers();
+    } else if (feed instanceof Exchanged exchanged) {
+      ports = exchanged.producers();
+    }
+    return ports.stream().map(Port::node).toList();
   }
 
   public void listenTo(Node broadcaster) {

@@ -11,6 +11,7 @@ import dev.strobe.operators.pardo.ParDoOperator;
 import dev.strobe.operators.pardo.StatefulParDoOperator;
 import dev.strobe.operators.sink.DeliverFn;
 import dev.strobe.operators.sink.EpochSink;
+import dev.strobe.operators.source.SourceSettings;
 import dev.strobe.operators.splittable.RestrictionSplitter;
 import dev.strobe.operators.splittable.SplittableSpec;
 import dev.strobe.translation.graph.Graph;
@@ -93,7 +94,7 @@ final class ParDos {
 
     if (signature.processElement().isSplittable()) {
       Coder<KV<Object, Object>> positions = translation.coder(payload.getRestrictionCoderId());
-      return addSplittable(translation, spec, signature, positions, input, views);
+      return addSplittable(translation, spec, fn, positions, input, views);
     }
     if (isStateful(signature)) {
       refuseMergingWindows(spec);
@@ -137,7 +138,7 @@ final class ParDos {
   private static <InputT> Node addSplittable(
       Translation translation,
       DoFnSpec<InputT> spec,
-      DoFnSignature signature,
+      DoFn<?, ?> fn,
       Coder<KV<Object, Object>> positions,
       Translation.Flow<InputT> input,
       List<Views.Use> views) {
@@ -149,6 +150,10 @@ final class ParDos {
             input);
     ElementType<KV<InputT, KV<Object, Object>>> work =
         input.type().withCoder(KvCoder.of(input.type().coder(), positions));
+    SplittableSpec.Runs runs =
+        AvailableNow.runsOf(name, DoFnSignatures.signatureForDoFn(fn), translation.settings);
+    boolean endless = runs == SplittableSpec.Runs.UNBOUNDED || runs == SplittableSpec.Runs.ONCE;
+
     Translation.Flow<KV<InputT, KV<Object, Object>>> spread =
         translation.shuffle(
             Graph.nameOfPart(name, "receive"),
@@ -156,9 +161,19 @@ final class ParDos {
             ExchangeWriter.Routing.ROUND_ROBIN);
     OperatorFactory factory =
         new SplittableSpec<>(
-            spec, work, AvailableNow.runsOf(name, signature, translation.settings));
-    return translation.views.addReader(
-        name, new Views.Reading(name, factory, Layouts.ofResiduals(work), views, false), spread);
+            spec,
+            work,
+            runs,
+            Sources.supervisorOf(fn, endless, input, Sources.gapsOf(name, translation)));
+    Node node =
+        translation.views.addReader(
+            name,
+            new Views.Reading(name, factory, Layouts.ofResiduals(work), views, false),
+            spread);
+    if (endless && translation.settings.durable()) {
+      node.describe("source", SourceSettings.ofText(fn));
+    }
+    return node;
   }
 
   private static boolean isStateful(DoFnSignature signature) {

@@ -4,7 +4,10 @@ import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
+import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.util.construction.PTransformTranslation;
+import org.apache.beam.sdk.util.construction.ParDoTranslation;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A transform that Strobe runs as a whole.
@@ -34,6 +37,18 @@ public record Primitive(RunnerApi.PTransform transform, List<RunnerApi.PTransfor
       return urn().equals(PTransformTranslation.PAR_DO_TRANSFORM_URN)
           ? RunnerApi.ParDoPayload.parseFrom(transform.getSpec().getPayload())
           : RunnerApi.ParDoPayload.getDefaultInstance();
+    } catch (IOException e) {
+      throw new IllegalArgumentException("Cannot decode \"" + name() + "\"", e);
+    }
+  }
+
+  /** Null unless it is a ParDo that is written in Java. */
+  @Nullable DoFn<?, ?> javaDoFn() {
+    RunnerApi.ParDoPayload parDo = doFn();
+    try {
+      return parDo.getDoFn().getUrn().equals(ParDoTranslation.CUSTOM_JAVA_DO_FN_URN)
+          ? ParDoTranslation.getDoFn(parDo)
+          : null;
     } catch (IOException e) {
       throw new IllegalArgumentException("Cannot decode \"" + name() + "\"", e);
     }

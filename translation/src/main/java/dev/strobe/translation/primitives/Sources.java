@@ -5,11 +5,17 @@ import dev.strobe.execution.plan.Splitter;
 import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.layout.Layout;
 import dev.strobe.operators.pardo.DoFnSpec;
+import dev.strobe.operators.pardo.ParDoOperator;
 import dev.strobe.operators.source.BoundedRead;
 import dev.strobe.operators.source.DeduplicateFn;
 import dev.strobe.operators.source.ImpulseRead;
+import dev.strobe.operators.source.InputGaps;
+import dev.strobe.operators.source.KafkaRestrictions;
 import dev.strobe.operators.source.ScriptRead;
+import dev.strobe.operators.source.SourceSettings;
+import dev.strobe.operators.source.SplitCodec;
 import dev.strobe.operators.source.UnboundedSpec;
+import dev.strobe.operators.splittable.RunSupervisor;
 import dev.strobe.translation.graph.Graph;
 import dev.strobe.translation.graph.Node;
 import java.io.IOException;
@@ -20,6 +26,7 @@ import org.apache.beam.sdk.coders.ByteArrayCoder;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.io.BoundedSource;
 import org.apache.beam.sdk.io.UnboundedSource;
+import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.DoFnSchemaInformation;
 import org.apache.beam.sdk.util.DoFnWithExecutionInformation;
 import org.apache.beam.sdk.util.SerializableUtils;
@@ -58,13 +65,33 @@ final class Sources {
     Node node;
     if (payload.getIsBounded() == RunnerApi.IsBounded.Enum.BOUNDED) {
       BoundedSource<?> source = ReadTranslation.boundedSourceFromProto(payload);
-      BoundedRead.Spec spec = new BoundedRead.Spec(primitive.name(), source);
+      BoundedRead.Spec spec = BoundedRead.Spec.of(source, gapsOf(primitive.name(), translation));
       node = add(primitive, translation, spec, "bounded " + source.getClass().getName());
     } else {
       node =
           readUnbounded(primitive, translation, ReadTranslation.unboundedSourceFromProto(payload));
     }
     translation.produce(primitive.output(), node.output(0));
+  }
+
+  /** What checks the input of a splittable DoFn. */
+  static RunSupervisor.Factory supervisorOf(
+      DoFn<?, ?> fn, boolean endless, Translation.Flow<?> input, InputGaps gaps) {
+    if (!KafkaRestrictions.reads(fn)) {
+      return RunSupervisor.NONE;
+    }
+    if (!endless) {
+      return new KafkaRestrictions(gaps, null);
+    }
+    DoFn<?, ?> feeder =
+        input.producers().get(0).node().factory() instanceof ParDoOperator.Factory<?> parDo
+            ? parDo.spec().deserialize().getDoFn()
+            : null;
+    return KafkaRestrictions.forUnbounded(fn, feeder, gaps);
+  }
+
+  static InputGaps gapsOf(String transform, Translation translation) {
+    return new InputGaps(transform, translation.settings.acceptInputGaps());
   }
 
   private static Node readUnbounded(
@@ -78,10 +105,15 @@ final class Sources {
         new UnboundedSpec(
             primitive.name(),
             source,
+            new SplitCodec(primitive.name(), source),
             source.requiresDeduping(),
             availableNow,
+            gapsOf(primitive.name(), translation),
             translation.settings.idleSplitTimeoutMillis());
     Node read = add(primitive, translation, spec, "unbounded " + source.getClass().getName());
+    if (translation.settings.durable()) {
+      SourceSettings.of(source).ifPresent(settings -> read.describe("source", settings));
+    }
     return spec.withIds() ? deduplicate(primitive, translation, read) : read;
   }
 

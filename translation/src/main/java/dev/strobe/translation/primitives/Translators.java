@@ -70,6 +70,7 @@ public final class Translators {
         throw new IllegalArgumentException("Cannot decode \"" + primitive.name() + "\"", e);
       }
     }
+    FixedInputs.describe(primitives, translation);
   }
 
   private static Set<String> stableSideInputsOf(List<Primitive> primitives) {

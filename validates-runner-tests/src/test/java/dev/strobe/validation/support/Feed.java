@@ -28,7 +28,7 @@ public final class Feed<T> implements Serializable {
       new Shared<>(Collections.synchronizedList(new ArrayList<>()));
   private final Tally committedPosition = new Tally();
   private final Coder<T> coder;
-  private int endOfLastItem;
+  private transient int endOfLastItem;
 
   public Feed(Coder<T> coder) {
     this.coder = coder;

@@ -1,0 +1,15 @@
+package dev.strobe.examples.kafkaonstrobe;
+
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Runs a test once for each {@link KafkaReader}. */
+@Target(ElementType.METHOD)
+@Retention(RetentionPolicy.RUNTIME)
+@ParameterizedTest(name = "{0} reader")
+@EnumSource(KafkaReader.class)
+@interface WithBothReaders {}

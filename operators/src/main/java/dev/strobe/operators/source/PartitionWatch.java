@@ -1,0 +1,137 @@
+package dev.strobe.operators.source;
+
+import dev.strobe.execution.operator.OperatorContext;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Tells one task when partitions come and go, and keeps its watermark from passing a partition that
+ * it does not know of yet.
+ *
+ * <p>A watermark is let through only after a listing that began later has shown nothing new. A new
+ * partition's records were thus all written after the watermark that it starts with was reached.
+ */
+final class PartitionWatch {
+  private static final Logger LOG = LoggerFactory.getLogger(PartitionWatch.class);
+
+  /** A broker that has just started, or a change of permissions, may hide a topic for a moment. */
+  static final long UNLISTED_MILLIS = Long.getLong("strobe.unlistedMillis", 30_000);
+
+  /** The partitions of the task that watches. */
+  interface Owner {
+    /** Takes on those that are new to it, and returns whether there were any. */
+    boolean adopt(Set<TopicPartition> listed);
+
+    /** Those that it has, except for the ones that are gone. */
+    List<TopicPartition> expected();
+
+    void markGone(List<TopicPartition> partitions);
+  }
+
+  private final KafkaInput input;
+  private final InputGaps gaps;
+  private final PartitionLister lister;
+  private final OperatorContext context;
+  private final Owner owner;
+  private final long firstListing;
+  private Map<TopicPartition, Long> unlistedSince = Map.of();
+  private @Nullable Set<TopicPartition> listed;
+  private long watermark;
+  private long proposed;
+  private long awaitedListing;
+
+  PartitionWatch(
+      KafkaInput input,
+      InputGaps gaps,
+      PartitionLister lister,
+      OperatorContext context,
+      Owner owner,
+      long watermark) {
+    this.input = input;
+    this.gaps = gaps;
+    this.lister = lister;
+    this.context = context;
+    this.owner = owner;
+    this.watermark = watermark;
+    this.proposed = watermark;
+    this.firstListing = lister.request();
+  }
+
+  static String describeMissing(TopicPartition partition) {
+    return partition + ": the partition no longer exists.";
+  }
+
+  /** The latest watermark that no unknown or missing partition can be behind. */
+  long watermark() {
+    return watermark;
+  }
+
+  /** Takes the watermark of the partitions that are being read, and deals with any news. */
+  void update(long reached) {
+    if (proposed <= watermark && reached > watermark && unlistedSince.isEmpty()) {
+      proposed = reached;
+      awaitedListing = lister.request();
+    }
+    PartitionLister.Listing listing = lister.poll(context.lentThreads());
+    if (listing.number() < firstListing) {
+      return;
+    }
+    if (isNews(listing.partitions())) {
+      listed = listing.partitions();
+      if (owner.adopt(listing.partitions())) {
+        proposed = watermark;
+      }
+      findUnlisted(listing.partitions());
+    }
+    if (!unlistedSince.isEmpty()) {
+      proposed = watermark;
+      giveUpOnUnlisted();
+    } else if (listing.number() >= awaitedListing) {
+      watermark = proposed;
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // The lister keeps the set for as long as it is the same.
+  private boolean isNews(Set<TopicPartition> partitions) {
+    return partitions != listed;
+  }
+
+  private void findUnlisted(Set<TopicPartition> partitions) {
+    long now = context.time().clock().ticks();
+    Map<TopicPartition, Long> since = new HashMap<>();
+    for (TopicPartition partition : owner.expected()) {
+      if (!partitions.contains(partition)) {
+        since.put(partition, unlistedSince.getOrDefault(partition, now));
+      }
+    }
+    unlistedSince = since;
+  }
+
+  private void giveUpOnUnlisted() {
+    long before = context.time().clock().ticks() - UNLISTED_MILLIS;
+    List<TopicPartition> gone =
+        unlistedSince.entrySet().stream()
+            .filter(entry -> entry.getValue() <= before)
+            .map(Map.Entry::getKey)
+            .toList();
+    if (gone.isEmpty()) {
+      return;
+    }
+    if (input.hasPattern()) {
+      LOG.warn(
+          "Kafka no longer lists {}. \"{}\" keeps their offsets, and its watermark stops waiting.",
+          gone,
+          gaps.transform());
+    } else {
+      gaps.report(gone.stream().map(PartitionWatch::describeMissing).toList());
+    }
+    gone.forEach(unlistedSince::remove);
+    owner.markGone(gone);
+  }
+}

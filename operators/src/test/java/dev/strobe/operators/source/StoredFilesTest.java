@@ -1,0 +1,59 @@
+package dev.strobe.operators.source;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.strobe.execution.operator.Services;
+import dev.strobe.operators.job.JobMetrics;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.beam.sdk.io.TextSource;
+import org.apache.beam.sdk.io.fs.EmptyMatchTreatment;
+import org.apache.beam.sdk.options.PipelineOptionsFactory;
+import org.apache.beam.sdk.options.ValueProvider.StaticValueProvider;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class StoredFilesTest {
+  private final Services services =
+      new Services(List.of(PipelineOptionsFactory.create(), new JobMetrics()));
+  @TempDir private Path folder;
+  private List<byte[]> stored;
+
+  @BeforeEach
+  void split() throws Exception {
+    Files.writeString(folder.resolve("a"), "\n");
+    Files.writeString(folder.resolve("b[1]"), "\n");
+    stored = read(false).split(1, services);
+  }
+
+  @Test
+  void filesThatAreUnchangedAreReadOn() throws Exception {
+    assertThat(read(false).resume(stored, 1, services)).hasSize(2);
+  }
+
+  @Test
+  void aFileThatHasChangedIsNamed() throws Exception {
+    Files.writeString(folder.resolve("a"), "more\n");
+
+    assertThatThrownBy(() -> read(false).resume(stored, 1, services))
+        .hasMessageContainingAll(folder.resolve("a") + " has been changed", "--acceptInputGaps");
+  }
+
+  @Test
+  void aFileThatIsGoneIsNamedOrLeftOut() throws Exception {
+    Files.delete(folder.resolve("a"));
+
+    assertThatThrownBy(() -> read(false).resume(stored, 1, services))
+        .hasMessageContaining(folder.resolve("a") + " no longer exists");
+    assertThat(read(true).resume(stored, 1, services)).hasSize(1);
+  }
+
+  private BoundedRead.Spec read(boolean acceptsGaps) {
+    return BoundedRead.Spec.of(
+        new TextSource(StaticValueProvider.of(folder + "/*"), EmptyMatchTreatment.DISALLOW, null),
+        new InputGaps("Read", acceptsGaps));
+  }
+}

@@ -1,0 +1,237 @@
+package dev.strobe.translation.primitives;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.strobe.operators.layout.Fingerprint;
+import dev.strobe.operators.layout.Layout;
+import dev.strobe.operators.source.SourceSettings;
+import dev.strobe.translation.graph.Node;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.util.construction.PTransformTranslation;
+import org.apache.beam.sdk.util.construction.ReadTranslation;
+import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
+
+/**
+ * Records the settings of the steps that run only once: bounded sources, and what is computed from
+ * them alone. A resumed job does not run them again, so a change there would have no effect.
+ *
+ * <p>Steps that serve only side inputs all get one fingerprint, by which an upgrade computes them
+ * anew. Any other change is refused in the name of its source.
+ */
+public final class FixedInputs {
+  /** The annotation in which another SDK's runner describes what follows an impulse, as JSON. */
+  private static final String DESCRIBED = "strobe:annotation:source_settings:v1";
+
+  private final Translation translation;
+
+  /** The steps that run only once, by name, each after its producers. */
+  private final Map<String, Primitive> steps = new LinkedHashMap<>();
+
+  /** By collection. */
+  private final Map<String, Primitive> producers = new HashMap<>();
+
+  /** The names of the sources that each step depends on. */
+  private final Map<String, Set<String>> sources = new HashMap<>();
+
+  /** The steps whose output stays in use, as a side input or as what an endless DoFn reads. */
+  private final Set<String> lasting = new HashSet<>();
+
+  /** The sources that say what an endless DoFn reads. */
+  private final Set<String> startingEndless = new HashSet<>();
+
+  /** The steps whose one element only sets off the next, which is thus the true source. */
+  private final Set<String> impulses = new HashSet<>();
+
+  private FixedInputs(Translation translation) {
+    this.translation = translation;
+  }
+
+  /** Adds fingerprints to the layouts of a graph that is complete. */
+  public static void describe(List<Primitive> primitives, Translation translation) {
+    if (!translation.settings.durable()) {
+      return;
+    }
+    FixedInputs inputs = new FixedInputs(translation);
+    primitives.forEach(inputs::add);
+    Map<String, Fingerprint> fingerprints = new LinkedHashMap<>();
+    for (Primitive step : inputs.steps.values()) {
+      try {
+        inputs.fingerprintOf(step).ifPresent(found -> fingerprints.put(step.name(), found));
+      } catch (IOException e) {
+        throw new IllegalArgumentException("Cannot decode \"" + step.name() + "\"", e);
+      }
+    }
+    fingerprints.forEach(inputs::noteAtSources);
+    inputs.connectedSources().forEach(group -> inputs.noteAtSideInputs(group, fingerprints));
+  }
+
+  private void add(Primitive step) {
+    Collection<String> inputs = step.transform().getInputsMap().values();
+    Collection<String> outputs = step.transform().getOutputsMap().values();
+    List<Primitive> before = producersOf(step);
+    boolean onlyFixed = before.size() == inputs.size();
+    if (onlyFixed && outputs.stream().allMatch(translation::isBounded)) {
+      steps.put(step.name(), step);
+      outputs.forEach(output -> producers.put(output, step));
+      sources.put(step.name(), inputs.isEmpty() ? Set.of(step.name()) : sourcesOf(before));
+    } else if (!step.urn().equals(PTransformTranslation.FLATTEN_TRANSFORM_URN)) {
+      before.forEach(this::markLasting);
+      if (onlyFixed) {
+        startingEndless.addAll(sourcesOf(before));
+      }
+    }
+  }
+
+  private void markLasting(Primitive step) {
+    if (lasting.add(step.name())) {
+      producersOf(step).forEach(this::markLasting);
+    }
+  }
+
+  private Optional<Fingerprint> fingerprintOf(Primitive step) throws IOException {
+    if (step.urn().equals(PTransformTranslation.IMPULSE_TRANSFORM_URN)) {
+      impulses.add(step.name());
+      ByteString json = step.transform().getAnnotationsMap().get(DESCRIBED);
+      return Optional.ofNullable(json).map(text -> Fingerprint.parse(text.toStringUtf8()));
+    }
+    if (step.urn().equals(PTransformTranslation.READ_TRANSFORM_URN)) {
+      return SourceSettings.of(
+          ReadTranslation.boundedSourceFromProto(RunnerApi.ReadPayload.parseFrom(step.payload())));
+    }
+    boolean first = producersOf(step).stream().anyMatch(each -> impulses.contains(each.name()));
+    boolean lasts = lasting.contains(step.name());
+    DoFn<?, ?> fn = first || lasts ? step.javaDoFn() : null;
+    if (fn == null || isBookkeeping(step, fn)) {
+      return Optional.empty();
+    }
+    Optional<List<?>> created = first ? SourceSettings.createdBy(fn) : Optional.empty();
+    if (created.isEmpty()) {
+      return Optional.of(SourceSettings.ofDoFn(fn, lasts));
+    }
+    if (created.get().get(0) == null) {
+      impulses.add(step.name());
+    }
+    return Optional.of(SourceSettings.ofElements(created.get()));
+  }
+
+  /** Whether it makes a job id or the like for one of Beam's writers, which must keep that. */
+  private boolean isBookkeeping(Primitive step, DoFn<?, ?> fn) {
+    if (!fn.getClass().getName().startsWith("org.apache.beam.sdk.io.")) {
+      return false;
+    }
+    for (String source : sourcesOf(List.of(step))) {
+      List<RunnerApi.PTransform> common = new ArrayList<>(step.enclosing());
+      common.retainAll(requireNonNull(steps.get(source)).enclosing());
+      if (!common.isEmpty() && common.get(common.size() - 1).getInputsCount() > 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void noteAtSources(String step, Fingerprint fingerprint) {
+    for (String source : requireNonNull(sources.get(step))) {
+      // The role is the same when a composite around both is renamed.
+      String role =
+          step.equals(source) || fingerprint.type().equals("Create")
+              ? "source"
+              : "step \"" + step.substring(commonPrefixLength(source, step)) + '"';
+      translation.graph().named(source).ifPresent(node -> node.describe(role, fingerprint));
+    }
+  }
+
+  private void noteAtSideInputs(Set<String> group, Map<String, Fingerprint> fingerprints) {
+    if (group.stream().noneMatch(lasting::contains)
+        || group.stream().anyMatch(startingEndless::contains)) {
+      return;
+    }
+    List<Fingerprint> parts = new ArrayList<>();
+    fingerprints.forEach(
+        (step, fingerprint) -> {
+          if (group.containsAll(sources.get(step))) {
+            parts.add(fingerprint);
+          }
+        });
+    Set<Node> nodes = translation.graph().fedOnlyBy(group);
+    if (translation.graph().onlyBroadcast(nodes)) {
+      String names = nodes.stream().map(Node::name).sorted().collect(Collectors.joining("\n"));
+      Fingerprint all = merge(parts, names);
+      nodes.forEach(node -> node.describe(Layout.RECOMPUTABLE, all));
+    }
+  }
+
+  /** Keeps it short, since each commit holds it. Only times stay apart, as they match loosely. */
+  private static Fingerprint merge(List<Fingerprint> parts, String names) {
+    Map<String, Fingerprint.Setting> settings = new TreeMap<>();
+    StringBuilder digests = new StringBuilder();
+    for (Fingerprint part : parts) {
+      for (Fingerprint.Setting setting : part.settings().values()) {
+        if (setting.time() == null) {
+          digests.append(setting.digest());
+        } else {
+          settings.put("time" + settings.size(), setting);
+        }
+      }
+    }
+    Fingerprint rest =
+        Fingerprint.ofValues("a side input", Map.of("steps", names, "input", digests.toString()));
+    settings.putAll(rest.settings());
+    return new Fingerprint(rest.type(), settings);
+  }
+
+  /** Groups the sources whose data meets in some step. */
+  private List<Set<String>> connectedSources() {
+    List<Set<String>> groups = new ArrayList<>();
+    for (Set<String> together : sources.values()) {
+      Set<String> group = new HashSet<>(together);
+      groups.removeIf(
+          other -> {
+            boolean meets = other.stream().anyMatch(together::contains);
+            if (meets) {
+              group.addAll(other);
+            }
+            return meets;
+          });
+      groups.add(group);
+    }
+    return groups;
+  }
+
+  private List<Primitive> producersOf(Primitive step) {
+    return step.transform().getInputsMap().values().stream()
+        .filter(producers::containsKey)
+        .map(input -> requireNonNull(producers.get(input)))
+        .toList();
+  }
+
+  private Set<String> sourcesOf(List<Primitive> some) {
+    return some.stream()
+        .flatMap(step -> requireNonNull(sources.get(step.name())).stream())
+        .collect(Collectors.toSet());
+  }
+
+  /** Of the composites that both names start with. */
+  private static int commonPrefixLength(String one, String other) {
+    int length = 0;
+    for (int i = 0; i < Math.min(one.length(), other.length()); i++) {
+      if (one.charAt(i) != other.charAt(i)) {
+        break;
+      }
+      length = one.charAt(i) == '/' ? i + 1 : length;
+    }
+    return length;
+  }
+}
