@@ -25,6 +25,7 @@ from strobe_beam._channel import TOKEN_VARIABLE, open_channel
 from strobe_beam._pool import serve_loopback_environments
 from strobe_beam._result import StrobeResult
 from strobe_beam._server import shared_server
+from strobe_beam._settings import describe_pickles
 from strobe_beam._worker import boot_script
 
 _CACHE_MEGABYTES = 100
@@ -60,6 +61,7 @@ class StrobeRunner(PortableRunner):
         pools = serve_loopback_environments(pipeline, options)
         try:
             optimized = self._optimize_pipeline(pipeline, options)
+            describe_pickles(optimized)
             job_id = self._submit(channel, token, optimized, options)
         except BaseException:
             for pool in pools:

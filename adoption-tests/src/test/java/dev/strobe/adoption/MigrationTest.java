@@ -2,9 +2,12 @@ package dev.strobe.adoption;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.strobe.execution.epoch.JobRecord;
 import dev.strobe.runner.StrobeOptions;
+import dev.strobe.state.Checkpoint;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -23,6 +26,7 @@ class MigrationTest {
   @ValueSource(booleans = {true, false})
   void otherRunnersCommandLinesWork(boolean withTheirJars) throws Exception {
     Files.createDirectories(folder.resolve("old/spark-checkpoint"));
+    leaveACommitIn(folder.resolve("stopped"));
     String classpath =
         Stream.of(System.getProperty("java.class.path").split(java.io.File.pathSeparator, -1))
             .filter(
@@ -43,7 +47,8 @@ class MigrationTest {
             "--sparkMaster=local[5] --batchIntervalMillis=300 --checkpointDir=spark --storageLevel=MEMORY_ONLY",
             "--project=shop --region=west --subnetwork=south --numWorkers=9 --labels={\"a\":\"b\"} --enableStreamingEngine --dataflowServiceOptions=x --dataflowServiceOptions=y",
             "--targetParallelism=7 --enforceImmutability=false",
-            "--checkpointingInterval=250 --epochMillis=50 --update --checkpointLocation=flink/strobe/orders",
+            "--checkpointingInterval=250 --epochMillis=50 --update --checkpointLocation=stopped",
+            "--update --checkpointLocation=flink/strobe/orders",
             "--savepointPath=/savepoints/7 --checkpointLocation=lost",
             "--update --checkpointLocation=lost",
             "--checkpointDir=old");
@@ -63,7 +68,8 @@ class MigrationTest {
                     .isEqualTo(
                         "DRAINED in south: parallelism -1, null, epoch null, restarts 10, at null"),
             line -> assertThat(line).startsWith("DRAINED in north: parallelism 7"),
-            line -> assertThat(line).endsWith("epoch 50, restarts 10, at flink/strobe/orders"),
+            line -> assertThat(line).endsWith("epoch 50, restarts 10, at stopped"),
+            line -> assertThat(line).startsWith("Refused: The checkpoint cannot be resumed"),
             line -> assertThat(line).startsWith("Refused: --savepointPath").contains("StateIO"),
             line -> assertThat(line).startsWith("Refused: --update").contains("leave --update out"),
             line ->
@@ -82,6 +88,12 @@ class MigrationTest {
             "--enforceImmutability",
             "--checkpointingInterval");
     assertThat(folder.resolve("lost")).doesNotExist();
+  }
+
+  private static void leaveACommitIn(Path location) {
+    try (Checkpoint checkpoint = Checkpoint.open(location.toString())) {
+      checkpoint.commit(1, List.of(), JobRecord.EMPTY.encode());
+    }
   }
 
   @Test

@@ -22,7 +22,8 @@ final class Check extends CheckpointCommand {
       String commit,
       List<String> problems,
       List<String> changes,
-      List<String> notes) {}
+      List<String> notes,
+      String advice) {}
 
   private static final int DOES_NOT_FIT = 3;
 
@@ -54,7 +55,8 @@ final class Check extends CheckpointCommand {
                   pinned.name(),
                   upgrade.problems(),
                   upgrade.changes(),
-                  upgrade.notes());
+                  upgrade.notes(),
+                  upgrade.problems().isEmpty() ? "" : upgrade.advice());
             });
     report(verdict, linesOf(verdict));
     return verdict.fits() ? ExitCode.OK : DOES_NOT_FIT;
@@ -69,7 +71,7 @@ final class Check extends CheckpointCommand {
     verdict.changes().forEach(change -> lines.add("  Change: " + change + "."));
     verdict.notes().forEach(note -> lines.add("  Note: " + note));
     if (!verdict.fits()) {
-      lines.add(Upgrade.LAST_RESORT);
+      lines.add(verdict.advice());
     }
     return lines;
   }

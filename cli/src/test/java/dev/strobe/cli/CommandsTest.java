@@ -261,6 +261,20 @@ class CommandsTest {
   }
 
   @Test
+  void checkRefusesADrainedJobInTheWordsOfAStart() throws Exception {
+    job.drain();
+    job.waitUntilFinish();
+
+    Outcome checked = check("--counterName=" + COUNTER);
+
+    assertThat(checked.status()).isEqualTo(3);
+    JsonNode verdict = new JsonMapper().readTree(checked.out());
+    assertThatThrownBy(() -> start(COUNTER, "--checkpointLocation=" + checkpoint))
+        .hasMessageContainingAll(
+            "was drained", verdict.at("/problems/0").asText(), verdict.get("advice").asText());
+  }
+
+  @Test
   void damageIsNamedWithAStatusOfItsOwn() throws IOException {
     job.cancel();
     Files.move(checkpoint.resolve("data"), folder.resolve("lost"));

@@ -72,10 +72,17 @@ final class Settings {
       throw new IllegalArgumentException(
           "--transformNameMapping is not valid. Give each old name a new one, or \"\" to drop its state, as in {\"Old\":\"New\"}.");
     }
+    Map<String, String> fieldNames =
+        new HashMap<>(requireNonNullElse(options.getFieldNameMapping(), Map.of()));
+    if (fieldNames.containsKey("") || fieldNames.containsValue(null)) {
+      throw new IllegalArgumentException(
+          "--fieldNameMapping is not valid. Give each old name a new one, or \"\" to drop its values, as in {\"old\":\"new\"}.");
+    }
     return new NewCode(
         plan.withRenames(renames),
         requireNonNullElse(options.getDropState(), List.of()),
-        requireNonNullElse(options.getAcceptChange(), List.of()));
+        requireNonNullElse(options.getAcceptChange(), List.of()),
+        fieldNames);
   }
 
   private static int parallelism(int option) {

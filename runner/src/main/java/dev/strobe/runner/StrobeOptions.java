@@ -152,6 +152,13 @@ public interface StrobeOptions extends StreamingOptions {
   void setTransformNameMapping(@Nullable Map<String, String> mapping);
 
   @Description(
+      "A JSON object from the old names of schema fields in state to their new ones, for values to"
+          + " follow. An empty new name drops the values. It may stay on the command line.")
+  @Nullable Map<String, String> getFieldNameMapping();
+
+  void setFieldNameMapping(@Nullable Map<String, String> mapping);
+
+  @Description(
       "State that may be dropped if the pipeline no longer has an owner for it: a transform's name, or"
           + " TRANSFORM:ID for one state id or timer.")
   @Nullable List<String> getDropState();

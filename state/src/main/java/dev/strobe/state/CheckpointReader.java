@@ -41,10 +41,10 @@ public final class CheckpointReader implements AutoCloseable {
     return !files.list(FileKind.COMMIT).isEmpty() || !files.list(FileKind.RECEIPT).isEmpty();
   }
 
-  /** Whether a file or folder of this name is directly in the location. */
-  public boolean holds(String name) {
+  /** Those of the files and folders directly in the location. */
+  public List<String> names() {
     try {
-      return storage.list("").contains(name);
+      return storage.list("");
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot list " + storage.location(), e);
     }

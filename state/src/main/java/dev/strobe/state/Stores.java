@@ -45,6 +45,10 @@ public final class Stores implements AutoCloseable {
     return null;
   }
 
+  public boolean areDurable() {
+    return checkpoint != null;
+  }
+
   /**
    * Opens a store and restores it on the calling thread, so that tasks restore in parallel.
    *

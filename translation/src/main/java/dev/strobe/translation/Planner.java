@@ -1,15 +1,25 @@
 package dev.strobe.translation;
 
+import dev.strobe.execution.operator.StateSampler;
 import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.plan.Stage;
+import dev.strobe.execution.plan.Step;
+import dev.strobe.operators.layout.Layout;
+import dev.strobe.operators.stored.CoderSampler;
 import dev.strobe.translation.graph.Fuser;
 import dev.strobe.translation.primitives.ForeignStage;
+import dev.strobe.translation.primitives.Origins;
 import dev.strobe.translation.primitives.Primitive;
 import dev.strobe.translation.primitives.Primitives;
+import dev.strobe.translation.primitives.StepFingerprints;
 import dev.strobe.translation.primitives.Translation;
 import dev.strobe.translation.primitives.Translators;
 import dev.strobe.translation.primitives.Writers;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.util.construction.PTransformTranslation;
@@ -37,11 +47,14 @@ public final class Planner {
    * @throws UnsupportedOperationException naming every transform that Strobe cannot run
    */
   public static Plan plan(RunnerApi.Pipeline pipeline, PlanSettings settings) {
+    RunnerApi.Components components = pipeline.getComponents();
+    List<Primitive> primitives =
+        Writers.mark(Primitives.of(pipeline, Translators::takesWhole), components, settings);
     return plan(
-        pipeline.getComponents(),
-        Writers.mark(
-            Primitives.of(pipeline, Translators::takesWhole), pipeline.getComponents(), settings),
+        components,
+        primitives,
         Map.of(),
+        new StepFingerprints(new Origins(primitives, components)),
         settings);
   }
 
@@ -50,11 +63,33 @@ public final class Planner {
       RunnerApi.Components components,
       List<Primitive> primitives,
       Map<String, ForeignStage> foreignStages,
+      StepFingerprints fingerprints,
       PlanSettings settings) {
     Plan.Kind kind = kindOf(components, primitives, settings);
     Translation translation = new Translation(components, foreignStages, kind, settings);
     Translators.translate(primitives, translation);
-    return Fuser.fuse(kind, translation.graph());
+    Plan plan = Fuser.fuse(kind, translation.graph());
+    return new Plan(
+        kind,
+        plan.stages().stream().map(stage -> withUpgradeChecks(stage, fingerprints)).toList(),
+        plan.edges());
+  }
+
+  /** Has the stage's steps record what a later start needs to notice a change. */
+  private static Stage withUpgradeChecks(Stage stage, StepFingerprints fingerprints) {
+    List<Step> steps = new ArrayList<>();
+    Map<String, StateSampler.Factory> samplers = new HashMap<>();
+    for (Step step : stage.steps()) {
+      String json = step.stateLayout();
+      if (json != null) {
+        Layout layout = fingerprints.addTo(step.name(), Layout.parse(json));
+        Optional.ofNullable(CoderSampler.of(layout))
+            .ifPresent(sampler -> samplers.put(step.name(), sampler));
+        json = layout.toJson();
+      }
+      steps.add(step.withStateLayout(json));
+    }
+    return new Stage(List.copyOf(steps), stage.splitter(), stage.tasks(), samplers);
   }
 
   public static Plan.Kind kindOf(

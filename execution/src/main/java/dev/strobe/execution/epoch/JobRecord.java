@@ -1,7 +1,9 @@
 package dev.strobe.execution.epoch;
 
+import static dev.strobe.execution.operator.Time.END_OF_TIME;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.strobe.execution.operator.StateSampler;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.Step;
 import dev.strobe.execution.task.StepProgress;
@@ -16,40 +18,68 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * The engine's part of a commit: each stateful step's layout, watermarks and splits.
  *
  * <pre>
- * int version (1), int key groups, long script time, boolean draining,
+ * int version (2), int key groups, long script time, boolean draining,
+ * boolean ended (not in version 1),
  * int renames, and for each: bytes old name, bytes new name (both UTF-8)
  * int steps, and for each step:
  *   bytes name, bytes layout (both UTF-8)
  *   int tasks, and for each: int first key group, int end key group, long input watermark,
  *     long output watermark
  *   int splits, and for each: bytes
+ *   int samples, and for each: bytes part (UTF-8), bytes (not in version 1)
  * </pre>
  *
  * Numbers are big-endian, and "bytes" is an int length with that many bytes. The commit file adds
  * the checksum.
  *
  * @param draining whether a drain had begun, which some sources may have heeded and others not yet
+ * @param ended whether the job has done all its work, and has reported that. See {@link JobEnd}.
  */
 public record JobRecord(
-    long scriptTime, boolean draining, Map<String, String> renames, Map<String, SavedStep> steps) {
+    long scriptTime,
+    boolean draining,
+    boolean ended,
+    Map<String, String> renames,
+    Map<String, SavedStep> steps) {
   /** The record of a job that has yet to start. */
-  public static final JobRecord EMPTY = new JobRecord(0, false, Map.of(), Map.of());
+  public static final JobRecord EMPTY = new JobRecord(0, false, false, Map.of(), Map.of());
 
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
 
-  public record SavedStep(String layout, List<StepProgress> progress, List<byte[]> splits) {}
+  /** One step of all tasks. Its samples are those of a {@link StateSampler}. */
+  public record SavedStep(
+      String layout,
+      List<StepProgress> progress,
+      List<byte[]> splits,
+      Map<String, byte[]> samples) {
+    /** Whether it has emitted all that it ever will. */
+    public boolean isComplete() {
+      return !progress.isEmpty()
+          && progress.stream().allMatch(task -> task.outputWatermark() >= END_OF_TIME);
+    }
+  }
+
+  /** Whether every step that has run has reached the end of time. */
+  public boolean isComplete() {
+    List<SavedStep> started =
+        steps.values().stream().filter(step -> !step.progress().isEmpty()).toList();
+    return !started.isEmpty() && started.stream().allMatch(SavedStep::isComplete);
+  }
 
   static JobRecord of(Plan plan, long scriptTime, boolean draining, List<StepReport> reports) {
     Map<String, SavedStep> steps = new LinkedHashMap<>();
     for (Step step : plan.steps()) {
       String layout = step.stateLayout();
       if (layout != null) {
-        steps.put(step.name(), new SavedStep(layout, new ArrayList<>(), new ArrayList<>()));
+        steps.put(
+            step.name(),
+            new SavedStep(layout, new ArrayList<>(), new ArrayList<>(), new TreeMap<>()));
       }
     }
     for (StepReport report : reports) {
@@ -57,9 +87,10 @@ public record JobRecord(
       if (saved != null) {
         saved.progress().add(report.progress());
         saved.splits().addAll(report.splits());
+        report.samples().forEach(saved.samples()::putIfAbsent);
       }
     }
-    return new JobRecord(scriptTime, draining, plan.renames(), steps);
+    return new JobRecord(scriptTime, draining, false, plan.renames(), steps);
   }
 
   public byte[] encode() {
@@ -77,6 +108,7 @@ public record JobRecord(
     out.writeInt(Plan.KEY_GROUPS);
     out.writeLong(scriptTime);
     out.writeBoolean(draining);
+    out.writeBoolean(ended);
     out.writeInt(renames.size());
     for (Map.Entry<String, String> rename : renames.entrySet()) {
       writeBytes(out, rename.getKey().getBytes(UTF_8));
@@ -98,17 +130,24 @@ public record JobRecord(
       for (byte[] split : step.splits()) {
         writeBytes(out, split);
       }
+      out.writeInt(step.samples().size());
+      for (Map.Entry<String, byte[]> sample : step.samples().entrySet()) {
+        writeBytes(out, sample.getKey().getBytes(UTF_8));
+        writeBytes(out, sample.getValue());
+      }
     }
   }
 
   public static JobRecord decode(byte[] bytes) {
     ByteBuffer in = ByteBuffer.wrap(bytes);
-    if (in.getInt() != VERSION || in.getInt() != Plan.KEY_GROUPS) {
+    int version = in.getInt();
+    if (version > VERSION || in.getInt() != Plan.KEY_GROUPS) {
       throw new IllegalArgumentException(
           "The checkpoint was written by a newer version of Strobe. Resume it with that version.");
     }
     long scriptTime = in.getLong();
     boolean draining = in.get() != 0;
+    boolean ended = version > 1 && in.get() != 0;
     Map<String, String> renames = new LinkedHashMap<>();
     for (int i = in.getInt(); i > 0; i--) {
       renames.put(new String(readBytes(in), UTF_8), new String(readBytes(in), UTF_8));
@@ -117,7 +156,11 @@ public record JobRecord(
     for (int i = in.getInt(); i > 0; i--) {
       String name = new String(readBytes(in), UTF_8);
       SavedStep step =
-          new SavedStep(new String(readBytes(in), UTF_8), new ArrayList<>(), new ArrayList<>());
+          new SavedStep(
+              new String(readBytes(in), UTF_8),
+              new ArrayList<>(),
+              new ArrayList<>(),
+              new TreeMap<>());
       for (int j = in.getInt(); j > 0; j--) {
         KeyGroupRange keyGroups = new KeyGroupRange(in.getInt(), in.getInt());
         step.progress().add(new StepProgress(keyGroups, in.getLong(), in.getLong()));
@@ -125,9 +168,12 @@ public record JobRecord(
       for (int j = in.getInt(); j > 0; j--) {
         step.splits().add(readBytes(in));
       }
+      for (int j = version > 1 ? in.getInt() : 0; j > 0; j--) {
+        step.samples().put(new String(readBytes(in), UTF_8), readBytes(in));
+      }
       steps.put(name, step);
     }
-    return new JobRecord(scriptTime, draining, renames, steps);
+    return new JobRecord(scriptTime, draining, ended, renames, steps);
   }
 
   private static void writeBytes(DataOutputStream out, byte[] bytes) throws IOException {

@@ -1,8 +1,5 @@
 package dev.strobe.execution.epoch;
 
-import static dev.strobe.execution.operator.Time.END_OF_TIME;
-import static dev.strobe.execution.operator.Time.START_OF_TIME;
-
 import dev.strobe.execution.operator.Services;
 import dev.strobe.execution.operator.StepFailure;
 import dev.strobe.execution.plan.Plan;
@@ -82,17 +79,10 @@ public record StartingPoint(long epoch, long scriptTime, boolean draining, List<
   }
 
   private static void logResume(JobRecord record, long epoch) {
-    boolean complete =
-        record.steps().values().stream()
-                .flatMap(step -> step.progress().stream())
-                .mapToLong(StepProgress::outputWatermark)
-                .min()
-                .orElse(START_OF_TIME)
-            >= END_OF_TIME;
-    if (complete) {
+    if (record.isComplete()) {
       LOG.warn(
-          "The checkpoint belongs to a job that has finished or was drained, so there is nothing"
-              + " left to do. To run it again, use another --checkpointLocation.");
+          "The job had read and computed everything by the commit of epoch {}, but had not reported its end. This run only delivers what is left. To run it again, use another --checkpointLocation.",
+          epoch);
     } else if (record.draining()) {
       LOG.warn("The job was being drained at the commit of epoch {}. The drain goes on.", epoch);
     } else {

@@ -3,6 +3,7 @@ package dev.strobe.execution.job;
 import static dev.strobe.execution.operator.Time.NEVER;
 
 import dev.strobe.execution.epoch.Coordinator;
+import dev.strobe.execution.epoch.JobEnd;
 import dev.strobe.execution.epoch.Journal;
 import dev.strobe.execution.operator.Clock;
 import dev.strobe.execution.operator.Services;
@@ -210,6 +211,9 @@ public final class RunningJob {
       try {
         current = currentOrNextAttempt();
         JobOutcome result = current.run();
+        if (result instanceof JobOutcome.Finished) {
+          JobEnd.record(checkpoint);
+        }
         if (!(result instanceof JobOutcome.Failed failed)) {
           return result;
         }

@@ -1,7 +1,9 @@
 package dev.strobe.execution.plan;
 
+import dev.strobe.execution.operator.StateSampler;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,11 +12,20 @@ import org.jspecify.annotations.Nullable;
  * @param steps upstream first, starting with the head
  * @param splitter divides the head among tasks if it is a source; otherwise an exchange feeds it
  * @param tasks how many it has if it is no source, or {@link #PARALLELISM}
+ * @param samplers by the names of the steps that have one
  */
-public record Stage(List<Step> steps, @Nullable Splitter splitter, int tasks)
+public record Stage(
+    List<Step> steps,
+    @Nullable Splitter splitter,
+    int tasks,
+    Map<String, StateSampler.Factory> samplers)
     implements Serializable {
   /** As many tasks as the job's parallelism says. */
   public static final int PARALLELISM = 0;
+
+  public Stage(List<Step> steps, @Nullable Splitter splitter, int tasks) {
+    this(steps, splitter, tasks, Map.of());
+  }
 
   public String name() {
     return steps.get(0).name();

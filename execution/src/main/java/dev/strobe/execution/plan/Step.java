@@ -29,6 +29,10 @@ public record Step(
     this(name, factory, stateLayout, false, inputs, null);
   }
 
+  public Step withStateLayout(@Nullable String layout) {
+    return new Step(name, factory, layout, keyed, inputs, fanOut);
+  }
+
   /** An output port of the step with the given index. */
   public record Input(int step, int port) implements Serializable {}
 }

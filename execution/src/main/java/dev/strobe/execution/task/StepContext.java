@@ -11,12 +11,14 @@ import dev.strobe.execution.operator.Outlet;
 import dev.strobe.execution.operator.Receiver;
 import dev.strobe.execution.operator.Services;
 import dev.strobe.execution.operator.SpillFile;
+import dev.strobe.execution.operator.StateSampler;
 import dev.strobe.execution.plan.Step;
 import dev.strobe.state.ByteStore;
 import dev.strobe.state.KeyGroupRange;
 import dev.strobe.state.StoreVersion;
 import dev.strobe.state.VersionedStore;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,7 @@ final class StepContext implements OperatorContext {
   private final List<Sender> senders;
   private final MemoryAccount memory;
   private @Nullable VersionedStore store;
+  private @Nullable StateSampler sampler;
 
   StepContext(Step step, OperatorChain chain, StepTime time, List<Sender> senders) {
     this.step = step;
@@ -42,6 +45,10 @@ final class StepContext implements OperatorContext {
       List<StoreVersion> versions =
           chain.spec().stores().stream().filter(version -> version.name().equals(name())).toList();
       store = chain.environment().stores().open(name(), keyGroups(), versions);
+      StateSampler.Factory factory = chain.spec().stage().samplers().get(name());
+      if (factory != null && chain.environment().stores().areDurable()) {
+        sampler = factory.create();
+      }
     }
   }
 
@@ -64,6 +71,7 @@ final class StepContext implements OperatorContext {
         progress(),
         holdOf(operator),
         splits,
+        sampler == null ? Map.of() : sampler.sample(store()),
         store == null ? null : store.seal(epochs().current()));
   }
 

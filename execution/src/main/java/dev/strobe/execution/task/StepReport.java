@@ -3,12 +3,14 @@ package dev.strobe.execution.task;
 import dev.strobe.state.StoreChanges;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One step of one task at a committing barrier.
  *
  * @param hold what keeps its output watermark below its input's, if anything does
+ * @param samples of its stored values, by part of its state
  * @param changes to its store, if it has one
  */
 public record StepReport(
@@ -16,5 +18,6 @@ public record StepReport(
     StepProgress progress,
     @Nullable String hold,
     List<byte[]> splits,
+    Map<String, byte[]> samples,
     @Nullable StoreChanges changes)
     implements Serializable {}

@@ -33,7 +33,12 @@ public sealed interface TaskEvent extends Serializable {
               .map(
                   step ->
                       new StepReport(
-                          step.name(), step.progress(), step.hold(), step.splits(), null))
+                          step.name(),
+                          step.progress(),
+                          step.hold(),
+                          step.splits(),
+                          step.samples(),
+                          null))
               .toList();
       return new EpochEnded(
           task,

@@ -104,9 +104,15 @@ final class AvroEvolution {
     records.put(names, conversion);
     Map<String, Schema.Field> unmatched = new LinkedHashMap<>();
     from.getFields().forEach(field -> unmatched.put(field.name(), field));
+    Map<String, String> renames =
+        place.renames(
+            unmatched.keySet(),
+            to.getFields().stream().map(Schema.Field::name).collect(Collectors.toSet()));
     for (Schema.Field field : to.getFields()) {
       Schema.Field old =
-          Stream.concat(Stream.of(field.name()), field.aliases().stream())
+          Stream.concat(
+                  Stream.of(renames.getOrDefault(field.name(), field.name())),
+                  field.aliases().stream())
               .filter(unmatched::containsKey)
               .findFirst()
               .map(unmatched::remove)
@@ -114,10 +120,11 @@ final class AvroEvolution {
       if (old != null) {
         Conversion values = between(old.schema(), field.schema(), place.in(field.name()));
         fields.add(new Field(field.pos(), record -> values.applyUnlessNull(record.get(old.pos()))));
-      } else if (field.hasDefaultValue()) {
-        fields.add(new Field(field.pos(), record -> data.getDefaultValue(field)));
-      } else if (!field.schema().isNullable()) {
-        place.in(field.name()).refuseRequiredField();
+      } else {
+        place.in(field.name()).noteAddition(field.hasDefaultValue() || field.schema().isNullable());
+        if (field.hasDefaultValue()) {
+          fields.add(new Field(field.pos(), record -> data.getDefaultValue(field)));
+        }
       }
     }
     unmatched.keySet().forEach(name -> place.in(name).noteRemoval());

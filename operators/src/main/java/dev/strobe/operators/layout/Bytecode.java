@@ -4,11 +4,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.invoke.SerializedLambda;
+import java.lang.reflect.Field;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import net.bytebuddy.jar.asm.ClassReader;
 import net.bytebuddy.jar.asm.ClassVisitor;
 import net.bytebuddy.jar.asm.MethodVisitor;
@@ -24,7 +26,8 @@ final class Bytecode {
 
   private static final Pattern LIBRARIES =
       Pattern.compile(
-          "(java|javax|jdk|scala|kotlin|org\\.apache\\.beam|org\\.joda|com\\.google\\.common)\\..*");
+          "(java|javax|jdk|scala|kotlin|org\\.apache\\.beam|org\\.joda|com\\.google\\.common"
+              + "|dev\\.strobe\\.(operators|translation|runner|portable|sql|kafka|jdbc|delta|tables))\\..*");
 
   private static final ClassValue<Bytecode> OF_CLASS =
       new ClassValue<>() {
@@ -87,6 +90,16 @@ final class Bytecode {
     } catch (ClassNotFoundException e) {
       return className;
     }
+  }
+
+  /** The compiler gives an inner class its enclosing object whether or not it is used. */
+  static boolean isUnusedOuter(Field field) {
+    return field.isSynthetic()
+        && field.getName().startsWith("this$")
+        && isUsers(field.getDeclaringClass())
+        && !ofClass(field.getDeclaringClass()).contains("this$")
+        && Stream.of(field.getDeclaringClass().getNestMembers())
+            .noneMatch(inner -> inner.getEnclosingClass() == field.getDeclaringClass());
   }
 
   /** The fields to which a constructor gives a random value or the time. */

@@ -18,9 +18,15 @@ import org.jspecify.annotations.Nullable;
  * @param detail whatever else decides the bytes
  * @param serialized a coder that cannot be rebuilt from the rest, Java-serialized and in Base64. It
  *     takes no part in comparisons.
+ * @param code of a coder of the user's, or of the user's functions in a DelegateCoder. Format 1 has
+ *     none.
  */
 public record Encoding(
-    String kind, String detail, List<Encoding> parts, @Nullable String serialized)
+    String kind,
+    String detail,
+    List<Encoding> parts,
+    @Nullable String serialized,
+    @Nullable Fingerprint code)
     implements Serializable {
   /** Its parts are fields, in the order of their bytes. */
   static final String ROW = "row";
@@ -43,8 +49,12 @@ public record Encoding(
     parts = List.copyOf(parts);
   }
 
+  Encoding(String kind, String detail, List<Encoding> parts) {
+    this(kind, detail, parts, null, null);
+  }
+
   static Encoding of(String kind, String detail, Encoding... parts) {
-    return new Encoding(kind, detail, List.of(parts), null);
+    return new Encoding(kind, detail, List.of(parts));
   }
 
   public boolean isSameAs(Encoding other) {
@@ -76,6 +86,11 @@ public record Encoding(
           default ->
               StandardCoders.build(kind, parts.stream().<Coder<?>>map(Encoding::toCoder).toList());
         };
+  }
+
+  /** Itself, and then its parts at any depth. */
+  public Stream<Encoding> withAllParts() {
+    return Stream.concat(Stream.of(this), parts.stream().flatMap(Encoding::withAllParts));
   }
 
   /** Its only part. */

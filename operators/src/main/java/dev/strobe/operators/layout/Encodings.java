@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the {@link Encoding} of a coder. */
 public final class Encodings {
+  /** The type of the {@link Encoding#code} of a DelegateCoder. */
+  public static final String DELEGATE = "a DelegateCoder";
+
   private static final String COUNT_ACCUMULATOR = Count.class.getName() + "$CountFn$1";
   private static final String AVRO_CODERS = "org.apache.beam.sdk.extensions.avro.";
 
@@ -40,7 +43,7 @@ public final class Encodings {
     }
     // These two only dress up a simpler value, and are the accumulators of most built-in combines.
     if (coder instanceof DelegateCoder<?, ?> delegating) {
-      return of(delegating.getCoder(), enclosing);
+      return withFunctionsOf(delegating, of(delegating.getCoder(), enclosing));
     }
     if (coder.getClass().getName().equals(COUNT_ACCUMULATOR)) {
       return of(VarLongCoder.of());
@@ -50,8 +53,26 @@ public final class Encodings {
       return Encoding.of(Encoding.AVRO, avroSchema);
     }
     return StandardCoders.nameOf(coder)
-        .map(name -> new Encoding(name, "", partsOf(coder, enclosing), null))
+        .map(name -> new Encoding(name, "", partsOf(coder, enclosing)))
         .orElseGet(() -> opaque(coder, enclosing));
+  }
+
+  private static Encoding withFunctionsOf(DelegateCoder<?, ?> coder, Encoding inner) {
+    boolean hasUsersFunction =
+        SettingsReader.fieldsOf(coder.getClass()).stream()
+            .map(field -> SettingsReader.valueOf(field, coder))
+            .anyMatch(
+                value ->
+                    value instanceof DelegateCoder.CodingFunction<?, ?>
+                        && Bytecode.isUsers(value.getClass()));
+    return hasUsersFunction
+        ? new Encoding(
+            inner.kind(),
+            inner.detail(),
+            inner.parts(),
+            inner.serialized(),
+            new Fingerprint(DELEGATE, Fingerprint.ofFunction(coder).settings()))
+        : inner;
   }
 
   /** Unlike other values, windows are of no use in a generic form. */
@@ -63,7 +84,11 @@ public final class Encodings {
     String serialized =
         Base64.getEncoder().encodeToString(SerializableUtils.serializeToByteArray(coder));
     return new Encoding(
-        coder.getClass().getName(), detailOf(coder), partsOf(coder, enclosing), serialized);
+        coder.getClass().getName(),
+        detailOf(coder),
+        partsOf(coder, enclosing),
+        serialized,
+        Bytecode.isUsers(coder.getClass()) ? Fingerprint.ofFunction(coder) : null);
   }
 
   /**
@@ -155,7 +180,7 @@ public final class Encodings {
                 Comparator.comparingInt(field -> requireNonNull(positions.get(field.getName()))))
             .map(field -> Encoding.of(Encoding.FIELD, field.getName(), of(field.getType())))
             .toList();
-    return new Encoding(Encoding.ROW, isStatic ? Encoding.STATIC : "", fields, null);
+    return new Encoding(Encoding.ROW, isStatic ? Encoding.STATIC : "", fields);
   }
 
   private static Encoding of(Schema.FieldType type) {

@@ -9,7 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.join.RawUnionValue;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.TimestampedValue;
@@ -26,12 +28,18 @@ public final class Evolution implements UnaryOperator<byte[]> {
   /** Made on first use, since comparing must not need the user's classes. */
   private @Nullable UnaryOperator<byte[]> transcoder;
 
-  /** If it is to be lossless, no field may be removed. */
   public Evolution(Encoding from, Encoding to, boolean lossless) {
+    this(from, to, lossless, Map.of());
+  }
+
+  /** If it is to be lossless, no field may be removed. The names are {@code --fieldNameMapping}. */
+  public Evolution(Encoding from, Encoding to, boolean lossless, Map<String, String> fieldNames) {
     this.from = from;
     this.to = to;
     this.changesBytes = !from.isSameAs(to);
-    this.conversion = between(from, to, new Place("", lossless, problems));
+    FieldChanges fields = new FieldChanges(fieldNames);
+    this.conversion = between(from, to, new Place("", lossless, problems, fields));
+    problems.addAll(fields.problems());
   }
 
   public List<String> problems() {
@@ -50,11 +58,16 @@ public final class Evolution implements UnaryOperator<byte[]> {
       return encoded;
     }
     if (transcoder == null) {
-      Codec<Object> reader = Codec.of(withCodersOf(to, from).toCoder());
+      Codec<Object> reader = Codec.of(readerOf(from, to));
       Codec<@Nullable Object> writer = Codec.of(to.toCoder());
       transcoder = bytes -> writer.toBytes(conversion.applyUnlessNull(reader.fromBytes(bytes)));
     }
     return transcoder.apply(encoded);
+  }
+
+  /** Reads the old encoding, with the user's coders as the new one has them. */
+  public static Coder<Object> readerOf(Encoding from, Encoding to) {
+    return withCodersOf(to, from).toCoder();
   }
 
   /**
@@ -71,7 +84,7 @@ public final class Evolution implements UnaryOperator<byte[]> {
         IntStream.range(0, old.parts().size())
             .mapToObj(i -> withCodersOf(fresh.parts().get(i), old.parts().get(i)))
             .toList();
-    return new Encoding(old.kind(), old.detail(), parts, null);
+    return new Encoding(old.kind(), old.detail(), parts);
   }
 
   private static Conversion between(Encoding from, Encoding to, Place place) {
@@ -121,20 +134,28 @@ public final class Evolution implements UnaryOperator<byte[]> {
   private static Conversion betweenRows(Encoding from, Encoding to, Place place) {
     Map<String, Encoding> unmatched = new LinkedHashMap<>();
     from.parts().forEach(field -> unmatched.put(field.detail(), field.part()));
+    Map<String, String> renames =
+        place.renames(
+            unmatched.keySet(),
+            to.parts().stream().map(Encoding::detail).collect(Collectors.toSet()));
     Map<String, Conversion> kept = new LinkedHashMap<>();
     for (Encoding field : to.parts()) {
-      Encoding old = unmatched.remove(field.detail());
+      Encoding old = unmatched.remove(renames.getOrDefault(field.detail(), field.detail()));
       if (old != null) {
         kept.put(field.detail(), between(old, field.part(), place.in(field.detail())));
-      } else if (!field.part().allowsNull()) {
-        place.in(field.detail()).refuseRequiredField();
+      } else {
+        place.in(field.detail()).noteAddition(field.part().allowsNull());
       }
     }
     unmatched.keySet().forEach(name -> place.in(name).noteRemoval());
     return value -> {
       Map<String, @Nullable Object> row = new HashMap<>();
       kept.forEach(
-          (name, field) -> row.put(name, field.applyUnlessNull(((Map<?, ?>) value).get(name))));
+          (name, field) ->
+              row.put(
+                  name,
+                  field.applyUnlessNull(
+                      ((Map<?, ?>) value).get(renames.getOrDefault(name, name)))));
       return row;
     };
   }

@@ -17,7 +17,8 @@ public final class LayoutChange {
   private final Set<String> orphanedSlots = new TreeSet<>();
   private final Set<String> orphanedTimers = new TreeSet<>();
 
-  public LayoutChange(Layout from, Layout to) {
+  /** The names are {@code --fieldNameMapping}. */
+  public LayoutChange(Layout from, Layout to, Map<String, String> fieldNames) {
     this.from = from;
     this.to = to;
     if (!from.source().equals(to.source()) && from.kind() == to.kind()) {
@@ -26,7 +27,7 @@ public final class LayoutChange {
     compareKeysAndWindows();
     if (from.kind() == to.kind()
         || (from.kind() == Layout.Kind.HISTORY && to.kind().groupsStreams())) {
-      compareSlots();
+      compareSlots(fieldNames);
       compareSides();
       compareTimers();
     } else if (problems.isEmpty()) {
@@ -88,7 +89,7 @@ public final class LayoutChange {
     oldWindows.differenceTo(newWindows).ifPresent(problems::add);
   }
 
-  private void compareSlots() {
+  private void compareSlots(Map<String, String> fieldNames) {
     if (to.kind() != Layout.Kind.USER_STATE && !from.slots().keySet().equals(to.slots().keySet())) {
       problems.add(
           "it kept %s, and now keeps %s".formatted(from.slots().keySet(), to.slots().keySet()));
@@ -98,7 +99,7 @@ public final class LayoutChange {
         .forEach(
             (name, slot) -> {
               if (to.slots().containsKey(name)) {
-                compare(name, SlotChange.between(slot, to.slot(name), false));
+                compare(name, SlotChange.between(slot, to.slot(name), false, fieldNames));
               } else {
                 orphanedSlots.add(name);
               }

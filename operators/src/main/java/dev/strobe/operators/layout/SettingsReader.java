@@ -9,8 +9,10 @@ import java.io.OutputStream;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -65,7 +67,9 @@ final class SettingsReader {
     SettingsReader reader =
         new SettingsReader(
             withCode, Collections.newSetFromMap(new IdentityHashMap<>()), new IdentityHashMap<>());
-    reader.visit("", root);
+    // It counts even if it is of a kind that is ignored within others.
+    reader.enclosing.add(root);
+    reader.visitNew("", root);
     return reader.settings;
   }
 
@@ -75,9 +79,14 @@ final class SettingsReader {
     if (type.isHidden()) {
       return "a lambda";
     }
-    return type.isAnonymousClass() && Bytecode.isUsers(type)
-        ? "an anonymous " + type.getSuperclass().getSimpleName()
-        : type.getName();
+    if (type.isAnonymousClass() && Bytecode.isUsers(type)) {
+      return "an anonymous " + type.getSuperclass().getSimpleName();
+    }
+    // A new version of a library may number its anonymous classes differently.
+    Method maker = type.isAnonymousClass() ? type.getEnclosingMethod() : null;
+    return maker == null
+        ? type.getName()
+        : maker.getDeclaringClass().getName() + "." + maker.getName();
   }
 
   private void visit(String path, @Nullable Object value) {
@@ -111,6 +120,11 @@ final class SettingsReader {
       visit(path, provider.get());
     } else if (value instanceof byte[] bytes) {
       put(path, Fingerprint.digest(bytes));
+    } else if (value instanceof double[] numbers) {
+      // A model may have millions, too many for a digest each.
+      put(path, Integer.toString(Arrays.hashCode(numbers)));
+    } else if (value instanceof float[] numbers) {
+      put(path, Integer.toString(Arrays.hashCode(numbers)));
     } else if (value.getClass().isArray()) {
       put(
           path,
@@ -153,7 +167,8 @@ final class SettingsReader {
       put(child(path, Fingerprint.CODE), Bytecode.ofClass(value.getClass()));
     }
     for (Field field : fieldsOf(value.getClass())) {
-      if (!Bytecode.perRunFieldsOf(field.getDeclaringClass()).contains(field.getName())) {
+      if (!Bytecode.perRunFieldsOf(field.getDeclaringClass()).contains(field.getName())
+          && !Bytecode.isUnusedOuter(field)) {
         String name = child(path, field.getName());
         visit(settings.containsKey(name) ? name + "'" : name, valueOf(field, value));
       }

@@ -1,20 +1,25 @@
 package dev.strobe.operators.layout;
 
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The way from the items of one slot to those of another. */
 public record SlotChange(Slot from, Slot to, @Nullable Evolution keys, Evolution values) {
   /** If it is to be lossless, no field may be removed. */
-  public static SlotChange between(Slot from, Slot to, boolean lossless) {
+  public static SlotChange between(
+      Slot from, Slot to, boolean lossless, Map<String, String> fieldNames) {
     Encoding oldKeys = from.keys();
     Encoding newKeys = to.keys();
     return new SlotChange(
         from,
         to,
-        oldKeys == null || newKeys == null ? null : new Evolution(oldKeys, newKeys, true),
-        new Evolution(from.values(), to.values(), lossless || to.form() == Slot.Form.SET));
+        oldKeys == null || newKeys == null
+            ? null
+            : new Evolution(oldKeys, newKeys, true, fieldNames),
+        new Evolution(
+            from.values(), to.values(), lossless || to.form() == Slot.Form.SET, fieldNames));
   }
 
   public List<String> problems() {

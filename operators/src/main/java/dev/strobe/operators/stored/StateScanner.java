@@ -42,6 +42,14 @@ public final class StateScanner {
     default void unkeyed(String slot, byte[] value) {}
   }
 
+  /**
+   * How far a part of a scan got.
+   *
+   * @param position where to go on; empty at the start, and after the end
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Progress(byte[] position, long bytesRead) {}
+
   /** Where Beam's own grouping notes which windows keep the state of each merged one. */
   private static final String MERGE_TREE = StateNamespaces.global().stringKey() + "tree";
 
@@ -69,6 +77,32 @@ public final class StateScanner {
       Scan.of(store, Table.RECORDS.prefix()).forEachRemaining(scanner::visitHistory);
     } else if (layout.kind() != Layout.Kind.BATCH_GROUPS) {
       layout.slots().keySet().stream().filter(visitor::wantsSlot).forEach(scanner::visitElements);
+    }
+  }
+
+  /** Goes on for about so many entries and values, however large a collection is. */
+  static Progress scanSome(
+      Layout layout, ByteStore store, byte[] position, int visits, Visitor visitor) {
+    long bytes = 0;
+    LimitedVisitor limited = new LimitedVisitor(visitor, visits);
+    StateScanner scanner = new StateScanner(layout, store, limited);
+    byte[] table = (layout.hasRows() ? Table.ROWS : Table.RECORDS).prefix();
+    byte[] next = position.length == 0 ? table : position;
+    try {
+      for (Scan entries = new Scan(store, next, Scan.endOf(table)); entries.hasNext(); ) {
+        limited.count();
+        ByteStore.Entry stored = entries.next();
+        next = Scan.after(stored.key());
+        bytes += stored.value().length;
+        if (layout.hasRows()) {
+          scanner.visitRow(stored);
+        } else {
+          layout.slots().keySet().forEach(slot -> scanner.visitRecord(slot, stored));
+        }
+      }
+      return new Progress(new byte[0], bytes);
+    } catch (LimitedVisitor.LimitReached e) {
+      return new Progress(next, bytes);
     }
   }
 
@@ -149,9 +183,10 @@ public final class StateScanner {
   }
 
   private void visitElements(String slot) {
-    ElementRecords records = new ElementRecords(layout);
-    Scan.of(store, Table.RECORDS.prefix())
-        .forEachRemaining(
-            stored -> records.forEach(stored.value(), value -> visitor.unkeyed(slot, value)));
+    Scan.of(store, Table.RECORDS.prefix()).forEachRemaining(stored -> visitRecord(slot, stored));
+  }
+
+  private void visitRecord(String slot, ByteStore.Entry stored) {
+    new ElementRecords(layout).forEach(stored.value(), value -> visitor.unkeyed(slot, value));
   }
 }

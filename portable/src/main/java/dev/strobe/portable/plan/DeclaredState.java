@@ -10,6 +10,7 @@ import dev.strobe.operators.layout.Slot;
 import dev.strobe.operators.layout.Windowing;
 import dev.strobe.portable.stage.StateFence;
 import dev.strobe.portable.stage.UserStateSpec;
+import dev.strobe.translation.primitives.Layouts;
 import dev.strobe.translation.primitives.Primitive;
 import dev.strobe.translation.primitives.Types;
 import java.io.IOException;
@@ -91,7 +92,7 @@ final class DeclaredState {
         List.of(),
         spec.timers(),
         spec.expiry(),
-        Map.of());
+        Map.of(Layouts.WINDOW_FN, Layouts.fingerprintOf(input.windowing().getWindowFn())));
   }
 
   private Map<String, TimeDomain> timers() {

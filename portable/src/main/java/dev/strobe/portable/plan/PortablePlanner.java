@@ -7,6 +7,7 @@ import dev.strobe.translation.PlanSettings;
 import dev.strobe.translation.Planner;
 import dev.strobe.translation.primitives.ForeignStage;
 import dev.strobe.translation.primitives.Primitive;
+import dev.strobe.translation.primitives.StepFingerprints;
 import dev.strobe.translation.primitives.Types;
 import dev.strobe.translation.primitives.Writers;
 import java.io.IOException;
@@ -42,7 +43,9 @@ final class PortablePlanner {
     steps = rewrite(steps, new SplittableSteps(parts)::expand);
 
     Programs programs = new Programs(parts, coders);
-    StrobeWindows windows = new StrobeWindows(parts, programs, workers);
+    ForeignFingerprints foreign = new ForeignFingerprints(pipeline, parts, coders);
+    StrobeWindows windows = new StrobeWindows(parts, programs, workers, foreign);
+    StepFingerprints fingerprints = foreign.of(steps);
     steps = rewrite(steps, new RunningTotals(parts, coders, programs, workers, steps)::apply);
     RunnerApi.Components components = asStrobeSeesThem(steps, parts, coders, windows);
     boolean batch = Planner.kindOf(components, steps, settings) == Plan.Kind.BATCH;
@@ -50,7 +53,7 @@ final class PortablePlanner {
         translate(
             steps, new Stages(parts, programs, windows, new Types(components), workers, batch));
     List<Primitive> planned = rewrite(steps, step -> standIn(step, stages));
-    return Planner.plan(withSteps(components, planned), planned, stages, settings);
+    return Planner.plan(withSteps(components, planned), planned, stages, fingerprints, settings);
   }
 
   private static List<Primitive> rewrite(

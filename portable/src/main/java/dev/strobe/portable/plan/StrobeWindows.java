@@ -41,6 +41,7 @@ final class StrobeWindows {
 
   private final Parts parts;
   private final Programs programs;
+  private final ForeignFingerprints fingerprints;
   private final Workers.Reference workers;
   private final Map<String, RunnerApi.WindowingStrategy> strategies = new HashMap<>();
 
@@ -48,8 +49,10 @@ final class StrobeWindows {
    * It changes the coders of custom windows for the workers, so it comes before any stage's
    * program.
    */
-  StrobeWindows(Parts parts, Programs programs, Workers.Reference workers) {
+  StrobeWindows(
+      Parts parts, Programs programs, Workers.Reference workers, ForeignFingerprints fingerprints) {
     this.parts = parts;
+    this.fingerprints = fingerprints;
     this.programs = programs;
     this.workers = workers;
     parts
@@ -87,7 +90,8 @@ final class StrobeWindows {
     ForeignWindowFn fn =
         new ForeignWindowFn(
             coder,
-            merges ? ForeignWindowFn.Merger.of(workers, merging(strategy, wire), coder) : null);
+            merges ? ForeignWindowFn.Merger.of(workers, merging(strategy, wire), coder) : null,
+            fingerprints.ofFunction(strategy.getWindowFn()));
     return converted
         .setWindowFn(
             RunnerApi.FunctionSpec.newBuilder()

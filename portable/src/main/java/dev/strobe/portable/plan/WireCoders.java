@@ -95,6 +95,11 @@ final class WireCoders {
     return shapeOf(first).equals(shapeOf(second));
   }
 
+  /** Whether Java steps in this process use the coder itself. */
+  boolean isDecodedInProcess(String id) {
+    return decodedInProcess.contains(shapeOf(id));
+  }
+
   /** Whether Strobe can decode what the coder itself has encoded. */
   boolean isUnderstood(String id) {
     return areSame(id, forStrobe(id));

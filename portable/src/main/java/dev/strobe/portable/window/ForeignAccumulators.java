@@ -1,15 +1,19 @@
 package dev.strobe.portable.window;
 
+import dev.strobe.operators.layout.Described;
+import dev.strobe.operators.layout.Fingerprint;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import org.apache.beam.sdk.transforms.Combine;
 
 /**
  * Collects the accumulators of another SDK's combine, and has a worker merge them when they are
  * many.
  */
-public final class ForeignAccumulators<A> extends Combine.CombineFn<A, List<A>, Iterable<A>> {
+public final class ForeignAccumulators<A> extends Combine.CombineFn<A, List<A>, Iterable<A>>
+    implements Described {
   private static final long serialVersionUID = 1L;
   private static final int MOST_KEPT = 32;
 
@@ -17,6 +21,12 @@ public final class ForeignAccumulators<A> extends Combine.CombineFn<A, List<A>, 
 
   public ForeignAccumulators(RemoteFunction<Iterable<A>, A> merge) {
     this.merge = merge;
+  }
+
+  /** The planner adds that of the function which it calls. */
+  @Override
+  public Fingerprint fingerprint() {
+    return new Fingerprint("", Map.of());
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.strobe.portable.window;
 
+import dev.strobe.operators.layout.Described;
+import dev.strobe.operators.layout.Fingerprint;
 import dev.strobe.portable.worker.Program;
 import dev.strobe.portable.worker.Workers;
 import java.io.Serializable;
@@ -19,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Stands for a WindowFn of another SDK, which assigns the windows itself. Checkpoints hold this
  * class's name.
  */
-public final class ForeignWindowFn extends WindowFn<Object, BoundedWindow> {
+public final class ForeignWindowFn extends WindowFn<Object, BoundedWindow> implements Described {
   private static final long serialVersionUID = 1L;
 
   /** From some windows to those that stay as they are, and to each new window with its parts. */
@@ -43,11 +45,19 @@ public final class ForeignWindowFn extends WindowFn<Object, BoundedWindow> {
 
   private final Coder<BoundedWindow> coder;
   private final @Nullable Merger merger;
+  private final Fingerprint fingerprint;
 
   /** The merger is null if the windows do not merge. */
-  public ForeignWindowFn(Coder<BoundedWindow> coder, @Nullable Merger merger) {
+  public ForeignWindowFn(
+      Coder<BoundedWindow> coder, @Nullable Merger merger, Fingerprint fingerprint) {
     this.coder = coder;
     this.merger = merger;
+    this.fingerprint = fingerprint;
+  }
+
+  @Override
+  public Fingerprint fingerprint() {
+    return fingerprint;
   }
 
   @Override

@@ -9,6 +9,7 @@ import dev.strobe.runner.connect.Cluster;
 import dev.strobe.state.CheckpointReader;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
@@ -55,9 +56,9 @@ public final class Migration {
     Migration migration = new Migration(options);
     if (migration.given.values().keySet().stream().anyMatch(OtherOptions.ALL::containsKey)) {
       migration.mapPlacement();
-      // A batch job that found its own finished checkpoint would do nothing.
+      // A batch job would be refused for its own finished checkpoint when it runs again.
       if (isUnbounded(pipeline)) {
-        migration.mapCheckpointing();
+        migration.mapCheckpointing(pipeline);
       }
       migration.reportTheRest();
     }
@@ -125,7 +126,7 @@ public final class Migration {
     }
   }
 
-  private void mapCheckpointing() {
+  private void mapCheckpointing(Pipeline pipeline) {
     map(
         "checkpointingInterval",
         "epochMillis",
@@ -149,21 +150,33 @@ public final class Migration {
           }
           return Integer.parseInt(retries) >= 0;
         });
-    map("stateBackendStoragePath", "checkpointLocation", this::checkpointBesideFlinks);
+    map(
+        "stateBackendStoragePath",
+        "checkpointLocation",
+        folder -> checkpointBesideFlinks(folder, pipeline));
     map("checkpointDir", "checkpointLocation", this::checkpointBesideSparks);
   }
 
   /** Flink's jobs share their folder, so each needs a name. */
-  private boolean checkpointBesideFlinks(String folder) {
+  private boolean checkpointBesideFlinks(String folder, Pipeline pipeline) {
     String job =
         MADE_UP_NAME.matcher(options.getJobName()).matches()
             ? options.getAppName()
             : options.getJobName();
     String location = ownFolderIn(folder) + "/" + job.replaceAll("[^\\w-]", "_");
     if (startsAfresh(location)) {
-      LOG.warn(
-          "The job starts without state, in {}. If it has run on Strobe under another name, stop it and give its old --checkpointLocation.",
-          location);
+      List<String> earlier =
+          SharedFolder.checkpointsOf(
+              pipeline,
+              requireNonNullElse(options.getTransformNameMapping(), Map.<String, String>of())
+                  .keySet(),
+              ownFolderIn(folder));
+      if (!earlier.isEmpty()) {
+        throw new IllegalArgumentException(
+            "--stateBackendStoragePath has no checkpoint under the job's name, %s, so it would start without state. But %s has state of its transforms. If the job's name or main class has changed, pass that as --checkpointLocation. If it is another job, pass --checkpointLocation=%s"
+                .formatted(job, String.join(" or ", earlier), location));
+      }
+      LOG.info("The job starts without state, in {}", location);
     }
     options.setCheckpointLocation(location);
     return true;
@@ -173,7 +186,7 @@ public final class Migration {
   private boolean checkpointBesideSparks(String folder) {
     String location = ownFolderIn(folder);
     try (CheckpointReader sparks = CheckpointReader.open(folder)) {
-      if (sparks.holds("spark-checkpoint") && startsAfresh(location)) {
+      if (sparks.names().contains("spark-checkpoint") && startsAfresh(location)) {
         throw new IllegalArgumentException(
             "--checkpointDir holds a checkpoint of Spark's, which Strobe cannot read, so the job would start without its state. To start afresh, pass --checkpointLocation. Otherwise: "
                 + HOW_TO_MOVE);

@@ -133,8 +133,11 @@ record CommitWriter(
           saved.put(
               step,
               new JobRecord.SavedStep(
-                  writer.finish().toJson(), old == null ? List.of() : old.progress(), List.of()));
+                  writer.finish().toJson(),
+                  old == null ? List.of() : old.progress(),
+                  List.of(),
+                  Map.of()));
         });
-    return new JobRecord(base.scriptTime(), base.draining(), base.renames(), saved);
+    return new JobRecord(base.scriptTime(), base.draining(), base.ended(), base.renames(), saved);
   }
 }

@@ -156,6 +156,6 @@ record Part(
   }
 
   SlotChange changeTo(Layout layout) {
-    return SlotChange.between(requireNonNull(slot), layout.slot(stateId), true);
+    return SlotChange.between(requireNonNull(slot), layout.slot(stateId), true, Map.of());
   }
 }

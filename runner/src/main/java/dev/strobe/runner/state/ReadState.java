@@ -7,9 +7,12 @@ import dev.strobe.execution.job.ScratchFolder;
 import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.layout.Layout;
 import dev.strobe.operators.stored.StateScanner;
+import dev.strobe.runner.StrobeOptions;
 import dev.strobe.runner.upgrade.SavedJob;
 import dev.strobe.state.CheckpointReader;
 import dev.strobe.state.StoreVersion;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.beam.sdk.coders.BooleanCoder;
 import org.apache.beam.sdk.coders.ByteArrayCoder;
 import org.apache.beam.sdk.coders.KvCoder;
@@ -55,8 +58,13 @@ final class ReadState<K, T> extends PTransform<PBegin, PCollection<KV<K, T>>> {
             .keyedStepOf(selection.transform())
             .orElseThrow(() -> saved.refuseUnknown(selection.transform()));
     Layout layout = saved.layoutOf(step);
-    selection.refuseMisfit(layout);
-    ScanFn<K, T> scan = new ScanFn<>(lease.location(), layout, selection);
+    Map<String, String> fieldNames =
+        new HashMap<>(
+            requireNonNullElse(
+                begin.getPipeline().getOptions().as(StrobeOptions.class).getFieldNameMapping(),
+                Map.of()));
+    selection.refuseMisfit(layout, fieldNames);
+    ScanFn<K, T> scan = new ScanFn<>(lease.location(), layout, selection, fieldNames);
     PCollectionTuple outputs =
         begin
             .apply(
@@ -89,9 +97,12 @@ final class ReadState<K, T> extends PTransform<PBegin, PCollection<KV<K, T>>> {
     final TupleTag<Boolean> finished = new TupleTag<>("finished");
     private final String location;
     private final Layout layout;
+    private final Map<String, String> fieldNames;
     private final Selection<K, T> selection;
 
-    ScanFn(String location, Layout layout, Selection<K, T> selection) {
+    ScanFn(
+        String location, Layout layout, Selection<K, T> selection, Map<String, String> fieldNames) {
+      this.fieldNames = fieldNames;
       this.location = location;
       this.layout = layout;
       this.selection = selection;
@@ -104,6 +115,7 @@ final class ReadState<K, T> extends PTransform<PBegin, PCollection<KV<K, T>>> {
       StateScanner.Visitor visitor =
           selection.visitor(
               layout,
+              fieldNames,
               (window, pair) ->
                   items.outputWithTimestamp(
                       KV.of(window, pair), windows.fromBytes(window).maxTimestamp()));

@@ -13,6 +13,7 @@ import dev.strobe.operators.stored.StateScanner;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -27,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  */
 record Selection<K, T>(String transform, @Nullable String slot, Coder<K> keys, Coder<T> items)
     implements Serializable {
-  void refuseMisfit(Layout layout) {
+  /** The names are {@code --fieldNameMapping}. */
+  void refuseMisfit(Layout layout, Map<String, String> fieldNames) {
     List<String> problems = new ArrayList<>();
     keysFrom(layout).problems().forEach(problem -> problems.add("in its keys, " + problem));
     if (slot == null) {
@@ -38,7 +40,7 @@ record Selection<K, T>(String transform, @Nullable String slot, Coder<K> keys, C
         || layout.slot(slot).form() == Slot.Form.ELEMENTS) {
       problems.add("it has no \"%s\", only %s".formatted(slot, layout.slots().keySet()));
     } else {
-      problems.addAll(itemsFrom(layout.slot(slot)).problems());
+      problems.addAll(itemsFrom(layout.slot(slot), fieldNames).problems());
     }
     if (!problems.isEmpty()) {
       throw new IllegalArgumentException(
@@ -48,10 +50,11 @@ record Selection<K, T>(String transform, @Nullable String slot, Coder<K> keys, C
   }
 
   /** Decodes what is selected, and passes it on with its encoded window. */
-  StateScanner.Visitor visitor(Layout layout, BiConsumer<byte[], KV<K, T>> output) {
+  StateScanner.Visitor visitor(
+      Layout layout, Map<String, String> fieldNames, BiConsumer<byte[], KV<K, T>> output) {
     Function<byte[], K> keyOf = keysFrom(layout).andThen(Codec.of(keys)::fromBytes);
     Function<byte[], T> itemOf =
-        (slot == null ? UnaryOperator.<byte[]>identity() : itemsFrom(layout.slot(slot)))
+        (slot == null ? UnaryOperator.<byte[]>identity() : itemsFrom(layout.slot(slot), fieldNames))
             .andThen(Codec.of(items)::fromBytes);
     return new StateScanner.Visitor() {
       @Override
@@ -79,7 +82,7 @@ record Selection<K, T>(String transform, @Nullable String slot, Coder<K> keys, C
     return new Evolution(requireNonNull(layout.keys()), Encodings.of(keys), true);
   }
 
-  private Evolution itemsFrom(Slot stored) {
-    return new Evolution(stored.items(), Encodings.of(items), false);
+  private Evolution itemsFrom(Slot stored, Map<String, String> fieldNames) {
+    return new Evolution(stored.items(), Encodings.of(items), false, fieldNames);
   }
 }

@@ -4,6 +4,7 @@ import dev.strobe.operators.layout.Fingerprint;
 import dev.strobe.operators.layout.Layout;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
@@ -21,17 +22,21 @@ record FunctionChange(String role, Fingerprint from, Fingerprint to, List<String
     List<FunctionChange> changes = new ArrayList<>();
     from.functions()
         .forEach(
-            (role, old) -> {
-              Fingerprint now = to.functions().getOrDefault(role, old);
-              List<String> settings =
-                  old.differencesTo(now).stream()
-                      .filter(setting -> !code.ignoresSetting(step, setting))
-                      .toList();
-              if (!settings.isEmpty()) {
-                changes.add(new FunctionChange(role, old, now, settings));
-              }
-            });
+            (role, old) ->
+                of(role, old, to.functions().getOrDefault(role, old), step, code)
+                    .ifPresent(changes::add));
     return changes;
+  }
+
+  static Optional<FunctionChange> of(
+      String role, Fingerprint from, Fingerprint to, String step, NewCode code) {
+    List<String> settings =
+        from.differencesTo(to).stream()
+            .filter(setting -> !code.ignoresSetting(step, setting))
+            .toList();
+    return settings.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new FunctionChange(role, from, to, settings));
   }
 
   /** Stands for this very change, so that accepting it accepts no later one. */
@@ -52,10 +57,9 @@ record FunctionChange(String role, Fingerprint from, Fingerprint to, List<String
     if (!from.type().equals(to.type())) {
       return "the %s was %s, and is now %s".formatted(role, from.type(), to.type());
     }
-    return "the %s, %s, has changed in %s%s"
+    return "the %s has changed in %s%s"
         .formatted(
-            role,
-            to.type(),
+            to.type().isEmpty() ? role : role + ", " + to.type() + ",",
             settings.stream()
                 .limit(MOST_NAMED)
                 .map(name -> '"' + name + '"')

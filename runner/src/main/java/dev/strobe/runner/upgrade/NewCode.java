@@ -17,8 +17,10 @@ import java.util.Optional;
  *
  * @param droppable the names given to {@code --dropState}
  * @param accepted the entries of {@code --acceptChange}
+ * @param fieldNames the entries of {@code --fieldNameMapping}
  */
-public record NewCode(Plan plan, List<String> droppable, List<String> accepted) {
+public record NewCode(
+    Plan plan, List<String> droppable, List<String> accepted, Map<String, String> fieldNames) {
   /** Of the steps that have state, by name. */
   Map<String, Layout> layouts() {
     Map<String, Layout> layouts = new LinkedHashMap<>();

@@ -63,7 +63,10 @@ public record SavedJob(Commit commit, JobRecord record, Map<String, Layout> layo
   /** Whether the step only ever keeps elements in passing, and has none now. */
   boolean isIdle(String step) {
     Layout.Kind kind = layoutOf(step).kind();
-    return (kind == Layout.Kind.WAITING || kind == Layout.Kind.RESIDUALS)
-        && commit.storesNamed(step).stream().allMatch(StoreVersion::isEmpty);
+    return (kind == Layout.Kind.WAITING || kind == Layout.Kind.RESIDUALS) && isEmpty(step);
+  }
+
+  boolean isEmpty(String step) {
+    return commit.storesNamed(step).stream().allMatch(StoreVersion::isEmpty);
   }
 }

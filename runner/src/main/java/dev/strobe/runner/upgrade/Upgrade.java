@@ -15,24 +15,30 @@ import dev.strobe.state.StoreVersion;
 import dev.strobe.state.VersionedStore;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.util.UserCodeException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What becomes of each step of a commit when new code takes over, or why it cannot. */
 public final class Upgrade {
   /** What mends any problem, at the price of a transform's state. */
-  public static final String LAST_RESORT =
+  private static final String LAST_RESORT =
       "Undo such a change, or have the transform start without state: --transformNameMapping='{\"NAME\":\"\"}'";
+
+  private static final String START_ANEW =
+      "To run it again, give it a new --checkpointLocation and no --fromSavepoint, or delete this checkpoint. A job with an unbounded source can run on a schedule with --availableNow.";
 
   private static final Logger LOG = LoggerFactory.getLogger(Upgrade.class);
 
-  private record Move(String from, LayoutChange change) {}
+  private record Move(String from, LayoutChange change, Map<String, byte[]> samples) {}
 
   private final SavedJob saved;
   private final NewCode code;
@@ -51,6 +57,16 @@ public final class Upgrade {
     this.saved = SavedJob.of(commit);
     this.code = code;
     this.layouts = code.layouts();
+    if (saved.record().ended()) {
+      problems.add(
+          "Its job %s, so a start would read nothing."
+              .formatted(saved.record().draining() ? "was drained" : "has finished"));
+    } else {
+      compare();
+    }
+  }
+
+  private void compare() {
     Map<String, String> renames = new HashMap<>(code.plan().renames());
     renames.entrySet().removeAll(saved.record().renames().entrySet());
     renames.keySet().stream()
@@ -65,6 +81,14 @@ public final class Upgrade {
     layouts.keySet().stream()
         .filter(step -> !moves.containsKey(step) && startsNoticeably(layoutOf(step)))
         .forEach(step -> changes.add(quoted(step) + " is new, and starts without state"));
+    if (problems.isEmpty()) {
+      refuseGaps();
+    }
+  }
+
+  /** What mends any of the problems. */
+  public String advice() {
+    return saved.record().ended() ? START_ANEW : LAST_RESORT;
   }
 
   public List<String> problems() {
@@ -88,8 +112,11 @@ public final class Upgrade {
               .collect(
                   Collectors.joining(
                       "\n  ",
-                      "The checkpoint does not fit this pipeline, and its state is unchanged:\n  ",
-                      "\n" + LAST_RESORT)));
+                      (saved.record().ended()
+                              ? "The checkpoint cannot be resumed"
+                              : "The checkpoint does not fit this pipeline")
+                          + ", and its state is unchanged:\n  ",
+                      "\n" + advice())));
     }
   }
 
@@ -108,7 +135,8 @@ public final class Upgrade {
             JobRecord.SavedStep old = saved.step(move.from());
             steps.put(
                 owner,
-                new JobRecord.SavedStep(move.change().to().toJson(), old.progress(), old.splits()));
+                new JobRecord.SavedStep(
+                    move.change().to().toJson(), old.progress(), old.splits(), move.samples()));
             saved
                 .commit()
                 .storesNamed(move.from())
@@ -118,6 +146,7 @@ public final class Upgrade {
           new JobRecord(
               saved.record().scriptTime(),
               saved.record().draining(),
+              saved.record().ended(),
               code.plan().renames(),
               steps));
     }
@@ -154,6 +183,10 @@ public final class Upgrade {
               .formatted(quoted(step), owners));
     } else if (newName.isEmpty() || code.mayDrop(step)) {
       amend(quoted(step) + " has its state dropped");
+    } else if (newName.equals(step) && saved.layoutOf(step).kind() == Layout.Kind.WAITING) {
+      problems.add(
+          "%s has elements that wait there, but no owner in this pipeline. Give its new name with --transformNameMapping. To remove it, start the old code once, let the elements pass, and stop it with SIGTERM or strobe stop."
+              .formatted(quoted(step)));
     } else if (newName.equals(step)) {
       problems.add(
           "%s has state, but no owner in this pipeline. Give its new name with --transformNameMapping, or its name to --dropState."
@@ -177,13 +210,22 @@ public final class Upgrade {
   }
 
   private void move(String step, String owner) {
-    LayoutChange change = new LayoutChange(saved.layoutOf(step), layoutOf(owner));
+    LayoutChange change =
+        new LayoutChange(saved.layoutOf(step), layoutOf(owner), code.fieldNames());
     if (saved.isIdle(step) && !change.problems().isEmpty()) {
       dropIdle(step);
       return;
     }
 
-    Move rival = moves.put(owner, new Move(step, change));
+    List<Objection> ofCoders =
+        change.problems().isEmpty() && !saved.isEmpty(step)
+            ? CoderCheck.of(change.from(), change.to(), saved.step(step).samples(), owner, code)
+            : List.of();
+    // The job samples anew what has been converted, or what a changed coder now reads.
+    boolean samplesHold = ofCoders.isEmpty() && !change.needsRewrite();
+    Move rival =
+        moves.put(
+            owner, new Move(step, change, samplesHold ? saved.step(step).samples() : Map.of()));
     if (rival != null) {
       problems.add(
           "%s would get the state of both %s and %s. Map one of them to another name, or to \"\"."
@@ -195,6 +237,7 @@ public final class Upgrade {
         FunctionChange.between(change.from(), change.to(), owner, code)
             .forEach(function -> acceptOrRefuse(owner, function.toString(), function.id()));
       }
+      ofCoders.forEach(objection -> acceptOrRefuse(owner, objection.reason(), objection.id()));
       code.problemWith(owner, saved.step(step).splits())
           .ifPresent(problem -> problems.add(quoted(owner) + ": " + problem + "."));
     }
@@ -212,14 +255,48 @@ public final class Upgrade {
     change.orphanedTimers().forEach(id -> dropId(step, owner, "timer", TimerIds.declared(id)));
   }
 
-  private void acceptOrRefuse(String owner, String change, String changeId) {
+  private void acceptOrRefuse(String owner, String change, @Nullable String changeId) {
+    if (changeId == null) {
+      problems.add(quoted(owner) + ": " + change + ".");
+    } else {
+      acceptOrRefuse(owner, change, changeId, "If its stored state still means the same");
+    }
+  }
+
+  private void acceptOrRefuse(String owner, String change, String changeId, String condition) {
     String id = Fingerprint.digest(quoted(owner) + changeId);
     if (code.accepts(id)) {
-      amend("%s keeps its state, although %s".formatted(quoted(owner), change));
+      amend("%s goes on, although %s".formatted(quoted(owner), change));
     } else {
       problems.add(
-          "%s: %s. If its stored state still means the same, add --acceptChange='%s@%s'"
-              .formatted(quoted(owner), change, StepNames.outermost(owner), id));
+          "%s: %s. %s, add --acceptChange='%s@%s'"
+              .formatted(quoted(owner), change, condition, StepNames.outermost(owner), id));
+    }
+  }
+
+  private void refuseGaps() {
+    Set<String> ended = new HashSet<>();
+    moves.forEach(
+        (owner, move) -> {
+          if (saved.step(move.from()).isComplete()) {
+            ended.add(owner);
+          }
+        });
+    EndedSteps steps = new EndedSteps(code.plan(), layouts, moves.keySet(), ended);
+    for (EndedSteps.Gap gap : steps.unfed()) {
+      acceptOrRefuse(
+          gap.fed(),
+          "it is new, and would get nothing from %s, which has ended"
+              .formatted(quoted(gap.feeder())),
+          gap.feeder(),
+          "Give it a source of its own. To go on without those records");
+    }
+    for (EndedSteps.Gap gap : steps.closed()) {
+      acceptOrRefuse(
+          gap.fed(),
+          "it has ended, and would drop all that the new %s emits".formatted(quoted(gap.feeder())),
+          gap.feeder(),
+          "Have it start without state too. To go on without those records");
     }
   }
 

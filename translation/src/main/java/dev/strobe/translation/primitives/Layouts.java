@@ -3,8 +3,10 @@ package dev.strobe.translation.primitives;
 import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.grouping.GroupingSpec;
 import dev.strobe.operators.grouping.Reducer;
+import dev.strobe.operators.layout.Described;
 import dev.strobe.operators.layout.Encoding;
 import dev.strobe.operators.layout.Encodings;
+import dev.strobe.operators.layout.Fingerprint;
 import dev.strobe.operators.layout.Layout;
 import dev.strobe.operators.layout.Slot;
 import dev.strobe.operators.layout.Windowing;
@@ -24,7 +26,21 @@ import org.apache.beam.sdk.transforms.reflect.DoFnSignatures;
 
 /** The {@link Layout} of each kind of step that has state. */
 public final class Layouts {
+  public static final String COMBINE_FN = "CombineFn";
+  public static final String WINDOW_FN = "WindowFn";
+
   private Layouts() {}
+
+  /** The role of the function of a DoFn's combining state. */
+  public static String combineFnOf(String stateId) {
+    return "%s of state \"%s\"".formatted(COMBINE_FN, stateId);
+  }
+
+  public static Fingerprint fingerprintOf(Object function) {
+    return function instanceof Described foreign
+        ? foreign.fingerprint()
+        : Fingerprint.ofFunction(function);
+  }
 
   /** Elements that wait for a DoFn with state are kept by key. */
   static Layout ofWaiting(ElementType<?> type, boolean keyed) {
@@ -58,19 +74,29 @@ public final class Layouts {
     } else {
       slots.put(Slot.VALUES, Slot.of(Slot.Form.BAG, spec.reducer().recordCoder()));
     }
-    return Layout.of(
-            kind, Encodings.of(spec.keyCoder()), Windowing.ofGrouping(spec.windowing()), slots)
-        .withSides(sides);
+    Layout layout =
+        Layout.of(
+                kind, Encodings.of(spec.keyCoder()), Windowing.ofGrouping(spec.windowing()), slots)
+            .withSides(sides)
+            .withFunction(WINDOW_FN, fingerprintOf(spec.windowing().getWindowFn()));
+    return spec.reducer() instanceof Reducer.Fold<?, ?, ?> fold
+        ? layout.withFunction(COMBINE_FN, fingerprintOf(fold.fn()))
+        : layout;
   }
 
   static Layout ofUserState(ElementType<?> input, DoFn<?, ?> fn) {
     DoFnSignature signature = DoFnSignatures.signatureForDoFn(fn);
     Map<String, Slot> slots = new HashMap<>();
+    Map<String, Fingerprint> functions = new HashMap<>();
+    functions.put(WINDOW_FN, fingerprintOf(input.windowing().getWindowFn()));
     signature
         .stateDeclarations()
         .forEach(
             (id, declared) ->
-                slots.put(id, DoFnSignatures.getStateSpecOrThrow(declared, fn).match(new Slots())));
+                slots.put(
+                    id,
+                    DoFnSignatures.getStateSpecOrThrow(declared, fn)
+                        .match(new Slots(id, functions))));
     if (signature.processElement().requiresTimeSortedInput()) {
       slots.putAll(elements(Slot.SORTED_INPUT, input));
     }
@@ -95,7 +121,7 @@ public final class Layouts {
         List.of(),
         timers,
         WindowExpiry.kindOf(signature),
-        Map.of());
+        functions);
   }
 
   private static Map<String, Slot> elements(String name, ElementType<?> type) {
@@ -106,7 +132,9 @@ public final class Layouts {
     return Encodings.of(((KvCoder<?, ?>) pairs.coder()).getKeyCoder());
   }
 
-  private static final class Slots implements StateSpec.Cases<Slot> {
+  /** It adds the function of combining state to the map. */
+  private record Slots(String id, Map<String, Fingerprint> functions)
+      implements StateSpec.Cases<Slot> {
     @Override
     public Slot dispatchValue(Coder<?> values) {
       return Slot.of(Slot.Form.VALUE, values);
@@ -124,6 +152,7 @@ public final class Layouts {
 
     @Override
     public Slot dispatchCombining(Combine.CombineFn<?, ?, ?> fn, Coder<?> accumulators) {
+      functions.put(combineFnOf(id), fingerprintOf(fn));
       return Slot.of(Slot.Form.VALUE, accumulators);
     }
 

@@ -14,6 +14,7 @@ import dev.strobe.validation.support.StrobeOnly;
 import dev.strobe.validation.support.Times;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -21,6 +22,7 @@ import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.coders.BigEndianIntegerCoder;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.ListCoder;
 import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
 import org.apache.beam.sdk.coders.VarIntCoder;
@@ -314,11 +316,15 @@ class CodeChangeTest {
   }
 
   private static void markedRows(PCollection<KV<String, Integer>> in, int version) {
-    Coder<KV<Numbers.Mark, Row>> coder =
-        KvCoder.of(SerializableCoder.of(Numbers.Mark.class), Rows.coder(version));
+    Coder<KV<List<Numbers.Mark>, Row>> coder =
+        KvCoder.of(ListCoder.of(SerializableCoder.of(Numbers.Mark.class)), Rows.coder(version));
+    // Too large for a sample, which would have the start refused earlier.
     in.apply(
-            MapValues.into(new TypeDescriptor<KV<Numbers.Mark, Row>>() {})
-                .via((Integer n) -> KV.of(new Numbers.Mark(0, n), Rows.of(version, n))))
+            MapValues.into(new TypeDescriptor<KV<List<Numbers.Mark>, Row>>() {})
+                .via(
+                    (Integer n) ->
+                        KV.of(
+                            Collections.nCopies(500, new Numbers.Mark(0, n)), Rows.of(version, n))))
         .setCoder(KvCoder.of(StringUtf8Coder.of(), coder))
         .apply("Rows", ParDo.of(new LastValueFn<>(coder)));
   }

@@ -86,7 +86,8 @@ record EveryStepJob(int schemaVersion, String prefix, boolean reshuffles, boolea
               .setCoder(KvCoder.of(StringUtf8Coder.of(), Rows.coder(version)));
       if (reshuffles) {
         rows =
-            rows.apply("Spread", Redistribute.arbitrarily())
+            rows.apply(
+                    "Spread", Redistribute.<KV<String, Row>>arbitrarily().withAllowDuplicates(true))
                 .apply("Keep all", Filter.by(pair -> true));
       }
       if (audits) {

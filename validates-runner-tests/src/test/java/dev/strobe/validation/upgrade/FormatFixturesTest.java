@@ -86,7 +86,7 @@ class FormatFixturesTest {
   private static void resumeAll(Job job, Path fixtures, Set<EveryStepJob.Result> expected) {
     resumeStreaming(job, fixtures.resolve("streaming"), EveryStepJob.FIRST, expected);
     resumeStreaming(
-        job,
+        job.with(Rows.NOTE_IS_DROPPED, "--acceptChange=Main:version"),
         fixtures.resolve("streaming"),
         new EveryStepJob(Rows.LAST_VERSION, "Main", true, true),
         expected);

@@ -28,7 +28,8 @@ class RandomUpgradeTest {
       job.with(
           "--checkpointLocation=" + job.folder().resolve("seed-" + seed),
           "--transformNameMapping={}",
-          "--dropState=Audit");
+          "--dropState=Audit",
+          Rows.NOTE_IS_DROPPED);
       assertThat(runWithChanges(job, new Random(seed)))
           .as("seed %d", seed)
           .containsExactlyInAnyOrderElementsOf(expected);
@@ -62,6 +63,7 @@ class RandomUpgradeTest {
       prefix = "Main " + start;
       job.with("--transformNameMapping={\"%s\":\"%s\"}".formatted(code.prefix(), prefix));
     }
+    job.with("--acceptChange=" + prefix + ":version");
     int version =
         Math.min(Rows.LAST_VERSION, code.schemaVersion() + (random.nextInt(3) == 0 ? 1 : 0));
     return new EveryStepJob(version, prefix, random.nextBoolean(), random.nextBoolean());

@@ -14,6 +14,9 @@ import org.apache.beam.sdk.values.Row;
 final class Rows {
   static final int LAST_VERSION = 2;
 
+  /** From the first version to the last, one field goes and another comes. */
+  static final String NOTE_IS_DROPPED = "--fieldNameMapping={\"note\":\"\"}";
+
   private Rows() {}
 
   static Schema schema(int version) {

@@ -159,13 +159,61 @@ class SchemaEvolutionTest {
       }
       Row before = rowOf(List.copyOf(fields.keySet()), fields);
       List<Schema.Field> kept = new ArrayList<>(fields.keySet());
-      kept.remove(random.nextInt(kept.size()));
+      String gone = kept.remove(random.nextInt(kept.size())).getName();
       kept.add(Schema.Field.nullable("added", FieldType.INT64));
       Collections.shuffle(kept, random);
       Row after = rowOf(kept, fields);
-      assertThat(evolve(before, RowCoder.of(before.getSchema()), RowCoder.of(after.getSchema())))
+      assertThat(
+              evolve(
+                  before,
+                  RowCoder.of(before.getSchema()),
+                  RowCoder.of(after.getSchema()),
+                  Map.of(gone, "")))
           .isEqualTo(after);
     }
+  }
+
+  @Test
+  void aNestedFieldIsRenamedByItsPathOrItsName() throws Exception {
+    Schema before = Schema.builder().addInt32Field("zip").build();
+    Schema after = Schema.builder().addInt64Field("postcode").build();
+    Coder<Row> from = row(FieldType.row(before));
+    Coder<Row> to = row(FieldType.row(after));
+    Row old =
+        Row.withSchema(Schema.of(Schema.Field.of("f", FieldType.row(before))))
+            .addValue(Row.withSchema(before).addValue(7).build())
+            .build();
+
+    assertThat(problems(from, to))
+        .anyMatch(
+            problem -> problem.startsWith("field \"f.zip\" is gone, and \"f.postcode\" is new"));
+    for (String name : List.of("f.zip", "zip")) {
+      assertThat(evolve(old, from, to, Map.of(name, "postcode")).getRow("f").getInt64("postcode"))
+          .isEqualTo(7);
+    }
+    assertThat(
+            new Evolution(Encodings.of(from), Encodings.of(to), false, Map.of("zip", "typo"))
+                .problems())
+        .anyMatch(problem -> problem.contains("is mapped to \"typo\""));
+  }
+
+  @Test
+  void anAvroFieldThatGoesAsAnotherComesIsRenamedOrDropped() throws Exception {
+    var before = SchemaBuilder.record("R").fields().requiredString("old").endRecord();
+    var after = SchemaBuilder.record("R").fields().optionalString("fresh").endRecord();
+    GenericRecord old = new GenericRecordBuilder(before).set("old", "x").build();
+
+    assertThat(problems(AvroCoder.of(before), AvroCoder.of(after)))
+        .singleElement()
+        .asString()
+        .contains("--fieldNameMapping");
+    assertThat(
+            evolve(old, AvroCoder.of(before), AvroCoder.of(after), Map.of("old", "fresh"))
+                .get("fresh"))
+        .hasToString("x");
+    assertThat(
+            evolve(old, AvroCoder.of(before), AvroCoder.of(after), Map.of("old", "")).get("fresh"))
+        .isNull();
   }
 
   @Test
@@ -258,7 +306,12 @@ class SchemaEvolutionTest {
   }
 
   private static <OldT, NewT> NewT evolve(OldT value, Coder<OldT> from, Coder<NewT> to) {
-    Evolution evolution = new Evolution(Encodings.of(from), Encodings.of(to), false);
+    return evolve(value, from, to, Map.of("gone", "", "note", ""));
+  }
+
+  private static <OldT, NewT> NewT evolve(
+      OldT value, Coder<OldT> from, Coder<NewT> to, Map<String, String> names) {
+    Evolution evolution = new Evolution(Encodings.of(from), Encodings.of(to), false, names);
     assertThat(evolution.problems()).isEmpty();
     return Codec.of(to).fromBytes(evolution.apply(Codec.of(from).toBytes(value)));
   }

@@ -3,6 +3,7 @@ package dev.strobe.validation.upgrade;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.strobe.runner.StrobeOptions;
 import dev.strobe.runner.state.StateIO;
 import dev.strobe.runner.state.StoredTimer;
 import dev.strobe.state.CheckpointReader;
@@ -63,6 +64,14 @@ class StateIOTest {
     startAndCommit(job.with("--retainedCommits=1"), 100);
     StateIO.Read saved = StateIO.read(job.checkpoint().toString());
     Pipeline reader = batch();
+    assertThatThrownBy(
+            () ->
+                batch()
+                    .apply(
+                        StateIO.read(job.checkpoint().toString())
+                            .state("Main/Hoard", "value", KEYS, Rows.coder(2))))
+        .hasMessageContaining("field \"note\" is gone");
+    reader.getOptions().as(StrobeOptions.class).setFieldNameMapping(Map.of("note", ""));
     // The first ten seconds: key k0 has the numbers 0 to 7, 40 to 47 and 80 to 87.
     PAssert.that(ofK0(reader.apply(saved.state("Main/Hoard", "value", KEYS, Rows.coder(2)))))
         .inWindow(new IntervalWindow(Times.second(0), Times.second(30)))

@@ -1,0 +1,283 @@
+package dev.strobe.portable.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.strobe.operators.layout.Encodings;
+import dev.strobe.operators.layout.Fingerprint;
+import dev.strobe.translation.primitives.Layouts;
+import dev.strobe.translation.primitives.Origins;
+import dev.strobe.translation.primitives.Primitive;
+import dev.strobe.translation.primitives.StepFingerprints;
+import dev.strobe.translation.primitives.Translators;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import org.apache.beam.model.pipeline.v1.SchemaApi;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.util.SerializableUtils;
+import org.apache.beam.sdk.util.construction.CoderTranslation;
+import org.apache.beam.sdk.util.construction.ModelCoders;
+import org.apache.beam.sdk.util.construction.PTransformTranslation;
+import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
+import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.BytesValue;
+
+/**
+ * Describes the coders and functions of other SDKs, whose values Strobe keeps as plain bytes.
+ *
+ * <p>A pickle differs from run to run, so Strobe's Python package describes each one in the
+ * pipeline's display data. From any other client, a pickled coder is known only by its class.
+ */
+final class ForeignFingerprints {
+  /** Its payload is JSON: an object of {@link Pickle}s, by the digests of their payloads. */
+  private static final String PICKLES_URN = "strobe:pickles:v1";
+
+  private static final String PICKLED_CODER_URN = "beam:coder:pickled_python:v1";
+  private static final String AVRO_CODER_URN = "beam:coder:avro:generic:v1";
+  private static final String CODER = "coder";
+
+  /** The settings are digests, by the path of attributes that leads to them. */
+  record Pickle(String type, Map<String, String> settings) {}
+
+  private final Parts parts;
+  private final WireCoders coders;
+  private final Map<String, Pickle> pickles = new HashMap<>();
+
+  ForeignFingerprints(RunnerApi.Pipeline pipeline, Parts parts, WireCoders coders) {
+    this.parts = parts;
+    this.coders = coders;
+    for (RunnerApi.DisplayData item : pipeline.getDisplayDataList()) {
+      if (item.getUrn().equals(PICKLES_URN)) {
+        try {
+          pickles.putAll(
+              new JsonMapper()
+                  .readerForMapOf(Pickle.class)
+                  .<Map<String, Pickle>>readValue(item.getPayload().toByteArray()));
+        } catch (IOException e) {
+          throw new IllegalArgumentException(
+              "Cannot read the pipeline's settings. Use a strobe-beam of the job server's version.",
+              e);
+        }
+      }
+    }
+  }
+
+  StepFingerprints of(List<Primitive> steps) {
+    StepFingerprints found = new StepFingerprints(new Origins(steps, parts.snapshot()));
+    Map<String, Primitive> precombines = new HashMap<>();
+    for (Primitive step : steps) {
+      if (step.urn().equals(PTransformTranslation.COMBINE_PER_KEY_PRECOMBINE_TRANSFORM_URN)) {
+        precombines.put(step.output(), step);
+      }
+      if (step.transform().getInputsCount() > 0) {
+        addCoders(step, found);
+      }
+      Primitive combine =
+          step.urn().equals(PTransformTranslation.GROUP_BY_KEY_TRANSFORM_URN)
+              ? precombines.get(step.input())
+              : null;
+      if (combine != null) {
+        found.add(
+            step.name(),
+            Layouts.COMBINE_FN,
+            ofFunction(
+                Steps.payloadOf(combine, RunnerApi.CombinePayload::parseFrom).getCombineFn()));
+      }
+    }
+    return found;
+  }
+
+  private void addCoders(Primitive step, StepFingerprints found) {
+    RunnerApi.ParDoPayload doFn = Steps.doFnOf(step);
+    String input = Steps.mainInputOf(step);
+    Fingerprint elements = ofCoder(parts.coderOf(input));
+    found.addToParts(step.name(), CODER, elements);
+    if (!Steps.isStateful(doFn) || doFn.getRequiresTimeSortedInput()) {
+      found.add(step.name(), CODER, elements);
+    }
+    if (Steps.isForeign(step) && Steps.isStateful(doFn) && parts.hasPairs(input)) {
+      found.add(step.name(), "key coder", ofCoder(parts.keysOf(input)));
+      doFn.getStateSpecsMap().forEach((id, state) -> addState(step.name(), id, state, found));
+    }
+    for (String tag : doFn.getSideInputsMap().keySet()) {
+      RunnerApi.PCollection side = parts.collection(step.transform().getInputsOrThrow(tag));
+      found.addToView(side.getUniqueName(), CODER, ofCoder(side.getCoderId()));
+    }
+  }
+
+  private void addState(String step, String id, RunnerApi.StateSpec state, StepFingerprints found) {
+    List<String> coderIds =
+        switch (state.getSpecCase()) {
+          case READ_MODIFY_WRITE_SPEC -> List.of(state.getReadModifyWriteSpec().getCoderId());
+          case BAG_SPEC -> List.of(state.getBagSpec().getElementCoderId());
+          case SET_SPEC -> List.of(state.getSetSpec().getElementCoderId());
+          case ORDERED_LIST_SPEC -> List.of(state.getOrderedListSpec().getElementCoderId());
+          case COMBINING_SPEC -> List.of(state.getCombiningSpec().getAccumulatorCoderId());
+          case MAP_SPEC ->
+              List.of(state.getMapSpec().getValueCoderId(), state.getMapSpec().getKeyCoderId());
+          case MULTIMAP_SPEC ->
+              List.of(
+                  state.getMultimapSpec().getValueCoderId(),
+                  state.getMultimapSpec().getKeyCoderId());
+          default -> List.of();
+        };
+    for (int i = 0; i < coderIds.size(); i++) {
+      found.add(
+          step,
+          "%s of state \"%s\"".formatted(i == 0 ? CODER : "key coder", id),
+          ofCoder(coderIds.get(i), true));
+    }
+    // Another SDK keeps each of these kinds in a bag, so its layout does not tell them apart.
+    boolean single = state.hasReadModifyWriteSpec() || state.hasCombiningSpec();
+    found.add(
+        step,
+        "kind of state \"%s\"".formatted(id),
+        Fingerprint.ofValues(
+            single
+                ? "one value or accumulator"
+                : state
+                    .getSpecCase()
+                    .name()
+                    .toLowerCase(Locale.ROOT)
+                    .replace("_spec", "")
+                    .replace('_', ' '),
+            Map.of()));
+    if (state.hasCombiningSpec()) {
+      found.add(step, Layouts.combineFnOf(id), ofFunction(state.getCombiningSpec().getCombineFn()));
+    }
+  }
+
+  /** One that says nothing, if neither the client nor this process can tell what it is. */
+  Fingerprint ofFunction(RunnerApi.FunctionSpec function) {
+    Pickle pickle = pickles.get(keyOf(function.getPayload()));
+    if (pickle != null) {
+      return Fingerprint.ofValues(pickle.type(), pickle.settings());
+    }
+    return Optional.of(function)
+        .filter(java -> java.getUrn().equals(Translators.JAVA_COMBINE_FN_URN))
+        .flatMap(ForeignFingerprints::deserialize)
+        .map(Fingerprint::ofFunction)
+        .orElseGet(() -> new Fingerprint("", Map.of()));
+  }
+
+  private static Optional<Object> deserialize(RunnerApi.FunctionSpec java) {
+    try {
+      return Optional.of(
+          SerializableUtils.deserializeFromByteArray(
+              java.getPayload().toByteArray(), java.getUrn()));
+    } catch (IllegalArgumentException | LinkageError onlyWorkersHaveItsClass) {
+      return Optional.empty();
+    }
+  }
+
+  private Fingerprint ofCoder(String id) {
+    return ofCoder(id, false);
+  }
+
+  /** The layout describes a coder that Java steps use, unless a worker alone encodes the values. */
+  private Fingerprint ofCoder(String id, boolean onlyInWorkers) {
+    Map<String, String> settings = new HashMap<>();
+    String type = describe(id, CODER, onlyInWorkers, settings);
+    // The settings decide. The text holds a row's fields, to which some may be added.
+    settings.put(Fingerprint.CLASS, "");
+    return Fingerprint.ofValues(type, settings);
+  }
+
+  /** Adds the coder's settings, and returns its name. */
+  private String describe(
+      String id, String path, boolean onlyInWorkers, Map<String, String> settings) {
+    RunnerApi.Coder coder = parts.coder(id);
+    RunnerApi.FunctionSpec spec = coder.getSpec();
+    if (spec.getUrn().equals(ModelCoders.LENGTH_PREFIX_CODER_URN)) {
+      return describe(coder.getComponentCoderIds(0), path, onlyInWorkers, settings);
+    }
+    String name = nameOf(spec);
+    settings.put(path, name + coder.getComponentCoderIdsCount());
+    if (!onlyInWorkers && coders.isDecodedInProcess(id)) {
+      return name;
+    }
+    Pickle pickle = pickles.get(keyOf(spec.getPayload()));
+    if (pickle != null) {
+      pickle.settings().forEach((setting, digest) -> settings.put(path + "." + setting, digest));
+    } else if (spec.getUrn().equals(ModelCoders.ROW_CODER_URN)) {
+      describeRow(spec.getPayload(), path, settings);
+    } else if (spec.getUrn().equals(AVRO_CODER_URN)) {
+      settings.put(path + ".schema", spec.getPayload().toString(UTF_8));
+    } else if (spec.getUrn().equals(CoderTranslation.JAVA_SERIALIZED_CODER_URN)) {
+      deserialize(spec)
+          .ifPresent(
+              java -> settings.put(path + ".encoding", Encodings.of((Coder<?>) java).toString()));
+    }
+    List<String> components = new ArrayList<>();
+    for (String component : coder.getComponentCoderIdsList()) {
+      components.add(
+          describe(component, path + "." + (components.size() + 1), onlyInWorkers, settings));
+    }
+    return components.isEmpty() ? name : name + "(" + String.join(", ", components) + ")";
+  }
+
+  private static String nameOf(RunnerApi.FunctionSpec coder) {
+    if (coder.getUrn().equals(PICKLED_CODER_URN)) {
+      try {
+        // Python puts the class's name in front of the pickle.
+        return BytesValue.parseFrom(coder.getPayload())
+            .getValue()
+            .toString(UTF_8)
+            .split("\\$", -1)[0];
+      } catch (IOException e) {
+        throw new IllegalArgumentException("Cannot decode a pickled coder", e);
+      }
+    }
+    return coder.getUrn().replaceAll("^beam:coders?:|:v1$", "");
+  }
+
+  /** Beam's row coder reads old rows after nullable fields have been added at the end. */
+  private static void describeRow(ByteString payload, String path, Map<String, String> settings) {
+    SchemaApi.Schema schema;
+    try {
+      schema = SchemaApi.Schema.parseFrom(payload);
+    } catch (IOException e) {
+      throw new IllegalArgumentException("Cannot decode the schema of a row coder", e);
+    }
+    int required = 0;
+    for (int i = 0; i < schema.getFieldsCount(); i++) {
+      SchemaApi.Field field = schema.getFields(i);
+      int position = schema.getEncodingPositionsSet() ? field.getEncodingPosition() : i;
+      settings.put(path + ".field" + (position + 1), describe(field));
+      required += field.getType().getNullable() ? 0 : 1;
+    }
+    settings.put(path + ".required", Integer.toString(required));
+  }
+
+  /** Leaves out schemas' ids, which are random. */
+  private static String describe(SchemaApi.Field field) {
+    return field.getName() + " " + describe(field.getType());
+  }
+
+  private static String describe(SchemaApi.FieldType type) {
+    String inner =
+        switch (type.getTypeInfoCase()) {
+          case ARRAY_TYPE -> describe(type.getArrayType().getElementType());
+          case ITERABLE_TYPE -> describe(type.getIterableType().getElementType());
+          case MAP_TYPE ->
+              describe(type.getMapType().getKeyType()) + describe(type.getMapType().getValueType());
+          case ROW_TYPE ->
+              type.getRowType().getSchema().getFieldsList().stream()
+                  .map(ForeignFingerprints::describe)
+                  .collect(Collectors.joining(","));
+          case LOGICAL_TYPE -> type.getLogicalType().getUrn();
+          default -> type.getAtomicType().name();
+        };
+    return type.getTypeInfoCase() + "(" + inner + (type.getNullable() ? ")?" : ")");
+  }
+
+  private static String keyOf(ByteString payload) {
+    return Fingerprint.digest(payload.toByteArray());
+  }
+}

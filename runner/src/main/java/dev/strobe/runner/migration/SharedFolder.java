@@ -1,0 +1,65 @@
+package dev.strobe.runner.migration;
+
+import dev.strobe.runner.upgrade.SavedJob;
+import dev.strobe.state.CheckpointException;
+import dev.strobe.state.CheckpointReader;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.runners.TransformHierarchy;
+
+/** A folder in which each job has a checkpoint under its name, as Flink's jobs share one. */
+final class SharedFolder {
+  private SharedFolder() {}
+
+  /**
+   * The checkpoints that may be this job's under an earlier name, since they can be resumed and
+   * have state of one of its transforms.
+   *
+   * @param oldNames of transforms that have been renamed
+   */
+  static List<String> checkpointsOf(Pipeline pipeline, Collection<String> oldNames, String folder) {
+    Set<String> transforms = new HashSet<>(oldNames);
+    pipeline.traverseTopologically(
+        new Pipeline.PipelineVisitor.Defaults() {
+          @Override
+          public CompositeBehavior enterCompositeTransform(TransformHierarchy.Node node) {
+            if (node.isRootNode()) {
+              return CompositeBehavior.ENTER_TRANSFORM;
+            }
+            visitPrimitiveTransform(node);
+            return CompositeBehavior.DO_NOT_ENTER_TRANSFORM;
+          }
+
+          @Override
+          public void visitPrimitiveTransform(TransformHierarchy.Node node) {
+            transforms.add(node.getFullName());
+          }
+        });
+    try (CheckpointReader reader = CheckpointReader.open(folder)) {
+      return reader.names().stream()
+          .sorted()
+          .map(name -> folder + "/" + name)
+          .filter(location -> hasStateOf(transforms, location))
+          .toList();
+    }
+  }
+
+  private static boolean hasStateOf(Set<String> transforms, String location) {
+    try (CheckpointReader reader = CheckpointReader.open(location)) {
+      return reader
+          .toResumeFrom(null)
+          .map(found -> SavedJob.of(found.commit()))
+          .filter(job -> !job.record().ended())
+          .filter(job -> transforms.stream().anyMatch(name -> !job.stepsOf(name).isEmpty()))
+          .isPresent();
+    } catch (CheckpointException e) {
+      // One that this user may not read is someone else's.
+      return e.isDamage();
+    } catch (IllegalArgumentException notACheckpoint) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,121 @@
+package dev.strobe.runner.upgrade;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.layout.Encodings;
+import dev.strobe.operators.layout.Evolution;
+import dev.strobe.operators.layout.Fingerprint;
+import dev.strobe.operators.layout.Layout;
+import dev.strobe.operators.layout.Sample;
+import dev.strobe.operators.layout.StatePart;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares the user's coders of one part of a step's state, whose classes are the same. It tries
+ * the new ones on the commit's samples, and compares their code where it has none.
+ */
+final class CoderCheck {
+  private final StatePart from;
+  private final StatePart to;
+  private final String role;
+
+  private CoderCheck(StatePart from, StatePart to) {
+    this.from = from;
+    this.to = to;
+    this.role = "coder of " + to.description();
+  }
+
+  /** The layouts must fit each other otherwise. */
+  static List<Objection> of(
+      Layout from, Layout to, Map<String, byte[]> samples, String step, NewCode code) {
+    List<Objection> found = new ArrayList<>();
+    for (StatePart old : StatePart.of(from)) {
+      StatePart.of(to).stream()
+          .filter(part -> part.id().equals(old.id()))
+          .flatMap(
+              part -> new CoderCheck(old, part).run(samples.get(old.id()), step, code).stream())
+          .forEach(found::add);
+    }
+    return found;
+  }
+
+  private Optional<Objection> run(byte @Nullable [] samples, String step, NewCode code) {
+    Optional<Objection> ofDelegates = compareCode(true, step, code);
+    Optional<Objection> ofCoders = compareCode(false, step, code);
+    return (samples == null ? ofCoders : tryOn(samples, ofCoders.orElse(null)))
+        .or(() -> ofDelegates);
+  }
+
+  /** A sample never passes through a DelegateCoder's functions, since layouts leave those out. */
+  private Optional<Objection> compareCode(boolean delegates, String step, NewCode code) {
+    List<Fingerprint> old = codeOf(from, delegates);
+    List<Fingerprint> now = codeOf(to, delegates);
+    return IntStream.range(0, Math.min(old.size(), now.size()))
+        .mapToObj(i -> FunctionChange.of(role, old.get(i), now.get(i), step, code))
+        .flatMap(Optional::stream)
+        .map(change -> new Objection(change.toString(), change.id()))
+        .reduce((first, next) -> new Objection(first.reason(), first.id() + next.id()));
+  }
+
+  private static List<Fingerprint> codeOf(StatePart part, boolean delegates) {
+    return part.encoding()
+        .withAllParts()
+        .flatMap(each -> Stream.ofNullable(each.code()))
+        .filter(code -> code.type().equals(Encodings.DELEGATE) == delegates)
+        .toList();
+  }
+
+  private Optional<Objection> tryOn(byte[] samples, @Nullable Objection codeChange) {
+    // If the change lies outside the coder's class, only the samples tell it from a later one.
+    String id = role + (codeChange == null ? Fingerprint.digest(samples) : codeChange.id());
+    List<Sample> parsed = Sample.parse(samples);
+    try {
+      Codec<Object> codec = Codec.of(Evolution.readerOf(from.encoding(), to.encoding()));
+      return parsed.stream()
+          .flatMap(sample -> tryOn(sample, codec, codeChange != null, id).stream())
+          .findFirst();
+    } catch (RuntimeException | LinkageError | OutOfMemoryError | StackOverflowError e) {
+      // Bytes that are misread as a length can ask for any amount of memory.
+      return object(
+          "cannot decode a stored value (%s)".formatted(requireNonNullElse(e.getCause(), e)), null);
+    }
+  }
+
+  private Optional<Objection> tryOn(
+      Sample old, Codec<Object> codec, boolean codeChanged, String id) {
+    Sample now = Sample.of(old.bytes(), codec);
+    if (old.repeatable() && !now.repeatable()) {
+      if (to.identifiesState()) {
+        return object(
+            "writes other bytes for a stored value, whose state would not be found again", null);
+      }
+      // Java's bytes change with every added field, and it reads the old ones by name.
+      if (!to.usesJavaSerialization() && (codeChanged || !old.isOnlyReorderedBy(codec))) {
+        return object("writes other bytes for a stored value", id);
+      }
+    }
+    List<String> changed = old.fieldsChangedIn(now);
+    if (!changed.isEmpty()) {
+      return object("reads a stored value differently in \"%s\"".formatted(changed.get(0)), id);
+    }
+    List<String> gone = old.fieldsMissingFrom(now);
+    List<String> added = now.fieldsMissingFrom(old);
+    return to.usesJavaSerialization() && !gone.isEmpty() && !added.isEmpty()
+        ? object(
+            "loses the stored \"%s\", and leaves the new \"%s\" empty"
+                .formatted(gone.get(0), added.get(0)),
+            id)
+        : Optional.empty();
+  }
+
+  private Optional<Objection> object(String what, @Nullable String id) {
+    return Optional.of(new Objection("the %s, %s, %s".formatted(role, to.encoding(), what), id));
+  }
+}

@@ -1,0 +1,138 @@
+package dev.strobe.translation.primitives;
+
+import dev.strobe.operators.layout.Fingerprint;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
+import org.apache.beam.sdk.util.construction.PTransformTranslation;
+
+/**
+ * Tells state that has no name of its own by the collections that lead to it. Beam numbers a join's
+ * sides, and transforms that lack a name, in the order in which the program adds them.
+ *
+ * <p>Each collection is a setting of a {@link Fingerprint}, so only one that both versions have, in
+ * different places, counts as a change.
+ */
+public final class Origins {
+  /** With the farthest one, they stand for all that leads to a step. */
+  private static final int NEAREST = 4;
+
+  private static final int NEIGHBOURS = 2;
+
+  private final RunnerApi.Components components;
+  private final Map<String, Primitive> steps = new HashMap<>();
+  private final Map<String, Primitive> producers = new HashMap<>();
+
+  /** Steps in order, by their names without the numbers. */
+  private final Map<String, List<Primitive>> namesakes = new HashMap<>();
+
+  public Origins(List<Primitive> primitives, RunnerApi.Components components) {
+    this.components = components;
+    for (Primitive step : primitives) {
+      steps.put(step.name(), step);
+      step.transform().getOutputsMap().values().forEach(output -> producers.put(output, step));
+      namesakes.computeIfAbsent(withoutNumbers(step), unused -> new ArrayList<>()).add(step);
+    }
+  }
+
+  /** By the nouns that messages use. */
+  Map<String, Fingerprint> of(String name) {
+    Primitive step = steps.get(name);
+    if (step == null) {
+      return Map.of();
+    }
+    Map<String, Fingerprint> found = new HashMap<>();
+    found.put("order of the transforms that share its name", amongNamesakes(step));
+    Map<String, String> sides = sidesOf(step);
+    if (!sides.isEmpty()) {
+      found.put("order of its sides", Fingerprint.ofValues("", sides));
+    }
+    return found;
+  }
+
+  private Fingerprint amongNamesakes(Primitive step) {
+    Set<String> own = upstreamOf(step);
+    Map<String, String> places = new HashMap<>();
+    List<Primitive> all = namesakes.getOrDefault(withoutNumbers(step), List.of());
+    int index = all.indexOf(step);
+    all
+        .subList(Math.max(0, index - NEIGHBOURS), Math.min(all.size(), index + NEIGHBOURS + 1))
+        .stream()
+        .flatMap(other -> few(upstreamOf(other)).stream())
+        .forEach(
+            collection -> places.put(collection, own.contains(collection) ? "here" : "elsewhere"));
+    return Fingerprint.ofValues("", places);
+  }
+
+  /** In every SDK, a join's parts tag each side, flatten them, and group the result. */
+  private Map<String, String> sidesOf(Primitive grouping) {
+    String join = grouping.name().substring(0, grouping.name().lastIndexOf('/') + 1);
+    Primitive flatten =
+        grouping.urn().equals(PTransformTranslation.GROUP_BY_KEY_TRANSFORM_URN)
+            ? producers.get(grouping.input())
+            : null;
+    if (join.isEmpty()
+        || flatten == null
+        || !flatten.urn().equals(PTransformTranslation.FLATTEN_TRANSFORM_URN)) {
+      return Map.of();
+    }
+    Map<String, Set<String>> sides = new TreeMap<>();
+    for (String tagged : flatten.transform().getInputsMap().values()) {
+      Primitive tagger = producers.get(tagged);
+      if (tagger == null || !tagger.name().startsWith(join)) {
+        return Map.of();
+      }
+      sides.put(tagger.name().substring(join.length()).split("/", -1)[0], upstreamOf(tagger));
+    }
+    Map<String, String> places = new HashMap<>();
+    sides.forEach(
+        (side, upstream) ->
+            few(upstream.stream()
+                    .filter(
+                        each ->
+                            sides.values().stream().filter(other -> other.contains(each)).count()
+                                == 1)
+                    .toList())
+                .forEach(collection -> places.put(collection, side)));
+    return places;
+  }
+
+  /** The names of the collections that lead to the step, nearest first. */
+  private Set<String> upstreamOf(Primitive step) {
+    Set<String> names = new LinkedHashSet<>();
+    Set<String> seen = new HashSet<>();
+    Deque<Primitive> open = new ArrayDeque<>(List.of(step));
+    while (!open.isEmpty()) {
+      for (String input : new TreeSet<>(open.remove().transform().getInputsMap().values())) {
+        Primitive producer = producers.get(input);
+        if (producer != null && seen.add(input)) {
+          names.add(components.getPcollectionsOrThrow(input).getUniqueName());
+          open.add(producer);
+        }
+      }
+    }
+    return names;
+  }
+
+  private static List<String> few(Collection<String> nearestFirst) {
+    List<String> names = new ArrayList<>(nearestFirst);
+    if (names.size() > NEAREST + 1) {
+      names.subList(NEAREST, names.size() - 1).clear();
+    }
+    return names;
+  }
+
+  private static String withoutNumbers(Primitive step) {
+    return step.name().replaceAll("\\d+(?=/|$)", "");
+  }
+}
