@@ -11,6 +11,7 @@ from apache_beam.options.pipeline_options import (
     StandardOptions,
     WorkerOptions,
 )
+from apache_beam.pipeline import Pipeline
 from apache_beam.portability.api import (
     beam_artifact_api_pb2_grpc,
     beam_job_api_pb2,
@@ -19,6 +20,7 @@ from apache_beam.portability.api import (
 )
 from apache_beam.runners.portability import artifact_service
 from apache_beam.runners.portability.portable_runner import JobServiceHandle, PortableRunner
+from apache_beam.runners.runner import PipelineResult
 from apache_beam.transforms.environments import Environment
 
 from strobe_beam._channel import TOKEN_VARIABLE, open_channel
@@ -26,6 +28,7 @@ from strobe_beam._pool import serve_loopback_environments
 from strobe_beam._result import StrobeResult
 from strobe_beam._server import shared_server
 from strobe_beam._settings import describe_pickles
+from strobe_beam._sources import describe_sources
 from strobe_beam._worker import boot_script
 
 _CACHE_MEGABYTES = 100
@@ -48,6 +51,10 @@ class StrobeRunner(PortableRunner):
                 for each in portable.environment_options
             ]
         return super().default_environment(options)
+
+    def run_pipeline(self, pipeline: Pipeline, options: PipelineOptions) -> PipelineResult:
+        describe_sources(pipeline)
+        return super().run_pipeline(pipeline, options)
 
     def run_portable_pipeline(
         self, pipeline: beam_runner_api_pb2.Pipeline, options: PipelineOptions

@@ -173,7 +173,9 @@ public final class Upgrade {
 
   private void place(String step, String newName) {
     List<String> owners = newName.isEmpty() ? List.of() : ownersOf(step, newName);
-    if (owners.size() == 1) {
+    if (Recomputation.isDue(saved.layoutOf(step), owners.stream().map(this::layoutOf).toList())) {
+      amend(quoted(step) + " has its state dropped, since its side input has changed");
+    } else if (owners.size() == 1) {
       move(step, owners.get(0));
     } else if (saved.isIdle(step)) {
       dropIdle(step);
