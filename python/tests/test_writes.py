@@ -5,7 +5,7 @@ import uuid
 
 import apache_beam as beam
 import pytest
-from apache_beam.io import fileio
+from apache_beam.io import fileio, iobase
 from apache_beam.io.localfilesystem import LocalFileSystem
 from apache_beam.transforms import trigger, window
 from apache_beam.transforms.util import ReshufflePerKey
@@ -142,6 +142,26 @@ def test_files_of_a_window_that_may_fire_again_are_refused(tmp_path, firing):
     )
     with pytest.raises(ValueError, match=r'"Save/.* each pane would replace the files'):
         p.run().cancel()
+
+
+@pytest.mark.skipif(
+    not hasattr(iobase, "_PreFinalizeWindowedBundleDoFn"), reason="This SDK cannot stream text"
+)
+def test_streaming_text_is_refused_where_it_could_lose_lines(tmp_path):
+    def run(p, **firing):
+        _ = (
+            endless(p)
+            | beam.WindowInto(window.FixedWindows(50), **firing)
+            | beam.Map(str)
+            | "Save" >> beam.io.WriteToText(str(tmp_path / "part"))
+        )
+        p.run().cancel()
+
+    with pytest.raises(ValueError, match=r'"Save/.* could not resume after a crash'):
+        run(with_checkpoint(tmp_path, "--streaming"))
+    with pytest.raises(ValueError, match=r'"Save/.* each pane would replace the files'):
+        run(pipeline("--streaming"), **EARLY_PANES)
+    run(pipeline("--streaming"))
 
 
 def test_text_from_several_panes_is_all_kept(tmp_path):
