@@ -75,7 +75,9 @@ final class Refusals {
       return unknownKind(step);
     }
     return problemWithDoFn(step)
-        .or(() -> WorkerFileWrites.problemWith(step, parts, options.getCheckpointLocation() != null))
+        .or(
+            () ->
+                WorkerFileWrites.problemWith(step, parts, options.getCheckpointLocation() != null))
         .or(
             () ->
                 environmentsSeen.add(Steps.environmentOf(step))

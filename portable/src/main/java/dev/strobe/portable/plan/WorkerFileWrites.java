@@ -19,9 +19,11 @@ final class WorkerFileWrites {
       "org.apache.beam.sdk.io.WriteFiles$FinalizeTempFileBundles$FinalizeFn";
 
   /** Newer SDKs have it in {@code WriteToText} and its like, when their input is unbounded. */
-  private static final String PYTHONS_STREAMING_SINK = "apache_beam.io.iobase._PreFinalizeWindowedBundleDoFn";
+  private static final String PYTHONS_STREAMING_SINK =
+      "apache_beam.io.iobase._PreFinalizeWindowedBundleDoFn";
 
-  private static final Set<String> ONCE_FOR_EACH_WINDOW = Set.of(Writers.PYTHONS_RENAMER, PYTHONS_STREAMING_SINK);
+  private static final Set<String> ONCE_FOR_EACH_WINDOW =
+      Set.of(Writers.PYTHONS_RENAMER, PYTHONS_STREAMING_SINK);
 
   private WorkerFileWrites() {}
 
@@ -32,10 +34,11 @@ final class WorkerFileWrites {
           "is part of a windowed file write with no shard count, whose files would replace each other in a worker. Add withNumShards(), or leave --defaultEnvironmentType out, so that Java runs in the job server");
     }
     // It looks for the files that it has renamed already by a pattern that lacks their window.
-if (fn.equals(PYTHONS_STREAMING_SINK) && hasCheckpoint) {
-return Optional.of("is part of a streaming write that cannot repeat its renames, so the job could not resume after a crash. Use fileio.WriteToFiles");
-}
-if (ONCE_FOR_EACH_WINDOW.contains(fn) && mayFireAgain(Steps.mainInputOf(step), parts)) {
+    if (fn.equals(PYTHONS_STREAMING_SINK) && hasCheckpoint) {
+      return Optional.of(
+          "is part of a streaming write that cannot repeat its renames, so the job could not resume after a crash. Use fileio.WriteToFiles");
+    }
+    if (ONCE_FOR_EACH_WINDOW.contains(fn) && mayFireAgain(Steps.mainInputOf(step), parts)) {
       return Optional.of(
           "names files by their window alone, so each pane would replace the files of the one before. Before the write, apply WindowInto with the default trigger and no allowed lateness");
     }
