@@ -12,12 +12,9 @@ import dev.strobe.spark.protocol.Layers;
 import dev.strobe.state.Checkpoint;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Runs a job's attempts on a Spark cluster. */
 public final class SparkSite implements Site {
-  private static final Logger LOG = LoggerFactory.getLogger(SparkSite.class);
 
   /** Spark's own default. */
   private static final int TASK_RETRIES = 3;
@@ -40,10 +37,6 @@ public final class SparkSite implements Site {
     } catch (Throwable t) {
       spark.close();
       throw t;
-    }
-    if (given.runsStagesAtOnce(plan)) {
-      LOG.warn(
-          "In real-time mode Spark's shuffle listens on every interface, and lets anyone in. Use a trusted network.");
     }
     boolean commitsOnExit =
         plan.kind() == Plan.Kind.STREAMING && options.getCheckpointLocation() != null;
