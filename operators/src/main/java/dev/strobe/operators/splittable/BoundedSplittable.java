@@ -2,6 +2,7 @@ package dev.strobe.operators.splittable;
 
 import static dev.strobe.execution.operator.Time.NEVER;
 
+import dev.strobe.execution.operator.Cancellation;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.operators.element.Element;
 import java.util.function.LongSupplier;
@@ -20,6 +21,7 @@ final class BoundedSplittable<InputT, OutputT> extends SplittableOperator<InputT
   private static final int RUNS_PER_TURN = 64;
 
   private final @Nullable Ration ration;
+  private final Cancellation cancellation = Cancellation.ofThisThread();
 
   BoundedSplittable(SplittableSpec<InputT> spec, OperatorContext context) {
     super(spec, context);
@@ -117,6 +119,7 @@ final class BoundedSplittable<InputT, OutputT> extends SplittableOperator<InputT
 
     @Override
     public boolean wantsCut(LongSupplier watermark) {
+      cancellation.throwIfCancelled();
       return awaitsRation() || (!spec.batch() && clock.ticks() >= cutAt);
     }
   }

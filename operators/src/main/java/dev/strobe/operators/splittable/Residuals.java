@@ -6,6 +6,7 @@ import static dev.strobe.execution.operator.Time.NEVER;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementCodec;
 import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.state.CountedHolds;
@@ -15,23 +16,32 @@ import dev.strobe.operators.state.UniqueIds;
 import dev.strobe.state.ByteStore;
 import dev.strobe.state.KeyGroupRange;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Set;
 import org.apache.beam.sdk.values.KV;
+import org.joda.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A task's unfinished restrictions, in the order in which they are due, with their watermark holds.
  *
  * <pre>
- * unique id (see {@link UniqueIds}): element, long watermark, long resume time, boolean truncated,
+ * unique id (see {@link UniqueIds}): element, long watermark, long resume time, byte flags,
  *   and a string if it has a note
  * </pre>
+ *
+ * <p>While the DoFn emits nothing and only its times move, a residual is not written again. Its
+ * estimator may then be stored with a state older than the committed watermark, and {@link
+ * #ESTIMATOR_FOLLOWS} says that a restart brings it up to that.
  */
 public final class Residuals<InputT> {
+  private static final int TRUNCATED = 1;
+  private static final int ESTIMATOR_FOLLOWS = 2;
+
   /** One restriction's place, for as long as anything remains of it. */
   public static final class Slot<InputT> {
     private Residual<InputT> residual;
@@ -39,6 +49,9 @@ public final class Residuals<InputT> {
     private long order;
     private byte @Nullable [] key;
     private int keyGroup;
+
+    /** The {@link PositionDigest} of what is stored, if it was stored without output. */
+    private byte @Nullable [] storedPosition;
 
     private Slot(Residual<InputT> residual) {
       this.residual = residual;
@@ -59,6 +72,7 @@ public final class Residuals<InputT> {
   private final CountedHolds holds = new CountedHolds();
   private final Set<Slot<InputT>> unsaved = new LinkedHashSet<>();
   private long nextOrder;
+  private long outputsAtLastSave;
 
   public Residuals(OperatorContext context, ElementType<KV<InputT, KV<Object, Object>>> type) {
     this.context = context;
@@ -70,16 +84,27 @@ public final class Residuals<InputT> {
     for (Scan scan = Scan.of(context.store(), Table.RECORDS.prefix()); scan.hasNext(); ) {
       ByteStore.Entry entry = scan.next();
       ByteSource in = new ByteSource(entry.value());
-      Residual<InputT> saved =
-          new Residual<>(codec.read(in), in.readLong(), in.readLong(), in.readBoolean());
-      if (in.hasMore()) {
-        saved = saved.withNote(in.readString());
-      }
+      Residual<InputT> saved = read(in);
       Slot<InputT> slot = add(dueAtOnce || saved.resumeAt() == NEVER ? saved.resumingAt(0) : saved);
       slot.key = entry.key();
       slot.keyGroup = entry.keyGroup();
     }
     unsaved.clear();
+  }
+
+  private Residual<InputT> read(ByteSource in) {
+    Element<KV<InputT, KV<Object, Object>>> work = codec.read(in);
+    long watermark = in.readLong();
+    long resumeAt = in.readLong();
+    int flags = in.readByte();
+    String note = in.hasMore() ? in.readString() : "";
+    Residual<InputT> saved =
+        new Residual<>(work, watermark, resumeAt, (flags & TRUNCATED) != 0, note);
+    long committed = context.time().outputWatermark();
+    return (flags & ESTIMATOR_FOLLOWS) != 0 && committed > watermark
+        ? saved.continued(
+            work.getValue().getValue().getKey(), Instant.ofEpochMilli(committed), committed)
+        : saved;
   }
 
   public Slot<InputT> add(Residual<InputT> residual) {
@@ -151,25 +176,49 @@ public final class Residuals<InputT> {
     return holds.earliest();
   }
 
-  public void save() {
+  /**
+   * Stores what has changed.
+   *
+   * @param outputs a count that rises whenever the DoFn emits
+   */
+  public void save(long outputs) {
+    boolean quiet = outputs == outputsAtLastSave;
+    outputsAtLastSave = outputs;
     for (Slot<InputT> slot : unsaved) {
-      if (slot.key == null) {
-        slot.keyGroup = spreadKeyGroup(slot.order);
-        ByteSink key = Table.RECORDS.newKey();
-        ids.appendTo(key, slot.keyGroup);
-        slot.key = key.toByteArray();
+      boolean follows = quiet && estimatorFollows(slot.residual);
+      byte[] position = quiet ? PositionDigest.of(slot.residual, follows, codec) : null;
+      if (position == null || !Arrays.equals(position, slot.storedPosition)) {
+        write(slot, follows);
+        slot.storedPosition = position;
       }
-      ByteSink value = new ByteSink();
-      codec.write(slot.residual.work(), value);
-      value.writeLong(slot.residual.watermark());
-      value.writeLong(slot.residual.resumeAt());
-      value.writeBoolean(slot.residual.truncated());
-      if (!slot.residual.note().isEmpty()) {
-        value.writeString(slot.residual.note());
-      }
-      context.store().put(slot.keyGroup, slot.key, value.toByteArray());
     }
     unsaved.clear();
+  }
+
+  /** Whether its estimator's state is just its watermark, which the step's cannot overtake. */
+  private boolean estimatorFollows(Residual<InputT> residual) {
+    return residual.work().getValue().getValue().getValue() instanceof Instant state
+        && state.getMillis() == residual.watermark()
+        && residual.watermark() >= context.time().outputWatermark();
+  }
+
+  private void write(Slot<InputT> slot, boolean estimatorFollows) {
+    if (slot.key == null) {
+      slot.keyGroup = spreadKeyGroup(slot.order);
+      ByteSink key = Table.RECORDS.newKey();
+      ids.appendTo(key, slot.keyGroup);
+      slot.key = key.toByteArray();
+    }
+    ByteSink value = new ByteSink();
+    codec.write(slot.residual.work(), value);
+    value.writeLong(slot.residual.watermark());
+    value.writeLong(slot.residual.resumeAt());
+    value.write(
+        (slot.residual.truncated() ? TRUNCATED : 0) | (estimatorFollows ? ESTIMATOR_FOLLOWS : 0));
+    if (!slot.residual.note().isEmpty()) {
+      value.writeString(slot.residual.note());
+    }
+    context.store().put(slot.keyGroup, slot.key, value.toByteArray());
   }
 
   /**

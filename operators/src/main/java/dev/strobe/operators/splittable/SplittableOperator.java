@@ -120,7 +120,7 @@ abstract class SplittableOperator<InputT, OutputT> extends UserCodeOperator
 
   @Override
   protected final List<byte[]> saveState() {
-    residuals.save();
+    residuals.save(elementCount());
     return List.of();
   }
 

@@ -68,6 +68,7 @@ public final class SplittableStage extends UserCodeOperator
   private final List<Element<Object>> truncated = new ArrayList<>();
   private final List<Run> runs = new ArrayList<>();
   private long runsEnded;
+  private long runsWithOutput;
   private boolean committing;
   private boolean draining;
 
@@ -162,6 +163,7 @@ public final class SplittableStage extends UserCodeOperator
   private void finish(Run run) throws IOException, InterruptedException {
     runs.remove(run);
     runsEnded++;
+    runsWithOutput += run.bundle.hasEmitted() ? 1 : 0;
     client.ended(run.bundle);
     Optional<Residuals.Slot<Object>> left =
         replace(run.slot, sized.leftBy(run.bundle, run.slot.residual(), clock.millis()));
@@ -269,7 +271,7 @@ public final class SplittableStage extends UserCodeOperator
 
   @Override
   protected List<byte[]> saveState() {
-    residuals.save();
+    residuals.save(runsWithOutput);
     client.saveMetrics();
     truncation.saveMetrics();
     return List.of();

@@ -9,11 +9,13 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.beam.sdk.coders.VarLongCoder;
 import org.apache.beam.sdk.io.GenerateSequence;
+import org.apache.beam.sdk.io.range.OffsetRange;
 import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.GroupByKey;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.WithKeys;
+import org.apache.beam.sdk.transforms.splittabledofn.RestrictionTracker;
 import org.apache.beam.sdk.values.TypeDescriptors;
 import org.junit.jupiter.api.BeforeEach;
 
@@ -55,6 +57,13 @@ class CancelTest {
     assertNoCallFollowsTheCancel(job);
   }
 
+  @InBothModes
+  void whileARestrictionClaimsWithoutOutput(Job job) {
+    job.with("--streaming=false", "--parallelism=1")
+        .start(pipeline -> pipeline.apply(Create.of(0L)).apply(ParDo.of(new Claims())));
+    assertNoCallFollowsTheCancel(job);
+  }
+
   private static void assertNoCallFollowsTheCancel(Job job) {
     job.await(() -> assertThat(CALLS).hasValue(1));
     job.stop();
@@ -66,6 +75,20 @@ class CancelTest {
     public void process(OutputReceiver<Long> output) {
       for (long number = 0; number < ELEMENTS; number++) {
         output.output(number);
+      }
+    }
+  }
+
+  static final class Claims extends DoFn<Long, Void> {
+    @GetInitialRestriction
+    public OffsetRange all() {
+      return new OffsetRange(0, ELEMENTS);
+    }
+
+    @ProcessElement
+    public void process(RestrictionTracker<OffsetRange, Long> tracker) {
+      for (long next = tracker.currentRestriction().getFrom(); tracker.tryClaim(next); next++) {
+        new WaitsForTheCancel().process();
       }
     }
   }
