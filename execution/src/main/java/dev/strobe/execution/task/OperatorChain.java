@@ -10,6 +10,7 @@ import dev.strobe.execution.operator.BatchReceiver;
 import dev.strobe.execution.operator.FanOut;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.Receiver;
+import dev.strobe.execution.operator.SetupFailure;
 import dev.strobe.execution.operator.StepFailure;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.Step;
@@ -87,6 +88,9 @@ final class OperatorChain {
         operators[i].activate();
         operators[i].open();
         contexts[i].sendProgress();
+      } catch (SetupFailure e) {
+        operators[i] = e.remains();
+        throw contexts[i].fail(e.reason());
       } catch (Throwable t) {
         throw contexts[i].fail(t);
       }

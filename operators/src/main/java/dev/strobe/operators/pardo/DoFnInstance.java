@@ -1,6 +1,7 @@
 package dev.strobe.operators.pardo;
 
 import dev.strobe.execution.operator.Receiver;
+import dev.strobe.execution.operator.SetupFailure;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.view.SideInputs;
 import java.util.HashMap;
@@ -33,7 +34,11 @@ public final class DoFnInstance<InputT, OutputT> {
   private DoFn.BundleFinalizer finalizer = (expiry, callback) -> {};
   SideInputs sideInputs = SideInputs.NONE;
 
-  /** Runs the DoFn's setup; if that throws, its teardown has run too. */
+  /**
+   * Runs the DoFn's setup.
+   *
+   * @throws SetupFailure if that throws
+   */
   @SuppressWarnings("unchecked") // The spec's input type is this DoFn's.
   public DoFnInstance(DoFnSpec<InputT> spec, PipelineOptions options) {
     this.info = spec.deserialize();
@@ -41,7 +46,23 @@ public final class DoFnInstance<InputT, OutputT> {
     this.options = options;
     this.signature = DoFnSignatures.signatureForDoFn(fn);
     spec.outputs().forEach(output -> coders.put(output.tag(), output.coder()));
-    this.invoker = DoFnInvokers.tryInvokeSetupFor(fn, options);
+    this.invoker = DoFnInvokers.invokerFor(fn);
+    try {
+      invoker.invokeSetup(
+          new DoFnInvoker.BaseArgumentProvider<>() {
+            @Override
+            public PipelineOptions pipelineOptions() {
+              return options;
+            }
+
+            @Override
+            public String getErrorContext() {
+              return "@Setup";
+            }
+          });
+    } catch (RuntimeException e) {
+      throw new SetupFailure(e, invoker::invokeTeardown);
+    }
   }
 
   /** Says where outputs go, by port, and who takes finalization callbacks. */

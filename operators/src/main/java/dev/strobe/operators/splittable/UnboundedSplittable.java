@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.SetupFailure;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.pardo.DoFnInstance;
 import java.util.ArrayDeque;
@@ -217,6 +218,9 @@ final class UnboundedSplittable<InputT, OutputT> extends SplittableOperator<Inpu
         RunSupervisor.Outcome<InputT> outcome =
             closed ? RunSupervisor.Outcome.of(residual) : process();
         deliver(() -> finish(outcome));
+      } catch (SetupFailure e) {
+        deliverFailure(e.reason());
+        e.tearDown();
       } catch (Throwable t) {
         deliverFailure(t);
       } finally {
