@@ -30,7 +30,9 @@ class IdleOnS3Test {
   void aJobThatWatchesAQuietFolderOnlyLooksForARival() throws IOException {
     String location = S3Server.newLocation();
     List<String> requests = S3Requests.to(location);
-    Pipeline pipeline = Job.pipeline(ExecutionMode.REAL_TIME, "--checkpointLocation=" + location);
+    Pipeline pipeline =
+        Job.pipeline(
+            ExecutionMode.REAL_TIME, "--epochMillis=20", "--checkpointLocation=" + location);
     pipeline
         .apply(
             TextIO.read()
@@ -40,20 +42,17 @@ class IdleOnS3Test {
     addFile("first");
     try (Job job = Job.start(pipeline)) {
       job.eventually(() -> assertThat(LINES).containsExactly("first"));
-      // The last receipt and the purge follow their commit within two seconds.
+      // First come a purge, and each store's compaction after 64 epochs. The silence that follows
+      // spans 250 epochs, and a hundred looks at the folder.
       Patience.await()
-          .atMost(Duration.ofSeconds(20))
-          .pollInterval(Duration.ofMillis(2_500))
-          .until(
+          .atMost(Duration.ofSeconds(40))
+          .pollInterval(Duration.ofSeconds(5))
+          .untilAsserted(
               () -> {
-                boolean settled = !requests.contains("PutObject");
+                List<String> sent = List.copyOf(requests);
                 requests.clear();
-                return settled;
+                assertThat(sent).isIn(List.of(), List.of("ListObjectsV2"));
               });
-      // Fifty epochs, and a hundred looks at the folder.
-      job.throughout(
-          Duration.ofSeconds(5),
-          () -> assertThat(requests).isIn(List.of(), List.of("ListObjectsV2")));
       addFile("second");
       job.eventually(() -> assertThat(LINES).containsExactly("first", "second"));
       job.eventually(() -> assertThat(requests).contains("PutObject"));
