@@ -23,14 +23,14 @@ final class TimeLimitedStorage implements CheckpointStorage {
 
   private final CheckpointStorage storage;
   private final Duration limit;
-  private final ExecutorService threads;
+  private final StorageThreads threads;
 
   /** The limit is for silence, so a transfer that makes progress may take any time. */
   TimeLimitedStorage(CheckpointStorage storage, Duration limit) {
-    this(storage, limit, Executors.newCachedThreadPool(TimeLimitedStorage::newThread));
+    this(storage, limit, new StorageThreads());
   }
 
-  private TimeLimitedStorage(CheckpointStorage storage, Duration limit, ExecutorService threads) {
+  private TimeLimitedStorage(CheckpointStorage storage, Duration limit, StorageThreads threads) {
     this.storage = storage;
     this.limit = limit;
     this.threads = threads;
@@ -88,11 +88,11 @@ final class TimeLimitedStorage implements CheckpointStorage {
 
   @Override
   public void close() {
-    if (!threads.isShutdown()) {
+    if (!threads.executor().isShutdown()) {
       try {
         release(storage);
       } finally {
-        threads.shutdownNow();
+        threads.close();
       }
     }
   }
@@ -125,7 +125,7 @@ final class TimeLimitedStorage implements CheckpointStorage {
   }
 
   private <T> T get(StorageCall.Work<T> work) throws IOException {
-    return new StorageCall().run(work, threads, limit);
+    return new StorageCall().run(work, threads.executor(), limit);
   }
 
   private static OutputStream reportingTo(StorageCall call, OutputStream stream) {
@@ -138,11 +138,7 @@ final class TimeLimitedStorage implements CheckpointStorage {
     };
   }
 
-  private static Thread newThread(Runnable work) {
-    Thread thread = new Thread(work, "strobe-storage");
-    thread.setDaemon(true);
-    return thread;
-  }
+  
 
   private final class Input extends InputStream {
     private final InputStream in;

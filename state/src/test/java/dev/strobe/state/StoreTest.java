@@ -33,6 +33,8 @@ class StoreTest {
 
   @Test
   void closingLeavesNoThreadsOrScratchFilesAndNoUsableStore() {
+// Other tests play a crash by never closing their checkpoint.
+List<Thread> others = strobeThreads();
     Path scratch = folder.resolve("scratch");
     CheckpointStorage disk = CheckpointStorage.inFolder(folder.resolve("checkpoint"));
     VersionedStore store;
@@ -44,9 +46,9 @@ class StoreTest {
         TestJob.fill(store, epoch + "-", 200);
         checkpoint.commit(epoch, List.of(store.seal(epoch)), new byte[0]);
       }
-      assertThat(strobeThreads()).isNotEmpty().allMatch(Thread::isDaemon);
+      assertThat(strobeThreads()).filteredOn(thread -> !others.contains(thread)).isNotEmpty().allMatch(Thread::isDaemon);
     }
-    assertThat(strobeThreads()).isEmpty();
+    assertThat(strobeThreads()).isSubsetOf(others);
     assertThat(scratch).doesNotExist();
     assertThatIllegalStateException().isThrownBy(() -> store.get(new byte[1]));
     try (TestJob job = new TestJob(disk, scratch)) {
