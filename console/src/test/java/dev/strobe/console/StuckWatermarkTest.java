@@ -51,7 +51,10 @@ class StuckWatermarkTest {
       job.eventually(
           () ->
               assertThat(api.whatHolds("Count"))
-                  .contains("held by split 1", "--idleSplitTimeoutMillis", topic.name() + "-1 at offset 0"));
+                  .contains(
+                      "held by split 1",
+                      "--idleSplitTimeoutMillis",
+                      topic.name() + "-1 at offset 0"));
       assertThat(api.get("watermark", "step", "Count").path("chain").findValuesAsText("label"))
           .hasSizeGreaterThan(3)
           .last()

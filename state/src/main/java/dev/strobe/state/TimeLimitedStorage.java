@@ -8,8 +8,6 @@ import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -137,8 +135,6 @@ final class TimeLimitedStorage implements CheckpointStorage {
       }
     };
   }
-
-  
 
   private final class Input extends InputStream {
     private final InputStream in;

@@ -33,8 +33,8 @@ class StoreTest {
 
   @Test
   void closingLeavesNoThreadsOrScratchFilesAndNoUsableStore() {
-// Other tests play a crash by never closing their checkpoint.
-List<Thread> others = strobeThreads();
+    // Other tests play a crash by never closing their checkpoint.
+    List<Thread> others = strobeThreads();
     Path scratch = folder.resolve("scratch");
     CheckpointStorage disk = CheckpointStorage.inFolder(folder.resolve("checkpoint"));
     VersionedStore store;
@@ -46,7 +46,10 @@ List<Thread> others = strobeThreads();
         TestJob.fill(store, epoch + "-", 200);
         checkpoint.commit(epoch, List.of(store.seal(epoch)), new byte[0]);
       }
-      assertThat(strobeThreads()).filteredOn(thread -> !others.contains(thread)).isNotEmpty().allMatch(Thread::isDaemon);
+      assertThat(strobeThreads())
+          .filteredOn(thread -> !others.contains(thread))
+          .isNotEmpty()
+          .allMatch(Thread::isDaemon);
     }
     assertThat(strobeThreads()).isSubsetOf(others);
     assertThat(scratch).doesNotExist();

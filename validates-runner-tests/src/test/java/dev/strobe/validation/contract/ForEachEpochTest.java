@@ -188,7 +188,7 @@ class ForEachEpochTest {
                             })));
     assertThat(job.awaitFailure()).hasMessageContaining("down");
     assertThatThrownBy(() -> job.start(pipeline -> pipeline.apply("Read", feed.read())))
-        .hasMessageContaining("\"Write/Deliver\" has state, but no owner");
+        .hasMessageContaining("\"Write/Deliver\" has elements that wait there, but no owner");
   }
 
   @InBothModes

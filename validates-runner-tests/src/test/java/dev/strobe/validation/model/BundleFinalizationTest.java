@@ -24,13 +24,14 @@ class BundleFinalizationTest {
     Feed<String> feed = Feed.ofStrings();
     Fault fault = new Fault();
     // The fault is behind a shuffle, so the bundle with the callback can itself end well.
+    // The shuffle waits for no commit, so the fault still comes in the same epoch.
     job.withCheckpoint()
         .start(
             pipeline ->
                 pipeline
                     .apply(feed.read())
                     .apply(ParDo.of(callbacks))
-                    .apply(Redistribute.arbitrarily())
+                    .apply(Redistribute.<String>arbitrarily().withAllowDuplicates(true))
                     .apply(fault.at("poison")));
     feed.add("before");
     job.await(() -> assertThat(callbacks.finalized.items()).containsExactly("before, attempt 1"));
