@@ -11,6 +11,8 @@ from apache_beam.portability.api import beam_job_api_pb2, beam_job_api_pb2_grpc
 from apache_beam.runners.portability import portable_runner
 from apache_beam.runners.runner import PipelineState
 
+from strobe_beam._exit import note_wait
+
 
 def request_drain(channel: grpc.Channel, job_id: str) -> None:
     """Older SDKs have no stub for this call. Its request has the same fields as Cancel's."""
@@ -37,12 +39,17 @@ class StrobeResult(portable_runner.PipelineResult):
         self._unobserved = threading.Lock()
         self._failure: Exception | None = None
 
+    def cancel(self) -> None:
+        note_wait(self)
+        super().cancel()
+
     def drain(self) -> None:
         """Has the job stop reading, fire all windows and timers, commit and end. Does not wait."""
         request_drain(self._channel, self._job_id)
 
     def wait_until_finish(self, duration: float | None = None) -> str:
         """Waits for at most that many milliseconds. Only a job that has failed raises an error."""
+        note_wait(self)
         # Beam's wait reads two streams that can have only one reader, so it is called only once.
         if self._unobserved.acquire(blocking=False):
             threading.Thread(target=self._observe, daemon=True).start()

@@ -24,6 +24,7 @@ from apache_beam.runners.runner import PipelineResult
 from apache_beam.transforms.environments import Environment
 
 from strobe_beam._channel import TOKEN_VARIABLE, open_channel
+from strobe_beam._exit import expect_wait
 from strobe_beam._pool import serve_loopback_environments
 from strobe_beam._result import StrobeResult
 from strobe_beam._server import shared_server
@@ -63,7 +64,8 @@ class StrobeRunner(PortableRunner):
         workers = options.view_as(WorkerOptions)
         # Without a cache, a worker asks for each key's state in each bundle.
         workers.max_cache_memory_usage_mb = workers.max_cache_memory_usage_mb or _CACHE_MEGABYTES
-        address, token = _choose_server(options.view_as(PortableOptions).job_endpoint)
+        endpoint = options.view_as(PortableOptions).job_endpoint
+        address, token = _choose_server(endpoint)
         channel = _connect(address, token)
         pools = serve_loopback_environments(pipeline, options)
         try:
@@ -74,7 +76,10 @@ class StrobeRunner(PortableRunner):
             for pool in pools:
                 pool.stop()
             raise
-        return StrobeResult(channel, job_id, [pool.stop for pool in pools])
+        result = StrobeResult(channel, job_id, [pool.stop for pool in pools])
+        if pools or not endpoint:
+            expect_wait(result)
+        return result
 
     def _submit(
         self,

@@ -135,6 +135,32 @@ def test_the_server_ends_with_the_process_that_started_it():
     eventually(is_closed)
 
 
+@pytest.mark.parametrize(
+    ("ending", "status"),
+    [
+        ("run(600)", 1),
+        ("run(600).cancel()\nresult = run(0)\nwhile result.state != 'DONE': time.sleep(0.1)", 0),
+    ],
+    ids=["abandoned", "cancelled or done"],
+)
+def test_a_program_that_abandons_its_job_fails(ending, status):
+    program = f"""
+import time, apache_beam as beam
+def run(seconds):
+    flags = ["--runner=strobe_beam.StrobeRunner", "--job_endpoint={shared_server().job_address}"]
+    p = beam.Pipeline(argv=flags)
+    p | beam.Impulse() | beam.Map(lambda _: time.sleep(seconds))
+    return p.run()
+{ending}"""
+    process = run_python("-c", program, stderr=subprocess.PIPE)
+    try:
+        _, log = process.communicate(timeout=60)
+    finally:
+        process.kill()
+    assert process.returncode == status, log
+    assert ("The program ends while its job is" in log) == (status == 1)
+
+
 def test_docker_is_refused_where_there_is_none(monkeypatch, tmp_path):
     for folder in map(Path, os.environ["PATH"].split(os.pathsep)):
         for program in folder.glob("*"):
