@@ -98,21 +98,21 @@ final class FolderStorage implements CheckpointStorage {
   public void create(String path, Content content) throws IOException {
     Path file = root.resolve(path);
     Path folder = requireNonNull(file.getParent());
+    // The job must read the pin of any reader, root included. So only the job closes their folder.
+    boolean isPin = folder.endsWith(FileKind.PIN.folder());
     FolderAccess access = durableFolders.get(folder);
     if (access == null) {
       Files.createDirectories(folder);
-      access = FolderAccess.of(root);
+      access = isPin ? FolderAccess.INHERITED : FolderAccess.of(root);
       boolean unused = access.applyTo(folder);
       sync(root);
       durableFolders.put(folder, access);
     }
-    // The job must read the pin of any reader, root included. The pin's folder keeps others out.
-    boolean isPin = folder.endsWith(FileKind.PIN.folder());
     String attempt = Long.toHexString(ThreadLocalRandom.current().nextLong());
     Path temporary = root.resolve(path + "." + attempt + ".tmp");
     boolean created;
     try {
-      writeAndSync(temporary, content, isPin ? FolderAccess.INHERITED : access);
+      writeAndSync(temporary, content, access);
       created = publish(temporary, file);
     } finally {
       Files.deleteIfExists(temporary);

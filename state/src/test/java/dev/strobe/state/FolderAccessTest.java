@@ -47,6 +47,16 @@ class FolderAccessTest {
   }
 
   @Test
+  void aReaderDoesNotCloseThePinsToTheJob() throws IOException {
+    // As the last release left it, which made this folder only for its first reader.
+    Path location = Files.createDirectory(folder.resolve("job"));
+
+    FolderStorage.toRead(location).create("pins/reader.pin", out -> {});
+
+    assertThat(mode(location.resolve("pins"))).isEqualTo(mode(location));
+  }
+
+  @Test
   void aRefusedFolderIsLeftAsItWas() throws IOException {
     setMode(folder, "755");
     Files.writeString(folder.resolve("notes"), "mine");
