@@ -3,6 +3,7 @@ package dev.strobe.portable.server;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.strobe.execution.job.RunningJob;
 import dev.strobe.execution.operator.LastingFailure;
 import dev.strobe.operators.job.JobMetrics;
 import dev.strobe.operators.job.MetricsReading;
@@ -27,8 +28,9 @@ import org.slf4j.LoggerFactory;
 
 /** One job of the server's, from its preparation to its end. Any thread may use it. */
 final class ServedJob {
+  /** Longer than the stop's own limit, since a cancel before that would pass for a clean stop. */
   private static final org.joda.time.Duration EXIT_PATIENCE =
-      org.joda.time.Duration.standardSeconds(25);
+      org.joda.time.Duration.standardSeconds(RunningJob.PATIENCE_ON_EXIT.toSeconds() + 1);
 
   final String id;
   final JobNews news = new JobNews();
