@@ -24,6 +24,7 @@ public record SparkSettings(
   static final String SPECULATION = "spark.speculation";
   static final String DYNAMIC_ALLOCATION = "spark.dynamicAllocation.enabled";
   static final String LOCALITY_WAIT = "spark.locality.wait.process";
+  private static final String AUTHENTICATE = "spark.authenticate";
   private static final String STANDALONE = "spark://";
   private static final int CONNECT_MILLIS = 5000;
   private static final Pattern LOCAL = Pattern.compile("local(?:\\[(\\d+|\\*)])?");
@@ -60,9 +61,13 @@ public record SparkSettings(
     }
     if (chosen.startsWith("local") && !chosen.startsWith("local-cluster")) {
       // Any user of the machine could have the driver run code. Spark makes the secret up.
-      conf.setIfMissing("spark.authenticate", "true");
+      conf.setIfMissing(AUTHENTICATE, "true");
     }
     return conf;
+  }
+
+  static boolean letsAnyoneIn(SparkConf conf) {
+    return !conf.getBoolean(AUTHENTICATE, false);
   }
 
   /** Spark would try for a minute, and then not say why it has stopped. */

@@ -1,0 +1,17 @@
+package dev.strobe.spark.adapter;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class SparkSettingsTest {
+  @Test
+  void onlyALocalMasterIsClosedByDefault() {
+    assertThat(letsAnyoneIn("local[2]")).isFalse();
+    assertThat(letsAnyoneIn("spark://127.0.0.1:7077")).isTrue();
+  }
+
+  private static boolean letsAnyoneIn(String master) {
+    return SparkSettings.letsAnyoneIn(new SparkSettings(master, "job", 0, false).toConf());
+  }
+}
