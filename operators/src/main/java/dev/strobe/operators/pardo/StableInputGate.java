@@ -37,6 +37,9 @@ public class StableInputGate<T> implements Operator, Receiver<Element<T>> {
     }
   }
 
+  /** Well within the time that a stop by signal gets, part of which the steps downstream need. */
+  private static final long STOP_PATIENCE_MILLIS = 5000;
+
   final EpochControl epochs;
   final ElementBuffer<T> buffer;
 
@@ -52,6 +55,8 @@ public class StableInputGate<T> implements Operator, Receiver<Element<T>> {
    * holds the input back, and the queues do not grow.
    */
   private long owed;
+
+  private long stopsReleasingAt = NEVER;
 
   StableInputGate(OperatorContext context, ElementBuffer<T> buffer) {
     Receiver<Element<T>> next = context.output(0);
@@ -123,10 +128,13 @@ public class StableInputGate<T> implements Operator, Receiver<Element<T>> {
     }
   }
 
-  /** A job that stops leaves nothing waiting here, so that new code is free to change its steps. */
+  /**
+   * A job that stops leaves nothing waiting here, so that new code is free to change its steps.
+   * Only a backlog that would outlast the stop stays in the checkpoint.
+   */
   @Override
   public boolean prepareToEnd(Barrier barrier) {
-    while (barrier.stops() && hasBacklog()) {
+    while (emptiesAt(barrier) && hasBacklog()) {
       releaseChunk();
     }
     return true;
@@ -135,9 +143,18 @@ public class StableInputGate<T> implements Operator, Receiver<Element<T>> {
   @Override
   public void endEpoch(Barrier barrier) {
     askForCommit();
-    if (barrier.stops() && !isCaughtUp()) {
+    if (emptiesAt(barrier) && !isCaughtUp()) {
       epochs.requestCommit();
     }
+  }
+
+  private boolean emptiesAt(Barrier barrier) {
+    if (!barrier.stops()) {
+      return false;
+    }
+    long now = context.time().clock().ticks();
+    stopsReleasingAt = Math.min(stopsReleasingAt, now + STOP_PATIENCE_MILLIS);
+    return now < stopsReleasingAt;
   }
 
   private void askForCommit() {
