@@ -1,31 +1,41 @@
 package dev.strobe.execution.operator;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.LinkedHashSet;
-import java.util.Set;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
 /** Local files that user code has written, which must be durable before a commit promises them. */
 public final class UnsyncedFiles {
-  private final Set<Path> paths = new LinkedHashSet<>();
+  /** Each file and folder, with the folder of a file that it leads to. */
+  private final Map<Path, Path> paths = new LinkedHashMap<>();
 
   /** Notes a file and the folders above it, which hold its name. */
   public void add(String file) {
     Path path = Path.of(file).toAbsolutePath();
-    while (path != null && paths.add(path)) {
+    Path folder = requireNonNull(path.getParent());
+    while (path != null && paths.putIfAbsent(path, folder) == null) {
       path = path.getParent();
     }
   }
 
   public void sync() throws IOException {
-    for (Path path : paths) {
-      try (FileChannel channel = FileChannel.open(path)) {
+    for (Map.Entry<Path, Path> entry : paths.entrySet()) {
+      try (FileChannel channel = FileChannel.open(entry.getKey())) {
         channel.force(true);
       } catch (NoSuchFileException | AccessDeniedException notOurs) {
         // A reader has moved the file on, or the folder is one that this job cannot have made.
+      } catch (IOException e) {
+        // Nor has it made a folder above a mount point, where syncing may not even be possible.
+        if (Files.getFileStore(entry.getKey()).equals(Files.getFileStore(entry.getValue()))) {
+          throw e;
+        }
       }
     }
     paths.clear();
