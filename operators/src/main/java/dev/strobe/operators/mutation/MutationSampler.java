@@ -47,7 +47,7 @@ public final class MutationSampler {
     return due;
   }
 
-  /** Notes the value as it is now, or returns null if it is too large or cannot be encoded. */
+  /** Notes the value as it is now, or returns null if it is too large or has no steady encoding. */
   public <T> @Nullable Snapshot<T> snapshot(T value, Coder<T> coder) {
     long start = System.nanoTime();
     Snapshot<T> snapshot = Snapshot.of(value, coder);

@@ -25,7 +25,9 @@ public final class Snapshot<T> {
 
   static <T> @Nullable Snapshot<T> of(T value, Coder<T> coder) {
     try {
-      return new Snapshot<>(value, coder);
+      Snapshot<T> snapshot = new Snapshot<>(value, coder);
+      // A coder may itself change the value, as one that compresses a sketch does.
+      return Arrays.equals(snapshot.before, snapshot.encode(value)) ? snapshot : null;
     } catch (IOException | RuntimeException cannotTell) {
       // Between fused steps nothing else encodes a value, so its coder need not work.
       return null;
