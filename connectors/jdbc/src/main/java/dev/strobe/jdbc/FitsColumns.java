@@ -5,6 +5,7 @@ import dev.strobe.tables.RowCheck;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.util.List;
 import org.apache.beam.sdk.values.Row;
 import org.jspecify.annotations.Nullable;
@@ -32,10 +33,27 @@ final class FitsColumns implements RowCheck {
             "A row has the character U+0000 in \"%s\", which PostgreSQL cannot store. Remove it before the write."
                 .formatted(row.getSchema().nameOf(i)));
       }
+      if (value instanceof String text && columns.get(i).type() == Types.CHAR && !isKey(row, i)) {
+        // Text that was read from such a column comes padded. Only a key must have one spelling.
+        value = withoutPadding(text);
+      }
       if (value != null) {
         ColumnTypes.checkFit(columns.get(i), value);
       }
     }
+  }
+
+  private boolean isKey(Row row, int field) {
+    return (OutputMode<?>) sink.mode() instanceof OutputMode.Update update
+        && update.key().columns().contains(row.getSchema().nameOf(field));
+  }
+
+  private static String withoutPadding(String text) {
+    int end = text.length();
+    while (end > 0 && text.charAt(end - 1) == ' ') {
+      end--;
+    }
+    return text.substring(0, end);
   }
 
   private List<Catalog.Column> readColumns() {

@@ -83,6 +83,15 @@ class JdbcLossTest {
   }
 
   @Test
+  void paddedTextFitsACharColumnThatIsNoKey() {
+    sql("CREATE TABLE %s (name char(3), amount bigint)".formatted(name));
+    Rows.write(table.append(), pair("a  ", 1));
+    Rows.write(table.update(List.of("amount")), pair("b  ", 2));
+
+    assertThat(sql("SELECT name FROM " + name)).containsExactlyInAnyOrder("a  ", "b  ");
+  }
+
+  @Test
   void aDomainHasTheLimitsOfItsBaseType() {
     sql(
         "CREATE DOMAIN %1$s_cents AS numeric(5, 2); CREATE TABLE %1$s (value %1$s_cents)"
