@@ -45,6 +45,9 @@ _RANDOM_UUID = re.compile(
     r"[0-9a-f]{8}-?[0-9a-f]{4}-?4[0-9a-f]{3}-?[89ab][0-9a-f]{3}-?[0-9a-f]{12}"
 )
 
+# An id within a path, an address or a query says what to read, so it is a setting.
+_PLAIN_NAME = re.compile(r"[\w.:@#-]+")
+
 # The program may have read the clock while it was still importing Beam.
 _STARTED = time.time() - 60
 
@@ -111,7 +114,8 @@ def _text_of(value: Any, within: tuple[int, ...]) -> str | None:
     if isinstance(value, enum.Enum):
         return value.name
     if isinstance(value, (str, uuid.UUID)):
-        return ascii(_RANDOM_UUID.sub("random", str(value)))
+        text = str(value)
+        return ascii(_RANDOM_UUID.sub("random", text) if _PLAIN_NAME.fullmatch(text) else text)
     if value is None or isinstance(value, (int, float, bytes)):
         return repr(value)
     if isinstance(value, (type, types.ModuleType)):

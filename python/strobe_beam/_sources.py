@@ -89,7 +89,8 @@ def _describe(
 
 def _settings_of_source(source: beam.PTransform) -> Settings:
     if isinstance(source, beam.Create):
-        return _digests("values", source.values)
+        # The order of a set differs in each process.
+        return _digests("values", sorted(repr(settings_of(each)) for each in source.values))
     if isinstance(source, Read):
         return _digests("source", source.source)
     if isinstance(source, PeriodicImpulse):

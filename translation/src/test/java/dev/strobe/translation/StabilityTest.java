@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.strobe.execution.plan.Step;
 import java.util.List;
 import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.io.GenerateSequence;
 import org.apache.beam.sdk.io.TextIO;
 import org.apache.beam.sdk.transforms.Count;
@@ -111,6 +112,16 @@ class StabilityTest {
     assertThat(gates(CLUSTER_WITHOUT_CHECKPOINT)).containsExactly("Writer/Fix [await commit]");
     assertThat(gates(CHECKPOINT))
         .containsExactly("Spread [await commit]", "Writer/Fix [await commit]");
+  }
+
+  @Test
+  void readsThatAreYetToBeMadeDoNotWaitSinceTheyMayHoldPasswords() {
+    pipeline.apply(GenerateSequence.from(0).to(5).withRate(1, Duration.millis(1)));
+    pipeline
+        .apply(Create.of(TextIO.read()).withCoder(SerializableCoder.of(TextIO.Read.class)))
+        .apply(Reshuffle.viaRandomKey());
+
+    assertThat(gates(CHECKPOINT)).isEmpty();
   }
 
   private List<String> gates(PlanSettings settings) {

@@ -125,7 +125,7 @@ final class DecodedFields {
 
   /** The coder may have read it from the clock. */
   private static boolean isNow(Object value) {
-    Long millis = PerRunValues.recentTimeOf(value);
+    Long millis = PerRunValues.timeOf(value);
     return millis != null && Math.abs(millis - System.currentTimeMillis()) < NOW_MILLIS;
   }
 }

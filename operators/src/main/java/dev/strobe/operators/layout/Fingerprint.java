@@ -32,8 +32,7 @@ public record Fingerprint(String type, Map<String, Setting> settings) implements
   /**
    * One field's value.
    *
-   * @param time set if the value is a time near the present, which the job may have computed from
-   *     its clock
+   * @param time set if the value is a time, which the job may have computed from its clock
    */
   public record Setting(String digest, @Nullable ClockOffset time) implements Serializable {
     boolean matches(Setting other) {

@@ -35,9 +35,9 @@ final class PerRunValues {
 
   private PerRunValues() {}
 
-  /** The value in milliseconds since 1970, if it is a time near the present. */
+  /** The value in milliseconds since 1970, if it is a time, or a number near the present one. */
   @SuppressWarnings("JavaUtilDate") // Users' classes hold them.
-  static @Nullable Long recentTimeOf(Object value) {
+  static @Nullable Long timeOf(Object value) {
     long millis;
     if (value instanceof Long number) {
       millis = number;
@@ -57,12 +57,15 @@ final class PerRunValues {
       return null;
     }
     long now = System.currentTimeMillis();
-    return millis > now - RECENT_MILLIS && millis < now + RECENT_MILLIS ? millis : null;
+    boolean recent = millis > now - RECENT_MILLIS && millis < now + RECENT_MILLIS;
+    return recent || !(value instanceof Long) ? millis : null;
   }
 
   /** Matches the same time, and one that lies as far from the start of its own process. */
-  static Fingerprint.Setting settingOf(long millis) {
-    return new Fingerprint.Setting(Fingerprint.digest(Long.toString(millis)), offsetOf(millis));
+  static Fingerprint.Setting settingOf(Object time, long millis) {
+    // A local time's milliseconds depend on the machine's zone.
+    String text = time instanceof LocalDateTime ? time.toString() : Long.toString(millis);
+    return new Fingerprint.Setting(Fingerprint.digest(text), offsetOf(millis));
   }
 
   /** Within a collection, only a time of this process's life counts as a reading of the clock. */

@@ -103,9 +103,9 @@ final class SettingsReader {
   }
 
   private void visitNew(String path, Object value) {
-    Long millis = PerRunValues.recentTimeOf(value);
+    Long millis = PerRunValues.timeOf(value);
     if (millis != null) {
-      settings.put(nameAt(path), PerRunValues.settingOf(millis));
+      settings.put(nameAt(path), PerRunValues.settingOf(value, millis));
     } else if (value instanceof String || value instanceof UUID) {
       put(path, "text " + PerRunValues.mask(value.toString()));
     } else if (value instanceof Enum<?> constant) {
@@ -116,7 +116,7 @@ final class SettingsReader {
       put(path, value.toString());
     } else if (value instanceof TupleTag<?> tag) {
       put(path, tag.getOutName(0));
-    } else if (value instanceof ValueProvider<?> provider && provider.isAccessible()) {
+    } else if (value instanceof ValueProvider<?> provider && onlyHolds(provider)) {
       visit(path, provider.get());
     } else if (value instanceof byte[] bytes) {
       put(path, Fingerprint.digest(bytes));
@@ -152,6 +152,12 @@ final class SettingsReader {
     } else {
       visitFields(path, value);
     }
+  }
+
+  /** Any other provider runs the user's code, which may fetch or decrypt a secret. */
+  private static boolean onlyHolds(ValueProvider<?> provider) {
+    return provider instanceof ValueProvider.StaticValueProvider<?>
+        || (provider instanceof ValueProvider.RuntimeValueProvider<?> && provider.isAccessible());
   }
 
   private void visitLambda(String path, SerializedLambda lambda) {

@@ -3,12 +3,17 @@ package dev.strobe.operators.source;
 import dev.strobe.operators.layout.Fingerprint;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.io.Source;
 import org.apache.beam.sdk.transforms.Create;
@@ -32,7 +37,7 @@ public final class SourceSettings {
 
   private record One(@Nullable Object value) {}
 
-  private record Many(List<?> values) {}
+  private record Many(Set<One> elements) {}
 
   private SourceSettings() {}
 
@@ -71,22 +76,40 @@ public final class SourceSettings {
     return Optional.of(one);
   }
 
-  /** Elements count by their values, since a random id or the time does not show in their bytes. */
+  /**
+   * Elements count by their values, since a random id or the time does not show in their bytes.
+   * Their order does not count, since that of a set or a map may differ in each JVM.
+   */
   public static Fingerprint ofElements(List<?> elements) {
     Map<String, Fingerprint.Setting> settings =
         new TreeMap<>(
             Fingerprint.ofValues("Create", Map.of("size", "" + elements.size())).settings());
     if (elements.size() > FEW_ELEMENTS) {
-      settings.putAll(Fingerprint.of(new Many(elements)).settings());
+      Set<One> withRepeats = Collections.newSetFromMap(new IdentityHashMap<>());
+      elements.forEach(element -> withRepeats.add(new One(element)));
+      settings.putAll(Fingerprint.of(new Many(withRepeats)).settings());
     } else {
-      for (int i = 0; i < elements.size(); i++) {
-        String name = "element" + (i + 1);
-        Fingerprint.of(new One(elements.get(i)))
+      List<Fingerprint> sorted =
+          elements.stream()
+              .map(element -> Fingerprint.of(new One(element)))
+              .sorted(Comparator.comparing(SourceSettings::digestsWithoutTimes))
+              .toList();
+      for (int i = 0; i < sorted.size(); i++) {
+        String name = "elements." + (i + 1);
+        sorted
+            .get(i)
             .settings()
             .forEach((path, setting) -> settings.put(path.replaceFirst("^value", name), setting));
       }
     }
     return new Fingerprint("Create", settings).without(Fingerprint.CLASS::equals);
+  }
+
+  private static String digestsWithoutTimes(Fingerprint element) {
+    return element.settings().values().stream()
+        .filter(setting -> setting.time() == null)
+        .map(Fingerprint.Setting::digest)
+        .collect(Collectors.joining());
   }
 
   /** For a DoFn that runs only once, when the job first starts. */

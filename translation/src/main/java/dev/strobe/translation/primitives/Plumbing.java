@@ -10,6 +10,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.SerializableCoder;
+import org.apache.beam.sdk.io.BoundedReadFromUnboundedSource;
+import org.apache.beam.sdk.io.Source;
+import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.windowing.WindowFn;
 import org.apache.beam.sdk.util.construction.PTransformTranslation;
 import org.apache.beam.sdk.util.construction.WindowingStrategyTranslation;
@@ -54,11 +60,10 @@ final class Plumbing {
     Translation.Flow<Object> input = translation.flow(primitive.input());
     Translation.Flow<Object> shuffled;
     if (TimedReads.encloses(primitive)) {
-      // Its elements are sources, whose settings may be secret, and nothing relies on them.
       shuffled = TimedReads.widen(translation, primitive.name(), input);
     } else {
       Translation.Flow<Object> stable =
-          isStable(primitive, translation.settings)
+          isStable(primitive, translation.settings) && !holdsReads(input.type().coder())
               ? translation.stabilize(primitive.name(), input)
               : input;
       shuffled = translation.shuffle(primitive.name(), stable, routing);
@@ -73,6 +78,20 @@ final class Plumbing {
     return !allowsDuplicates
         && settings.stableReshuffle()
         && (settings.durable() || reshuffle.isMarked(Writers.STABLE_INPUT));
+  }
+
+  /** Some IOs shuffle the reads that they have yet to make, with their passwords in them. */
+  private static boolean holdsReads(Coder<?> coder) {
+    if (coder instanceof KvCoder<?, ?> pairs) {
+      return holdsReads(pairs.getValueCoder());
+    }
+    if (!(coder instanceof SerializableCoder<?> serialized)) {
+      return false;
+    }
+    Class<?> type = serialized.getEncodedTypeDescriptor().getRawType();
+    return PTransform.class.isAssignableFrom(type)
+        || Source.class.isAssignableFrom(type)
+        || type.getEnclosingClass() == BoundedReadFromUnboundedSource.class;
   }
 
   static boolean isReshuffle(Primitive step) {

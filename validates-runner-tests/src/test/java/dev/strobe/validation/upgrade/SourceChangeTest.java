@@ -93,7 +93,7 @@ class SourceChangeTest {
 
     rate.set(100);
 
-    expectRefusal(job, "\"Rate/", "the source, Create, has changed in \"element1\"");
+    expectRefusal(job, "\"Rate/", "the source, Create, has changed in \"elements.1\"");
   }
 
   @InBothModes
