@@ -25,7 +25,7 @@ import java.util.List;
  * <p>The elements between two commits form a queue, whose label is the epoch of its first.
  */
 public class StableInputGate<T> implements Operator, Receiver<Element<T>> {
-  public record Factory<T>(ElementType<T> type) implements OperatorFactory {
+  public record Factory<T>(ElementType<T> type, boolean limited) implements OperatorFactory {
     @Override
     public String describe() {
       return "holds elements until they are committed";
@@ -33,7 +33,7 @@ public class StableInputGate<T> implements Operator, Receiver<Element<T>> {
 
     @Override
     public Operator create(OperatorContext context) {
-      return new StableInputGate<>(context, new ElementBuffer<>(context, type, false));
+      return new StableInputGate<>(context, new ElementBuffer<>(context, type, false), limited);
     }
   }
 
@@ -48,6 +48,7 @@ public class StableInputGate<T> implements Operator, Receiver<Element<T>> {
 
   final Deque<ElementBuffer.Waiting> committed = new ArrayDeque<>();
   private final OperatorContext context;
+  private final QueueLimit limit;
   private final Receiver<Element<T>> output;
 
   /**
@@ -58,11 +59,12 @@ public class StableInputGate<T> implements Operator, Receiver<Element<T>> {
 
   private long stopsReleasingAt = NEVER;
 
-  StableInputGate(OperatorContext context, ElementBuffer<T> buffer) {
+  StableInputGate(OperatorContext context, ElementBuffer<T> buffer, boolean limited) {
     Receiver<Element<T>> next = context.output(0);
     this.context = context;
     this.epochs = context.epochs();
     this.buffer = buffer;
+    this.limit = new QueueLimit(limited);
     this.output =
         element -> {
           owed--;
@@ -93,6 +95,7 @@ public class StableInputGate<T> implements Operator, Receiver<Element<T>> {
     try {
       buffer.add(queueFor(element), element);
       owed += 2;
+      limit.countGathered();
     } catch (Throwable t) {
       throw context.fail(t);
     }
@@ -122,7 +125,11 @@ public class StableInputGate<T> implements Operator, Receiver<Element<T>> {
   }
 
   private void releaseChunk() {
-    if (!buffer.releaseSome(committed.element(), output)) {
+    long began = context.time().clock().nanos();
+    long owedBefore = owed;
+    boolean hadChunk = buffer.releaseSome(committed.element(), output);
+    limit.countReleased(owedBefore - owed, context.time().clock().nanos() - began);
+    if (!hadChunk) {
       committed.remove();
       queueReleased();
     }
@@ -164,6 +171,8 @@ public class StableInputGate<T> implements Operator, Receiver<Element<T>> {
     }
     if (time.inputWatermark() >= END_OF_TIME || time.isScripted()) {
       epochs.requestCommit();
+    } else if (limit.isReached()) {
+      epochs.demandCommit();
     } else {
       epochs.expectCommit();
     }
@@ -192,6 +201,7 @@ public class StableInputGate<T> implements Operator, Receiver<Element<T>> {
   @Override
   public List<byte[]> save() {
     buffer.save();
+    limit.startNextQueue();
     if (!filling.isEmpty()) {
       releaseAfterCommit(List.copyOf(filling));
       filling.clear();

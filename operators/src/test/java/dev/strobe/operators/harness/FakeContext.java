@@ -63,6 +63,10 @@ public final class FakeContext implements OperatorContext {
     return epochs.commitExpected;
   }
 
+  public boolean isCommitDemanded() {
+    return epochs.commitDemanded;
+  }
+
   /** Hands each record that the operator sends to the consumer. */
   public FakeContext sendingTo(Consumer<byte[]> consumer) {
     outlets =

@@ -12,6 +12,7 @@ final class ManualEpochs implements EpochControl {
   private final List<CommitCallback> callbacks = new ArrayList<>();
   private long current = 1;
   boolean commitExpected;
+  boolean commitDemanded;
 
   void commit() throws Exception {
     for (CommitCallback callback : callbacks) {
@@ -19,6 +20,7 @@ final class ManualEpochs implements EpochControl {
     }
     callbacks.clear();
     commitExpected = false;
+    commitDemanded = false;
     current++;
   }
 
@@ -51,7 +53,9 @@ final class ManualEpochs implements EpochControl {
   public void requestCommit() {}
 
   @Override
-  public void demandCommit() {}
+  public void demandCommit() {
+    commitDemanded = true;
+  }
 
   @Override
   public void announceWork() {}

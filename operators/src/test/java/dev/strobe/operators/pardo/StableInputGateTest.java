@@ -44,6 +44,34 @@ class StableInputGateTest {
     assertThat(passed).isEqualTo(VALUES);
   }
 
+  @Test
+  void aSlowStepHoldsTheInputBack() throws Exception {
+    assertThat(gatheredForEachCommit(1, 4)).containsExactly(10_000, 10_000, 1000, 1000);
+  }
+
+  @Test
+  void aFastStepGetsMoreAtOnceUpToALimit() throws Exception {
+    assertThat(gatheredForEachCommit(0, 8))
+        .containsExactly(10_000, 10_000, 20_000, 40_000, 80_000, 160_000, 250_000, 250_000);
+  }
+
+  /** Plays a source that has no end of input, and stops only when the gate demands a commit. */
+  private List<Integer> gatheredForEachCommit(long millisPerElement, int commits) throws Exception {
+    StableInputGate<String> gate = open(millisPerElement);
+    List<Integer> counts = new ArrayList<>();
+    while (counts.size() < commits) {
+      int count = 0;
+      while (!context.isCommitDemanded() && count < 1_000_000) {
+        gate.accept(Element.inGlobalWindow("", Instant.EPOCH));
+        count++;
+        gate.work();
+      }
+      counts.add(count);
+      commit(gate);
+    }
+    return counts;
+  }
+
   private StableInputGate<String> stoppedWithAllWaiting(long millisPerElement) throws Exception {
     StableInputGate<String> gate = open(millisPerElement);
     VALUES.forEach(value -> gate.accept(Element.inGlobalWindow(value, Instant.EPOCH)));
@@ -65,7 +93,7 @@ class StableInputGateTest {
     ElementType<String> type =
         new ElementType<>(StringUtf8Coder.of(), WindowingStrategy.globalDefault());
     StableInputGate<String> gate =
-        new StableInputGate<>(context, new ElementBuffer<>(context, type, false));
+        new StableInputGate<>(context, new ElementBuffer<>(context, type, false), true);
     gate.open();
     return gate;
   }

@@ -158,7 +158,7 @@ public final class Translation {
     return input.after(
         graph.add(
             Graph.nameOfPart(transform, "await commit"),
-            new StableInputGate.Factory<>(input.type()),
+            new StableInputGate.Factory<>(input.type(), kind == Plan.Kind.STREAMING),
             Layouts.ofWaiting(input.type(), false),
             input.fused()));
   }
