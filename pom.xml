@@ -41,6 +41,7 @@
     <module>extensions/hadoop</module>
     <module>extensions/portable</module>
     <module>extensions/console</module>
+    <module>extensions/flink-import</module>
     <module>tools/local-kafka/broker</module>
     <module>tools/local-kafka</module>
     <module>tools/cli</module>
@@ -216,6 +217,11 @@
       <dependency>
         <groupId>dev.strobe</groupId>
         <artifactId>strobe-console</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.strobe</groupId>
+        <artifactId>strobe-flink-import</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -32,6 +32,11 @@
       </dependency>
       <dependency>
         <groupId>dev.strobe</groupId>
+        <artifactId>strobe-flink-import</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.strobe</groupId>
         <artifactId>strobe-spark</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -23,6 +23,10 @@
     </dependency>
     <dependency>
       <groupId>dev.strobe</groupId>
+      <artifactId>strobe-flink-import</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.strobe</groupId>
       <artifactId>strobe-s3</artifactId>
       <scope>runtime</scope>
     </dependency>

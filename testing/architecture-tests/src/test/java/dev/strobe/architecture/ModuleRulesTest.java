@@ -50,6 +50,7 @@ class ModuleRulesTest {
           entry("extensions/spark", engineAnd()),
           entry("extensions/portable", engineAnd()),
           entry("extensions/console", engineAnd()),
+          entry("extensions/flink-import", engineAnd()),
 
           // Programs.
           entry(BROKER, List.of()),
