@@ -128,6 +128,35 @@ class RowCacheTest {
     }
   }
 
+  @Test
+  void readsWhatARowWriterStored() {
+    Seeds.forEach(
+        10,
+        random -> {
+          start(100_000);
+          RowWriter writer = new RowWriter(context.store(), IDS);
+          for (int i = 0; i < 30; i++) {
+            Name name = new Name(i, random.nextBoolean() ? null : window(i));
+            byte[] key = KEYS.toBytes(i);
+            TimesRow row =
+                new TimesRow(new StateRow.Id(key, HASHER.hash(key, 0, key.length), name.window()));
+            if (i > 0) {
+              row.times = timesOf(() -> random.nextInt(3) == 0 ? NEVER : random.nextLong(-20, 20));
+              model.put(name, row.times);
+            }
+            writer.write(row);
+          }
+          commit();
+          crash();
+          for (int i = 0; i < 20; i++) {
+            removeFirst(Seeds.pick(random, List.of(TimeKind.values())));
+          }
+          List.copyOf(model.keySet()).forEach(name -> set(name, Map.of()));
+          commit();
+          assertThat(context.store().size()).isZero();
+        });
+  }
+
   private void start(long memoryLimit) {
     context = new FakeContext(memoryLimit);
     committed = Map.of();

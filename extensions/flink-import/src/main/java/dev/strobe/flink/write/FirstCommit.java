@@ -32,7 +32,37 @@ public final class FirstCommit {
 
   private FirstCommit() {}
 
-  public static void write(ImportPlan plan, Checkpoint checkpoint) throws IOException {
+  /** Converts everything and keeps nothing. The sizes are in the order of the moves. */
+  public static List<MoveSize> measure(ImportPlan plan) throws IOException {
+    List<MoveSize> sizes = new ArrayList<>();
+    for (Move move : plan.moves()) {
+      CountingStore store = new CountingStore((keyGroup, key, value) -> {});
+      Target target =
+          new Target(
+              store,
+              new UniqueIds(1),
+              new dev.strobe.execution.operator.MemoryPool(64 << 20).openAccount());
+      long keys = 0;
+      long splitBytes = 0;
+      if (move instanceof Move.Keyed keyed) {
+        keys = convert(keyed, keyed.converters().apply(target));
+      } else if (move instanceof Move.Stored stored) {
+        stored.writer().writeTo(target);
+      } else if (move instanceof Move.Splits source) {
+        splitBytes = source.splits().stream().mapToLong(split -> split.length).sum();
+      }
+      sizes.add(new MoveSize(move, keys, store.bytes() + splitBytes));
+    }
+    return sizes;
+  }
+
+  /**
+   * Makes the commit.
+   *
+   * @param parallelism that of the job. Any other is right too, but makes the job rescale.
+   */
+  public static void write(ImportPlan plan, Checkpoint checkpoint, int parallelism)
+      throws IOException {
     try (OfflineCommit offline = new OfflineCommit(checkpoint, 1)) {
       Map<String, JobRecord.SavedStep> steps = new LinkedHashMap<>();
       Map<String, VersionedStore> stores = new LinkedHashMap<>();
@@ -70,7 +100,8 @@ public final class FirstCommit {
     }
   }
 
-  private static void convert(Move.Keyed move, KeyedConverter converter) throws IOException {
+  private static long convert(Move.Keyed move, KeyedConverter converter) throws IOException {
+    long keys = 0;
     for (SavedKeyGroup group : move.from().keyGroups()) {
       Map<byte[], List<KeyedEntry>> byKey = new TreeMap<>(Arrays::compareUnsigned);
       group.read(
@@ -79,8 +110,10 @@ public final class FirstCommit {
       for (Map.Entry<byte[], List<KeyedEntry>> key : byKey.entrySet()) {
         key.getValue().sort(ORDER);
         converter.convert(key.getKey(), key.getValue().iterator());
+        keys++;
       }
     }
     converter.finish();
+    return keys;
   }
 }
