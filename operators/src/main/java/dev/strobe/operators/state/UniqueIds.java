@@ -13,16 +13,26 @@ import java.util.function.LongSupplier;
  */
 public final class UniqueIds {
   private final LongSupplier currentEpoch;
+  private final int stride;
   private long epoch;
   private int counter;
 
   public UniqueIds(EpochControl epochs) {
     this.currentEpoch = epochs::current;
+    this.stride = 1;
   }
 
   /** Creates the ids of an offline commit, which has a single writer. */
   public UniqueIds(long epoch) {
+    this(epoch, 0, 1);
+  }
+
+  /** Creates the ids of one of an offline commit's writers, which are numbered from zero. */
+  public UniqueIds(long epoch, int writer, int writers) {
     this.currentEpoch = () -> epoch;
+    this.stride = writers;
+    this.epoch = epoch;
+    this.counter = writer;
   }
 
   public void appendTo(ByteSink key, int keyGroup) {
@@ -33,6 +43,6 @@ public final class UniqueIds {
     key.writeLong(epoch);
     key.writeInt(counter);
     key.writeInt(keyGroup);
-    counter = Math.incrementExact(counter);
+    counter = Math.addExact(counter, stride);
   }
 }

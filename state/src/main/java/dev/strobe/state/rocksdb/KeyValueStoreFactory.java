@@ -3,6 +3,8 @@ package dev.strobe.state.rocksdb;
 import dev.strobe.state.scratch.ScratchFolder;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.NativeLibraryLoader;
@@ -44,6 +46,31 @@ public final class KeyValueStoreFactory implements AutoCloseable {
   public KeyValueStore fromFiles(Path folder, Set<String> names) {
     RocksFiles.prepareToOpen(folder, names);
     return new KeyValueStore(this, new RocksDatabase(rocks(), folder));
+  }
+
+  public SstWriter newSstWriter(Path file, boolean compresses) {
+    return new SstWriter(rocks(), file, compresses);
+  }
+
+  /**
+   * Moves SST files into a new folder, as the files of a {@link KeyValueStore#capture}.
+   *
+   * @param sorted in the order of their keys, which do not overlap
+   * @return the files' new names in the same order, and then the manifest's
+   */
+  public List<String> assemble(List<Path> sorted, Path folder) {
+    try (RocksDatabase database = newDatabase()) {
+      List<String> names = new ArrayList<>(database.ingest(sorted));
+      database.capture(folder).stream()
+          .filter(name -> !names.contains(name))
+          .toList()
+          .forEach(names::add);
+      if (names.size() != sorted.size() + 1) {
+        throw new IllegalStateException(
+            "RocksDB made %s of %d files".formatted(names, sorted.size()));
+      }
+      return names;
+    }
   }
 
   RocksDatabase newDatabase() {

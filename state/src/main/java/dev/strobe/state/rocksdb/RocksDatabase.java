@@ -4,8 +4,12 @@ import dev.strobe.state.scratch.ScratchFolder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.IngestExternalFileOptions;
+import org.rocksdb.LiveFileMetaData;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
@@ -60,6 +64,21 @@ final class RocksDatabase implements AutoCloseable {
     } catch (RocksDBException e) {
       throw failure("write", e);
     }
+  }
+
+  /** Takes over SST files, and returns the names of all its SST files by their first keys. */
+  List<String> ingest(List<Path> files) {
+    try (IngestExternalFileOptions options = new IngestExternalFileOptions()) {
+      // The files may have been uploaded already, so they must not change.
+      options.setMoveFiles(true).setWriteGlobalSeqno(false);
+      db.ingestExternalFile(files.stream().map(Path::toString).toList(), options);
+    } catch (RocksDBException e) {
+      throw failure("write", e);
+    }
+    return db.getLiveFilesMetaData().stream()
+        .sorted(Comparator.comparing(LiveFileMetaData::smallestKey, Arrays::compareUnsigned))
+        .map(file -> String.valueOf(Path.of(file.fileName()).getFileName()))
+        .toList();
   }
 
   /** A cursor over {@code [from, to)}, or from {@code from} to the end. */
