@@ -3,6 +3,7 @@ package dev.strobe.state;
 import dev.strobe.state.format.Content;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
@@ -24,6 +25,15 @@ public interface CheckpointStorage extends AutoCloseable {
   /** Storage in a folder of a file system, which is created if it is missing. */
   static CheckpointStorage inFolder(Path folder) {
     return FolderStorage.open(folder);
+  }
+
+  /**
+   * Storage at a path or URI, for reading. Opening it creates nothing.
+   *
+   * @throws IllegalArgumentException if the location is unusable
+   */
+  static CheckpointStorage toRead(String location) {
+    return Locations.storageToReadAt(location);
   }
 
   /** How messages name this storage, and how another process opens it. */
@@ -67,6 +77,29 @@ public interface CheckpointStorage extends AutoCloseable {
    * @throws NoSuchFileException if it is absent
    */
   InputStream read(String path) throws IOException;
+
+  /** Opens a file at an offset, for a caller that reads no more than the length, which is not 0. */
+  default InputStream read(String path, long offset, long length) throws IOException {
+    InputStream in = read(path);
+    try {
+      in.skipNBytes(offset);
+      return in;
+    } catch (IOException e) {
+      in.close();
+      throw e;
+    }
+  }
+
+  /**
+   * The size of a file in bytes.
+   *
+   * @throws NoSuchFileException if it is absent
+   */
+  default long size(String path) throws IOException {
+    try (InputStream in = read(path)) {
+      return in.transferTo(OutputStream.nullOutputStream());
+    }
+  }
 
   /** The names of the files and folders directly in a folder, if it exists. The root is "". */
   List<String> list(String folder) throws IOException;

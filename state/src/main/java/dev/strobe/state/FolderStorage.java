@@ -130,6 +130,11 @@ final class FolderStorage implements CheckpointStorage {
   }
 
   @Override
+  public long size(String path) throws IOException {
+    return Files.size(root.resolve(path));
+  }
+
+  @Override
   public List<String> list(String folder) throws IOException {
     List<String> names = new ArrayList<>();
     try (DirectoryStream<Path> children = Files.newDirectoryStream(root.resolve(folder))) {

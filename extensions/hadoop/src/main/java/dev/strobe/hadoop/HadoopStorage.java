@@ -121,6 +121,11 @@ record HadoopStorage(FileSystem files, Path root, Map<String, String> properties
   }
 
   @Override
+  public long size(String path) throws IOException {
+    return translating(path, () -> files.getFileStatus(new Path(root, path)).getLen());
+  }
+
+  @Override
   public List<String> list(String folder) throws IOException {
     try {
       return translating(

@@ -14,20 +14,35 @@ final class Download extends InputStream {
 
   private final S3Storage storage;
   private final String path;
-  private final long length;
+  private final long end;
+
+  /** The number of the last byte to ask for, or empty for all. */
+  private final String last;
+
   private ResponseInputStream<GetObjectResponse> body;
   private long position;
 
   Download(S3Storage storage, String path) throws IOException {
     this.storage = storage;
     this.path = path;
+    this.last = "";
     this.body = get(0);
-    this.length = body.response().contentLength();
+    this.end = body.response().contentLength();
+  }
+
+  /** Asks only for a range, so that the connection can be used again. */
+  Download(S3Storage storage, String path, long offset, long length) throws IOException {
+    this.storage = storage;
+    this.path = path;
+    this.last = Long.toString(offset + length - 1);
+    this.position = offset;
+    this.body = get(offset);
+    this.end = offset + body.response().contentLength();
   }
 
   private ResponseInputStream<GetObjectResponse> get(long from) throws IOException {
     String key = storage.prefix() + path;
-    String range = from == 0 ? null : "bytes=" + from + "-";
+    String range = from == 0 && last.isEmpty() ? null : "bytes=" + from + "-" + last;
     try {
       return storage.client().getObject(get -> get.bucket(storage.bucket()).key(key).range(range));
     } catch (SdkException | CancellationException e) {
@@ -45,7 +60,7 @@ final class Download extends InputStream {
   public int read(byte[] bytes, int from, int count) throws IOException {
     try {
       int read = body.read(bytes, from, count);
-      if (read < 0 && position < length) {
+      if (read < 0 && position < end) {
         // The engine would take an early end for damage, and give up.
         throw new IOException("The download of " + path + " broke off");
       }
@@ -58,7 +73,7 @@ final class Download extends InputStream {
 
   @Override
   public long skip(long count) throws IOException {
-    if (count <= NEAR_BYTES || position + count >= length) {
+    if (count <= NEAR_BYTES || position + count >= end) {
       return super.skip(count);
     }
     body.abort();
@@ -69,7 +84,7 @@ final class Download extends InputStream {
 
   @Override
   public void close() throws IOException {
-    if (length - position > NEAR_BYTES) {
+    if (end - position > NEAR_BYTES) {
       body.abort();
     } else {
       body.close();

@@ -57,6 +57,20 @@ record S3Storage(
   }
 
   @Override
+  public InputStream read(String path, long offset, long length) throws IOException {
+    return new Download(this, path, offset, length);
+  }
+
+  @Override
+  public long size(String path) throws IOException {
+    try {
+      return client.headObject(head -> head.bucket(bucket).key(prefix + path)).contentLength();
+    } catch (SdkException | CancellationException e) {
+      throw translate(path, e);
+    }
+  }
+
+  @Override
   public List<String> list(String folder) throws IOException {
     String start = folder.isEmpty() ? prefix : prefix + folder + "/";
     List<String> keys = new ArrayList<>();

@@ -10,8 +10,10 @@ public interface SavedKeyGroup {
 
   /**
    * Streams the entries of the wanted states, one state after another. A key's entries need not be
-   * adjacent. States of the kind {@link StateInfo.Kind#TIMERS} are left out, since Beam lists each
-   * timer in the map {@value #PENDING_TIMERS} too.
+   * adjacent. States of the kind {@link StateInfo.Kind#TIMERS} are left out: Beam lists each of its
+   * timers in the map {@value #PENDING_TIMERS} too, and those that expire a source's record ids
+   * follow from the times stored with the ids. Entries may share a key's array, so do not change
+   * it.
    */
   void read(Predicate<StateInfo> wanted, Consumer<KeyedEntry> action);
 
