@@ -55,15 +55,25 @@ final class CoGroupReduction implements Reduction<@Nullable Bag[], CoGbkResult> 
 
   @Override
   public @Nullable Bag[] add(@Nullable Bag[] sides, KeyedRecords record) {
-    ByteSource value = record.value();
+    addToSide(sides, record.value(), KeyHasher.keyGroupOf(record.hash()));
+    return sides;
+  }
+
+  @Override
+  public @Nullable Bag[] restore(WindowState.Buffer buffer, int keyGroup) {
+    @Nullable Bag[] sides = new Bag[codecs.size()];
+    buffer.forEach(value -> addToSide(sides, new ByteSource(value), keyGroup));
+    return sides;
+  }
+
+  private void addToSide(@Nullable Bag[] sides, ByteSource value, int keyGroup) {
     int side = value.readVarInt();
     Bag bag = sides[side];
     if (bag == null) {
-      bag = new Bag(overflow, KeyHasher.keyGroupOf(record.hash()));
+      bag = new Bag(overflow, keyGroup);
       sides[side] = bag;
     }
     bag.add(value.array(), value.position(), value.available());
-    return sides;
   }
 
   @Override

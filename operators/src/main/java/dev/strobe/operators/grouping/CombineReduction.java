@@ -43,6 +43,11 @@ final class CombineReduction<InputT, AccumT, OutputT> implements Reduction<Accum
         : fn.addInput(accumulator, inputs.read(record.value()));
   }
 
+  @Override
+  public AccumT restore(WindowState.Buffer buffer, int keyGroup) {
+    return accumulators.fromBytes(buffer.only());
+  }
+
   private boolean isPartial(KeyedRecords record) {
     return lifted || record.holdsPartialResults();
   }

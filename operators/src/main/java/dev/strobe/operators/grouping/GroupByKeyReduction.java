@@ -25,6 +25,13 @@ record GroupByKeyReduction<T>(Codec<T> codec, Overflow overflow)
   }
 
   @Override
+  public Bag restore(WindowState.Buffer buffer, int keyGroup) {
+    Bag bag = new Bag(overflow, keyGroup);
+    buffer.forEach(value -> bag.add(value, 0, value.length));
+    return bag;
+  }
+
+  @Override
   public Bag merge(Bag first, Bag second) {
     return Bag.merge(first, second);
   }

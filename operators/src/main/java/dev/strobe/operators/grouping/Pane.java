@@ -65,6 +65,11 @@ final class Pane<C> {
     drained |= record.isDrained();
   }
 
+  /** Adds contents whose elements are counted already. */
+  void restore(C more, Reduction<C, ?> reduction) {
+    set(hasContents ? reduction.merge(contents(), more) : more, reduction);
+  }
+
   /**
    * Takes over the other pane's elements and trigger state, but not its timestamp or last firing.
    */

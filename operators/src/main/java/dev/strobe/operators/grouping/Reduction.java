@@ -33,6 +33,9 @@ interface Reduction<C, OutputT> extends ContentFormat<C> {
 
   C add(C contents, KeyedRecords record);
 
+  /** Creates contents from what Beam's {@code ReduceFn} had buffered. */
+  C restore(WindowState.Buffer buffer, int keyGroup);
+
   /** Merges two contents, neither of which may be used again. */
   C merge(C first, C second);
 

@@ -101,6 +101,18 @@ final class SliceRow<AccumT> extends StateRow {
     return slice;
   }
 
+  /** Adds a slice that only this window has. Its accumulator stays encoded. */
+  void restore(IntervalWindow window, byte[] accumulator, long timestamp) {
+    long end = window.end().getMillis();
+    Slice<AccumT> slice = new Slice<>(end, end, end - window.start().getMillis());
+    ByteSink sized = new ByteSink(accumulator.length + 5);
+    sized.writeSized(accumulator);
+    slice.encoded = sized.toByteArray();
+    slice.timestamp = timestamp;
+    slices.add(slice);
+    weigh(slice, slice.encoded.length);
+  }
+
   void holdAt(long timestamp) {
     hold = Math.min(hold, timestamp);
   }

@@ -1,0 +1,76 @@
+package dev.strobe.flink.grouping;
+
+import dev.strobe.execution.plan.Step;
+import dev.strobe.flink.beam.Namespaces;
+import dev.strobe.flink.beam.SavedKeys;
+import dev.strobe.flink.format.KeyedEntry;
+import dev.strobe.flink.format.SavedOperator;
+import dev.strobe.flink.format.SavepointException;
+import dev.strobe.flink.plan.ImportPlan;
+import dev.strobe.flink.plan.KeyedConverter;
+import dev.strobe.flink.plan.Move;
+import dev.strobe.operators.grouping.GroupingSpec;
+import dev.strobe.operators.grouping.GroupingWriter;
+import java.util.Iterator;
+import org.apache.beam.sdk.values.WindowingStrategy.AccumulationMode;
+
+/** Turns the keyed state of Flink's {@code WindowDoFnOperator} into a grouping's. */
+public final class GroupingConverter implements KeyedConverter {
+  private final Step step;
+  private final SavedBuffers buffers;
+  private final SavedKeys<?> keys;
+  private final Namespaces namespaces;
+  private final GroupingWriter writer;
+
+  private GroupingConverter(Step step, SavedBuffers buffers, GroupingWriter writer) {
+    GroupingSpec<?, ?> spec = GroupingWriter.specOf(step.factory()).orElseThrow();
+    this.step = step;
+    this.buffers = buffers;
+    this.keys = new SavedKeys<>(spec.keyCoder());
+    this.namespaces = new Namespaces(spec.windowing().getWindowFn());
+    this.writer = writer;
+  }
+
+  /**
+   * Adds the move of an operator's windows to the plan.
+   *
+   * @param to a step for which {@link GroupingWriter#specOf} has a result
+   * @param savedMode the accumulation mode that the pipeline declares, which the step may not have
+   */
+  public static void addMove(
+      ImportPlan plan,
+      SavedOperator from,
+      Step to,
+      AccumulationMode savedMode,
+      SavedBuffers buffers) {
+    plan.add(
+        new Move.Keyed(
+            from,
+            SavedWindows.STATES,
+            to,
+            target ->
+                new GroupingConverter(
+                    to,
+                    buffers,
+                    new GroupingWriter(
+                        to.factory(), savedMode, target.store(), target.ids(), plan.options()))));
+  }
+
+  @Override
+  public void convert(byte[] key, Iterator<KeyedEntry> entries) {
+    try {
+      keys.check(key);
+      SavedWindows windows = new SavedWindows(entries, namespaces, buffers);
+      writer.write(key, windows.mergingWindows(), windows);
+    } catch (GroupingWriter.MismatchException e) {
+      throw new SavepointException(
+          ("The savepoint's state of \"%s\" does not fit this job: %s. Use the windowing that the"
+                  + " job had on Flink, or drop the state with --dropState.")
+              .formatted(step.path().label(), e.getMessage()),
+          e);
+    }
+  }
+
+  @Override
+  public void finish() {}
+}
