@@ -1,5 +1,7 @@
 package dev.strobe.operators.grouping;
 
+import static dev.strobe.execution.operator.Timestamps.NEVER;
+
 import dev.strobe.operators.cells.CellRow;
 import dev.strobe.operators.cells.RowTimer;
 import dev.strobe.operators.cells.SystemCells;
@@ -15,8 +17,6 @@ import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.values.CausedByDrain;
 import org.joda.time.Instant;
 import org.jspecify.annotations.Nullable;
-
-import static dev.strobe.execution.operator.Timestamps.NEVER;
 
 /** Builds one key's rows for a {@link ReferenceGrouping}, which keeps Beam's state as it is. */
 final class RestoredCells implements GroupingRows {

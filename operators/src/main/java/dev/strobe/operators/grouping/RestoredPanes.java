@@ -1,5 +1,7 @@
 package dev.strobe.operators.grouping;
 
+import static dev.strobe.execution.operator.Timestamps.NEVER;
+
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.KeyHasher;
 import dev.strobe.operators.state.RowWriter;
@@ -12,8 +14,6 @@ import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.values.WindowingStrategy;
 import org.apache.beam.sdk.values.WindowingStrategy.AccumulationMode;
 import org.jspecify.annotations.Nullable;
-
-import static dev.strobe.execution.operator.Timestamps.NEVER;
 
 /** Builds one key's rows for a {@link PaneOperator}. */
 final class RestoredPanes<C> implements GroupingRows {

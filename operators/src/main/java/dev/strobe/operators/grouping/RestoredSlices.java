@@ -1,13 +1,13 @@
 package dev.strobe.operators.grouping;
 
+import static dev.strobe.execution.operator.Timestamps.NEVER;
+
 import dev.strobe.operators.state.RowWriter;
 import dev.strobe.operators.state.StateRow;
 import java.util.function.Supplier;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
 import org.jspecify.annotations.Nullable;
-
-import static dev.strobe.execution.operator.Timestamps.NEVER;
 
 /** Builds one key's row for a {@link SlidingOperator}. Each window becomes a slice of its own. */
 final class RestoredSlices<AccumT> implements GroupingRows {

@@ -1,5 +1,7 @@
 package dev.strobe.operators.grouping;
 
+import static dev.strobe.execution.operator.Timestamps.NEVER;
+
 import dev.strobe.operators.cells.SystemCells;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Codec;
@@ -13,8 +15,6 @@ import org.apache.beam.sdk.state.TimeDomain;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.transforms.windowing.PaneInfo;
 import org.jspecify.annotations.Nullable;
-
-import static dev.strobe.execution.operator.Timestamps.NEVER;
 
 /**
  * What Beam's {@code ReduceFnRunner} keeps in one window of one key, by the tags of its state.

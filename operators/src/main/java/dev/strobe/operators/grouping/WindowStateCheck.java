@@ -1,5 +1,7 @@
 package dev.strobe.operators.grouping;
 
+import static dev.strobe.execution.operator.Timestamps.NEVER;
+
 import java.util.HashSet;
 import java.util.Set;
 import org.apache.beam.repackaged.strobe.runners.core.triggers.AfterDelayFromFirstElementStateMachine;
@@ -10,8 +12,6 @@ import org.apache.beam.sdk.util.construction.TriggerTranslation;
 import org.apache.beam.sdk.values.WindowingStrategy;
 import org.apache.beam.sdk.values.WindowingStrategy.AccumulationMode;
 import org.jspecify.annotations.Nullable;
-
-import static dev.strobe.execution.operator.Timestamps.NEVER;
 
 /**
  * Finds state that a grouping's trigger or accumulation mode cannot have made. Beam's state names

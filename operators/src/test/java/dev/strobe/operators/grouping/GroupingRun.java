@@ -3,17 +3,34 @@ package dev.strobe.operators.grouping;
 import static dev.strobe.execution.operator.Timestamps.START_OF_TIME;
 
 import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.operators.cells.CellRow;
+import dev.strobe.operators.cells.RawCells;
+import dev.strobe.operators.cells.WindowStates;
+import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.KeyedRecordWriter;
 import dev.strobe.operators.harness.FakeContext;
 import dev.strobe.operators.harness.OperatorHarness;
 import dev.strobe.operators.pardo.WindowAssigner;
+import dev.strobe.operators.state.KeySpace;
+import dev.strobe.operators.state.Overflow;
+import dev.strobe.operators.state.RangeScan;
+import dev.strobe.operators.state.RowIds;
+import dev.strobe.operators.state.StateRow;
+import dev.strobe.operators.state.UniqueIds;
+import dev.strobe.state.ByteStore;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.options.PipelineOptionsFactory;
 import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.WindowingStrategy.AccumulationMode;
 import org.joda.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -34,10 +51,12 @@ final class GroupingRun {
     ACROSS_BATCHES
   }
 
+  private static final PipelineOptions OPTIONS = PipelineOptionsFactory.create();
   private static final long LINGER_STEP_MILLIS = 10;
 
   private final Scenario scenario;
   private final Lifting lifting;
+  private final OperatorFactory factory;
   private final OperatorHarness assigner;
   private final @Nullable OperatorHarness combiner;
   private final OperatorHarness grouping;
@@ -54,7 +73,7 @@ final class GroupingRun {
     GroupingSpec<String, ?> spec =
         new GroupingSpec<>("group", StringUtf8Coder.of(), scenario.windowing(), reducer);
     SimpleTrigger trigger = SimpleTrigger.of(scenario.windowing());
-    OperatorFactory factory =
+    factory =
         switch (kind) {
           case REFERENCE -> new ReferenceGrouping.Factory<>(spec);
           case PANES -> new PaneOperator.Factory<>(spec, trigger);
@@ -105,6 +124,37 @@ final class GroupingRun {
       moments.add(new Transcript.Moment(firingsOf(outputs.get(i)), watermarks.get(i)));
     }
     return new Transcript(moments, grouping.context().counter("droppedDueToLateness"));
+  }
+
+  /** Goes on from where a run of the reference has stopped, with state of the given mode. */
+  void takeOver(GroupingRun reference, AccumulationMode mode) throws Exception {
+    reference.grouping.commit();
+    advanceClock(reference.context().time().millis() - context().time().millis());
+    grouping.workUpTo(reference.grouping.outputWatermark());
+
+    ByteStore saved = reference.context().store();
+    RowIds ids = GroupingWriter.specOf(reference.factory).orElseThrow().rowIds();
+    Map<byte[], List<WindowState>> windows = new TreeMap<>(Arrays::compare);
+    Map<byte[], byte[]> mergingWindows = new TreeMap<>(Arrays::compare);
+    for (RangeScan scan = KeySpace.ROWS.scan(saved); scan.hasNext(); ) {
+      ByteStore.Entry entry = scan.next();
+      StateRow.Id id = ids.read(new ByteSource(entry.key(), 1, entry.key().length));
+      CellRow row = RawCells.parse(entry.value(), new Overflow(saved, new UniqueIds(0)));
+      List<WindowState> ofKey = windows.computeIfAbsent(id.key(), unused -> new ArrayList<>());
+      if (id.window() == null) {
+        mergingWindows.put(id.key(), WindowStates.mergingWindowsOf(row));
+      } else {
+        ofKey.add(WindowStates.of(row, id.window()));
+      }
+    }
+    GroupingWriter writer =
+        new GroupingWriter(factory, mode, context().store(), new UniqueIds(0), OPTIONS);
+    windows.forEach((key, states) -> writer.write(key, mergingWindows.get(key), states.iterator()));
+
+    context().commit();
+    grouping.restart();
+    watermark = reference.watermark;
+    work();
   }
 
   FakeContext context() {

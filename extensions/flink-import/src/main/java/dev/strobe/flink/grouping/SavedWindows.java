@@ -1,5 +1,7 @@
 package dev.strobe.flink.grouping;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.strobe.flink.beam.Namespaces;
 import dev.strobe.flink.beam.SavedTimer;
 import dev.strobe.flink.beam.SavedTimers;
@@ -8,12 +10,11 @@ import dev.strobe.flink.format.SavedKeyGroup;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.grouping.WindowState;
+import java.nio.charset.StandardCharsets;
 import java.util.Iterator;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-
-import static java.util.Objects.requireNonNull;
 
 /**
  * Gathers one key's entries by window. Timers and holds come first and are kept until their
