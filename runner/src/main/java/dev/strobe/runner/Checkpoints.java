@@ -1,7 +1,9 @@
 package dev.strobe.runner;
 
 import dev.strobe.execution.plan.Plan;
+import dev.strobe.runner.spi.SavepointImporter;
 import dev.strobe.runner.upgrade.NewJob;
+import dev.strobe.runner.upgrade.PlannedJob;
 import dev.strobe.runner.upgrade.Upgrade;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.CheckpointException;
@@ -22,7 +24,8 @@ final class Checkpoints {
 
   private Checkpoints() {}
 
-  static Checkpoint open(StrobeOptions options, NewJob newJob) {
+  static Checkpoint open(StrobeOptions options, PlannedJob planned, int parallelism) {
+    NewJob newJob = planned.job();
     CheckpointSettings settings = RunnerSettings.forCheckpoint(options);
     String location = options.getCheckpointLocation();
     if (location == null) {
@@ -32,6 +35,17 @@ final class Checkpoints {
     Found found = refuseIncompatible(location, options.getRestoreCommit(), newJob);
     Supplier<Checkpoint> claim =
         () -> CheckpointFactory.open(location, settings, options.getRestoreCommit());
+    Optional<FlinkStart> fromFlink = FlinkStart.of(options);
+    if (fromFlink.isPresent() && !found.hasCommit()) {
+      try (SavepointImporter.Import prepared = fromFlink.get().prepare(planned)) {
+        return upgrade(
+            claim.get(),
+            location,
+            newJob,
+            Optional.empty(),
+            empty -> prepared.writeTo(empty, parallelism));
+      }
+    }
     String savepoint = options.getFromSavepoint();
     if (found.hasCommit() || savepoint == null) {
       return upgrade(claim.get(), location, newJob, found.upgrade(), unused -> {});
@@ -103,6 +117,10 @@ final class Checkpoints {
     if (options.getFromSavepoint() != null) {
       throw new IllegalArgumentException(
           "--fromSavepoint needs a --checkpointLocation to be copied into.");
+    }
+    if (FlinkStart.of(options).isPresent()) {
+      throw new IllegalArgumentException(
+          "--savepointPath needs a --checkpointLocation to be imported into.");
     }
     if (options.isAvailableNow() && plan.kind() == Plan.Kind.STREAMING) {
       throw new IllegalArgumentException(

@@ -15,6 +15,7 @@ import dev.strobe.runner.spi.Cluster;
 import dev.strobe.runner.spi.OtherSdks;
 import dev.strobe.runner.upgrade.DryRun;
 import dev.strobe.runner.upgrade.NewJob;
+import dev.strobe.runner.upgrade.PlannedJob;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.translation.Planner;
 import dev.strobe.translation.primitives.PlanSettings;
@@ -42,6 +43,7 @@ public final class JobStarter {
   /** Checks the options. */
   public JobStarter(StrobeOptions options) {
     OptionMigration.refuseLossOfState(options);
+    FlinkStart.of(options).ifPresent(start -> start.checkOptions(options));
     this.options = options;
     this.cluster = findCluster(options);
     this.settings = RunnerSettings.forJob(options, cluster.isPresent());
@@ -68,8 +70,8 @@ public final class JobStarter {
         throw new UnsupportedOperationException(
             "Portable pipelines cannot run on a cluster. Leave --cluster out, or write every step in Java and use StrobeRunner.");
       }
-      return start(
-          session.pipeline(), session.plan(planSettings), session::returnTo, session::close);
+      Plan plan = session.plan(planSettings);
+      return start(planned(session.pipeline(), plan, true), session::returnTo, session::close);
     } catch (RuntimeException | Error e) {
       session.close();
       throw e;
@@ -87,12 +89,19 @@ public final class JobStarter {
         .flatMap(otherSdks -> otherSdks.open(pipeline, options))
         .map(this::start)
         .orElseGet(
-            () -> start(pipeline, Planner.plan(pipeline, planSettings), epoch -> {}, () -> {}));
+            () ->
+                start(
+                    planned(pipeline, Planner.plan(pipeline, planSettings), false),
+                    epoch -> {},
+                    () -> {}));
   }
 
-  private StrobeResult start(
-      RunnerApi.Pipeline pipeline, Plan plan, LongConsumer resetWorkers, Runnable cleanUp) {
-    NewJob newJob = RunnerSettings.forUpgrade(options, plan);
+  private PlannedJob planned(RunnerApi.Pipeline pipeline, Plan plan, boolean portable) {
+    return new PlannedJob(RunnerSettings.forUpgrade(options, plan), pipeline, options, portable);
+  }
+
+  private StrobeResult start(PlannedJob planned, LongConsumer resetWorkers, Runnable cleanUp) {
+    NewJob newJob = planned.job();
     DryRun.stopHereIfUnderWay(newJob);
     MetricsEnvironment.setMetricsSupported(true);
     FileSystems.setDefaultPipelineOptions(options);
@@ -101,11 +110,11 @@ public final class JobStarter {
     BeamResources resources = new BeamResources(options);
     JobMetrics metrics = resources.metrics();
     MetricsPush push = new MetricsPush(options.as(MetricsOptions.class), metrics);
-    TransformGraph transformGraph = TransformGraph.of(newJob.plan(), pipeline);
+    TransformGraph transformGraph = TransformGraph.of(newJob.plan(), planned.pipeline());
     JobObservers observers = new JobObservers(options);
     RunningJob job;
     try {
-      job = run(newJob, resources, resetWorkers.andThen(resources::returnTo));
+      job = run(planned, resources, resetWorkers.andThen(resources::returnTo));
     } catch (RuntimeException | Error e) {
       observers.close(State.FAILED);
       throw e;
@@ -124,14 +133,14 @@ public final class JobStarter {
     return result;
   }
 
-  private RunningJob run(NewJob newJob, BeamResources resources, LongConsumer beforeRestart) {
+  private RunningJob run(PlannedJob planned, BeamResources resources, LongConsumer beforeRestart) {
+    Plan plan = planned.job().plan();
     try {
       ExecutionBackend backend =
           cluster.isEmpty()
               ? new LocalBackend(settings, resources)
-              : cluster.get().connect(resources, newJob.plan(), settings);
-      return RunningJob.start(
-          newJob.plan(), backend, openCheckpoint(newJob, backend), beforeRestart);
+              : cluster.get().connect(resources, plan, settings);
+      return RunningJob.start(plan, backend, openCheckpoint(planned, backend), beforeRestart);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new IllegalStateException("Interrupted while starting the job", e);
@@ -140,9 +149,9 @@ public final class JobStarter {
     }
   }
 
-  private Checkpoint openCheckpoint(NewJob newJob, ExecutionBackend backend) {
+  private Checkpoint openCheckpoint(PlannedJob planned, ExecutionBackend backend) {
     try {
-      return Checkpoints.open(options, newJob);
+      return Checkpoints.open(options, planned, settings.parallelism());
     } catch (RuntimeException | Error e) {
       backend.close();
       throw e;

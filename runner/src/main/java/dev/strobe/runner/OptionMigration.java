@@ -44,7 +44,13 @@ final class OptionMigration {
   private final StrobeOptions options;
   private final GivenOptions given;
   private final Set<String> handled =
-      new HashSet<>(Set.of("update", "savepointPath", "createFromSnapshot", "templateLocation"));
+      new HashSet<>(
+          Set.of(
+              "update",
+              "savepointPath",
+              "allowNonRestoredState",
+              "createFromSnapshot",
+              "templateLocation"));
 
   private OptionMigration(StrobeOptions options) {
     this.options = options;
@@ -71,18 +77,17 @@ final class OptionMigration {
    */
   static void refuseLossOfState(StrobeOptions options) {
     GivenOptions given = GivenOptions.of(options);
-    if (given.foreign("savepointPath").isPresent()) {
-      throw unreadableState("--savepointPath names a savepoint of Flink's");
-    }
     if (given.foreign("createFromSnapshot").isPresent()) {
-      throw unreadableState("--createFromSnapshot names a snapshot of Dataflow's");
+      throw new IllegalArgumentException(
+          "--createFromSnapshot names a snapshot of Dataflow's, which Strobe cannot read, so the job would start without its state. Leave the option out, which starts afresh. To keep the state too: "
+              + HOW_TO_MOVE);
     }
     if (given.foreign("templateLocation").isPresent()) {
       throw new IllegalArgumentException(
           "--templateLocation asks for a template, but Strobe would run the job. Leave the option out.");
     }
     if (given.foreign("update").filter("true"::equals).isPresent()
-        && options.getFromSavepoint() == null
+        && !namesSavepoint(options)
         && !hasCommits(options.getCheckpointLocation())) {
       throw new IllegalArgumentException(
           "--update carries on a job's state, but there is none: Strobe has it only in a --checkpointLocation that holds a commit. To start afresh, leave --update out. To move from Dataflow: "
@@ -90,11 +95,8 @@ final class OptionMigration {
     }
   }
 
-  private static IllegalArgumentException unreadableState(String what) {
-    return new IllegalArgumentException(
-        what
-            + ", which Strobe cannot read, so the job would start without its state. Leave the option out, which starts afresh. To keep the state too: "
-            + HOW_TO_MOVE);
+  private static boolean namesSavepoint(StrobeOptions options) {
+    return options.getFromSavepoint() != null || FlinkStart.of(options).isPresent();
   }
 
   private void mapPlacement() {
@@ -169,7 +171,7 @@ final class OptionMigration {
   }
 
   private boolean startsAfresh(String location) {
-    return options.getFromSavepoint() == null && !hasCommits(location);
+    return !namesSavepoint(options) && !hasCommits(location);
   }
 
   /** Sets Strobe's option from the other runner's, unless the user gave Strobe's too. */

@@ -59,11 +59,11 @@ public record NewJob(
     }
   }
 
-  boolean mayDrop(StepName step) {
+  public boolean mayDrop(StepName step) {
     return droppable.stream().anyMatch(step::isPartOf);
   }
 
-  boolean mayDrop(StepName step, String id) {
+  public boolean mayDrop(StepName step, String id) {
     return names(droppable, step, ":" + id);
   }
 

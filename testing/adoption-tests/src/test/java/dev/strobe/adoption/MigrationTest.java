@@ -71,7 +71,10 @@ class MigrationTest {
             line -> assertThat(line).startsWith("DRAINED in north: parallelism 7"),
             line -> assertThat(line).endsWith("epoch 50, restarts 10, at stopped"),
             line -> assertThat(line).startsWith("Refused: The checkpoint cannot be resumed"),
-            line -> assertThat(line).startsWith("Refused: --savepointPath").contains("StateIO"),
+            line ->
+                assertThat(line)
+                    .startsWith("Refused: --savepointPath")
+                    .contains("strobe-flink-import"),
             line -> assertThat(line).startsWith("Refused: --update").contains("leave --update out"),
             line ->
                 assertThat(line)

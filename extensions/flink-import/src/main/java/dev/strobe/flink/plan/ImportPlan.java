@@ -1,6 +1,8 @@
 package dev.strobe.flink.plan;
 
 import dev.strobe.execution.plan.Step;
+import dev.strobe.execution.plan.StepName;
+import dev.strobe.execution.plan.StepName.Kind;
 import dev.strobe.flink.format.OperatorId;
 import dev.strobe.flink.format.SavedOperator;
 import dev.strobe.flink.format.Savepoint;
@@ -54,6 +56,22 @@ public final class ImportPlan {
   public Optional<SavedOperator> operator(String uid) {
     OperatorId id = OperatorId.ofUid(uid);
     return savepoint.operators().stream().filter(each -> each.id().equals(id)).findAny();
+  }
+
+  /**
+   * The full name of the transform that the step works for, which Flink's runner takes as a uid.
+   */
+  public static String transformOf(Step step) {
+    return new StepName(
+            step.path().segments().stream()
+                .filter(each -> each.kind() != Kind.ROLE && each.kind() != Kind.NUMBER)
+                .toList())
+        .toString();
+  }
+
+  /** The operator that ran the step's transform. */
+  public Optional<SavedOperator> operatorOf(Step step) {
+    return operator(transformOf(step));
   }
 
   public void add(Move move) {

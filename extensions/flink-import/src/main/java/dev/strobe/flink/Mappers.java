@@ -1,0 +1,15 @@
+package dev.strobe.flink;
+
+import dev.strobe.flink.plan.StateMapper;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Lists a mapper for each kind of step. */
+final class Mappers {
+  private Mappers() {}
+
+  static List<StateMapper> all() {
+    List<StateMapper> mappers = new ArrayList<>();
+    return mappers;
+  }
+}
