@@ -9,23 +9,37 @@ import org.apache.beam.sdk.coders.Coder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks keys, whose coder a savepoint does not hold. Flink's runner and Strobe both store a key's
- * nested encoding, so a key that passes moves as it is. One thread uses it.
+ * Checks keys. Flink's runner and Strobe both store a key's nested encoding, so a key moves as it
+ * is, unless the fields of its schema are now in another order. One thread uses it.
  */
 public final class SavedKeys<K> {
   private static final int SHOWN_BYTES = 32;
 
+  private final SavedValues<K> keys;
   private final Coder<K> coder;
   private final Codec<K> codec;
   private final ByteSink buffer = new ByteSink();
 
   public SavedKeys(Coder<K> coder) {
-    this.coder = coder;
+    this(SavedValues.unchanged("a key", coder));
+  }
+
+  /** Takes the result of {@link SavedCoders#keys}. */
+  public SavedKeys(SavedValues<K> keys) {
+    this.keys = keys;
+    this.coder = keys.coder();
     this.codec = Codec.of(coder);
   }
 
+  /** Returns the bytes that a new element with this key gives. It may be the same array. */
+  public byte[] convert(byte[] saved) {
+    byte[] key = keys.changesBytes() ? keys.convert(saved) : saved;
+    var unused = check(key);
+    return key;
+  }
+
   /**
-   * Decodes a key.
+   * Decodes a key that needs no conversion, or has had it.
    *
    * @throws SavepointException if no new element's key would have these bytes
    */

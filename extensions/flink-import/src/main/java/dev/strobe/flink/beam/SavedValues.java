@@ -3,8 +3,8 @@ package dev.strobe.flink.beam;
 import dev.strobe.flink.format.SavepointException;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Codec;
-import dev.strobe.operators.layout.Evolution;
 import java.util.Arrays;
+import java.util.function.UnaryOperator;
 import org.apache.beam.sdk.coders.ByteArrayCoder;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
@@ -19,12 +19,12 @@ public final class SavedValues<T> {
   private final Coder<T> coder;
   private final Codec<T> codec;
   private final Codec<?> savedCodec;
-  private final @Nullable Evolution evolution;
+  private final @Nullable UnaryOperator<byte[]> evolution;
 
   /** Whether a value is a length and then any bytes, which need no decoding. */
   private final boolean isSized;
 
-  SavedValues(String label, Coder<T> coder, Coder<?> savedCoder, @Nullable Evolution evolution) {
+  SavedValues(String label, Coder<T> coder, Coder<?> savedCoder, @Nullable UnaryOperator<byte[]> evolution) {
     this.label = label;
     this.coder = coder;
     this.codec = Codec.of(coder);
@@ -63,6 +63,14 @@ public final class SavedValues<T> {
 
   public T decodeNext(ByteSource in) {
     return read(codec, evolution == null ? in : new ByteSource(convertNext(in)));
+  }
+
+  Coder<T> coder() {
+    return coder;
+  }
+
+  boolean changesBytes() {
+    return evolution != null;
   }
 
   private void skip(ByteSource in) {

@@ -1,0 +1,180 @@
+package dev.strobe.flink.beam;
+
+import dev.strobe.operators.beam.JobObjectInputStream;
+import dev.strobe.operators.element.ByteSource;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.ObjectInputFilter;
+import java.io.ObjectInputStream;
+import java.io.ObjectStreamClass;
+import java.io.ObjectStreamField;
+import java.io.StreamCorruptedException;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.util.common.ReflectHelpers;
+
+/**
+ * Deserializes a saved coder with today's classes, whatever their serialVersionUIDs. The result
+ * describes the saved bytes. Whether the job can read them is for {@link SavedCoders} to find.
+ */
+final class CoderStream extends JobObjectInputStream {
+  private static final int MAX_DEPTH = 400;
+  private static final int MAX_REFERENCES = 1_000_000;
+
+  /** A hash table has more slots than entries, and each entry takes at least a byte. */
+  private static final int SLOTS_PER_BYTE = 4;
+
+  /** Where the coders of WindowedValues were in Beam 2.62. */
+  private static final String OLD_ELEMENTS = "org.apache.beam.sdk.util.WindowedValue$";
+
+  private static final String NEW_ELEMENTS = "org.apache.beam.sdk.values.WindowedValues$";
+
+  private final ByteSource source;
+  private final boolean schemasOnly;
+  private final Map<Class<?>, ObjectStreamClass> classes = new HashMap<>();
+  private boolean exceedsLimits;
+
+  /**
+   * A saved coder.
+   *
+   * @param classes how each class that it names was declared when it was saved
+   * @param schemasOnly whether it decodes rows in place of the user's objects
+   */
+  record Saved(Coder<?> coder, Map<Class<?>, ObjectStreamClass> classes, boolean schemasOnly) {}
+
+  private CoderStream(ByteSource source, boolean schemasOnly) throws IOException {
+    super(source);
+    this.source = source;
+    this.schemasOnly = schemasOnly;
+    setObjectInputFilter(this::limit);
+  }
+
+  /** Takes the bytes of the serializer that Flink's runner puts around a coder. */
+  static Saved read(byte[] serializer) throws IOException, ClassNotFoundException {
+    try {
+      return read(serializer, false);
+    } catch (IOException | ClassNotFoundException | RuntimeException | LinkageError e) {
+      return read(serializer, true);
+    }
+  }
+
+  private static Saved read(byte[] serializer, boolean schemasOnly)
+      throws IOException, ClassNotFoundException {
+    try (CoderStream in = new CoderStream(new ByteSource(serializer), schemasOnly)) {
+      try {
+        if (in.readObject() instanceof Coder<?> coder) {
+          return new Saved(coder, in.classes, schemasOnly);
+        }
+      } catch (IOException e) {
+        if (!in.exceedsLimits) {
+          throw e;
+        }
+      }
+      throw new StreamCorruptedException("it is no coder");
+    }
+  }
+
+  private ObjectInputFilter.Status limit(ObjectInputFilter.FilterInfo info) {
+    exceedsLimits |=
+        info.depth() > MAX_DEPTH
+            || info.references() > MAX_REFERENCES
+            || info.arrayLength() > (long) SLOTS_PER_BYTE * source.array().length;
+    if (exceedsLimits) {
+      return ObjectInputFilter.Status.REJECTED;
+    }
+    ObjectInputFilter ofJvm = ObjectInputFilter.Config.getSerialFilter();
+    return ofJvm == null ? ObjectInputFilter.Status.UNDECIDED : ofJvm.checkInput(info);
+  }
+
+  @Override
+  protected Class<?> resolveClass(ObjectStreamClass type)
+      throws IOException, ClassNotFoundException {
+    refuseRunner(type.getName());
+    return super.resolveClass(type);
+  }
+
+  private static void refuseRunner(String name) throws ClassNotFoundException {
+    // A job may still bring these. Reading the runner's options would reconfigure file systems.
+    if (name.startsWith("org.apache.flink.") || name.startsWith("org.apache.beam.runners.")) {
+      throw new ClassNotFoundException(name);
+    }
+  }
+
+  @Override
+  protected ObjectStreamClass readClassDescriptor() throws IOException, ClassNotFoundException {
+    ByteSource header = new ByteSource(source.array(), source.position(), source.array().length);
+    ObjectStreamClass saved = super.readClassDescriptor();
+    ObjectStreamClass today;
+    try {
+      today = ObjectStreamClass.lookup(replacementOf(saved.getName()));
+    } catch (ClassNotFoundException e) {
+      return saved;
+    }
+    if (today == null) {
+      return saved;
+    }
+    classes.put(today.forClass(), saved);
+    if (today.getName().equals(saved.getName())
+        && today.getSerialVersionUID() == saved.getSerialVersionUID()) {
+      return saved;
+    }
+    header.take((header.readByte() << Byte.SIZE | header.readByte()) + Long.BYTES);
+    return describe(today, header.readByte(), saved.getFields());
+  }
+
+  private Class<?> replacementOf(String name) throws ClassNotFoundException {
+    Class<?> standIn =
+        StandIns.FOR_FLINK.getOrDefault(name, schemasOnly ? StandIns.FOR_SCHEMAS.get(name) : null);
+    if (standIn != null) {
+      return standIn;
+    }
+    refuseRunner(name);
+    return Class.forName(
+        name.replace(OLD_ELEMENTS, NEW_ELEMENTS), false, ReflectHelpers.findClassLoader());
+  }
+
+  /** Only a stream can make a descriptor that has today's name and version, but the saved fields. */
+  private static ObjectStreamClass describe(
+      ObjectStreamClass today, int flags, ObjectStreamField[] fields)
+      throws IOException, ClassNotFoundException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    DataOutputStream out = new DataOutputStream(bytes);
+    out.writeShort(STREAM_MAGIC);
+    out.writeShort(STREAM_VERSION);
+    out.writeByte(TC_CLASSDESC);
+    out.writeUTF(today.getName());
+    out.writeLong(today.getSerialVersionUID());
+    out.writeByte(flags);
+    out.writeShort(fields.length);
+    for (ObjectStreamField field : fields) {
+      out.writeByte(field.getTypeCode());
+      out.writeUTF(field.getName());
+      if (!field.isPrimitive()) {
+        out.writeByte(TC_STRING);
+        out.writeUTF(field.getTypeString());
+      }
+    }
+    out.writeByte(TC_ENDBLOCKDATA);
+    out.writeByte(TC_NULL);
+    try (ObjectInputStream in = new DescriptorStream(bytes.toByteArray(), today.forClass())) {
+      return (ObjectStreamClass) in.readObject();
+    }
+  }
+
+  private static final class DescriptorStream extends ObjectInputStream {
+    private final Class<?> type;
+
+    DescriptorStream(byte[] bytes, Class<?> type) throws IOException {
+      super(new ByteArrayInputStream(bytes));
+      this.type = type;
+    }
+
+    @Override
+    protected Class<?> resolveClass(ObjectStreamClass unused) {
+      return type;
+    }
+  }
+}
