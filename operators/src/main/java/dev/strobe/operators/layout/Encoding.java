@@ -99,6 +99,11 @@ public record Encoding(
     return parts.get(0);
   }
 
+  /** Whether it is a Beam row, whose parts are its fields. */
+  public boolean isRow() {
+    return kind.equals(ROW);
+  }
+
   boolean allowsNull() {
     return kind.equals(NULLABLE);
   }

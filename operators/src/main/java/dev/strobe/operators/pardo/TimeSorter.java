@@ -28,7 +28,7 @@ public final class TimeSorter<T> {
   private final long allowedLateness;
   private final ByteSink buffer = new ByteSink();
 
-  TimeSorter(ElementType<T> type) {
+  public TimeSorter(ElementType<T> type) {
     this.codec = new ElementCodec<>(type);
     this.allowedLateness = type.windowing().getAllowedLateness().getMillis();
   }
@@ -41,7 +41,7 @@ public final class TimeSorter<T> {
     return watermark - element.getTimestamp().getMillis() > allowedLateness;
   }
 
-  void add(CellRow row, Element<T> element, long windowExpiry) {
+  public void add(CellRow row, Element<T> element, long windowExpiry) {
     long timestamp = element.getTimestamp().getMillis();
     SortedEntries entries = row.privateEntries(STATE);
     codec.write(element, buffer.reset());

@@ -67,7 +67,7 @@ public record NewJob(
     return names(droppable, step, ":" + id);
   }
 
-  boolean accepts(String changeId) {
+  public boolean accepts(String changeId) {
     // The id is enough, and a name with a comma in it cannot be given.
     return accepted.stream().anyMatch(entry -> entry.endsWith("@" + changeId));
   }
