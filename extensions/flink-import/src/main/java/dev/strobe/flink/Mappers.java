@@ -1,5 +1,6 @@
 package dev.strobe.flink;
 
+import dev.strobe.flink.userstate.UserStateMapper;
 import dev.strobe.flink.plan.StateMapper;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,6 +11,7 @@ final class Mappers {
 
   static List<StateMapper> all() {
     List<StateMapper> mappers = new ArrayList<>();
+    mappers.add(new UserStateMapper());
     return mappers;
   }
 }
