@@ -1,7 +1,7 @@
 package dev.strobe.flink;
 
-import dev.strobe.flink.userstate.UserStateMapper;
 import dev.strobe.flink.plan.StateMapper;
+import dev.strobe.flink.userstate.UserStateMapper;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -53,15 +53,15 @@ final class CoderStream extends JobObjectInputStream {
   }
 
   /** Takes the bytes of the serializer that Flink's runner puts around a coder. */
-  static Saved read(byte[] serializer) throws IOException, ClassNotFoundException {
+  static Saved load(byte[] serializer) throws IOException, ClassNotFoundException {
     try {
-      return read(serializer, false);
+      return load(serializer, false);
     } catch (IOException | ClassNotFoundException | RuntimeException | LinkageError e) {
-      return read(serializer, true);
+      return load(serializer, true);
     }
   }
 
-  private static Saved read(byte[] serializer, boolean schemasOnly)
+  private static Saved load(byte[] serializer, boolean schemasOnly)
       throws IOException, ClassNotFoundException {
     try (CoderStream in = new CoderStream(new ByteSource(serializer), schemasOnly)) {
       try {
@@ -136,7 +136,9 @@ final class CoderStream extends JobObjectInputStream {
         name.replace(OLD_ELEMENTS, NEW_ELEMENTS), false, ReflectHelpers.findClassLoader());
   }
 
-  /** Only a stream can make a descriptor that has today's name and version, but the saved fields. */
+  /**
+   * Only a stream can make a descriptor that has today's name and version, but the saved fields.
+   */
   private static ObjectStreamClass describe(
       ObjectStreamClass today, int flags, ObjectStreamField[] fields)
       throws IOException, ClassNotFoundException {

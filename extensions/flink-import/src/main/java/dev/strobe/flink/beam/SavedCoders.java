@@ -28,7 +28,9 @@ import org.apache.beam.sdk.values.WindowedValues.WindowedValueCoder;
 public final class SavedCoders {
   static final String BEAM = "org.apache.beam.";
 
-  /** The states that an operator declares with the coder of its input, whether it uses them or not. */
+  /**
+   * The states that an operator declares with the coder of its input, whether it uses them or not.
+   */
   private static final Set<String> INPUT_STATES = Set.of("pushed-back-elements", "sortBuffer");
 
   private final ImportPlan plan;
@@ -94,7 +96,7 @@ public final class SavedCoders {
     }
     CoderChange<T> change;
     try {
-      CoderStream.Saved saved = CoderStream.read(serializer.serialized());
+      CoderStream.Saved saved = CoderStream.load(serializer.serialized());
       change =
           new CoderChange<>(
               saved, part.apply(saved.coder()), coder, lossless, plan.job().fieldNames());
@@ -103,7 +105,8 @@ public final class SavedCoders {
         | UTFDataFormatException
         | OptionalDataException e) {
       plan.refuse(
-          step, "%s: its saved coder is damaged (%s). Take another savepoint.".formatted(subject, e));
+          step,
+          "%s: its saved coder is damaged (%s). Take another savepoint.".formatted(subject, e));
       return SavedValues.unchanged(label, coder);
     } catch (IOException | ClassNotFoundException | RuntimeException | LinkageError e) {
       cannotCompare(subject, coder, e);
@@ -127,7 +130,8 @@ public final class SavedCoders {
     if (lacksUsersClass || encoding.withAllParts().anyMatch(Encoding::isRow)) {
       acceptOrRefuse(subject, reason, String.valueOf(cause.getMessage()));
     } else {
-      plan.note(step, "%s: %s, so its values are checked only by decoding.".formatted(subject, reason));
+      plan.note(
+          step, "%s: %s, so its values are checked only by decoding.".formatted(subject, reason));
     }
   }
 

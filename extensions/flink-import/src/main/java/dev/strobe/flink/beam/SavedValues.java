@@ -24,7 +24,11 @@ public final class SavedValues<T> {
   /** Whether a value is a length and then any bytes, which need no decoding. */
   private final boolean isSized;
 
-  SavedValues(String label, Coder<T> coder, Coder<?> savedCoder, @Nullable UnaryOperator<byte[]> evolution) {
+  SavedValues(
+      String label,
+      Coder<T> coder,
+      Coder<?> savedCoder,
+      @Nullable UnaryOperator<byte[]> evolution) {
     this.label = label;
     this.coder = coder;
     this.codec = Codec.of(coder);

@@ -22,7 +22,8 @@ final class RetiredShards {
   private RetiredShards() {}
 
   static boolean areIn(DoFn<?, ?> fn, Coder<?> keyCoder) {
-    return JavaClass.GROUP_INTO_BATCHES_FN.is(fn.getClass()) && keyCoder instanceof ShardedKey.Coder;
+    return JavaClass.GROUP_INTO_BATCHES_FN.is(fn.getClass())
+        && keyCoder instanceof ShardedKey.Coder;
   }
 
   /** A batch with a time limit has no timer for its hold, and is flushed when that limit is up. */

@@ -82,7 +82,9 @@ final class StateReaders implements StateSpec.Cases<StateReader> {
     SavedValues<?> values = coders.values(id, saved.values(), TimestampedValueCoder.of(coder));
     return (row, entry) ->
         SavedLists.split(
-            valueOf(entry), values, timed -> RawCells.add(row, id, Form.ORDERED_LIST, byTime(timed)));
+            valueOf(entry),
+            values,
+            timed -> RawCells.add(row, id, Form.ORDERED_LIST, byTime(timed)));
   }
 
   private static StateItem byTime(byte[] timed) {

@@ -64,6 +64,7 @@ record TimerRules(
         ? Optional.empty()
         : Optional.of(
             "its allowed lateness was %d ms, and is now %d ms. Use the one that the job had on Flink."
-                .formatted(expiry - maxTimestamp, input.windowing().getAllowedLateness().getMillis()));
+                .formatted(
+                    expiry - maxTimestamp, input.windowing().getAllowedLateness().getMillis()));
   }
 }

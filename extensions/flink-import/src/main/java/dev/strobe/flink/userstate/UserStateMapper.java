@@ -128,7 +128,9 @@ public final class UserStateMapper implements StateMapper {
           entry -> {
             SavedTimer timer = SavedTimers.read(entry);
             try {
-              rules.problemWith(timer, namespaces.window(timer.namespace())).ifPresent(problems::add);
+              rules
+                  .problemWith(timer, namespaces.window(timer.namespace()))
+                  .ifPresent(problems::add);
             } catch (SavepointException e) {
               // One window stands for all.
               if (problems.isEmpty()) {
