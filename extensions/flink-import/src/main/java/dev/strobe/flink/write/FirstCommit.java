@@ -1,59 +1,86 @@
 package dev.strobe.flink.write;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.strobe.execution.epoch.JobRecord;
 import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.plan.Stage;
 import dev.strobe.execution.plan.Step;
-import dev.strobe.flink.format.KeyedEntry;
-import dev.strobe.flink.format.SavedKeyGroup;
 import dev.strobe.flink.plan.ImportPlan;
-import dev.strobe.flink.plan.KeyedConverter;
 import dev.strobe.flink.plan.Move;
-import dev.strobe.flink.plan.Target;
-import dev.strobe.operators.state.UniqueIds;
-import dev.strobe.runner.upgrade.OfflineCommit;
+import dev.strobe.state.BulkLoader;
 import dev.strobe.state.Checkpoint;
+import dev.strobe.state.CheckpointSettings;
 import dev.strobe.state.KeyGroupRange;
-import dev.strobe.state.VersionedStore;
+import dev.strobe.state.StoreChanges;
+import dev.strobe.state.scratch.ScratchFolder;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Carries out an import's moves, and makes their result a checkpoint's first commit. */
+/**
+ * Carries out an import's moves, and makes their result a checkpoint's first commit.
+ *
+ * <p>A converter's failure is an {@link IOException} that names the transform and the state. An
+ * interrupt ends the import with an unchecked exception, and leaves the thread interrupted.
+ */
 public final class FirstCommit {
-  private static final Comparator<KeyedEntry> ORDER =
-      Comparator.comparing(KeyedEntry::namespace)
-          .thenComparing(entry -> entry.state().name())
-          .thenComparing(KeyedEntry::mapKey, Arrays::compareUnsigned);
+  static final long EPOCH = 1;
+
+  private static final Logger LOG = LoggerFactory.getLogger(FirstCommit.class);
+
+  /**
+   * What an import may use of the machine.
+   *
+   * @param bufferBytes the size of each of a thread's two sort buffers
+   */
+  record Resources(int threads, int bufferBytes, Path scratch) {
+    /** Each thread also needs room for its converter, and for its largest value. */
+    private static final long HEAP_PER_THREAD = 64 << 20;
+
+    private static final long MAX_BUFFER_BYTES = 64 << 20;
+
+    static Resources ofThisProcess() {
+      long heap = Runtime.getRuntime().maxMemory();
+      long threads =
+          Math.max(1, Math.min(Runtime.getRuntime().availableProcessors(), heap / HEAP_PER_THREAD));
+      return new Resources(
+          (int) threads,
+          (int) Math.min(MAX_BUFFER_BYTES, heap / (8 * threads)),
+          Path.of(System.getProperty("java.io.tmpdir")));
+    }
+  }
+
+  /** A step's stores, one for each task, which the loader has numbered in a row. */
+  private record StepStores(int first, int tasks) {
+    CountingStore.Sink sinkInto(BulkLoader.Writer writer) {
+      return (keyGroup, key, value) ->
+          writer.put(
+              first + KeyGroupRange.taskOf(keyGroup, tasks, Plan.KEY_GROUPS), keyGroup, key, value);
+    }
+  }
 
   private FirstCommit() {}
 
   /** Converts everything and keeps nothing. The sizes are in the order of the moves. */
   public static List<MoveSize> measure(ImportPlan plan) throws IOException {
-    List<MoveSize> sizes = new ArrayList<>();
-    for (Move move : plan.moves()) {
-      CountingStore store = new CountingStore((keyGroup, key, value) -> {});
-      Target target =
-          new Target(
-              store,
-              new UniqueIds(1),
-              new dev.strobe.execution.operator.MemoryPool(64 << 20).openAccount());
-      long keys = 0;
-      long splitBytes = 0;
-      if (move instanceof Move.Keyed keyed) {
-        keys = convert(keyed, keyed.converters().apply(target));
-      } else if (move instanceof Move.Stored stored) {
-        stored.writer().writeTo(target);
-      } else if (move instanceof Move.Splits source) {
-        splitBytes = source.splits().stream().mapToLong(split -> split.length).sum();
-      }
-      sizes.add(new MoveSize(move, keys, store.bytes() + splitBytes));
+    return measure(plan.moves(), Resources.ofThisProcess());
+  }
+
+  static List<MoveSize> measure(List<Move> moves, Resources resources) throws IOException {
+    try (ScratchFolder scratch = new ScratchFolder(resources.scratch())) {
+      ImportProgress progress = progressOf(moves, null);
+      Workers workers = new Workers(resources.threads(), progress::reportIfDue);
+      return new Conversion(moves, workers, resources.bufferBytes(), scratch, progress)
+          .run(() -> step -> (keyGroup, key, value) -> {});
     }
-    return sizes;
   }
 
   /**
@@ -63,57 +90,80 @@ public final class FirstCommit {
    */
   public static void write(ImportPlan plan, Checkpoint checkpoint, int parallelism)
       throws IOException {
-    try (OfflineCommit offline = new OfflineCommit(checkpoint, 1)) {
-      Map<String, JobRecord.SavedStep> steps = new LinkedHashMap<>();
-      Map<String, VersionedStore> stores = new LinkedHashMap<>();
-      UniqueIds ids = new UniqueIds(offline.epoch());
-      for (Move move : plan.moves()) {
-        Step step = move.to();
-        JobRecord.SavedStep saved =
-            steps.computeIfAbsent(
-                step.name(),
-                unused ->
-                    new JobRecord.SavedStep(
-                        java.util.Objects.requireNonNull(step.stateLayout()),
-                        step.path(),
-                        List.of(),
-                        new ArrayList<>(),
-                        Map.of()));
-        if (move instanceof Move.Splits source) {
-          saved.splits().addAll(source.splits());
-          continue;
+    write(plan.moves(), plan.job().plan(), checkpoint, parallelism, Resources.ofThisProcess());
+  }
+
+  static void write(
+      List<Move> moves, Plan plan, Checkpoint checkpoint, int parallelism, Resources resources)
+      throws IOException {
+    BulkLoader.Sizes sizes = BulkLoader.Sizes.withBuffer(resources.bufferBytes());
+    try (ScratchFolder scratch = new ScratchFolder(resources.scratch());
+        BulkLoader loader = new BulkLoader(checkpoint, scratch.path(), sizes)) {
+      Map<String, StepStores> stores = new HashMap<>();
+      for (Move move : moves) {
+        if (!(move instanceof Move.Splits)) {
+          stores.computeIfAbsent(
+              move.to().name(), name -> addStores(loader, name, tasksOf(name, plan, parallelism)));
         }
-        VersionedStore store =
-            stores.computeIfAbsent(
-                step.name(),
-                name -> offline.open(name, new KeyGroupRange(0, Plan.KEY_GROUPS), List.of()));
-        Target target = new Target(store, ids, offline.openAccount());
-        if (move instanceof Move.Keyed keyed) {
-          convert(keyed, keyed.converters().apply(target));
-        } else if (move instanceof Move.Stored stored) {
-          stored.writer().writeTo(target);
-        }
-        target.memory().releaseAll();
       }
-      stores.values().forEach(offline::finish);
-      offline.commit(JobRecord.EMPTY.withSteps(plan.job().plan().renames(), steps));
+      ImportProgress progress = progressOf(moves, loader);
+      Workers workers = new Workers(resources.threads(), progress::reportIfDue);
+      new Conversion(moves, workers, resources.bufferBytes(), scratch, progress)
+          .run(
+              () -> {
+                BulkLoader.Writer writer = loader.newWriter();
+                return step -> requireNonNull(stores.get(step.name())).sinkInto(writer);
+              });
+      List<StoreChanges> changes = loader.finish(workers.threads(), workers::runAll);
+      checkpoint.commit(
+          EPOCH, changes, JobRecord.EMPTY.withSteps(plan.renames(), stepsOf(moves)).encode());
     }
   }
 
-  private static long convert(Move.Keyed move, KeyedConverter converter) throws IOException {
-    long keys = 0;
-    for (SavedKeyGroup group : move.from().keyGroups()) {
-      Map<byte[], List<KeyedEntry>> byKey = new TreeMap<>(Arrays::compareUnsigned);
-      group.read(
-          state -> move.states().contains(state.name()),
-          entry -> byKey.computeIfAbsent(entry.key(), unused -> new ArrayList<>()).add(entry));
-      for (Map.Entry<byte[], List<KeyedEntry>> key : byKey.entrySet()) {
-        key.getValue().sort(ORDER);
-        converter.convert(key.getKey(), key.getValue().iterator());
-        keys++;
+  /** A source's tasks are known only once it has split, so its stage will divide one store. */
+  private static int tasksOf(String step, Plan plan, int parallelism) {
+    Stage stage =
+        plan.stages().stream()
+            .filter(each -> each.steps().stream().map(Step::name).anyMatch(step::equals))
+            .findAny()
+            .orElseThrow();
+    if (stage.isSource()) {
+      return 1;
+    }
+    return stage.tasks() == Stage.PARALLELISM ? parallelism : stage.tasks();
+  }
+
+  private static StepStores addStores(BulkLoader loader, String step, int tasks) {
+    int first = loader.addStore(step, KeyGroupRange.of(0, tasks, Plan.KEY_GROUPS));
+    for (int task = 1; task < tasks; task++) {
+      loader.addStore(step, KeyGroupRange.of(task, tasks, Plan.KEY_GROUPS));
+    }
+    return new StepStores(first, tasks);
+  }
+
+  private static Map<String, JobRecord.SavedStep> stepsOf(List<Move> moves) {
+    Map<String, JobRecord.SavedStep> steps = new LinkedHashMap<>();
+    for (Move move : moves) {
+      Step step = move.to();
+      JobRecord.SavedStep saved =
+          steps.computeIfAbsent(
+              step.name(),
+              unused ->
+                  new JobRecord.SavedStep(
+                      requireNonNull(step.stateLayout()),
+                      step.path(),
+                      List.of(),
+                      new ArrayList<>(),
+                      Map.of()));
+      if (move instanceof Move.Splits source) {
+        saved.splits().addAll(source.splits());
       }
     }
-    converter.finish();
-    return keys;
+    return steps;
+  }
+
+  private static ImportProgress progressOf(List<Move> moves, @Nullable BulkLoader loader) {
+    return new ImportProgress(
+        Conversion.keyedBytes(moves), loader, CheckpointSettings.Sleeper.SYSTEM::ticks, LOG::info);
   }
 }
