@@ -13,12 +13,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.function.Supplier;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.io.UnboundedSource;
 import org.apache.beam.sdk.io.kafka.KafkaCheckpointMark;
 import org.apache.beam.sdk.io.kafka.KafkaRecord;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The adapter for the source of KafkaIO's default reader. A checkpoint holds only a position for
@@ -80,6 +82,21 @@ record KafkaAdapter(UnboundedSource<?, ?> source) implements SourceAdapter.WithE
       }
     }
     return new KafkaMark(List.copyOf(positions));
+  }
+
+  /** A reader that had not been started has a mark, but no offsets in it. */
+  @Override
+  public @Nullable KafkaMark importSplit(
+      Supplier<UnboundedSource<?, ?>> split, UnboundedSource.@Nullable CheckpointMark own) {
+    KafkaMark mark = own == null ? null : importMark(own);
+    return mark == null || mark.positions().isEmpty() ? null : mark;
+  }
+
+  @Override
+  public boolean selects(KafkaMark mark) {
+    return mark.positions().stream()
+        .map(KafkaPosition::partition)
+        .anyMatch(KafkaInput.of(source)::selects);
   }
 
   @Override

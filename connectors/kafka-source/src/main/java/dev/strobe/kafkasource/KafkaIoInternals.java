@@ -17,6 +17,25 @@ import org.jspecify.annotations.Nullable;
 final class KafkaIoInternals {
   static final String PACKAGE = "org.apache.beam.sdk.io.kafka.";
 
+  private static final String VIA_SDF = "KafkaIO.Read.ReadFromKafkaViaSDF/";
+
+  /** How the name of the default reader's transform ends. */
+  static final String SOURCE_NAME =
+      "KafkaIO.Read.ReadFromKafkaViaUnbounded/Read(KafkaUnboundedSource)";
+
+  /** How the name of the splittable reader's transform ends. */
+  static final String SPLITTABLE_NAME =
+      VIA_SDF + "KafkaIO.ReadSourceDescriptors/ParMultiDo(Unbounded)";
+
+  /** The same for the steps that commit the splittable reader's offsets to a consumer group. */
+  static final List<String> COMPANION_NAMES =
+      Stream.of(
+              "ParDo(MaxOffset)/ParMultiDo(MaxOffset)",
+              "Combine.perKey(MaxLong)",
+              "ParDo(CommitOffset)/ParMultiDo(CommitOffset)")
+          .map(name -> VIA_SDF + "KafkaIO.ReadSourceDescriptors/KafkaCommitOffset/" + name)
+          .toList();
+
   private static final FieldAccess FIELDS = FieldAccess.DEFAULT;
 
   /** A class that Strobe knows by its name. */

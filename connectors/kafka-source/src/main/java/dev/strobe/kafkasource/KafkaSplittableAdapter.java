@@ -2,6 +2,7 @@ package dev.strobe.kafkasource;
 
 import dev.strobe.connector.source.InputGaps;
 import dev.strobe.connector.source.splittable.InputFinder;
+import dev.strobe.connector.source.splittable.ReaderPair;
 import dev.strobe.connector.source.splittable.RunSupervisor;
 import dev.strobe.connector.source.splittable.SplittableAdapter;
 import dev.strobe.kafkasource.KafkaIoInternals.PrivateClass;
@@ -37,6 +38,17 @@ public final class KafkaSplittableAdapter implements SplittableAdapter {
   @Override
   public Optional<InputFinder> finderFor(List<DoFn<?, ?>> upstream, InputGaps gaps) {
     return PartitionFinder.of(upstream, gaps);
+  }
+
+  @Override
+  public Optional<ReaderPair> readerPairOf(String transform) {
+    for (String inner : List.of(KafkaIoInternals.SOURCE_NAME, KafkaIoInternals.SPLITTABLE_NAME)) {
+      if (transform.endsWith(inner)) {
+        return Optional.of(
+            new KafkaReaderPair(transform.substring(0, transform.length() - inner.length())));
+      }
+    }
+    return Optional.empty();
   }
 
   /** A dynamic read also keeps KafkaIO's settings in an unbounded DoFn of another package. */

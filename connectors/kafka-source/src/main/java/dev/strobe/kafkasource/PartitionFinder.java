@@ -66,6 +66,14 @@ record PartitionFinder(
   }
 
   @Override
+  public boolean selects(Object element) {
+    String topic = ((KafkaSourceDescriptor) element).getTopicPartition().topic();
+    return topics.isEmpty()
+        ? pattern == null || pattern.matcher(topic).matches()
+        : topics.contains(topic);
+  }
+
+  @Override
   public Search open(DoFn<?, ?> fn, Context context) {
     return new PartitionSearch(
         KafkaInput.ofSplittable(fn, null).selecting(topics, pattern, startTime), gaps, context);

@@ -1,6 +1,7 @@
 package dev.strobe.flink;
 
 import dev.strobe.flink.plan.StateMapper;
+import dev.strobe.flink.source.SourceMapper;
 import dev.strobe.flink.userstate.UserStateMapper;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +13,7 @@ final class Mappers {
   static List<StateMapper> all() {
     List<StateMapper> mappers = new ArrayList<>();
     mappers.add(new UserStateMapper());
+    mappers.add(new SourceMapper());
     return mappers;
   }
 }

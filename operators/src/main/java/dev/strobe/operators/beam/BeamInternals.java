@@ -40,6 +40,12 @@ public final class BeamInternals {
   /** The name of a step of a SQL query: its kind, as the first group, and a number. */
   public static final Pattern SQL_STEP = Pattern.compile("(Beam[A-Za-z]+Rel_)\\d+");
 
+  /** The field of {@link JavaClass#SEQUENCE_SOURCE} that has its first number. */
+  public static final String SEQUENCE_START = "start";
+
+  /** The field of {@link JavaClass#SEQUENCE_SOURCE} that has the distance between its numbers. */
+  public static final String SEQUENCE_STRIDE = "stride";
+
   /** The field of {@link JavaClass#CREATE_SOURCE} that lists its encoded elements. */
   public static final String CREATED_ELEMENTS = "allElementsBytes";
 

@@ -22,6 +22,11 @@ public final class SecretHidingCoder<T> extends CustomCoder<T> {
     this.secrets = secrets;
   }
 
+  /** Returns the coder that this one wraps, or any other coder as it is. */
+  public static <T> Coder<T> unwrap(Coder<T> coder) {
+    return coder instanceof SecretHidingCoder<T> hiding ? hiding.coder : coder;
+  }
+
   public String hideIn(String text) {
     return secrets.hideIn(text);
   }

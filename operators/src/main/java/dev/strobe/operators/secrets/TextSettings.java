@@ -105,7 +105,7 @@ public final class TextSettings {
     return SECRET_IN_ADDRESS.matcher(text).replaceAll("");
   }
 
-  static Optional<String> passwordIn(String address) {
+  public static Optional<String> passwordIn(String address) {
     return SECRET_IN_ADDRESS.matcher(address).results().map(MatchResult::group).findFirst();
   }
 

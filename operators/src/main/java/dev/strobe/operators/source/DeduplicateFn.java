@@ -22,14 +22,16 @@ import org.jspecify.annotations.Nullable;
  * are kept for a day after it.
  */
 public final class DeduplicateFn<T> extends DoFn<KV<byte[], T>, T> {
-  private static final Duration RETENTION = Duration.standardMinutes(10);
+  static final String SEEN = "seen";
+  static final String FORGET = "forget";
+  static final Duration RETENTION = Duration.standardMinutes(10);
   private static final Duration RETENTION_AFTER_RESTART = Duration.standardDays(1);
 
-  @StateId("seen")
+  @StateId(SEEN)
   @SuppressWarnings("unused") // Beam reads it by reflection.
   private final StateSpec<ValueState<Boolean>> seenSpec = StateSpecs.value(BooleanCoder.of());
 
-  @TimerId("forget")
+  @TimerId(FORGET)
   @SuppressWarnings("unused") // Beam reads it by reflection.
   private final TimerSpec forgetSpec = TimerSpecs.timer(TimeDomain.PROCESSING_TIME);
 
@@ -39,8 +41,8 @@ public final class DeduplicateFn<T> extends DoFn<KV<byte[], T>, T> {
   @ProcessElement
   public void process(
       ProcessContext context,
-      @StateId("seen") ValueState<Boolean> seen,
-      @TimerId("forget") Timer forget) {
+      @StateId(SEEN) ValueState<Boolean> seen,
+      @TimerId(FORGET) Timer forget) {
     if (runningSince == null) {
       runningSince = forget.getCurrentRelativeTime();
     }
@@ -55,11 +57,11 @@ public final class DeduplicateFn<T> extends DoFn<KV<byte[], T>, T> {
     }
   }
 
-  @OnTimer("forget")
+  @OnTimer(FORGET)
   public void forget(
       OnTimerContext context,
-      @StateId("seen") ValueState<Boolean> seen,
-      @TimerId("forget") Timer forget) {
+      @StateId(SEEN) ValueState<Boolean> seen,
+      @TimerId(FORGET) Timer forget) {
     Instant now = forget.getCurrentRelativeTime();
     if (runningSince == null) {
       runningSince = now;

@@ -49,8 +49,11 @@ public final class SplitCodec implements Serializable {
 
   /** The source must be unused, since a used one may hold values that the next run's lacks. */
   public SplitCodec(String transform, Object source) {
+    this(transform, TextSettings.of(source));
+  }
+
+  SplitCodec(String transform, List<TextSettings.Setting> settings) {
     this.transform = transform;
-    List<TextSettings.Setting> settings = TextSettings.of(source);
     this.selfSerialized = new StoredSecrets(transform, settings);
     this.namedSecrets = new NamedSecrets(transform, settings);
     for (TextSettings.Setting setting : settings) {

@@ -44,6 +44,9 @@ public interface SplitStrategy extends Serializable {
         : new StoredSplits(source, codec);
   }
 
+  /** The source as the pipeline has it. */
+  UnboundedSource<?, ?> source();
+
   /** The settings that must not change. Empty if the source is split anew at each start. */
   default Optional<Fingerprint> fingerprint() {
     return Optional.empty();

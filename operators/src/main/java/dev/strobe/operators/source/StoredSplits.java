@@ -46,11 +46,16 @@ class StoredSplits implements SplitStrategy {
   }
 
   final UnboundedSource<?, ?> source;
-  private final SplitCodec codec;
+  final SplitCodec codec;
 
   StoredSplits(UnboundedSource<?, ?> source, SplitCodec codec) {
     this.source = source;
     this.codec = codec;
+  }
+
+  @Override
+  public UnboundedSource<?, ?> source() {
+    return source;
   }
 
   @Override

@@ -214,28 +214,34 @@ public final class Residuals<InputT> {
 
   private void write(Entry<InputT> entry, boolean estimatorFollows) {
     if (entry.key == null) {
-      entry.keyGroup = spreadKeyGroup(entry.order);
+      entry.keyGroup = spreadKeyGroup(entry.order, context.keyGroups());
       ByteSink key = KeySpace.RECORDS.newKey();
       ids.appendTo(key, entry.keyGroup);
       entry.key = key.toByteArray();
     }
+    context.store().put(entry.keyGroup, entry.key, encode(entry.residual, estimatorFollows, codec));
+  }
+
+  static <InputT> byte[] encode(
+      Residual<InputT> residual,
+      boolean estimatorFollows,
+      ElementCodec<KV<InputT, KV<Object, Object>>> codec) {
     ByteSink value = new ByteSink();
-    codec.write(entry.residual.work(), value);
-    value.writeLong(entry.residual.watermark());
-    value.writeLong(entry.residual.resumeAt());
+    codec.write(residual.work(), value);
+    value.writeLong(residual.watermark());
+    value.writeLong(residual.resumeAt());
     value.write(
-        (entry.residual.truncated() ? TRUNCATED : 0) | (estimatorFollows ? ESTIMATOR_FOLLOWS : 0));
-    if (!entry.residual.note().isEmpty()) {
-      value.writeString(entry.residual.note());
+        (residual.truncated() ? TRUNCATED : 0) | (estimatorFollows ? ESTIMATOR_FOLLOWS : 0));
+    if (!residual.note().isEmpty()) {
+      value.writeString(residual.note());
     }
-    context.store().put(entry.keyGroup, entry.key, value.toByteArray());
+    return value.toByteArray();
   }
 
   /**
    * Spreads restrictions over the task's key groups, so that more tasks would share them evenly.
    */
-  private int spreadKeyGroup(long order) {
-    KeyGroupRange range = context.keyGroups();
+  static int spreadKeyGroup(long order, KeyGroupRange range) {
     long fraction = Integer.toUnsignedLong(Integer.reverse((int) order));
     return range.start() + (int) ((fraction * (range.end() - range.start())) >>> Integer.SIZE);
   }

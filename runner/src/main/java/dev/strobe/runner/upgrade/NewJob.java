@@ -73,7 +73,7 @@ public record NewJob(
   }
 
   /** Whether {@code --acceptChange} names this setting, or a setting that contains it. */
-  boolean ignoresSetting(String step, String path) {
+  public boolean ignoresSetting(String step, String path) {
     int dot = path.lastIndexOf('.');
     return names(accepted, pathOf(step), ":" + path)
         || (dot > 0 && ignoresSetting(step, path.substring(0, dot)));

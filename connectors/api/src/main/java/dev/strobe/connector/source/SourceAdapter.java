@@ -75,6 +75,14 @@ public interface SourceAdapter<MarkT extends CheckpointMark> extends Serializabl
   }
 
   /**
+   * Whether the source's settings select any of the input that a mark stands for. Splits that
+   * another runner has saved are refused if this is false for all. It must not connect to anything.
+   */
+  default boolean selects(MarkT mark) {
+    return true;
+  }
+
+  /**
    * Divides the input as it is now, and gives each part the position that it had in the saved
    * splits. It may block. Report input that is lost to {@link SourceContext#gaps}.
    *

@@ -18,6 +18,11 @@ public interface InputFinder extends Serializable {
   /** The name of the part that an element stands for. Tasks call this at the same time. */
   String nameOf(Object element);
 
+  /** Whether the read's settings select the part that an element of another runner stands for. */
+  default boolean selects(Object element) {
+    return true;
+  }
+
   /** Opens the search, once in each attempt. The DoFn is there only for its settings. */
   Search open(DoFn<?, ?> fn, Context context);
 

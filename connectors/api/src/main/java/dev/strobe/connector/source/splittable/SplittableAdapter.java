@@ -60,6 +60,14 @@ public interface SplittableAdapter extends Serializable {
   }
 
   /**
+   * Returns both readers, if the transform with this full name is one of the IO's two. Every
+   * adapter is asked about the reads for which another runner has saved nothing.
+   */
+  default Optional<ReaderPair> readerPairOf(String transform) {
+    return Optional.empty();
+  }
+
+  /**
    * Whether a job may resume after this setting has changed. By default a change is refused in a
    * DoFn that decides what is read, since the stored restrictions may no longer fit. Every adapter
    * is asked about every such DoFn, adapted or not, because an IO also has DoFns that list its

@@ -1,0 +1,5 @@
+/** Imports the positions of sources. Internal: not part of the public API. */
+@NullMarked
+package dev.strobe.flink.source;
+
+import org.jspecify.annotations.NullMarked;
