@@ -63,11 +63,27 @@ public final class ElementBuffer<T> {
 
   /** A keyed buffer stores elements by key group, so they follow their key's state in a rescale. */
   public ElementBuffer(OperatorContext context, ElementType<T> type, boolean keyed) {
-    this.store = context.store();
-    this.memory = context.memory();
-    this.ids = new UniqueIds(context.epochs());
+    this(
+        context.store(),
+        context.memory(),
+        new UniqueIds(context.epochs()),
+        context.keyGroups().start(),
+        type,
+        keyed);
+  }
+
+  public ElementBuffer(
+      ByteStore store,
+      MemoryAccount memory,
+      UniqueIds ids,
+      int ownKeyGroup,
+      ElementType<T> type,
+      boolean keyed) {
+    this.store = store;
+    this.memory = memory;
+    this.ids = ids;
     this.codec = new ElementCodec<>(type);
-    this.ownKeyGroup = context.keyGroups().start();
+    this.ownKeyGroup = ownKeyGroup;
     if (keyed) {
       ToIntFunction<T> keyHash = KeyEncoder.keyHashOf(type.coder());
       this.keyGroups = value -> KeyHasher.keyGroupOf(keyHash.applyAsInt(value));

@@ -16,6 +16,7 @@ import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.shared.ViewContents;
 import dev.strobe.operators.state.KeySpace;
 import dev.strobe.operators.state.RangeScan;
+import dev.strobe.state.ByteStore;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -56,6 +57,33 @@ public final class ViewPublisher<T> implements Operator, Receiver<Element<KV<Voi
     public Operator create(OperatorContext context) {
       return new ViewPublisher<>(this, context);
     }
+
+    /** Writes a window's contents into the publisher's store, outside a running job. */
+    public void store(ByteStore store, BoundedWindow window, Iterable<T> contents) {
+      store.put(0, keyOf(window), encode(window, newVersion(), contents));
+    }
+
+    private byte[] encode(BoundedWindow window, long version, Iterable<T> values) {
+      Codec<T> elements = Codec.of(type.coder());
+      ByteSink record = new ByteSink();
+      Codec.of(type.windowCoder()).writeSized(window, record);
+      record.writeLong(version);
+      int start = record.beginSized();
+      for (Iterator<T> all = values.iterator(); all.hasNext(); ) {
+        T value = all.next();
+        if (!latestOnly || !all.hasNext()) {
+          elements.writeSized(value, record);
+        }
+      }
+      record.endSized(start);
+      return record.toByteArray();
+    }
+
+    private byte[] keyOf(BoundedWindow window) {
+      ByteSink key = KeySpace.RECORDS.newKey();
+      Codec.of(type.windowCoder()).write(window, key);
+      return key.toByteArray();
+    }
   }
 
   /** A step that may read a window until its watermark is the given time past that window's end. */
@@ -63,7 +91,6 @@ public final class ViewPublisher<T> implements Operator, Receiver<Element<KV<Voi
 
   private final Factory<T> spec;
   private final OperatorContext context;
-  private final Codec<T> elements;
   private final Codec<BoundedWindow> windows;
   private final Set<BoundedWindow> published = new HashSet<>();
   private final Map<BoundedWindow, byte[]> unsaved = new HashMap<>();
@@ -72,7 +99,6 @@ public final class ViewPublisher<T> implements Operator, Receiver<Element<KV<Voi
   private ViewPublisher(Factory<T> spec, OperatorContext context) {
     this.spec = spec;
     this.context = context;
-    this.elements = Codec.of(spec.type().coder());
     this.windows = Codec.of(spec.type().windowCoder());
   }
 
@@ -89,8 +115,7 @@ public final class ViewPublisher<T> implements Operator, Receiver<Element<KV<Voi
   @Override
   public void accept(Element<KV<Void, Iterable<T>>> pane) {
     try {
-      long version = ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
-      byte[] record = encode(pane.window(), version, pane.getValue().getValue());
+      byte[] record = spec.encode(pane.window(), newVersion(), pane.getValue().getValue());
       published.add(pane.window());
       unsaved.put(pane.window(), record);
       broadcast(record);
@@ -105,8 +130,8 @@ public final class ViewPublisher<T> implements Operator, Receiver<Element<KV<Voi
     for (BoundedWindow window : expired) {
       published.remove(window);
       unsaved.remove(window);
-      context.store().delete(keyOf(window));
-      broadcast(encode(window, ViewContents.NO_VERSION, List.of()));
+      context.store().delete(spec.keyOf(window));
+      broadcast(spec.encode(window, ViewContents.NO_VERSION, List.of()));
     }
     expired.clear();
     return false;
@@ -115,7 +140,7 @@ public final class ViewPublisher<T> implements Operator, Receiver<Element<KV<Voi
   @Override
   public List<byte[]> save() {
     int keyGroup = context.keyGroups().start();
-    unsaved.forEach((window, record) -> context.store().put(keyGroup, keyOf(window), record));
+    unsaved.forEach((window, record) -> context.store().put(keyGroup, spec.keyOf(window), record));
     unsaved.clear();
     context.epochs().afterCommit(this::findExpired);
     return List.of();
@@ -134,28 +159,11 @@ public final class ViewPublisher<T> implements Operator, Receiver<Element<KV<Voi
     }
   }
 
-  private byte[] encode(BoundedWindow window, long version, Iterable<T> values) {
-    ByteSink record = new ByteSink();
-    windows.writeSized(window, record);
-    record.writeLong(version);
-    int start = record.beginSized();
-    for (Iterator<T> all = values.iterator(); all.hasNext(); ) {
-      T value = all.next();
-      if (!spec.latestOnly() || !all.hasNext()) {
-        elements.writeSized(value, record);
-      }
-    }
-    record.endSized(start);
-    return record.toByteArray();
+  private static long newVersion() {
+    return ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
   }
 
   private void broadcast(byte[] record) {
     context.edgeOutputs().forEach(edgeOutput -> edgeOutput.broadcast(record));
-  }
-
-  private byte[] keyOf(BoundedWindow window) {
-    ByteSink key = KeySpace.RECORDS.newKey();
-    windows.write(window, key);
-    return key.toByteArray();
   }
 }

@@ -14,6 +14,7 @@ import dev.strobe.state.CheckpointSettings;
 import dev.strobe.state.CheckpointThreads;
 import dev.strobe.state.Commit;
 import dev.strobe.state.OwnershipLostException;
+import dev.strobe.translation.primitives.InFlightSteps;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -193,8 +194,14 @@ final class SimulatedProcess {
       checkpoint.confirmOwnership();
       resources.returnTo(checkpoint.latest().map(Commit::epoch).orElse(0L));
     }
+    if (!job.imported().isEmpty() && checkpoint.latest().isEmpty()) {
+      ImportedOutput.commit(job, checkpoint, scratch.resolve("import"));
+      environment.happened(ImportedOutput.IMPORTED);
+    }
+    Simulator.Job planned = job.withPlan(InFlightSteps.addFor(job.plan(), checkpoint.latest()));
     attempt =
-        new SimulatedAttempt(environment, job, settings, checkpoint, storage, resources, scratch);
+        new SimulatedAttempt(
+            environment, planned, settings, checkpoint, storage, resources, scratch);
   }
 
   private void coordinate() {

@@ -28,7 +28,11 @@ final class Simulator {
   }
 
   /** A job that is on disk has so little memory that it uses RocksDB and spill files. */
-  record Job(Plans.Shape shape, Plan plan, boolean onDisk, Bug bug) {}
+  record Job(Plans.Shape shape, Plan plan, boolean onDisk, Bug bug, List<Item> imported) {
+    Job withPlan(Plan other) {
+      return new Job(shape, other, onDisk, bug, imported);
+    }
+  }
 
   record Report(
       long seed, Plans.Shape shape, Checker.Verdict verdict, Set<String> faults, long trace) {}
@@ -50,11 +54,13 @@ final class Simulator {
   private long turn;
   private boolean abandoned;
 
-  private Simulator(Environment environment, Bug bug, Path scratch) {
+  private Simulator(Environment environment, long seed, Bug bug, Path scratch) {
     Random random = environment.random;
     Plans.Shape shape = Plans.Shape.pick(random, bug != Bug.UNSTABLE_SHUFFLES);
     this.environment = environment;
-    this.job = new Job(shape, Plans.of(shape), random.nextInt(6) == 0, bug);
+    this.job =
+        new Job(
+            shape, Plans.of(shape), random.nextInt(6) == 0, bug, ImportedOutput.pick(seed, shape));
     this.scratch = scratch;
     this.plannedFaultsLeft = random.nextInt(3, 9);
   }
@@ -66,7 +72,8 @@ final class Simulator {
             () -> {
               Environment environment = new Environment(seed);
               Environment.CURRENT.set(environment);
-              return new Simulator(environment, bug, scratch.resolve("seed-" + seed)).play(seed);
+              return new Simulator(environment, seed, bug, scratch.resolve("seed-" + seed))
+                  .play(seed);
             });
     new Thread(null, run, "seed-" + seed, 64 << 20).start();
     try {
@@ -87,10 +94,12 @@ final class Simulator {
     } finally {
       processes.forEach(SimulatedProcess::close);
     }
+    List<Item> input = new ArrayList<>(environment.input.all());
+    input.addAll(job.imported());
     Checker.Verdict verdict =
         abandoned
             ? new Checker.Verdict(List.of(), List.of())
-            : Checker.check(environment.input.all(), job.shape().segments(), environment.output());
+            : Checker.check(input, job.shape().segments(), environment.output());
     return new Report(seed, job.shape(), verdict, environment.faults, environment.trace());
   }
 

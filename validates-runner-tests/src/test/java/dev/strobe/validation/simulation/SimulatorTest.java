@@ -157,6 +157,7 @@ class SimulatorTest {
                 "storage fails for good",
                 "commits come on demand",
                 SmallQueues.LIMIT_REACHED,
+                ImportedOutput.IMPORTED,
                 "idle commit is skipped",
                 "shard waits for another task",
                 "preparer fails",
