@@ -1,5 +1,6 @@
 package dev.strobe.operators.layout;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.strobe.operators.beam.SerialVersions;
 import java.io.Serializable;
 import java.util.Base64;
@@ -100,6 +101,7 @@ public record Encoding(
   }
 
   /** Whether it is a Beam row, whose parts are its fields. */
+  @JsonIgnore
   public boolean isRow() {
     return kind.equals(ROW);
   }
