@@ -2,7 +2,9 @@ package dev.strobe.flink.grouping;
 
 import dev.strobe.execution.plan.Step;
 import dev.strobe.flink.beam.Namespaces;
+import dev.strobe.flink.beam.SavedCoders;
 import dev.strobe.flink.beam.SavedKeys;
+import dev.strobe.flink.beam.SavedValues;
 import dev.strobe.flink.format.KeyedEntry;
 import dev.strobe.flink.format.SavedOperator;
 import dev.strobe.flink.format.SavepointException;
@@ -22,11 +24,11 @@ public final class GroupingConverter implements KeyedConverter {
   private final Namespaces namespaces;
   private final GroupingWriter writer;
 
-  private GroupingConverter(Step step, SavedBuffers buffers, GroupingWriter writer) {
+  private GroupingConverter(Step step, SavedValues<?> keys, SavedBuffers buffers, GroupingWriter writer) {
     GroupingSpec<?, ?> spec = GroupingWriter.specOf(step.factory()).orElseThrow();
     this.step = step;
     this.buffers = buffers;
-    this.keys = new SavedKeys<>(spec.keyCoder());
+    this.keys = new SavedKeys<>(keys);
     this.namespaces = new Namespaces(spec.windowing().getWindowFn());
     this.writer = writer;
   }
@@ -43,6 +45,8 @@ public final class GroupingConverter implements KeyedConverter {
       Step to,
       AccumulationMode savedMode,
       SavedBuffers buffers) {
+    GroupingSpec<?, ?> spec = GroupingWriter.specOf(to.factory()).orElseThrow();
+    SavedValues<?> keys = new SavedCoders(plan, to).keys(from, spec.keyCoder());
     plan.add(
         new Move.Keyed(
             from,
@@ -51,15 +55,16 @@ public final class GroupingConverter implements KeyedConverter {
             target ->
                 new GroupingConverter(
                     to,
+                    keys,
                     buffers,
                     new GroupingWriter(
                         to.factory(), savedMode, target.store(), target.ids(), plan.options()))));
   }
 
   @Override
-  public void convert(byte[] key, Iterator<KeyedEntry> entries) {
+  public void convert(byte[] savedKey, Iterator<KeyedEntry> entries) {
     try {
-      keys.check(key);
+      byte[] key = keys.convert(savedKey);
       SavedWindows windows = new SavedWindows(entries, namespaces, buffers);
       writer.write(key, windows.mergingWindows(), windows);
     } catch (GroupingWriter.MismatchException e) {

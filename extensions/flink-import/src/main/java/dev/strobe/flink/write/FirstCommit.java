@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.beam.sdk.options.PipelineOptions;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -90,11 +91,11 @@ public final class FirstCommit {
    */
   public static void write(ImportPlan plan, Checkpoint checkpoint, int parallelism)
       throws IOException {
-    write(plan.moves(), plan.job().plan(), checkpoint, parallelism, Resources.ofThisProcess());
+    write(plan.moves(), plan.job().plan(), plan.options(), checkpoint, parallelism, Resources.ofThisProcess());
   }
 
   static void write(
-      List<Move> moves, Plan plan, Checkpoint checkpoint, int parallelism, Resources resources)
+      List<Move> moves, Plan plan, PipelineOptions options, Checkpoint checkpoint, int parallelism, Resources resources)
       throws IOException {
     BulkLoader.Sizes sizes = BulkLoader.Sizes.withBuffer(resources.bufferBytes());
     try (ScratchFolder scratch = new ScratchFolder(resources.scratch());
@@ -106,17 +107,18 @@ public final class FirstCommit {
               move.to().name(), name -> addStores(loader, name, tasksOf(name, plan, parallelism)));
         }
       }
+      FirstWatermarks watermarks = new FirstWatermarks(plan, options);
       ImportProgress progress = progressOf(moves, loader);
       Workers workers = new Workers(resources.threads(), progress::reportIfDue);
       new Conversion(moves, workers, resources.bufferBytes(), scratch, progress)
           .run(
               () -> {
                 BulkLoader.Writer writer = loader.newWriter();
-                return step -> requireNonNull(stores.get(step.name())).sinkInto(writer);
+                return step -> watermarks.watch(step, requireNonNull(stores.get(step.name())).sinkInto(writer));
               });
       List<StoreChanges> changes = loader.finish(workers.threads(), workers::runAll);
       checkpoint.commit(
-          EPOCH, changes, JobRecord.EMPTY.withSteps(plan.renames(), stepsOf(moves)).encode());
+          EPOCH, changes, JobRecord.EMPTY.withSteps(plan.renames(), watermarks.addTo(stepsOf(moves))).encode());
     }
   }
 

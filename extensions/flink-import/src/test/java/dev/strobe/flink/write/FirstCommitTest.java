@@ -49,6 +49,9 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import dev.strobe.operators.layout.Layout;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.options.PipelineOptionsFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -59,6 +62,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Imports made-up key groups through converters that record what they are given. */
 class FirstCommitTest {
   private static final Set<String> STATES = Set.of("a", "ab", "b");
+  private static final PipelineOptions OPTIONS = PipelineOptionsFactory.create();
   private static final Step WIDE = step("Wide");
   private static final Step NARROW = step("Narrow");
   private static final Plan PLAN =
@@ -107,7 +111,7 @@ class FirstCommitTest {
     FirstCommit.Resources resources = new FirstCommit.Resources(3, bufferBytes, scratch);
 
     List<MoveSize> sizes = FirstCommit.measure(moves, resources);
-    FirstCommit.write(moves, PLAN, checkpoint, 2, resources);
+    FirstCommit.write(moves, PLAN, OPTIONS, checkpoint, 2, resources);
 
     List<String> expected =
         entries.stream()
@@ -157,7 +161,7 @@ class FirstCommitTest {
                 target -> target.store().put(4000, new byte[] {1}, "waits".getBytes(UTF_8))),
             new Move.Splits(operator, STATES, NARROW, List.of(new byte[] {7})));
 
-    FirstCommit.write(moves, PLAN, checkpoint, 2, new FirstCommit.Resources(2, 1000, scratch));
+    FirstCommit.write(moves, PLAN, OPTIONS, checkpoint, 2, new FirstCommit.Resources(2, 1000, scratch));
 
     assertThat(valuesOf(WIDE)).containsExactly("waits");
     JobRecord record = JobRecord.decode(checkpoint.latest().orElseThrow().metadata());
@@ -232,7 +236,7 @@ class FirstCommitTest {
 
   private void write(Convert convert) throws IOException {
     List<Move> moves = List.of(keyed(operator(entries(new Random(1)), 1), WIDE, convert));
-    FirstCommit.write(moves, PLAN, checkpoint, 2, new FirstCommit.Resources(3, 20_000, scratch));
+    FirstCommit.write(moves, PLAN, OPTIONS, checkpoint, 2, new FirstCommit.Resources(3, 20_000, scratch));
   }
 
   private List<String> valuesOf(Step step) {
@@ -292,7 +296,7 @@ class FirstCommitTest {
 
   private static Step step(String name) {
     StepName path = new StepName(List.of()).with(StepName.Kind.ROOT, name);
-    return new Step(name, path, null, "{}", true, List.of(), null);
+    return new Step(name, path, null, Layout.ofSource("made up").toJson(), true, List.of(), null);
   }
 
   private static Move keyed(SavedOperator from, Step to, Convert convert) {
