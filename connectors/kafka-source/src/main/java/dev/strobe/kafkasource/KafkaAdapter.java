@@ -93,6 +93,11 @@ record KafkaAdapter(UnboundedSource<?, ?> source) implements SourceAdapter.WithE
   }
 
   @Override
+  public long watermarkOf(KafkaMark mark) {
+    return mark.positions().stream().mapToLong(KafkaPosition::watermark).min().orElse(Long.MIN_VALUE);
+  }
+
+  @Override
   public boolean selects(KafkaMark mark) {
     return mark.positions().stream()
         .map(KafkaPosition::partition)

@@ -83,6 +83,14 @@ public interface SourceAdapter<MarkT extends CheckpointMark> extends Serializabl
   }
 
   /**
+   * The watermark that a reader had reached at this mark, in milliseconds, if the mark tells. A job
+   * that takes over another runner's splits starts from it. It must not connect to anything.
+   */
+  default long watermarkOf(MarkT mark) {
+    return Long.MIN_VALUE;
+  }
+
+  /**
    * Divides the input as it is now, and gives each part the position that it had in the saved
    * splits. It may block. Report input that is lost to {@link SourceContext#gaps}.
    *
