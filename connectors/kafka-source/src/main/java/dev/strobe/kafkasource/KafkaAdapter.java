@@ -94,7 +94,10 @@ record KafkaAdapter(UnboundedSource<?, ?> source) implements SourceAdapter.WithE
 
   @Override
   public long watermarkOf(KafkaMark mark) {
-    return mark.positions().stream().mapToLong(KafkaPosition::watermark).min().orElse(Long.MIN_VALUE);
+    return mark.positions().stream()
+        .mapToLong(KafkaPosition::watermark)
+        .min()
+        .orElse(Long.MIN_VALUE);
   }
 
   @Override

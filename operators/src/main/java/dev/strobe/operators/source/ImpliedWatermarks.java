@@ -28,7 +28,11 @@ public final class ImpliedWatermarks {
     }
     // A sequence is never late, and its splits are not stored.
     return spec.strategy() instanceof StoredSplits stored && split.source().length > 0
-        ? ofStored((UnboundedSource<?, ?>) stored.codec.decode(split.source()), stored.codec, split, options)
+        ? ofStored(
+            (UnboundedSource<?, ?>) stored.codec.decode(split.source()),
+            stored.codec,
+            split,
+            options)
         : START_OF_TIME;
   }
 
@@ -44,12 +48,17 @@ public final class ImpliedWatermarks {
    * an answer counts only if a reader without the mark, which is asked later, gives an earlier one.
    */
   private static <MarkT extends CheckpointMark> long ofStored(
-      UnboundedSource<?, MarkT> source, SplitCodec codec, UnboundedSplit split, PipelineOptions options)
+      UnboundedSource<?, MarkT> source,
+      SplitCodec codec,
+      UnboundedSplit split,
+      PipelineOptions options)
       throws IOException {
     MarkT mark = split.decodeMark(codec.forMarks(source));
     try {
       long resumed = ask(source, mark, options);
-      return resumed > START_OF_TIME && resumed < END_OF_TIME && ask(source, null, options) < resumed
+      return resumed > START_OF_TIME
+              && resumed < END_OF_TIME
+              && ask(source, null, options) < resumed
           ? resumed
           : START_OF_TIME;
     } catch (IOException | RuntimeException e) {

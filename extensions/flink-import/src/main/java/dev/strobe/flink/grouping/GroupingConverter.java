@@ -24,7 +24,8 @@ public final class GroupingConverter implements KeyedConverter {
   private final Namespaces namespaces;
   private final GroupingWriter writer;
 
-  private GroupingConverter(Step step, SavedValues<?> keys, SavedBuffers buffers, GroupingWriter writer) {
+  private GroupingConverter(
+      Step step, SavedValues<?> keys, SavedBuffers buffers, GroupingWriter writer) {
     GroupingSpec<?, ?> spec = GroupingWriter.specOf(step.factory()).orElseThrow();
     this.step = step;
     this.buffers = buffers;

@@ -91,11 +91,22 @@ public final class FirstCommit {
    */
   public static void write(ImportPlan plan, Checkpoint checkpoint, int parallelism)
       throws IOException {
-    write(plan.moves(), plan.job().plan(), plan.options(), checkpoint, parallelism, Resources.ofThisProcess());
+    write(
+        plan.moves(),
+        plan.job().plan(),
+        plan.options(),
+        checkpoint,
+        parallelism,
+        Resources.ofThisProcess());
   }
 
   static void write(
-      List<Move> moves, Plan plan, PipelineOptions options, Checkpoint checkpoint, int parallelism, Resources resources)
+      List<Move> moves,
+      Plan plan,
+      PipelineOptions options,
+      Checkpoint checkpoint,
+      int parallelism,
+      Resources resources)
       throws IOException {
     BulkLoader.Sizes sizes = BulkLoader.Sizes.withBuffer(resources.bufferBytes());
     try (ScratchFolder scratch = new ScratchFolder(resources.scratch());
@@ -114,11 +125,15 @@ public final class FirstCommit {
           .run(
               () -> {
                 BulkLoader.Writer writer = loader.newWriter();
-                return step -> watermarks.watch(step, requireNonNull(stores.get(step.name())).sinkInto(writer));
+                return step ->
+                    watermarks.watch(
+                        step, requireNonNull(stores.get(step.name())).sinkInto(writer));
               });
       List<StoreChanges> changes = loader.finish(workers.threads(), workers::runAll);
       checkpoint.commit(
-          EPOCH, changes, JobRecord.EMPTY.withSteps(plan.renames(), watermarks.addTo(stepsOf(moves))).encode());
+          EPOCH,
+          changes,
+          JobRecord.EMPTY.withSteps(plan.renames(), watermarks.addTo(stepsOf(moves))).encode());
     }
   }
 

@@ -145,7 +145,10 @@ class CoderChangeTest {
 
   private static Coder<Row> objectsOf(Schema schema) {
     SerializableFunction<Row, Row> toRow =
-        row -> Row.withSchema(schema).withFieldValues(Map.of("a", row.getValue("a"), "b", row.getValue("b"))).build();
+        row ->
+            Row.withSchema(schema)
+                .withFieldValues(Map.of("a", row.getValue("a"), "b", row.getValue("b")))
+                .build();
     return SchemaCoder.of(schema, TypeDescriptors.rows(), toRow, new Identity());
   }
 

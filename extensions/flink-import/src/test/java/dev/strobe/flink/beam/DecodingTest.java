@@ -23,7 +23,8 @@ import org.junit.jupiter.api.Test;
 /** Keys, namespaces and values that do not fit the job's coders must not pass. */
 class DecodingTest {
   private static final Duration SECOND = Duration.standardSeconds(1);
-  private static final IntervalWindow WINDOW = new IntervalWindow(new Instant(-1000), SECOND);
+  private static final IntervalWindow WINDOW =
+      new IntervalWindow(Instant.ofEpochMilli(-1000), SECOND);
 
   @Test
   void parsesWindowsAndTriggers() throws Exception {

@@ -18,6 +18,7 @@ import dev.strobe.flink.plan.KeyedConverter;
 import dev.strobe.flink.plan.Move;
 import dev.strobe.flink.plan.Target;
 import dev.strobe.operators.element.ByteSink;
+import dev.strobe.operators.layout.Layout;
 import dev.strobe.operators.state.RangeScan;
 import dev.strobe.state.ByteStore;
 import dev.strobe.state.Checkpoint;
@@ -49,7 +50,6 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import dev.strobe.operators.layout.Layout;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
 import org.junit.jupiter.api.AfterEach;
@@ -161,7 +161,8 @@ class FirstCommitTest {
                 target -> target.store().put(4000, new byte[] {1}, "waits".getBytes(UTF_8))),
             new Move.Splits(operator, STATES, NARROW, List.of(new byte[] {7})));
 
-    FirstCommit.write(moves, PLAN, OPTIONS, checkpoint, 2, new FirstCommit.Resources(2, 1000, scratch));
+    FirstCommit.write(
+        moves, PLAN, OPTIONS, checkpoint, 2, new FirstCommit.Resources(2, 1000, scratch));
 
     assertThat(valuesOf(WIDE)).containsExactly("waits");
     JobRecord record = JobRecord.decode(checkpoint.latest().orElseThrow().metadata());
@@ -236,7 +237,8 @@ class FirstCommitTest {
 
   private void write(Convert convert) throws IOException {
     List<Move> moves = List.of(keyed(operator(entries(new Random(1)), 1), WIDE, convert));
-    FirstCommit.write(moves, PLAN, OPTIONS, checkpoint, 2, new FirstCommit.Resources(3, 20_000, scratch));
+    FirstCommit.write(
+        moves, PLAN, OPTIONS, checkpoint, 2, new FirstCommit.Resources(3, 20_000, scratch));
   }
 
   private List<String> valuesOf(Step step) {
