@@ -1,5 +1,8 @@
 package dev.strobe.flink.grouping;
 
+import java.util.ArrayList;
+import java.util.List;
+
 import dev.strobe.execution.plan.Step;
 import dev.strobe.flink.format.SavedOperator;
 import dev.strobe.flink.plan.ImportPlan;
@@ -27,6 +30,7 @@ public final class GroupingMapper implements StateMapper {
       }
       GroupingWriter.specOf(step.factory()).ifPresent(spec -> steps.put(spec.transform(), step));
     }
+    List<Step> withoutUid = new ArrayList<>();
     for (RunnerApi.PTransform transform : components.getTransformsMap().values()) {
       String urn = transform.getSpec().getUrn();
       if (!urn.equals(PTransformTranslation.GROUP_BY_KEY_TRANSFORM_URN)
@@ -34,10 +38,13 @@ public final class GroupingMapper implements StateMapper {
         continue;
       }
       SavedOperator from = plan.operator(transform.getUniqueName()).orElse(null);
+      Step to = steps.get(transform.getUniqueName());
       if (from == null) {
+        if (to != null && SideInputCombines.startsWith(plan, to)) {
+          withoutUid.add(to);
+        }
         continue;
       }
-      Step to = steps.get(transform.getUniqueName());
       RunnerApi.WindowingStrategy windowing = inputWindowingOf(transform, components);
       if (to != null) {
         move(plan, from, to, modeOf(windowing));
@@ -45,6 +52,7 @@ public final class GroupingMapper implements StateMapper {
         ignoreRedistribute(plan, from);
       }
     }
+    SideInputCombines.map(plan, withoutUid);
   }
 
   private static void move(ImportPlan plan, SavedOperator from, Step to, AccumulationMode mode) {

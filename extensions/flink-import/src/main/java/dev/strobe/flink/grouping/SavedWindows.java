@@ -1,5 +1,7 @@
 package dev.strobe.flink.grouping;
 
+import dev.strobe.flink.format.FlinkStrings;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.strobe.flink.beam.Namespaces;
@@ -73,10 +75,8 @@ final class SavedWindows implements Iterator<WindowState> {
       SavedTimer timer = SavedTimers.read(entry);
       start(timer.namespace()).addTimer(timer.domain(), timer.time());
     } else if (entry.state().name().equals(HOLDS)) {
-      // A namespace and then a tag, which are ASCII, after their length.
-      ByteSource in = new ByteSource(entry.mapKey());
-      in.readVarInt();
-      String name = new String(Codec.undecoded().read(in), StandardCharsets.US_ASCII);
+      // A namespace, and then a tag.
+      String name = FlinkStrings.decode(entry.mapKey());
       int tag = name.lastIndexOf('/') + 1;
       start(name.substring(0, tag))
           .setHold(name.substring(tag), new ByteSource(valueOf(entry)).readSortableLong());
