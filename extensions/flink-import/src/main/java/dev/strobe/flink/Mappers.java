@@ -1,5 +1,6 @@
 package dev.strobe.flink;
 
+import dev.strobe.flink.grouping.GroupingMapper;
 import dev.strobe.flink.plan.StateMapper;
 import dev.strobe.flink.source.SourceMapper;
 import dev.strobe.flink.userstate.UserStateMapper;
@@ -14,6 +15,7 @@ final class Mappers {
     List<StateMapper> mappers = new ArrayList<>();
     mappers.add(new UserStateMapper());
     mappers.add(new SourceMapper());
+    mappers.add(new GroupingMapper());
     return mappers;
   }
 }
