@@ -1,8 +1,5 @@
 package dev.strobe.flink.grouping;
 
-import java.util.ArrayList;
-import java.util.List;
-
 import dev.strobe.execution.plan.Step;
 import dev.strobe.flink.format.SavedOperator;
 import dev.strobe.flink.plan.ImportPlan;
@@ -10,8 +7,10 @@ import dev.strobe.flink.plan.StateMapper;
 import dev.strobe.operators.grouping.BatchGrouping;
 import dev.strobe.operators.grouping.GroupingWriter;
 import dev.strobe.operators.grouping.WindowState;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.beam.model.pipeline.v1.RunnerApi;

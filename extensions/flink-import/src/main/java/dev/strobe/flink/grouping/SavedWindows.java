@@ -1,18 +1,15 @@
 package dev.strobe.flink.grouping;
 
-import dev.strobe.flink.format.FlinkStrings;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.strobe.flink.beam.Namespaces;
 import dev.strobe.flink.beam.SavedTimer;
 import dev.strobe.flink.beam.SavedTimers;
+import dev.strobe.flink.format.FlinkStrings;
 import dev.strobe.flink.format.KeyedEntry;
 import dev.strobe.flink.format.SavedKeyGroup;
 import dev.strobe.operators.element.ByteSource;
-import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.grouping.WindowState;
-import java.nio.charset.StandardCharsets;
 import java.util.Iterator;
 import java.util.Set;
 import java.util.TreeMap;

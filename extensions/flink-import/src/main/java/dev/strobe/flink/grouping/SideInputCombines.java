@@ -17,7 +17,8 @@ import java.util.Set;
 
 /**
  * Handles combines with side inputs in windows that do not merge. Flink runs each as one operator
- * that has no uid and keeps accumulators. Here it is a GroupByKey and a DoFn, which need the values.
+ * that has no uid and keeps accumulators. Here it is a GroupByKey and a DoFn, which need the
+ * values.
  */
 final class SideInputCombines {
   private static final String GROUPING = "/GroupByKey";
@@ -78,7 +79,10 @@ final class SideInputCombines {
 
   private static boolean isCombine(ImportPlan plan, SavedOperator operator) {
     return operator.uid().isEmpty()
-        && operator.keyedStates().stream().anyMatch(each -> each.name().equals(WindowState.BUFFER) && each.kind() == StateInfo.Kind.VALUE)
+        && operator.keyedStates().stream()
+            .anyMatch(
+                each ->
+                    each.name().equals(WindowState.BUFFER) && each.kind() == StateInfo.Kind.VALUE)
         && operator.operatorStates().stream().anyMatch(each -> each.name().startsWith("side-input"))
         && plan.moves().stream()
             .noneMatch(move -> move instanceof Move.Keyed && move.from().equals(operator));

@@ -17,12 +17,13 @@ import org.apache.beam.sdk.transforms.Filter;
 import org.apache.beam.sdk.transforms.GroupByKey;
 import org.apache.beam.sdk.transforms.Keys;
 import org.apache.beam.sdk.transforms.Latest;
-import org.apache.beam.sdk.transforms.MapValues;
+import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.transforms.Max;
 import org.apache.beam.sdk.transforms.Mean;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.Redistribute;
 import org.apache.beam.sdk.transforms.Reshuffle;
+import org.apache.beam.sdk.transforms.SerializableFunction;
 import org.apache.beam.sdk.transforms.Sum;
 import org.apache.beam.sdk.transforms.Top;
 import org.apache.beam.sdk.transforms.Values;
@@ -51,7 +52,9 @@ import org.apache.beam.sdk.values.TypeDescriptor;
 import org.apache.beam.sdk.values.TypeDescriptors;
 import org.joda.time.Duration;
 
-/** Each kind of grouping, stopped with open, fired and merged windows and with half-way triggers. */
+/**
+ * Each kind of grouping, stopped with open, fired and merged windows and with half-way triggers.
+ */
 public final class Groupings implements Scenario {
   private static final Duration SECOND = Duration.standardSeconds(1);
   private static final Duration GAP = Duration.millis(500);
@@ -164,25 +167,24 @@ public final class Groupings implements Scenario {
   /** Values whose outer encoding differs from the nested one, has commas, or is empty. */
   private static void addValues(PCollection<KV<String, Long>> seconds) {
     PCollection<KV<String, String>> texts =
-        seconds.apply("Text", MapValues.into(TypeDescriptors.strings()).via(n -> "," + n));
+        seconds.apply("Text", values(TypeDescriptors.strings(), n -> "," + n));
     Results.record("texts", texts.apply("Texts", GroupByKey.create()));
     Results.record(
         "voids",
         seconds
-            .apply("Void", MapValues.into(TypeDescriptors.voids()).via(n -> (Void) null))
+            .apply("Void", values(TypeDescriptors.voids(), n -> null))
             .apply("Voids", GroupByKey.create()));
     Results.record(
         "bytes",
         texts
             .apply(
                 "Encode",
-                MapValues.into(TypeDescriptor.of(byte[].class))
-                    .via(text -> text.getBytes(StandardCharsets.UTF_8)))
+                values(
+                    TypeDescriptor.of(byte[].class), text -> text.getBytes(StandardCharsets.UTF_8)))
             .apply("Bytes", GroupByKey.create())
             .apply(
                 "Decode",
-                MapValues.into(TypeDescriptors.lists(TypeDescriptors.strings()))
-                    .via(Groupings::decode)));
+                values(TypeDescriptors.lists(TypeDescriptors.strings()), Groupings::decode)));
     Results.record(
         "join",
         KeyedPCollectionTuple.of("numbers", seconds)
@@ -190,11 +192,17 @@ public final class Groupings implements Scenario {
             .apply("Join", CoGroupByKey.create())
             .apply(
                 "Sides",
-                MapValues.into(TypeDescriptors.strings())
-                    .via(
-                        sides ->
-                            Results.text(sides.getAll("numbers"))
-                                + Results.text(sides.getAll("texts")))));
+                values(
+                    TypeDescriptors.strings(),
+                    sides ->
+                        Results.text(sides.getAll("numbers"))
+                            + Results.text(sides.getAll("texts")))));
+  }
+
+  private static <A, B> MapElements<KV<String, A>, KV<String, B>> values(
+      TypeDescriptor<B> type, SerializableFunction<A, B> fn) {
+    return MapElements.into(TypeDescriptors.kvs(TypeDescriptors.strings(), type))
+        .via(pair -> KV.of(pair.getKey(), fn.apply(pair.getValue())));
   }
 
   private static List<String> decode(Iterable<byte[]> values) {
