@@ -10,7 +10,9 @@ import dev.strobe.state.CheckpointException;
 import dev.strobe.state.CheckpointFactory;
 import dev.strobe.state.CheckpointReader;
 import dev.strobe.state.CheckpointSettings;
+import dev.strobe.state.Commit;
 import dev.strobe.state.PinnedCommit;
+import dev.strobe.state.RetainedCommit;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -32,18 +34,18 @@ final class Checkpoints {
       return inMemory(options, newJob.plan());
     }
     // All refusals come before the claim, so that they stop no job and change no file.
-    Found found = refuseIncompatible(location, options.getRestoreCommit(), newJob);
+    Optional<FlinkStart> fromFlink = FlinkStart.of(options);
+    Consumer<Commit> checkOrigin =
+        commit -> fromFlink.ifPresent(start -> start.requireOriginOf(commit, location));
+    Found found = refuseIncompatible(location, options.getRestoreCommit(), newJob, checkOrigin);
     Supplier<Checkpoint> claim =
         () -> CheckpointFactory.open(location, settings, options.getRestoreCommit());
-    Optional<FlinkStart> fromFlink = FlinkStart.of(options);
     if (fromFlink.isPresent() && !found.hasCommit()) {
       try (SavepointImporter.Import prepared = fromFlink.get().prepare(planned)) {
-        return upgrade(
-            claim.get(),
-            location,
-            newJob,
-            Optional.empty(),
-            empty -> prepared.writeTo(empty, parallelism));
+        Checkpoint checkpoint = claim.get();
+        return importInto(checkpoint, prepared, parallelism, checkOrigin)
+            ? checkpoint
+            : upgrade(checkpoint, location, newJob, Optional.empty(), unused -> {});
       }
     }
     String savepoint = options.getFromSavepoint();
@@ -51,7 +53,7 @@ final class Checkpoints {
       return upgrade(claim.get(), location, newJob, found.upgrade(), unused -> {});
     }
     try (CheckpointReader source = CheckpointReader.open(savepoint);
-        PinnedCommit pinned = source.pin(null)) {
+        PinnedCommit pinned = pinUnlessFlinks(source, savepoint)) {
       Upgrade checked = new Upgrade(pinned.commit(), savepoint, newJob);
       checked.refuseProblems();
       LOG.info("Copying the savepoint at {} to {}", savepoint, location);
@@ -64,17 +66,41 @@ final class Checkpoints {
     }
   }
 
+  private static PinnedCommit pinUnlessFlinks(CheckpointReader source, String savepoint) {
+    if (!source.hasCommits() && source.names().contains("_metadata")) {
+      throw new IllegalArgumentException(
+          "%s is a savepoint of Flink's. Give it to --savepointPath, since --fromSavepoint is for Strobe's."
+              .formatted(savepoint));
+    }
+    return source.pin(null);
+  }
+
+  /** Returns false if another process has made the same import in the meantime. */
+  private static boolean importInto(
+      Checkpoint checkpoint,
+      SavepointImporter.Import prepared,
+      int parallelism,
+      Consumer<Commit> checkOrigin) {
+    try {
+      Optional<Commit> found = checkpoint.latest();
+      found.ifPresentOrElse(checkOrigin, () -> prepared.writeTo(checkpoint, parallelism));
+      return found.isEmpty();
+    } catch (RuntimeException | Error e) {
+      checkpoint.close();
+      throw e;
+    }
+  }
+
   /** A damaged commit has no upgrade. */
   private record Found(boolean hasCommit, Optional<Upgrade> upgrade) {}
 
   /** Throws if the job cannot resume from the location. */
   private static Found refuseIncompatible(
-      String location, @Nullable String chosenCommit, NewJob newJob) {
+      String location, @Nullable String chosenCommit, NewJob newJob, Consumer<Commit> checkOrigin) {
     try (CheckpointReader reader = CheckpointReader.open(location)) {
-      Optional<Upgrade> upgrade =
-          reader
-              .toResumeFrom(chosenCommit)
-              .map(found -> new Upgrade(found.commit(), location, newJob));
+      Optional<Commit> commit = reader.toResumeFrom(chosenCommit).map(RetainedCommit::commit);
+      commit.ifPresent(checkOrigin);
+      Optional<Upgrade> upgrade = commit.map(found -> new Upgrade(found, location, newJob));
       upgrade.ifPresent(Upgrade::refuseProblems);
       return new Found(upgrade.isPresent(), upgrade);
     } catch (CheckpointException e) {
@@ -117,10 +143,6 @@ final class Checkpoints {
     if (options.getFromSavepoint() != null) {
       throw new IllegalArgumentException(
           "--fromSavepoint needs a --checkpointLocation to be copied into.");
-    }
-    if (FlinkStart.of(options).isPresent()) {
-      throw new IllegalArgumentException(
-          "--savepointPath needs a --checkpointLocation to be imported into.");
     }
     if (options.isAvailableNow() && plan.kind() == Plan.Kind.STREAMING) {
       throw new IllegalArgumentException(

@@ -1,8 +1,10 @@
 package dev.strobe.runner;
 
+import dev.strobe.execution.epoch.JobRecord;
 import dev.strobe.runner.migration.GivenOptions;
 import dev.strobe.runner.spi.SavepointImporter;
 import dev.strobe.runner.upgrade.PlannedJob;
+import dev.strobe.state.Commit;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.stream.Collectors;
@@ -18,18 +20,23 @@ record FlinkStart(String savepoint) {
     return GivenOptions.of(options).foreign("savepointPath").map(FlinkStart::new);
   }
 
-  void checkOptions(StrobeOptions options) {
+  /** Throws if no savepoint could be imported with these options, or into this job. */
+  void check(StrobeOptions options, PlannedJob job) {
+    SavepointImporter.refuseUnsuitable(job);
     if (options.getFromSavepoint() != null) {
       throw new IllegalArgumentException(
           "--savepointPath and --fromSavepoint both name the state to start from. Give the first for a savepoint of Flink's, or the second for one of Strobe's.");
+    }
+    if (options.getCheckpointLocation() == null) {
+      throw new IllegalArgumentException(
+          "--savepointPath needs a --checkpointLocation to be imported into.");
     }
   }
 
   /** Opens the savepoint, and throws if any of its state cannot move. */
   SavepointImporter.Import prepare(PlannedJob job) {
     SavepointImporter.Import prepared =
-        ServiceLoader.load(SavepointImporter.class)
-            .findFirst()
+        findImporter()
             .orElseThrow(
                 () ->
                     new IllegalArgumentException(
@@ -42,12 +49,42 @@ record FlinkStart(String savepoint) {
                 .collect(
                     Collectors.joining(
                         "\n  ",
-                        "The savepoint at %s does not fit this pipeline, so nothing is imported:\n  "
+                        "The job cannot start from the savepoint at %s, and nothing is imported:\n  "
                             .formatted(savepoint),
                         "")));
       }
     }
     prepared.notes().forEach(note -> LOG.warn("{}", note));
     return prepared;
+  }
+
+  /**
+   * Throws unless the commit descends from this savepoint. Otherwise the job would resume from a
+   * trial run, say, while its user believes that the savepoint is imported.
+   */
+  void requireOriginOf(Commit commit, String location) {
+    JobRecord.Origin origin = JobRecord.decode(commit.metadata()).origin();
+    if (origin == null || !isSameAs(origin)) {
+      throw new IllegalArgumentException(
+          "The savepoint at %s would not be imported, since the checkpoint at %s already holds a job that %s. To import it, give a new --checkpointLocation. To resume that job, leave --savepointPath out."
+              .formatted(
+                  savepoint,
+                  location,
+                  origin == null
+                      ? "did not start from a savepoint of Flink's"
+                      : "started from another savepoint, which was at " + origin.location()));
+    }
+  }
+
+  /** Only the path is left to compare once the savepoint or the importer is gone. */
+  private boolean isSameAs(JobRecord.Origin origin) {
+    return findImporter()
+        .flatMap(importer -> importer.digestOf(savepoint))
+        .map(origin.digest()::equals)
+        .orElseGet(() -> origin.location().equals(savepoint));
+  }
+
+  private static Optional<SavepointImporter> findImporter() {
+    return ServiceLoader.load(SavepointImporter.class).findFirst();
   }
 }

@@ -43,7 +43,6 @@ public final class JobStarter {
   /** Checks the options. */
   public JobStarter(StrobeOptions options) {
     OptionMigration.refuseLossOfState(options);
-    FlinkStart.of(options).ifPresent(start -> start.checkOptions(options));
     this.options = options;
     this.cluster = findCluster(options);
     this.settings = RunnerSettings.forJob(options, cluster.isPresent());
@@ -102,7 +101,8 @@ public final class JobStarter {
 
   private StrobeResult start(PlannedJob planned, LongConsumer resetWorkers, Runnable cleanUp) {
     NewJob newJob = planned.job();
-    DryRun.stopHereIfUnderWay(newJob);
+    DryRun.stopHereIfUnderWay(planned);
+    FlinkStart.of(options).ifPresent(start -> start.check(options, planned));
     MetricsEnvironment.setMetricsSupported(true);
     FileSystems.setDefaultPipelineOptions(options);
     newJob.plan().steps().forEach(JobStarter::prepare);

@@ -42,6 +42,7 @@ public final class Coordinator {
   public record Environment(Clock clock, Executor committer, Runnable wakeUp, JobStats jobStats) {}
 
   private final Plan plan;
+  private final JobRecord.@Nullable Origin origin;
   private final ExecutionPolicy policy;
   private final TaskGateway tasks;
   private final Scheduler scheduler;
@@ -82,6 +83,7 @@ public final class Coordinator {
       CommitLog log,
       Environment environment) {
     this.plan = plan;
+    this.origin = start.origin();
     this.policy = start.policy();
     this.tasks = tasks;
     this.scheduler = scheduler;
@@ -276,7 +278,7 @@ public final class Coordinator {
     List<StepReport> steps = reports.steps();
     stalls.checkWatermarks(steps, now());
     CommitNotice notice = new CommitNotice(epoch, leastWatermarks(steps));
-    JobRecord record = JobRecord.of(plan, virtualTime, draining, steps);
+    JobRecord record = JobRecord.of(plan, virtualTime, draining, origin, steps);
     List<StoreChanges> changes =
         steps.stream().map(StepReport::changes).filter(Objects::nonNull).toList();
     environment

@@ -24,12 +24,18 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The state in which a job's tasks start: that of the last commit, or empty for a new job. */
 public record InitialState(
-    ExecutionPolicy policy, long epoch, long virtualTime, boolean draining, List<TaskSpec> tasks) {
+    ExecutionPolicy policy,
+    long epoch,
+    long virtualTime,
+    boolean draining,
+    JobRecord.@Nullable Origin origin,
+    List<TaskSpec> tasks) {
   private static final Logger LOG = LoggerFactory.getLogger(InitialState.class);
   private static final KeyGroupRange ALL_KEY_GROUPS = new KeyGroupRange(0, Plan.KEY_GROUPS);
 
@@ -85,7 +91,8 @@ public record InitialState(
       checkpoint.commit(
           epoch - 1, stores.stream().map(StoreChanges::keeping).toList(), commit.metadata());
     }
-    return new InitialState(policy, epoch, record.virtualTime(), record.draining(), tasks);
+    return new InitialState(
+        policy, epoch, record.virtualTime(), record.draining(), record.origin(), tasks);
   }
 
   /** How many tasks each stage has. */

@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The engine's part of a commit: each stateful step's layout, watermarks and splits.
@@ -35,6 +36,7 @@ import java.util.TreeMap;
  *     long output watermark
  *   int splits, and for each: bytes
  *   int samples, and for each: bytes part (UTF-8), bytes (not in version 1)
+ * only if it has an origin: bytes location, bytes digest (both UTF-8)
  * </pre>
  *
  * Numbers are big-endian, and "bytes" is an int length with that many bytes. The commit file adds
@@ -42,17 +44,22 @@ import java.util.TreeMap;
  *
  * @param draining whether a drain had begun, even if some sources had not yet stopped
  * @param ended whether the job has done all its work, and has reported that. See {@link JobEnd}.
+ * @param origin null unless the job's first state was imported
  */
 public record JobRecord(
     long virtualTime,
     boolean draining,
     boolean ended,
     Map<String, String> renames,
-    Map<String, SavedStep> steps) {
+    Map<String, SavedStep> steps,
+    @Nullable Origin origin) {
   /** The record of a job that has yet to start. */
-  public static final JobRecord EMPTY = new JobRecord(0, false, false, Map.of(), Map.of());
+  public static final JobRecord EMPTY = new JobRecord(0, false, false, Map.of(), Map.of(), null);
 
   private static final int VERSION = 2;
+
+  /** Another runner's savepoint, by its place at the time of the import and by its content. */
+  public record Origin(String location, String digest) {}
 
   /**
    * What all tasks saved for one step. The samples come from a {@link StateSampler}.
@@ -83,7 +90,12 @@ public record JobRecord(
     return !started.isEmpty() && started.stream().allMatch(SavedStep::isComplete);
   }
 
-  static JobRecord of(Plan plan, long virtualTime, boolean draining, List<StepReport> reports) {
+  static JobRecord of(
+      Plan plan,
+      long virtualTime,
+      boolean draining,
+      @Nullable Origin origin,
+      List<StepReport> reports) {
     Map<String, SavedStep> steps = new LinkedHashMap<>();
     for (Step step : plan.steps()) {
       String layout = step.stateLayout();
@@ -99,15 +111,19 @@ public record JobRecord(
         report.samples().forEach(saved.samples()::putIfAbsent);
       }
     }
-    return new JobRecord(virtualTime, draining, false, plan.renames(), steps);
+    return new JobRecord(virtualTime, draining, false, plan.renames(), steps, origin);
   }
 
   public JobRecord withSteps(Map<String, String> newRenames, Map<String, SavedStep> newSteps) {
-    return new JobRecord(virtualTime, draining, ended, newRenames, newSteps);
+    return new JobRecord(virtualTime, draining, ended, newRenames, newSteps, origin);
+  }
+
+  public JobRecord withOrigin(@Nullable Origin newOrigin) {
+    return new JobRecord(virtualTime, draining, ended, renames, steps, newOrigin);
   }
 
   JobRecord asEnded() {
-    return new JobRecord(virtualTime, draining, true, renames, steps);
+    return new JobRecord(virtualTime, draining, true, renames, steps, origin);
   }
 
   public byte[] encode() {
@@ -158,6 +174,10 @@ public record JobRecord(
         writeBytes(out, sample.getValue());
       }
     }
+    if (origin != null) {
+      writeText(out, origin.location());
+      writeText(out, origin.digest());
+    }
   }
 
   public static JobRecord decode(byte[] bytes) {
@@ -195,7 +215,8 @@ public record JobRecord(
       }
       steps.put(name, step);
     }
-    return new JobRecord(virtualTime, draining, ended, renames, steps);
+    Origin origin = in.hasRemaining() ? new Origin(readText(in), readText(in)) : null;
+    return new JobRecord(virtualTime, draining, ended, renames, steps, origin);
   }
 
   private static void writeText(DataOutputStream out, String text) throws IOException {

@@ -32,6 +32,11 @@ public record GivenOptions(Map<String, String> values) {
     return Optional.ofNullable(values.get(name)).filter(value -> isForeign(name));
   }
 
+  /** Whether another runner's flag is on. */
+  public boolean isSet(String name) {
+    return foreign(name).filter("true"::equals).isPresent();
+  }
+
   private static boolean isForeign(String name) {
     return StandInOptions.ALL.containsKey(name)
         && PipelineOptionsFactory.getRegisteredOptions().stream()

@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
  * this process starts no job.
  */
 public final class DryRun {
-  private static volatile @Nullable CompletableFuture<NewJob> outcome;
+  private static volatile @Nullable CompletableFuture<PlannedJob> outcome;
 
   private DryRun() {}
 
   /** The result fails if the main method does, or returns without running a pipeline on Strobe. */
-  public static CompletableFuture<NewJob> of(Callable<?> main) {
-    CompletableFuture<NewJob> result = new CompletableFuture<>();
+  public static CompletableFuture<PlannedJob> of(Callable<?> main) {
+    CompletableFuture<PlannedJob> result = new CompletableFuture<>();
     outcome = result;
     Runnable run =
         () -> {
@@ -39,10 +39,10 @@ public final class DryRun {
   }
 
   /** Blocks for ever in a dry run, since an exception would trigger the job's failure handling. */
-  public static void stopHereIfUnderWay(NewJob newJob) {
-    CompletableFuture<NewJob> result = outcome;
+  public static void stopHereIfUnderWay(PlannedJob job) {
+    CompletableFuture<PlannedJob> result = outcome;
     if (result != null) {
-      result.complete(newJob);
+      result.complete(job);
       new Semaphore(0).acquireUninterruptibly();
     }
   }

@@ -3,8 +3,6 @@ package dev.strobe.runner.upgrade;
 import static java.util.Objects.requireNonNull;
 
 import dev.strobe.execution.epoch.JobRecord;
-import dev.strobe.execution.operator.MemoryAccount;
-import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.StepName;
 import dev.strobe.operators.beam.BeamNames;
 import dev.strobe.operators.beam.ScioInternals;
@@ -13,12 +11,8 @@ import dev.strobe.operators.layout.Layout;
 import dev.strobe.operators.layout.LayoutChange;
 import dev.strobe.operators.layout.TimerIds;
 import dev.strobe.operators.stored.KeyConverter;
-import dev.strobe.operators.stored.StateConverter;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.Commit;
-import dev.strobe.state.KeyGroupRange;
-import dev.strobe.state.StoreVersion;
-import dev.strobe.state.VersionedStore;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -32,7 +26,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.beam.sdk.util.UserCodeException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -198,53 +191,11 @@ public final class Upgrade {
                     old.progress(),
                     old.splits(),
                     move.samples()));
-            List<StoreVersion> stores =
-                saved.commit().storesNamed(move.from()).stream()
-                    .map(store -> store.renamed(owner))
-                    .toList();
-            KeyConverter keys = newKeys.get(owner);
-            if (keys == null) {
-              stores.forEach(store -> migrateStore(store, move.change(), offline));
-            } else {
-              migrateKeys(owner, stores, move.change(), keys, offline);
-            }
+            new StoreMigration(offline, owner, move.change())
+                .migrate(saved.commit().storesNamed(move.from()), newKeys.get(owner));
           });
       offline.commit(saved.record().withSteps(newJob.plan().renames(), steps));
     }
-  }
-
-  /** A new key has a new key group, so the step's stores become one. */
-  private static void migrateKeys(
-      String step,
-      List<StoreVersion> versions,
-      LayoutChange change,
-      KeyConverter keys,
-      OfflineCommit offline) {
-    VersionedStore store = offline.open(step, new KeyGroupRange(0, Plan.KEY_GROUPS), versions);
-    MemoryAccount memory = offline.openAccount();
-    StateConverter.convert(change, keys, store, offline.epoch(), memory);
-    memory.releaseAll();
-    offline.finish(store);
-  }
-
-  private static void migrateStore(
-      StoreVersion version, LayoutChange change, OfflineCommit offline) {
-    if (!change.needsRewrite()) {
-      offline.keep(version);
-      return;
-    }
-    VersionedStore store = offline.open(version.name(), version.range(), List.of(version));
-    MemoryAccount memory = offline.openAccount();
-    try {
-      StateConverter.convert(change, store, offline.epoch(), memory);
-    } catch (UserCodeException e) {
-      throw new IllegalArgumentException(
-          "A stored value of %s cannot be decoded, so the checkpoint is left as it was. Resume with the old code, or clear the key with StateIO."
-              .formatted(quoted(version.name())),
-          e.getCause());
-    }
-    memory.releaseAll();
-    offline.finish(store);
   }
 
   /** Applies the mapping with the longest matching old name. Empty if that drops the step. */

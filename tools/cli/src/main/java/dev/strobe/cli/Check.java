@@ -1,6 +1,6 @@
 package dev.strobe.cli;
 
-import dev.strobe.runner.upgrade.NewJob;
+import dev.strobe.runner.upgrade.PlannedJob;
 import dev.strobe.runner.upgrade.Upgrade;
 import dev.strobe.state.CheckpointReader;
 import java.io.IOException;
@@ -15,10 +15,11 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "check",
     description =
-        "Says whether a job's new code can resume from a checkpoint, and changes nothing. It runs the job's main method as far as Pipeline.run().",
+        "Says whether a job's new code can resume from a checkpoint, or start from a savepoint of Flink's, and changes nothing. It runs the job's main method as far as Pipeline.run().",
     footer = {
       "%nExamples:",
       "  strobe check /var/lib/job --jar=job-2.jar -- --dropState=Audit",
+      "  strobe check /sp/savepoint-5f3a1c-9d2e --jar=job.jar",
       "  strobe check /var/lib/job --python=job.py -- --streaming"
     })
 final class Check extends CheckpointCommand {
@@ -48,7 +49,7 @@ final class Check extends CheckpointCommand {
             checkpoint,
             pinned -> {
               checkpoint.requireFiles(pinned);
-              Upgrade upgrade = new Upgrade(pinned.commit(), location, dryRun());
+              Upgrade upgrade = new Upgrade(pinned.commit(), location, dryRun().job());
               return new Verdict(
                   upgrade.problems().isEmpty(),
                   pinned.name(),
@@ -61,7 +62,14 @@ final class Check extends CheckpointCommand {
     return verdict.fits() ? ExitCode.OK : DOES_NOT_FIT;
   }
 
-  private NewJob dryRun() {
+  @Override
+  int runOnFlinkSavepoint() throws IOException {
+    FlinkCheck check = FlinkCheck.of(location, dryRun());
+    report(check, check.lines());
+    return check.fits() ? ExitCode.OK : DOES_NOT_FIT;
+  }
+
+  private PlannedJob dryRun() {
     try {
       return job.dryRun(jars, arguments);
     } catch (IOException e) {

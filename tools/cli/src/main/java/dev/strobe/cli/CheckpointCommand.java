@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.strobe.cli.support.BaseCommand;
 import dev.strobe.cli.support.JobJars;
+import dev.strobe.flink.format.Savepoints;
 import dev.strobe.state.CheckpointReader;
 import dev.strobe.state.PinnedCommit;
 import dev.strobe.state.RetainedCommit;
@@ -40,15 +41,26 @@ abstract class CheckpointCommand extends BaseCommand {
   /** Returns the exit status. */
   abstract int run(CheckpointReader checkpoint) throws IOException;
 
+  /** Takes the place of {@link #run} if the location is a savepoint of Flink's. */
+  int runOnFlinkSavepoint() throws IOException {
+    throw new IllegalArgumentException(
+        "%s is a savepoint of Flink's, which this command cannot read. See what it holds with: strobe check %<s --jar=JAR. Or import it by starting the job with --savepointPath, and give this command the job's --checkpointLocation."
+            .formatted(location));
+  }
+
   @Override
   public final Integer call() throws IOException, InterruptedException {
     if (jars.needNewProcess()) {
       return jars.runAgain(command);
     }
+    int status = Savepoints.isAt(location) ? runOnFlinkSavepoint() : runOnCheckpoint();
+    out().flush();
+    return status;
+  }
+
+  private int runOnCheckpoint() throws IOException {
     try (CheckpointReader checkpoint = CheckpointReader.open(location)) {
-      int status = run(checkpoint);
-      out().flush();
-      return status;
+      return run(checkpoint);
     }
   }
 

@@ -53,7 +53,7 @@ final class Explain extends BaseCommand {
     if (jars.needNewProcess()) {
       return jars.runAgain(command);
     }
-    Plan plan = job.dryRun(jars, arguments).plan();
+    Plan plan = job.dryRun(jars, arguments).job().plan();
     Explanation explanation =
         new Explanation(
             plan.kind() == Plan.Kind.BATCH ? "batch" : "streaming",

@@ -3,7 +3,7 @@ package dev.strobe.cli;
 import dev.strobe.cli.support.JobJars;
 import dev.strobe.cli.support.PythonDryRun;
 import dev.strobe.runner.upgrade.DryRun;
-import dev.strobe.runner.upgrade.NewJob;
+import dev.strobe.runner.upgrade.PlannedJob;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -25,7 +25,7 @@ final class JobMain {
 
   @Mixin private PythonJob python = new PythonJob();
 
-  NewJob dryRun(JobJars jars, List<String> arguments) throws IOException {
+  PlannedJob dryRun(JobJars jars, List<String> arguments) throws IOException {
     if (!python.isGiven()) {
       return dryRun(mainClass == null ? jars.mainClass() : mainClass, arguments);
     }
@@ -38,7 +38,7 @@ final class JobMain {
     }
   }
 
-  private static NewJob dryRun(String className, List<String> arguments) {
+  private static PlannedJob dryRun(String className, List<String> arguments) {
     Method main = mainOf(className);
     Object jobArguments = onStrobe(arguments);
     // What the job prints must not get into the command's output.

@@ -70,7 +70,7 @@ final class PrintState extends CheckpointCommand {
     }
     if (python.isGiven()) {
       try (PythonDryRun program = python.dryRun(arguments)) {
-        return printAll(checkpoint, program.job().layouts(), program);
+        return printAll(checkpoint, program.job().job().layouts(), program);
       }
     }
     if (!arguments.isEmpty()) {

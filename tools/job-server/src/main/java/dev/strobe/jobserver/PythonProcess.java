@@ -10,7 +10,7 @@ import dev.strobe.portable.server.Access;
 import dev.strobe.portable.server.JobServer;
 import dev.strobe.portable.worker.SocketOwners;
 import dev.strobe.runner.upgrade.DryRun;
-import dev.strobe.runner.upgrade.NewJob;
+import dev.strobe.runner.upgrade.PlannedJob;
 import dev.strobe.state.scratch.ScratchFolder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -52,7 +52,7 @@ public final class PythonProcess implements PythonDryRun {
   private final ScratchFolder scratch = ScratchFolder.create();
   private final JobServer server;
   private final Process process;
-  private final CompletableFuture<NewJob> job;
+  private final CompletableFuture<PlannedJob> job;
 
   private PythonProcess() throws IOException {
     Access access =
@@ -99,7 +99,7 @@ public final class PythonProcess implements PythonDryRun {
   }
 
   @Override
-  public NewJob job() {
+  public PlannedJob job() {
     return job.join();
   }
 

@@ -1,5 +1,7 @@
 package dev.strobe.flink.format;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -16,6 +18,8 @@ final class Metadata {
   private static final int VERSION_WITH_PROPERTIES = 4;
   private static final int VERSION_WITH_UIDS = 5;
   private static final int MAX_KEY_GROUPS = 1 << 15;
+  private static final int MAX_PROPERTIES_BYTES = 1 << 16;
+  private static final String DRAINED_TYPE = "Terminate Savepoint";
 
   // The kinds of handle. The others up to LAST_KIND occur only in native formats.
   private static final int NONE = 0;
@@ -41,6 +45,9 @@ final class Metadata {
       List<KeyedStateFile.Handle> keyedState,
       List<OperatorStateFile.Handle> operatorState) {}
 
+  /** The operators, and whether the job was drained before the savepoint. */
+  record Contents(List<Operator> operators, boolean isOfDrainedJob) {}
+
   private final SavepointFolder folder;
   private final Input in;
 
@@ -49,13 +56,13 @@ final class Metadata {
     this.in = in;
   }
 
-  static List<Operator> read(SavepointFolder folder) {
+  static Contents read(SavepointFolder folder) {
     try (Input in = folder.metadata().open()) {
-      return new Metadata(folder, in).readOperators();
+      return new Metadata(folder, in).readContents();
     }
   }
 
-  private List<Operator> readOperators() {
+  private Contents readContents() {
     int version = readVersion();
     in.check(in.readLong() >= 0, "its checkpoint number is negative");
     if (in.readCount(8) > 0) {
@@ -70,11 +77,20 @@ final class Metadata {
       in.check(ids.add(operator.id()), "it lists an operator twice");
       operators.add(operator);
     }
+    long propertiesStart = in.position();
     if (version >= VERSION_WITH_PROPERTIES) {
       JavaObjects.skip(in);
     }
     in.check(in.isAtEnd(), "bytes follow its end");
-    return operators;
+    return new Contents(operators, saysDrained(in.section().slice(propertiesStart, in.position())));
+  }
+
+  /** The serialized properties include the name of the savepoint's type. */
+  private static boolean saysDrained(Section properties) {
+    try (Input bytes = properties.open()) {
+      byte[] start = bytes.readBytes(Math.min(properties.length(), MAX_PROPERTIES_BYTES));
+      return new String(start, ISO_8859_1).contains(DRAINED_TYPE);
+    }
   }
 
   private int readVersion() {

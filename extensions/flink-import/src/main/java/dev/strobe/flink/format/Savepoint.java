@@ -7,6 +7,12 @@ public interface Savepoint extends AutoCloseable {
   /** Every operator that the savepoint lists, with or without state. */
   List<SavedOperator> operators();
 
+  /** A digest of its metadata, which tells it from any other savepoint. */
+  String digest();
+
+  /** Whether it was taken with {@code flink stop --drain}. */
+  boolean isOfDrainedJob();
+
   @Override
   void close();
 }

@@ -1,12 +1,32 @@
 package dev.strobe.flink.format;
 
 import dev.strobe.state.CheckpointStorage;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.List;
+import org.apache.beam.vendor.guava.v32_1_2_jre.com.google.common.hash.Funnels;
+import org.apache.beam.vendor.guava.v32_1_2_jre.com.google.common.hash.Hasher;
+import org.apache.beam.vendor.guava.v32_1_2_jre.com.google.common.hash.Hashing;
 
 /** Opens Flink's savepoints. */
 public final class Savepoints {
-  private record Opened(List<SavedOperator> operators, CheckpointStorage storage)
+  private record Opened(
+      List<SavedOperator> operators,
+      boolean isOfDrainedJob,
+      SavepointFolder folder,
+      CheckpointStorage storage)
       implements Savepoint {
+    @Override
+    public String digest() {
+      Hasher hasher = Hashing.sha256().newHasher();
+      try (InputStream in = folder.read(folder.metadata())) {
+        in.transferTo(Funnels.asOutputStream(hasher));
+      } catch (IOException e) {
+        throw folder.unreadable(SavepointFolder.METADATA, e);
+      }
+      return hasher.hash().toString();
+    }
+
     @Override
     public void close() {
       storage.close();
@@ -27,14 +47,23 @@ public final class Savepoints {
 
   static Savepoint open(CheckpointStorage storage) {
     try {
+      SavepointFolder folder = new SavepointFolder(storage);
+      Metadata.Contents contents = Metadata.read(folder);
       List<SavedOperator> operators =
-          Metadata.read(new SavepointFolder(storage)).stream()
-              .<SavedOperator>map(StoredOperator::new)
-              .toList();
-      return new Opened(operators, storage);
+          contents.operators().stream().<SavedOperator>map(StoredOperator::new).toList();
+      return new Opened(operators, contents.isOfDrainedJob(), folder, storage);
     } catch (RuntimeException e) {
       storage.close();
       throw e;
+    }
+  }
+
+  /** Whether the location has the file that Flink writes last, be it sound or not. */
+  public static boolean isAt(String location) {
+    try (CheckpointStorage storage = storageAt(location)) {
+      return storage.size(SavepointFolder.METADATA) >= 0;
+    } catch (IOException | SavepointException e) {
+      return false;
     }
   }
 

@@ -1,21 +1,28 @@
 package dev.strobe.flink.plan;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.strobe.execution.epoch.JobRecord;
 import dev.strobe.execution.plan.Step;
 import dev.strobe.execution.plan.StepName;
 import dev.strobe.execution.plan.StepName.Kind;
 import dev.strobe.flink.format.OperatorId;
 import dev.strobe.flink.format.SavedOperator;
 import dev.strobe.flink.format.Savepoint;
+import dev.strobe.operators.layout.Layout;
 import dev.strobe.runner.upgrade.NewJob;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.util.construction.PTransformTranslation;
+import org.jspecify.annotations.Nullable;
 
 /** Collects what moves from a savepoint to a job, and what stands in the way. */
 public final class ImportPlan {
@@ -27,6 +34,10 @@ public final class ImportPlan {
   private final List<String> problems = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
   private final Map<OperatorId, Set<String>> ignored = new HashMap<>();
+  private final Set<String> refusedTransforms = new HashSet<>();
+  private final Map<String, Layout> layouts;
+  private final OperatorFinder finder;
+  private JobRecord.@Nullable Origin origin;
 
   public ImportPlan(
       Savepoint savepoint, NewJob job, RunnerApi.Pipeline pipeline, PipelineOptions options) {
@@ -34,6 +45,23 @@ public final class ImportPlan {
     this.job = job;
     this.pipeline = pipeline;
     this.options = options;
+    this.layouts = job.layouts();
+    this.finder =
+        new OperatorFinder(
+            savepoint.operators(),
+            job.plan().renames(),
+            pipeline.getComponents().getTransformsMap().values().stream()
+                .filter(ImportPlan::mayBeAnOperator)
+                .map(RunnerApi.PTransform::getUniqueName)
+                .toList(),
+            statefulSteps(),
+            this::refuse);
+  }
+
+  /** A combine is the only composite that Flink's runner gives an operator with state. */
+  private static boolean mayBeAnOperator(RunnerApi.PTransform transform) {
+    return transform.getSubtransformsCount() == 0
+        || transform.getSpec().getUrn().equals(PTransformTranslation.COMBINE_PER_KEY_TRANSFORM_URN);
   }
 
   public Savepoint savepoint() {
@@ -54,8 +82,7 @@ public final class ImportPlan {
 
   /** The operator that Flink's runner would give this uid if it ran the new pipeline. */
   public Optional<SavedOperator> operator(String uid) {
-    OperatorId id = OperatorId.ofUid(uid);
-    return savepoint.operators().stream().filter(each -> each.id().equals(id)).findAny();
+    return finder.find(uid);
   }
 
   /**
@@ -85,12 +112,75 @@ public final class ImportPlan {
 
   /** Refuses the start. The reason gives the cause and the mend. */
   public void refuse(Step step, String reason) {
-    problems.add("\"%s\": %s".formatted(step.path().label(), reason));
+    refusedTransforms.add(transformOf(step));
+    refuse("\"%s\": %s".formatted(step.path().label(), reason));
+  }
+
+  public void refuse(String problem) {
+    if (!problems.contains(problem)) {
+      problems.add(problem);
+    }
   }
 
   /** Tells the user of something that does not stop the start. */
   public void note(Step step, String text) {
-    notes.add("\"%s\": %s".formatted(step.path().label(), text));
+    note("\"%s\": %s".formatted(step.path().label(), text));
+  }
+
+  void note(String text) {
+    notes.add(text);
+  }
+
+  public void setOrigin(JobRecord.Origin origin) {
+    this.origin = origin;
+  }
+
+  /**
+   * The first commit's record before any state has moved. It lists the steps, so that a later start
+   * takes none for new. It leaves out the sources, which would otherwise never be split.
+   */
+  public JobRecord emptyRecord() {
+    Map<String, JobRecord.SavedStep> steps = new LinkedHashMap<>();
+    for (Step step : job.plan().steps()) {
+      String layout = step.stateLayout();
+      if (layout != null && layoutOf(step).kind() != Layout.Kind.SOURCE) {
+        steps.put(
+            step.name(),
+            new JobRecord.SavedStep(layout, step.path(), List.of(), List.of(), Map.of()));
+      }
+    }
+    return JobRecord.EMPTY.withSteps(job.plan().renames(), steps).withOrigin(origin);
+  }
+
+  OperatorFinder finder() {
+    return finder;
+  }
+
+  Layout layoutOf(Step step) {
+    return requireNonNull(layouts.get(step.name()));
+  }
+
+  /** The steps whose state users know of: sources, splittable DoFns and those with state by key. */
+  List<Step> statefulSteps() {
+    Set<Layout.Kind> readers = Set.of(Layout.Kind.SOURCE, Layout.Kind.RESIDUALS);
+    return job.plan().steps().stream()
+        .filter(step -> step.stateLayout() != null)
+        .filter(step -> layoutOf(step).hasRows() || readers.contains(layoutOf(step).kind()))
+        .toList();
+  }
+
+  boolean isRefused(Step step) {
+    return refusedTransforms.contains(transformOf(step));
+  }
+
+  /** Whether a mapper has already said why the operator's state cannot move. */
+  boolean isRefused(SavedOperator operator) {
+    return finder.ownersOf(operator).stream()
+        .map(owner -> OperatorFinder.withoutPrefix(owner) + "/")
+        .anyMatch(
+            owner ->
+                refusedTransforms.stream()
+                    .anyMatch(name -> owner.startsWith(name + "/") || name.startsWith(owner)));
   }
 
   public List<Move> moves() {

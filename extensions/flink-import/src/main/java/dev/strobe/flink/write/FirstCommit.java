@@ -95,6 +95,7 @@ public final class FirstCommit {
         plan.moves(),
         plan.job().plan(),
         plan.options(),
+        plan.emptyRecord(),
         checkpoint,
         parallelism,
         Resources.ofThisProcess());
@@ -104,6 +105,7 @@ public final class FirstCommit {
       List<Move> moves,
       Plan plan,
       PipelineOptions options,
+      JobRecord empty,
       Checkpoint checkpoint,
       int parallelism,
       Resources resources)
@@ -130,10 +132,9 @@ public final class FirstCommit {
                         step, requireNonNull(stores.get(step.name())).sinkInto(writer));
               });
       List<StoreChanges> changes = loader.finish(workers.threads(), workers::runAll);
-      checkpoint.commit(
-          EPOCH,
-          changes,
-          JobRecord.EMPTY.withSteps(plan.renames(), watermarks.addTo(stepsOf(moves))).encode());
+      Map<String, JobRecord.SavedStep> steps = new LinkedHashMap<>(empty.steps());
+      steps.putAll(watermarks.addTo(stepsOf(moves)));
+      checkpoint.commit(EPOCH, changes, empty.withSteps(empty.renames(), steps).encode());
     }
   }
 

@@ -111,7 +111,7 @@ class FirstCommitTest {
     FirstCommit.Resources resources = new FirstCommit.Resources(3, bufferBytes, scratch);
 
     List<MoveSize> sizes = FirstCommit.measure(moves, resources);
-    FirstCommit.write(moves, PLAN, OPTIONS, checkpoint, 2, resources);
+    FirstCommit.write(moves, PLAN, OPTIONS, JobRecord.EMPTY, checkpoint, 2, resources);
 
     List<String> expected =
         entries.stream()
@@ -162,7 +162,13 @@ class FirstCommitTest {
             new Move.Splits(operator, STATES, NARROW, List.of(new byte[] {7})));
 
     FirstCommit.write(
-        moves, PLAN, OPTIONS, checkpoint, 2, new FirstCommit.Resources(2, 1000, scratch));
+        moves,
+        PLAN,
+        OPTIONS,
+        JobRecord.EMPTY,
+        checkpoint,
+        2,
+        new FirstCommit.Resources(2, 1000, scratch));
 
     assertThat(valuesOf(WIDE)).containsExactly("waits");
     JobRecord record = JobRecord.decode(checkpoint.latest().orElseThrow().metadata());
@@ -238,7 +244,13 @@ class FirstCommitTest {
   private void write(Convert convert) throws IOException {
     List<Move> moves = List.of(keyed(operator(entries(new Random(1)), 1), WIDE, convert));
     FirstCommit.write(
-        moves, PLAN, OPTIONS, checkpoint, 2, new FirstCommit.Resources(3, 20_000, scratch));
+        moves,
+        PLAN,
+        OPTIONS,
+        JobRecord.EMPTY,
+        checkpoint,
+        2,
+        new FirstCommit.Resources(3, 20_000, scratch));
   }
 
   private List<String> valuesOf(Step step) {

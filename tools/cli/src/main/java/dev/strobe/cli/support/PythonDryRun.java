@@ -1,7 +1,7 @@
 package dev.strobe.cli.support;
 
 import dev.strobe.runner.inspect.WorkerDecoder;
-import dev.strobe.runner.upgrade.NewJob;
+import dev.strobe.runner.upgrade.PlannedJob;
 import java.io.IOException;
 import java.util.List;
 
@@ -17,7 +17,7 @@ public interface PythonDryRun extends WorkerDecoder, AutoCloseable {
     PythonDryRun start(List<String> program) throws IOException;
   }
 
-  NewJob job();
+  PlannedJob job();
 
   @Override
   void close();
