@@ -42,6 +42,11 @@ public final class Script {
     if (timestamp < watermark && settledWatermark < watermark) {
       settle();
     }
+    return addAtOnce(key, value, timestamp);
+  }
+
+  /** Adds an element without letting the watermark pass through the job first. */
+  public Script addAtOnce(String key, long value, long timestamp) {
     int split = Math.floorMod(key.hashCode(), splits);
     steps.add(new ScriptedSource.Step(watermark, split, key, value, timestamp));
     return this;
