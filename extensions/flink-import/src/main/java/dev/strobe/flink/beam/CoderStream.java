@@ -6,7 +6,10 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.ObjectInputFilter;
+import org.xerial.snappy.SnappyError;
+import org.xerial.snappy.SnappyInputStream;
 import java.io.ObjectInputStream;
 import java.io.ObjectStreamClass;
 import java.io.ObjectStreamField;
@@ -21,6 +24,7 @@ import org.apache.beam.sdk.util.common.ReflectHelpers;
  * describes the saved bytes. Whether the job can read them is for {@link SavedCoders} to find.
  */
 final class CoderStream extends JobObjectInputStream {
+  private static final int MAX_BYTES = 64 << 20;
   private static final int MAX_DEPTH = 400;
   private static final int MAX_REFERENCES = 1_000_000;
 
@@ -53,11 +57,23 @@ final class CoderStream extends JobObjectInputStream {
   }
 
   /** Takes the bytes of the serializer that Flink's runner puts around a coder. */
-  static Saved load(byte[] serializer) throws IOException, ClassNotFoundException {
+  static Saved load(byte[] compressed) throws IOException, ClassNotFoundException {
+    byte[] serializer = uncompress(compressed);
     try {
       return load(serializer, false);
     } catch (IOException | ClassNotFoundException | RuntimeException | LinkageError e) {
       return load(serializer, true);
+    }
+  }
+
+  private static byte[] uncompress(byte[] compressed) throws StreamCorruptedException {
+    try (InputStream in = new SnappyInputStream(new ByteArrayInputStream(compressed))) {
+      return in.readNBytes(MAX_BYTES);
+    } catch (IOException | RuntimeException | SnappyError | OutOfMemoryError e) {
+      // Snappy allocates whatever length it reads.
+      StreamCorruptedException damaged = new StreamCorruptedException(e.toString());
+      damaged.initCause(e);
+      throw damaged;
     }
   }
 

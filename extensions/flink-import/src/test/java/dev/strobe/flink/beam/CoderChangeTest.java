@@ -32,6 +32,7 @@ import org.apache.beam.sdk.util.ShardedKey;
 import org.apache.beam.sdk.values.Row;
 import org.apache.beam.sdk.values.TypeDescriptors;
 import org.junit.jupiter.api.Test;
+import org.xerial.snappy.SnappyOutputStream;
 
 class CoderChangeTest {
   private static final Schema AB = Schema.builder().addStringField("a").addStringField("b").build();
@@ -138,9 +139,10 @@ class CoderChangeTest {
     byte[] array = serialize(new long[0]);
     ByteBuffer.wrap(array).putInt(array.length - Integer.BYTES, Integer.MAX_VALUE - 16);
 
-    assertThatThrownBy(() -> CoderStream.load(Arrays.copyOf(whole, whole.length / 2)))
+    assertThatThrownBy(() -> load(Arrays.copyOf(whole, whole.length / 2)))
         .isInstanceOf(EOFException.class);
-    assertThatThrownBy(() -> CoderStream.load(array)).isInstanceOf(StreamCorruptedException.class);
+    assertThatThrownBy(() -> load(array)).isInstanceOf(StreamCorruptedException.class);
+    assertThatThrownBy(() -> CoderStream.load(whole)).isInstanceOf(StreamCorruptedException.class);
   }
 
   private static Coder<Row> objectsOf(Schema schema) {
@@ -157,8 +159,16 @@ class CoderChangeTest {
   }
 
   private static <T> CoderChange<T> change(byte[] bytes, Coder<T> coder) throws Exception {
-    CoderStream.Saved saved = CoderStream.load(bytes);
+    CoderStream.Saved saved = load(bytes);
     return new CoderChange<>(saved, saved.coder(), coder, false, Map.of());
+  }
+
+  private static CoderStream.Saved load(byte[] serialized) throws Exception {
+    ByteArrayOutputStream compressed = new ByteArrayOutputStream();
+    try (OutputStream out = new SnappyOutputStream(compressed)) {
+      out.write(serialized);
+    }
+    return CoderStream.load(compressed.toByteArray());
   }
 
   private static byte[] serialize(Object object) throws IOException {

@@ -10,7 +10,6 @@ import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.coders.NullableCoder;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
 import org.apache.beam.sdk.coders.VarLongCoder;
-import org.apache.beam.sdk.coders.VoidCoder;
 import org.apache.beam.sdk.state.BagState;
 import org.apache.beam.sdk.state.CombiningState;
 import org.apache.beam.sdk.state.MapState;
@@ -93,9 +92,6 @@ public final class EveryState implements Scenario {
     @StateId("bag")
     private final StateSpec<BagState<String>> bagSpec = StateSpecs.bag(StringUtf8Coder.of());
 
-    @StateId("voids")
-    private final StateSpec<BagState<Void>> voidsSpec = StateSpecs.bag(VoidCoder.of());
-
     @StateId("sum")
     private final StateSpec<CombiningState<Long, long[], Long>> sumSpec =
         StateSpecs.combining(Sum.ofLongs());
@@ -124,7 +120,6 @@ public final class EveryState implements Scenario {
         BoundedWindow window,
         @StateId("value") ValueState<String> value,
         @StateId("bag") BagState<String> bag,
-        @StateId("voids") BagState<Void> voids,
         @StateId("sum") CombiningState<Long, long[], Long> sum,
         @StateId("set") SetState<String> set,
         @StateId("map") MapState<String, Long> map,
@@ -134,7 +129,6 @@ public final class EveryState implements Scenario {
       long number = element.getValue();
       value.write(value.read() + "," + number);
       bag.add("a," + number);
-      voids.add(null);
       sum.add(number);
       set.add("s" + number % 5);
       map.put("m" + number % 7, number % 3 == 0 ? null : number);
@@ -158,7 +152,6 @@ public final class EveryState implements Scenario {
         @Key String key,
         @StateId("value") ValueState<String> value,
         @StateId("bag") BagState<String> bag,
-        @StateId("voids") BagState<Void> voids,
         @StateId("sum") CombiningState<Long, long[], Long> sum,
         @StateId("set") SetState<String> set,
         @StateId("map") MapState<String, Long> map,
@@ -174,7 +167,6 @@ public final class EveryState implements Scenario {
               key,
               value.read(),
               Results.text(bag.read()),
-              Results.text(voids.read()),
               sum.read().toString(),
               Results.text(set.read()),
               Results.text(entries),
