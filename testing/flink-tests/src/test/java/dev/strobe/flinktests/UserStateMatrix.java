@@ -32,4 +32,10 @@ class UserStateMatrix {
   void dropsAFirstRecordThatIsFarTooLate(FlinkLine line) throws Exception {
     StoppedJob.onFlink(Setup.of("FarTooLate", "line=" + line)).assertFinishesOnStrobe();
   }
+
+  @ParameterizedTest
+  @EnumSource
+  void takesTheCodersThatEachBeamHasSerialized(FlinkLine line) throws Exception {
+    StoppedJob.onFlink(Setup.of("StateCoders", "line=" + line)).assertFinishesOnStrobe();
+  }
 }

@@ -46,8 +46,8 @@ class UserStateTest {
           size     | FixedWindows cannot have made
           lateness | its allowed lateness was 0 ms, and is now 5 ms
           """)
-  void refusesAChangeBeforeItTouchesTheCheckpoint(String change, String reason, @TempDir Path folder)
-      throws Exception {
+  void refusesAChangeBeforeItTouchesTheCheckpoint(
+      String change, String reason, @TempDir Path folder) throws Exception {
     Path checkpoint = folder.resolve("checkpoint");
     StoppedJob job = Fixtures.open("changing-state");
 

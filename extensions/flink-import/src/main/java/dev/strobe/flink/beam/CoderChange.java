@@ -5,55 +5,61 @@ import dev.strobe.operators.layout.Encoding;
 import dev.strobe.operators.layout.Encodings;
 import dev.strobe.operators.layout.Evolution;
 import dev.strobe.operators.layout.Fingerprint;
+import java.io.IOException;
 import java.io.ObjectStreamClass;
 import java.io.ObjectStreamField;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.SerializableCoder;
+import org.jspecify.annotations.Nullable;
 
 /** How a job's coder differs from the one that wrote a saved state. */
 final class CoderChange<T> {
   private final CoderStream.Saved saved;
-  private final Coder<?> old;
+
   private final Coder<T> coder;
   private final Encoding from;
   private final Encoding to;
   private final Evolution evolution;
-  private final boolean transcodes;
+
+  /** Decodes saved bytes as the new coder's objects, if nothing simpler will do. */
+  private final @Nullable Coder<?> reordering;
+
   private final List<String> problems = new ArrayList<>();
   private final List<String> doubts = new ArrayList<>();
 
-  /** The old coder is the saved one, or a part of it. The rest is as for {@link Evolution}. */
+  /**
+   * The part is what the new coder stands for in the saved one. The rest is as for {@link
+   * Evolution}.
+   */
   CoderChange(
       CoderStream.Saved saved,
-      Coder<?> old,
+      UnaryOperator<Coder<?>> part,
       Coder<T> coder,
       boolean lossless,
       Map<String, String> fieldNames) {
     this.saved = saved;
-    this.old = old;
+
     this.coder = coder;
-    this.from = Encodings.of(old);
+    this.from = Encodings.of(part.apply(saved.coder()));
     this.to = Encodings.of(coder);
     this.evolution = new Evolution(from, to, lossless, fieldNames);
-    // Each JVM may order a class's getters anew, also inside coders that Evolution cannot open.
-    this.transcodes =
-        !evolution.problems().isEmpty()
-            && !saved.schemasOnly()
-            && withSortedFields(from).isSameAs(withSortedFields(to));
-    if (!transcodes) {
+    this.reordering = evolution.problems().isEmpty() ? null : reordering(part);
+    if (reordering == null) {
       problems.addAll(evolution.problems());
     }
-    compareSettings();
+    if (!saved.schemasOnly()) {
+      compareSettings();
+    }
     to.withAllParts()
-        .filter(part -> part.kind().equals(SerializableCoder.class.getName()))
-        .map(part -> ((SerializableCoder<?>) (Coder<?>) part.toCoder()).getRecordType())
+        .filter(each -> each.kind().equals(SerializableCoder.class.getName()))
+        .map(each -> ((SerializableCoder<?>) (Coder<?>) each.toCoder()).getRecordType())
         .distinct()
         .forEach(this::compareClass);
   }
@@ -77,22 +83,26 @@ final class CoderChange<T> {
   SavedValues<T> reader(String label) {
     if (from.isSameAs(to) || !problems.isEmpty()) {
       return SavedValues.unchanged(label, coder);
-    } else if (transcodes) {
-      Codec<T> in = Codec.of((Coder<T>) old);
+    } else if (reordering != null) {
+      Codec<T> in = Codec.of((Coder<T>) reordering);
       Codec<T> out = Codec.of(coder);
-      return new SavedValues<>(label, coder, old, bytes -> out.toBytes(in.fromBytes(bytes)));
+      return new SavedValues<>(label, coder, reordering, bytes -> out.toBytes(in.fromBytes(bytes)));
     }
     return new SavedValues<>(label, coder, Evolution.readerOf(from, to), evolution);
   }
 
-  private static Encoding withSortedFields(Encoding encoding) {
-    Stream<Encoding> parts = encoding.parts().stream().map(CoderChange::withSortedFields);
-    return new Encoding(
-        encoding.kind(),
-        encoding.detail(),
-        (encoding.isRow() ? parts.sorted(Comparator.comparing(Encoding::detail)) : parts).toList(),
-        null,
-        null);
+  private @Nullable Coder<?> reordering(UnaryOperator<Coder<?>> part) {
+    if (!FieldOrder.isAllThatDiffers(from, to)) {
+      return null;
+    }
+    try {
+      return part.apply(saved.with(new FieldOrder(coder)::readerFor));
+    } catch (IOException | ClassNotFoundException | RuntimeException e) {
+      problems.add(
+          "its fields cannot be put in their new order (%s). Give them their old order with @SchemaFieldNumber"
+              .formatted(e.getMessage()));
+      return null;
+    }
   }
 
   private void compareSettings() {

@@ -8,16 +8,22 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.ObjectInputFilter;
-import org.xerial.snappy.SnappyError;
-import org.xerial.snappy.SnappyInputStream;
 import java.io.ObjectInputStream;
 import java.io.ObjectStreamClass;
 import java.io.ObjectStreamField;
 import java.io.StreamCorruptedException;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.schemas.SchemaCoder;
 import org.apache.beam.sdk.util.common.ReflectHelpers;
+import org.jspecify.annotations.Nullable;
+import org.xerial.snappy.SnappyError;
+import org.xerial.snappy.SnappyInputStream;
 
 /**
  * Deserializes a saved coder with today's classes, whatever their serialVersionUIDs. The result
@@ -38,21 +44,35 @@ final class CoderStream extends JobObjectInputStream {
 
   private final ByteSource source;
   private final boolean schemasOnly;
+  private final UnaryOperator<SchemaCoder<?>> replacement;
   private final Map<Class<?>, ObjectStreamClass> classes = new HashMap<>();
+  private final Set<Object> replacements = Collections.newSetFromMap(new IdentityHashMap<>());
   private boolean exceedsLimits;
 
   /**
    * A saved coder.
    *
    * @param classes how each class that it names was declared when it was saved
-   * @param schemasOnly whether it decodes rows in place of the user's objects
+   * @param schemasOnly whether it lacks lambdas, and has rows in place of the user's objects
    */
-  record Saved(Coder<?> coder, Map<Class<?>, ObjectStreamClass> classes, boolean schemasOnly) {}
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Saved(
+      Coder<?> coder, Map<Class<?>, ObjectStreamClass> classes, boolean schemasOnly, byte[] bytes) {
+    /** Loads the coder again, with another in place of each SchemaCoder. */
+    Coder<?> with(UnaryOperator<SchemaCoder<?>> replacement)
+        throws IOException, ClassNotFoundException {
+      return load(bytes, schemasOnly, replacement).coder();
+    }
+  }
 
-  private CoderStream(ByteSource source, boolean schemasOnly) throws IOException {
+  private CoderStream(
+      ByteSource source, boolean schemasOnly, UnaryOperator<SchemaCoder<?>> replacement)
+      throws IOException {
     super(source);
     this.source = source;
     this.schemasOnly = schemasOnly;
+    this.replacement = replacement;
+    enableResolveObject(true);
     setObjectInputFilter(this::limit);
   }
 
@@ -60,9 +80,9 @@ final class CoderStream extends JobObjectInputStream {
   static Saved load(byte[] compressed) throws IOException, ClassNotFoundException {
     byte[] serializer = uncompress(compressed);
     try {
-      return load(serializer, false);
+      return load(serializer, false, same -> same);
     } catch (IOException | ClassNotFoundException | RuntimeException | LinkageError e) {
-      return load(serializer, true);
+      return load(serializer, true, same -> same);
     }
   }
 
@@ -77,12 +97,13 @@ final class CoderStream extends JobObjectInputStream {
     }
   }
 
-  private static Saved load(byte[] serializer, boolean schemasOnly)
+  private static Saved load(
+      byte[] serializer, boolean schemasOnly, UnaryOperator<SchemaCoder<?>> replacement)
       throws IOException, ClassNotFoundException {
-    try (CoderStream in = new CoderStream(new ByteSource(serializer), schemasOnly)) {
+    try (CoderStream in = new CoderStream(new ByteSource(serializer), schemasOnly, replacement)) {
       try {
         if (in.readObject() instanceof Coder<?> coder) {
-          return new Saved(coder, in.classes, schemasOnly);
+          return new Saved(coder, in.classes, schemasOnly, serializer);
         }
       } catch (IOException e) {
         if (!in.exceedsLimits) {
@@ -112,6 +133,17 @@ final class CoderStream extends JobObjectInputStream {
     return super.resolveClass(type);
   }
 
+  @Override
+  protected @Nullable Object resolveObject(@Nullable Object object) {
+    // Only once: the stand-in for a serializer resolves to a coder that has been here before.
+    if (object instanceof SchemaCoder<?> schemaCoder && !replacements.contains(schemaCoder)) {
+      SchemaCoder<?> replaced = replacement.apply(schemaCoder);
+      replacements.add(replaced);
+      return replaced;
+    }
+    return object;
+  }
+
   private static void refuseRunner(String name) throws ClassNotFoundException {
     // A job may still bring these. Reading the runner's options would reconfigure file systems.
     if (name.startsWith("org.apache.flink.") || name.startsWith("org.apache.beam.runners.")) {
@@ -125,7 +157,7 @@ final class CoderStream extends JobObjectInputStream {
     ObjectStreamClass saved = super.readClassDescriptor();
     ObjectStreamClass today;
     try {
-      today = ObjectStreamClass.lookup(replacementOf(saved.getName()));
+      today = ObjectStreamClass.lookup(replacementOf(saved));
     } catch (ClassNotFoundException e) {
       return saved;
     }
@@ -141,9 +173,12 @@ final class CoderStream extends JobObjectInputStream {
     return describe(today, header.readByte(), saved.getFields());
   }
 
-  private Class<?> replacementOf(String name) throws ClassNotFoundException {
-    Class<?> standIn =
-        StandIns.FOR_FLINK.getOrDefault(name, schemasOnly ? StandIns.FOR_SCHEMAS.get(name) : null);
+  private Class<?> replacementOf(ObjectStreamClass saved) throws ClassNotFoundException {
+    String name = saved.getName();
+    Class<?> standIn = StandIns.FOR_FLINK.getOrDefault(name, StandIns.forFieldType(saved));
+    if (standIn == null && schemasOnly) {
+      standIn = StandIns.FOR_SCHEMAS.get(name);
+    }
     if (standIn != null) {
       return standIn;
     }

@@ -97,9 +97,7 @@ public final class SavedCoders {
     CoderChange<T> change;
     try {
       CoderStream.Saved saved = CoderStream.load(serializer.serialized());
-      change =
-          new CoderChange<>(
-              saved, part.apply(saved.coder()), coder, lossless, plan.job().fieldNames());
+      change = new CoderChange<>(saved, part, coder, lossless, plan.job().fieldNames());
     } catch (StreamCorruptedException
         | EOFException
         | UTFDataFormatException

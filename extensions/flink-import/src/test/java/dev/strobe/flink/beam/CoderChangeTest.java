@@ -88,18 +88,18 @@ class CoderChangeTest {
   @Test
   void reordersFieldsEvenInsideACoderThatCannotEvolve() throws Exception {
     Coder<ShardedKey<Row>> old = ShardedKey.Coder.of(RowCoder.of(AB));
-    Coder<ShardedKey<Row>> now = ShardedKey.Coder.of(objectsOf(BA));
+    Coder<ShardedKey<Row>> now = ShardedKey.Coder.of(RowCoder.of(BA));
     byte[] saved = Codec.of(old).toBytes(ShardedKey.of(row(AB), new byte[] {1}));
 
     Row moved = change(serialize(old), now).reader("state").decode(saved).getKey();
 
-    assertThat(moved.getString("a")).isEqualTo("first");
-    assertThat(moved.getString("b")).isEqualTo("second");
+    assertThat(moved).isEqualTo(row(BA));
   }
 
   @Test
-  void readsASchemaWhoseClassIsGone() throws Exception {
+  void readsASchemaWhoseClassAndLambdaAreGone() throws Exception {
     byte[] coder = replace(serialize(objectsOf(AB)), "$Identity", "$Vanished");
+    coder = replace(coder, "lambda$objectsOf", "lambda$nowHidden");
     byte[] saved = Codec.of(RowCoder.of(AB)).toBytes(row(AB));
 
     assertThat(change(coder, RowCoder.of(BA)).reader("state").decode(saved)).isEqualTo(row(BA));
@@ -146,12 +146,7 @@ class CoderChangeTest {
   }
 
   private static Coder<Row> objectsOf(Schema schema) {
-    SerializableFunction<Row, Row> toRow =
-        row ->
-            Row.withSchema(schema)
-                .withFieldValues(Map.of("a", row.getValue("a"), "b", row.getValue("b")))
-                .build();
-    return SchemaCoder.of(schema, TypeDescriptors.rows(), toRow, new Identity());
+    return SchemaCoder.of(schema, TypeDescriptors.rows(), row -> row, new Identity());
   }
 
   private static Row row(Schema schema) {
@@ -160,7 +155,7 @@ class CoderChangeTest {
 
   private static <T> CoderChange<T> change(byte[] bytes, Coder<T> coder) throws Exception {
     CoderStream.Saved saved = load(bytes);
-    return new CoderChange<>(saved, saved.coder(), coder, false, Map.of());
+    return new CoderChange<>(saved, whole -> whole, coder, false, Map.of());
   }
 
   private static CoderStream.Saved load(byte[] serialized) throws Exception {

@@ -98,13 +98,13 @@ public final class ChangingState implements Scenario {
   }
 
   /** Flink knows a DoFn's state by its class's name too, so each version has one of the same. */
-  private static final class Fewer {
-    private static final class KeepFn extends DoFn<KV<Row, Long>, String> {
+  static final class Fewer {
+    static final class KeepFn extends DoFn<KV<Row, Long>, String> {
       private static final long serialVersionUID = 1;
       private final Schema schema;
 
       @StateId("notes")
-      private final StateSpec<BagState<Row>> notesSpec;
+      final StateSpec<BagState<Row>> notesSpec;
 
       KeepFn(Schema schema) {
         this.schema = schema;
@@ -126,19 +126,19 @@ public final class ChangingState implements Scenario {
     }
   }
 
-  private static final class Original {
-    private static final class KeepFn extends DoFn<KV<Row, Long>, String> {
+  static final class Original {
+    static final class KeepFn extends DoFn<KV<Row, Long>, String> {
       private static final long serialVersionUID = 1;
       private final Fewer.KeepFn notesFn;
 
       @StateId("notes")
-      private final StateSpec<BagState<Row>> notesSpec;
+      final StateSpec<BagState<Row>> notesSpec;
 
       @StateId("last")
-      private final StateSpec<ValueState<Long>> lastSpec;
+      final StateSpec<ValueState<Long>> lastSpec;
 
       @TimerId("end")
-      private final TimerSpec endSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
+      final TimerSpec endSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
 
       KeepFn(Schema schema, Coder<Long> numbers) {
         this.notesFn = new Fewer.KeepFn(schema);
@@ -169,15 +169,15 @@ public final class ChangingState implements Scenario {
     }
   }
 
-  private static final class OtherKinds {
-    private static final class KeepFn extends DoFn<KV<Row, Long>, String> {
+  static final class OtherKinds {
+    static final class KeepFn extends DoFn<KV<Row, Long>, String> {
       private static final long serialVersionUID = 1;
 
       @StateId("last")
-      private final StateSpec<BagState<Long>> lastSpec = StateSpecs.bag(VarLongCoder.of());
+      final StateSpec<BagState<Long>> lastSpec = StateSpecs.bag(VarLongCoder.of());
 
       @TimerId("end")
-      private final TimerSpec endSpec = TimerSpecs.timer(TimeDomain.PROCESSING_TIME);
+      final TimerSpec endSpec = TimerSpecs.timer(TimeDomain.PROCESSING_TIME);
 
       @ProcessElement
       public void process() {}

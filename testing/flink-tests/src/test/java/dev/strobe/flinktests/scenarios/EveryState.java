@@ -72,46 +72,45 @@ public final class EveryState implements Scenario {
         "distinct",
         input
             .apply("Keys", Keys.create())
-            .apply("Distinct", Deduplicate.<String>values().withDuration(Duration.standardDays(36_500))));
+            .apply(
+                "Distinct",
+                Deduplicate.<String>values().withDuration(Duration.standardDays(36_500))));
   }
 
   /** Shards are the runner's choice, and so is the timestamp of their batches. */
   @Override
   public List<String> comparable(List<String> output) {
-    return output.stream()
-        .map(line -> line.replaceAll("^(sharded\\|[^|]*)\\|.*", "$1"))
-        .toList();
+    return output.stream().map(line -> line.replaceAll("^(sharded\\|[^|]*)\\|.*", "$1")).toList();
   }
 
-  private static final class KeepFn extends DoFn<KV<String, Long>, String> {
+  static final class KeepFn extends DoFn<KV<String, Long>, String> {
     private static final long serialVersionUID = 1;
 
     @StateId("value")
-    private final StateSpec<ValueState<String>> valueSpec = StateSpecs.value(StringUtf8Coder.of());
+    final StateSpec<ValueState<String>> valueSpec = StateSpecs.value(StringUtf8Coder.of());
 
     @StateId("bag")
-    private final StateSpec<BagState<String>> bagSpec = StateSpecs.bag(StringUtf8Coder.of());
+    final StateSpec<BagState<String>> bagSpec = StateSpecs.bag(StringUtf8Coder.of());
 
     @StateId("sum")
-    private final StateSpec<CombiningState<Long, long[], Long>> sumSpec =
+    final StateSpec<CombiningState<Long, long[], Long>> sumSpec =
         StateSpecs.combining(Sum.ofLongs());
 
     @StateId("set")
-    private final StateSpec<SetState<String>> setSpec = StateSpecs.set(StringUtf8Coder.of());
+    final StateSpec<SetState<String>> setSpec = StateSpecs.set(StringUtf8Coder.of());
 
     @StateId("map")
-    private final StateSpec<MapState<String, Long>> mapSpec =
+    final StateSpec<MapState<String, Long>> mapSpec =
         StateSpecs.map(StringUtf8Coder.of(), NullableCoder.of(VarLongCoder.of()));
 
     @StateId("list")
-    private final StateSpec<OrderedListState<Long>> listSpec =
-        StateSpecs.orderedList(VarLongCoder.of());
+    final StateSpec<OrderedListState<Long>> listSpec = StateSpecs.orderedList(VarLongCoder.of());
 
     @TimerId("end")
-    private final TimerSpec endSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
+    final TimerSpec endSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
 
     @TimerFamily("echo")
-    private final TimerSpec echoSpec = TimerSpecs.timerMap(TimeDomain.EVENT_TIME);
+    final TimerSpec echoSpec = TimerSpecs.timerMap(TimeDomain.EVENT_TIME);
 
     @ProcessElement
     public void process(
@@ -138,7 +137,9 @@ public final class EveryState implements Scenario {
       Instant last = Instant.ofEpochMilli(Math.min(window.maxTimestamp().getMillis(), 2000));
       end.set(last);
       Instant later = timestamp.plus(Duration.millis(150));
-      echo.get("tag" + number).withOutputTimestamp(timestamp).set(later.isAfter(last) ? last : later);
+      echo.get("tag" + number)
+          .withOutputTimestamp(timestamp)
+          .set(later.isAfter(last) ? last : later);
     }
 
     @OnTimerFamily("echo")
@@ -175,11 +176,11 @@ public final class EveryState implements Scenario {
   }
 
   /** Never writes its state, so that a key has only Beam's cleanup timer. */
-  private static final class ExpireFn extends DoFn<KV<String, Long>, String> {
+  static final class ExpireFn extends DoFn<KV<String, Long>, String> {
     private static final long serialVersionUID = 1;
 
     @StateId("unused")
-    private final StateSpec<ValueState<Long>> unusedSpec = StateSpecs.value(VarLongCoder.of());
+    final StateSpec<ValueState<Long>> unusedSpec = StateSpecs.value(VarLongCoder.of());
 
     @ProcessElement
     public void process() {}
@@ -190,11 +191,11 @@ public final class EveryState implements Scenario {
     }
   }
 
-  private static final class SortedFn extends DoFn<KV<String, Long>, String> {
+  static final class SortedFn extends DoFn<KV<String, Long>, String> {
     private static final long serialVersionUID = 1;
 
     @StateId("last")
-    private final StateSpec<ValueState<Long>> lastSpec = StateSpecs.value(VarLongCoder.of());
+    final StateSpec<ValueState<Long>> lastSpec = StateSpecs.value(VarLongCoder.of());
 
     @ProcessElement
     @RequiresTimeSortedInput
@@ -207,7 +208,7 @@ public final class EveryState implements Scenario {
     }
   }
 
-  private static final class UnbatchFn extends DoFn<KV<ShardedKey<String>, Iterable<Long>>, Long> {
+  static final class UnbatchFn extends DoFn<KV<ShardedKey<String>, Iterable<Long>>, Long> {
     private static final long serialVersionUID = 1;
 
     @ProcessElement

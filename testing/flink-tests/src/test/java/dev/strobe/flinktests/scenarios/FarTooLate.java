@@ -55,11 +55,11 @@ public final class FarTooLate implements Scenario {
     return Window.into(FixedWindows.of(Duration.standardSeconds(1)));
   }
 
-  private static final class SeeFn extends DoFn<KV<String, Long>, Long> {
+  static final class SeeFn extends DoFn<KV<String, Long>, Long> {
     private static final long serialVersionUID = 1;
 
     @StateId("unused")
-    private final StateSpec<ValueState<Long>> unusedSpec = StateSpecs.value(VarLongCoder.of());
+    final StateSpec<ValueState<Long>> unusedSpec = StateSpecs.value(VarLongCoder.of());
 
     @ProcessElement
     public void process(@Element KV<String, Long> element, OutputReceiver<Long> out) {
@@ -67,11 +67,11 @@ public final class FarTooLate implements Scenario {
     }
   }
 
-  private static final class HoldFirstFn extends DoFn<KV<String, Long>, KV<String, Long>> {
+  static final class HoldFirstFn extends DoFn<KV<String, Long>, KV<String, Long>> {
     private static final long serialVersionUID = 1;
 
     @TimerId("release")
-    private final TimerSpec releaseSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
+    final TimerSpec releaseSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
 
     @ProcessElement
     public void process(
