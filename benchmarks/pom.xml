@@ -26,6 +26,11 @@
       <artifactId>strobe-console</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.strobe</groupId>
+      <artifactId>strobe-flink-import</artifactId>
+      <scope>runtime</scope>
+    </dependency>
 
     <!-- For the benchmarks of Strobe's sinks, which have no peer. -->
     <dependency>

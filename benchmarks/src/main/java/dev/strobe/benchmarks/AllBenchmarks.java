@@ -1,5 +1,6 @@
 package dev.strobe.benchmarks;
 
+import dev.strobe.benchmarks.flinkimport.FlinkImportBenchmark;
 import dev.strobe.benchmarks.harness.Benchmark;
 import dev.strobe.benchmarks.harness.Harness;
 import dev.strobe.benchmarks.job.Engine;
@@ -37,6 +38,7 @@ final class AllBenchmarks extends Benchmark {
           new IdleBenchmark(),
           new ScalingBenchmark(),
           new RecoveryBenchmark(),
+          new FlinkImportBenchmark(),
           new EnduranceBenchmark(),
           new SinkBenchmark(),
           new ConsoleBenchmark(),

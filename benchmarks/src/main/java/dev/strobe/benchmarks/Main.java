@@ -1,5 +1,6 @@
 package dev.strobe.benchmarks;
 
+import dev.strobe.benchmarks.flinkimport.FlinkImportBenchmark;
 import dev.strobe.benchmarks.job.Engine;
 import dev.strobe.benchmarks.kafka.IdleBenchmark;
 import dev.strobe.benchmarks.kafka.LatencyBenchmark;
@@ -39,6 +40,7 @@ import picocli.CommandLine.TypeConversionException;
       IdleBenchmark.class,
       ScalingBenchmark.class,
       RecoveryBenchmark.class,
+      FlinkImportBenchmark.class,
       EnduranceBenchmark.class,
       SinkBenchmark.class,
       SparkNexmark.class,

@@ -24,11 +24,20 @@ public final class Pipelines {
     return create(engine, streaming, /* restarts= */ false, folder);
   }
 
-  private static Pipeline create(Engine engine, boolean streaming, boolean restarts, Path folder)
+  private static Pipeline create(
+      Engine engine, boolean streaming, boolean restarts, Path folder, String... more)
       throws IOException {
     Files.createDirectories(folder);
-    String[] arguments = arguments(engine, streaming, restarts, folder).toArray(String[]::new);
+    String[] arguments =
+        Stream.concat(arguments(engine, streaming, restarts, folder).stream(), Stream.of(more))
+            .toArray(String[]::new);
     return Pipeline.create(PipelineOptionsFactory.fromArgs(arguments).create());
+  }
+
+  /** A streaming pipeline with further options. */
+  public static Pipeline createStreaming(Engine engine, Path folder, String... options)
+      throws IOException {
+    return create(engine, /* streaming= */ true, /* restarts= */ false, folder, options);
   }
 
   /** A streaming pipeline that is meant to fail and recover. */

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** The numbers from zero to an end, as a stream that costs next to nothing to read. */
 public final class Numbers extends UnboundedSource<Long, Numbers.Position> {
   /** How many numbers share a millisecond of event time. */
-  static final long PER_MILLISECOND = 100;
+  public static final long PER_MILLISECOND = 100;
 
   /** Readers in this JVM wait at this number. It lets a job pace its own input. */
   private static volatile long released = Long.MAX_VALUE;
