@@ -18,6 +18,7 @@ import dev.strobe.runner.upgrade.NewJob;
 import dev.strobe.runner.upgrade.PlannedJob;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.translation.Planner;
+import dev.strobe.translation.primitives.InFlightSteps;
 import dev.strobe.translation.primitives.PlanSettings;
 import java.util.Optional;
 import java.util.ServiceLoader;
@@ -110,7 +111,6 @@ public final class JobStarter {
     BeamResources resources = new BeamResources(options);
     JobMetrics metrics = resources.metrics();
     MetricsPush push = new MetricsPush(options.as(MetricsOptions.class), metrics);
-    TransformGraph transformGraph = TransformGraph.of(newJob.plan(), planned.pipeline());
     JobObservers observers = new JobObservers(options);
     RunningJob job;
     try {
@@ -128,8 +128,8 @@ public final class JobStarter {
               cleanUp.run();
               observers.close(outcome);
             });
-    observers.watch(
-        new MonitoredJob(newJob.plan(), transformGraph, cluster.isPresent(), job, result));
+    TransformGraph transformGraph = TransformGraph.of(job.plan(), planned.pipeline());
+    observers.watch(new MonitoredJob(job.plan(), transformGraph, cluster.isPresent(), job, result));
     return result;
   }
 
@@ -140,7 +140,9 @@ public final class JobStarter {
           cluster.isEmpty()
               ? new LocalBackend(settings, resources)
               : cluster.get().connect(resources, plan, settings);
-      return RunningJob.start(plan, backend, openCheckpoint(planned, backend), beforeRestart);
+      Checkpoint checkpoint = openCheckpoint(planned, backend);
+      return RunningJob.start(
+          InFlightSteps.addFor(plan, checkpoint.latest()), backend, checkpoint, beforeRestart);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new IllegalStateException("Interrupted while starting the job", e);

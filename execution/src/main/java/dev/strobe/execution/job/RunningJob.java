@@ -129,6 +129,10 @@ public final class RunningJob {
     return backend.settings();
   }
 
+  public Plan plan() {
+    return plan;
+  }
+
   public JobStats jobStats() {
     return jobStats;
   }

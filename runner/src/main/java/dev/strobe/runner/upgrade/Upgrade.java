@@ -13,6 +13,7 @@ import dev.strobe.operators.layout.TimerIds;
 import dev.strobe.operators.stored.KeyConverter;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.Commit;
+import dev.strobe.translation.primitives.InFlightSteps;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -61,8 +62,8 @@ public final class Upgrade {
   /** Compares a commit of the checkpoint at the location with the new job, and changes nothing. */
   public Upgrade(Commit commit, String location, NewJob newJob) {
     this.saved = SavedJob.of(commit);
-    this.newJob = newJob;
-    this.layouts = newJob.layouts();
+    this.newJob = withInFlightSteps(newJob, saved);
+    this.layouts = this.newJob.layouts();
     if (saved.record().ended()) {
       problems.add(
           "Its job %s, so a start would read nothing."
@@ -73,6 +74,15 @@ public final class Upgrade {
     if (problems.isEmpty()) {
       moves.forEach((owner, move) -> compareKeyClasses(owner, move, location));
     }
+  }
+
+  /** A plan gets the steps that emit imported output only once its commit is known. */
+  private static NewJob withInFlightSteps(NewJob job, SavedJob saved) {
+    return saved.record().steps().values().stream()
+            .noneMatch(step -> InFlightSteps.includes(step.path()))
+        ? job
+        : new NewJob(
+            InFlightSteps.addAll(job.plan()), job.droppable(), job.accepted(), job.fieldNames());
   }
 
   private void compare() {

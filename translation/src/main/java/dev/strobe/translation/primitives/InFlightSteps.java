@@ -67,7 +67,8 @@ public final class InFlightSteps {
         .orElse(plan);
   }
 
-  private static Plan add(Plan plan, Predicate<String> wanted) {
+  /** The plan with the steps of the wanted names. */
+  public static Plan add(Plan plan, Predicate<String> wanted) {
     List<Stage> stages = new ArrayList<>();
     List<List<Integer>> indexes = new ArrayList<>();
     for (Stage stage : plan.stages()) {

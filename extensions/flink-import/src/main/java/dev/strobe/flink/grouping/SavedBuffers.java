@@ -11,6 +11,8 @@ import dev.strobe.operators.grouping.GroupingWriter;
 import dev.strobe.operators.grouping.Reducer;
 import dev.strobe.operators.grouping.WindowState;
 import dev.strobe.operators.layout.StateField;
+import org.apache.beam.sdk.coders.Coder;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the state in which a grouping on Flink has a window's values or its accumulator. */
 public interface SavedBuffers {
@@ -19,11 +21,7 @@ public interface SavedBuffers {
 
   /** For a step that buffers what its operator did. Refuses on the plan what does not fit. */
   static SavedBuffers of(ImportPlan plan, SavedOperator from, Step to) {
-    StateInfo state =
-        from.keyedStates().stream()
-            .filter(each -> each.name().equals(WindowState.BUFFER))
-            .findAny()
-            .orElse(null);
+    StateInfo state = stateOf(from);
     if (state == null) {
       return saved -> action -> {};
     }
@@ -42,10 +40,27 @@ public interface SavedBuffers {
           coders.values(StateField.ACCUMULATORS, state.values(), fold.accumulatorCoder());
       return saved -> action -> action.accept(accumulators.convert(saved));
     }
-    if (WrappedValues.areIn(from, state)) {
-      return new WrappedValues<>(to, reducer.recordCoder());
+    return ofValues(plan, from, to, reducer.recordCoder());
+  }
+
+  /** For the values of a GroupByKey, whichever step they go to. */
+  static SavedBuffers ofValues(ImportPlan plan, SavedOperator from, Step to, Coder<?> coder) {
+    StateInfo state = stateOf(from);
+    if (state == null) {
+      return saved -> action -> {};
     }
-    SavedValues<?> values = coders.values(StateField.VALUES, state.values(), reducer.recordCoder());
+    if (WrappedValues.areIn(from, state)) {
+      return new WrappedValues<>(to, coder);
+    }
+    SavedValues<?> values =
+        new SavedCoders(plan, to).values(StateField.VALUES, state.values(), coder);
     return saved -> action -> SavedLists.split(saved, values, action);
+  }
+
+  private static @Nullable StateInfo stateOf(SavedOperator operator) {
+    return operator.keyedStates().stream()
+        .filter(each -> each.name().equals(WindowState.BUFFER))
+        .findAny()
+        .orElse(null);
   }
 }

@@ -157,7 +157,9 @@ public final class ImportPlan {
   }
 
   Layout layoutOf(Step step) {
-    return requireNonNull(layouts.get(step.name()));
+    // The plan has no step yet for in-flight output.
+    return layouts.computeIfAbsent(
+        step.name(), unused -> Layout.parse(requireNonNull(step.stateLayout())));
   }
 
   /** The steps whose state users know of: sources, splittable DoFns and those with state by key. */

@@ -14,6 +14,7 @@ import dev.strobe.state.CheckpointSettings;
 import dev.strobe.state.KeyGroupRange;
 import dev.strobe.state.StoreChanges;
 import dev.strobe.state.scratch.ScratchFolder;
+import dev.strobe.translation.primitives.InFlightSteps;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,6 +22,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -91,9 +94,11 @@ public final class FirstCommit {
    */
   public static void write(ImportPlan plan, Checkpoint checkpoint, int parallelism)
       throws IOException {
+    Set<String> filled =
+        plan.moves().stream().map(move -> move.to().name()).collect(Collectors.toSet());
     write(
         plan.moves(),
-        plan.job().plan(),
+        InFlightSteps.add(plan.job().plan(), filled::contains),
         plan.options(),
         plan.emptyRecord(),
         checkpoint,
