@@ -181,6 +181,8 @@ public final class FlinkServer {
     if (kind.equals("CHECKPOINT")) {
       location = cluster.triggerCheckpoint(job).get();
       cluster.cancelJob(job).get();
+    } else if (kind.equals("DRAINED")) {
+      location = cluster.stopWithSavepoint(job, folder, true, SavepointFormatType.CANONICAL).get();
     } else {
       location =
           cluster.stopWithSavepoint(job, folder, false, SavepointFormatType.valueOf(kind)).get();

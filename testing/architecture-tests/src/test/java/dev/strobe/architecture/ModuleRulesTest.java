@@ -55,7 +55,7 @@ class ModuleRulesTest {
           // Programs.
           entry(BROKER, List.of()),
           entry(LOCAL_KAFKA, List.of(BROKER)),
-          entry("tools/cli", engineAnd("extensions/console")),
+          entry("tools/cli", engineAnd("extensions/console", "extensions/flink-import")),
           entry("tools/sql", engineAnd("tools/cli", "connectors/delta")),
           entry(
               "tools/job-server",

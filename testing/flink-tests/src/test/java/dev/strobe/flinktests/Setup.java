@@ -30,6 +30,8 @@ public record Setup(List<String> words) {
   public enum Kind {
     CANONICAL,
     NATIVE,
+    /** A canonical savepoint after a drain. */
+    DRAINED,
     CHECKPOINT
   }
 

@@ -39,6 +39,7 @@ class LinkageTest {
           "connectors/tables",
           "connectors/test-kit",
           "extensions/console",
+          "extensions/flink-import",
           "extensions/spark",
           "tools/cli");
 
