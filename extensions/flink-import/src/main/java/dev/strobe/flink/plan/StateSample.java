@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 
 /**
@@ -29,9 +30,17 @@ final class StateSample {
       }
     }
     if (operator.keyedStates().stream()
-        .anyMatch(state -> state.kind() != StateInfo.Kind.TIMERS && wanted.test(state.name()))) {
+            .anyMatch(state -> state.kind() != StateInfo.Kind.TIMERS && wanted.test(state.name()))
+        // Operators declare states that they never use, and to see that takes a whole pass.
+        && operator.keyGroups().parallelStream().anyMatch(group -> holdsAny(group, wanted))) {
       readKeyGroups(operator, wanted);
     }
+  }
+
+  private static boolean holdsAny(SavedKeyGroup group, Predicate<String> wanted) {
+    AtomicBoolean found = new AtomicBoolean();
+    group.read(state -> wanted.test(state.name()), entry -> found.set(true));
+    return found.get();
   }
 
   private void readKeyGroups(SavedOperator operator, Predicate<String> wanted) {

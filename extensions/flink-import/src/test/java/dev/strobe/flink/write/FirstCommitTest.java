@@ -31,6 +31,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.lang.reflect.Proxy;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -54,6 +55,7 @@ import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -241,6 +243,78 @@ class FirstCommitTest {
             "Flink's savepoint: converted 2,000 MB of 8,000 MB, 25% done, about 30 s left");
   }
 
+  @Test
+  @Tag("slow")
+  void importsAKeyThatIsLargerThanTheHeap() throws Exception {
+    Path location = folder.resolve("large");
+    Process child =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx128m",
+                "-Djava.io.tmpdir=" + scratch,
+                "-cp",
+                System.getProperty("java.class.path"),
+                LargeGroup.class.getName(),
+                location.toString())
+            .redirectErrorStream(true)
+            .start();
+    String output = new String(child.getInputStream().readAllBytes(), UTF_8);
+    assertThat(child.waitFor()).as(output).isZero();
+
+    try (Checkpoint large = CheckpointFactory.open(location.toString());
+        Stores stores = new Stores(large, folder.resolve("job"), 64 << 20)) {
+      ByteStore store =
+          stores.open("Narrow", new KeyGroupRange(0, 4096), large.latest().orElseThrow().stores());
+      RangeScan all = new RangeScan(store, new byte[0], new byte[] {-1});
+      for (int number = 0; number < LargeGroup.ENTRIES; number++) {
+        assertThat(Arrays.equals(all.next().value(), LargeGroup.valueOf(number))).isTrue();
+      }
+      assertThat(all.hasNext()).isFalse();
+    }
+  }
+
+  /** A key group of 500 MB in scattered order, half of which is one key's map. */
+  static final class LargeGroup implements SavedKeyGroup {
+    static final int ENTRIES = 500_000;
+
+    public static void main(String[] arguments) throws IOException {
+      Convert copy =
+          (key, all, target) ->
+              all.forEachRemaining(entry -> target.store().put(0, entry.mapKey(), entry.value()));
+      try (Checkpoint checkpoint = CheckpointFactory.open(arguments[0])) {
+        FirstCommit.write(
+            List.of(keyed(operator(List.of(new LargeGroup())), NARROW, copy)),
+            PLAN,
+            OPTIONS,
+            JobRecord.EMPTY,
+            checkpoint,
+            2,
+            FirstCommit.Resources.ofThisProcess());
+      }
+    }
+
+    static byte[] valueOf(int number) {
+      return ByteBuffer.allocate(1000).putInt(number).putInt(996, ~number).array();
+    }
+
+    @Override
+    public long bytes() {
+      return 1000L * ENTRIES;
+    }
+
+    @Override
+    public void read(Predicate<StateInfo> wanted, Consumer<KeyedEntry> action) {
+      StateInfo map =
+          new StateInfo("a", StateInfo.Kind.MAP, null, new SerializerInfo("", new byte[0]));
+      for (long i = 0; i < ENTRIES; i++) {
+        int number = (int) (i * 7919 % ENTRIES);
+        byte[] mapKey = ByteBuffer.allocate(4).putInt(number).array();
+        byte[] key = number % 2 == 0 ? new byte[0] : mapKey;
+        action.accept(new KeyedEntry(map, key, "/", mapKey, valueOf(number)));
+      }
+    }
+  }
+
   private void write(Convert convert) throws IOException {
     List<Move> moves = List.of(keyed(operator(entries(new Random(1)), 1), WIDE, convert));
     FirstCommit.write(
@@ -349,6 +423,10 @@ class FirstCommitTest {
                                     Math.floorMod(Arrays.hashCode(each.key()), keyGroups) == group)
                             .toList()))
             .toList();
+    return operator(groups);
+  }
+
+  private static SavedOperator operator(List<SavedKeyGroup> groups) {
     return (SavedOperator)
         Proxy.newProxyInstance(
             SavedOperator.class.getClassLoader(),
