@@ -4,7 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
+import java.util.List;
+import org.apache.beam.sdk.PipelineResult;
+import org.joda.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -32,6 +36,39 @@ class UserStateTest {
         .assertFinishesOnStrobe("--argument=fewer", "--dropState=Keep:last,Keep:end");
   }
 
+  @Test
+  void refusesStateThatIsNoLongerDeclared() throws Exception {
+    StoppedJob job = Fixtures.open("changing-state");
+
+    assertThatThrownBy(() -> job.pipeline("--argument=fewer", "--dropState=Keep:end").run())
+        .hasMessageContaining("--dropState='Keep:last'");
+  }
+
+  @Test
+  void firesAProcessingTimeTimerUnlessItsWindowHasExpired() throws Exception {
+    StoppedJob job = Fixtures.open("processing-timers");
+
+    List<String> after = job.finishOnStrobe();
+
+    job.assertCompletedBy(after);
+    assertThat(after).singleElement().asString().startsWith("live|reminded a|").contains("|100|");
+  }
+
+  @Test
+  @Timeout(60)
+  void flushesTheBatchesOfFlinksShardsWithoutFurtherInput(@TempDir Path folder) throws Exception {
+    StoppedJob job = Fixtures.open("every-state");
+    RunFolder run = new RunFolder(folder);
+    PipelineResult paused = job.pipeline("--stop=PAUSED", "--runFolder=" + folder).run();
+    try {
+      while (run.results().stream().noneMatch(line -> line.startsWith("sharded|"))) {
+        assertThat(paused.waitUntilFinish(Duration.millis(20))).isNull();
+      }
+    } finally {
+      paused.cancel();
+    }
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -42,7 +79,6 @@ class UserStateTest {
           kind     | state "last" was a value or combining state, and is now of the kind bag
           kind     | timer "end" was in EVENT_TIME, and is now in PROCESSING_TIME
           fewer    | --dropState=Keep:end
-          fewer    | --dropState=Keep:last
           size     | FixedWindows cannot have made
           lateness | its allowed lateness was 0 ms, and is now 5 ms
           """)

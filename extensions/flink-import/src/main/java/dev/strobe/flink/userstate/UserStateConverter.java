@@ -128,7 +128,13 @@ final class UserStateConverter<K, V> implements KeyedConverter {
       reader.addTo(row, entry);
       return;
     }
-    SavedElements<KV<K, V>> unsorted = Objects.requireNonNull(spec.unsorted());
+    SavedElements<KV<K, V>> unsorted = spec.unsorted();
+    if (unsorted == null) {
+      throw new SavepointException(
+          "\"%1$s\" has elements that wait to be sorted. Give it @RequiresTimeSortedInput again, or add --dropState=%1$s:%2$s"
+              .formatted(spec.timers().transform(), entry.state().name()),
+          null);
+    }
     long windowExpiry = expiry.of(windowOf(row));
     SavedLists.forEach(
         StateReaders.valueOf(entry),

@@ -36,8 +36,8 @@ import org.apache.beam.sdk.values.KV;
 public final class UserStateMapper implements StateMapper {
   private static final String UNSORTED = "sortBuffer";
 
-  /** The least timestamp in {@link #UNSORTED}. */
-  private static final String EARLIEST_UNSORTED = "sortBufferMinStamp";
+  /** The least timestamp in {@link #UNSORTED}, and the holds that only groupings have. */
+  private static final Set<String> UNNEEDED = Set.of("sortBufferMinStamp", "watermark-holds");
 
   /** How much of a step's state is searched for timers before the import, which sees them all. */
   private static final long SEARCHED_BYTES = 16 << 20;
@@ -91,7 +91,10 @@ public final class UserStateMapper implements StateMapper {
         moved.add(id);
         unsorted =
             coders.elements(id, saved.values(), input.coder(), input.windowing().getWindowFn());
-      } else if (id.equals(EARLIEST_UNSORTED)) {
+      } else if (id.equals(UNSORTED) && !plan.job().mayDrop(step.path(), id)) {
+        // Every DoFn declares it. As an orphan, it would cost a search of all state for an element.
+        moved.add(id);
+      } else if (UNNEEDED.contains(id)) {
         plan.ignore(operator, Set.of(id));
       }
     }
