@@ -124,6 +124,13 @@ class BeamInternalsTest {
   }
 
   @Test
+  void aSequenceHasAStartAndAStride() throws ReflectiveOperationException {
+    for (String field : List.of(BeamInternals.SEQUENCE_START, BeamInternals.SEQUENCE_STRIDE)) {
+      assertThat(load(JavaClass.SEQUENCE_SOURCE).getDeclaredField(field).getType()).isEqualTo(long.class);
+    }
+  }
+
+  @Test
   void watchsRestrictionIsMadeOfItsFields() throws ReflectiveOperationException {
     Class<?> type = load(JavaClass.WATCH_RESTRICTION);
     assertThat(type.getDeclaredField(BeamInternals.POLL_WATERMARK).getType())

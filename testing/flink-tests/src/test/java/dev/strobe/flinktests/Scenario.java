@@ -16,6 +16,11 @@ public interface Scenario {
     return true;
   }
 
+  /** False if the job never ends, and so has no uninterrupted run. See {@code EndlessRun}. */
+  default boolean ends() {
+    return true;
+  }
+
   /** Reduces a whole run's output to what the model makes deterministic. Order does not count. */
   default List<String> comparable(List<String> output) {
     return output;

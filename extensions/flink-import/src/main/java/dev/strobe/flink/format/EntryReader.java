@@ -21,6 +21,7 @@ final class EntryReader {
   private final int keyGroup;
   private final int maxParallelism;
   private final boolean hasFlinkKeys;
+  private final boolean hasKryoKeys;
   private ByteBuffer composite = ByteBuffer.allocate(256);
 
   // Neighbours often have the same key or namespace, which then is not decoded again.
@@ -28,11 +29,12 @@ final class EntryReader {
   private byte[] lastNamespaceBytes = NONE;
   private String lastNamespace = "";
 
-  EntryReader(Input in, int keyGroup, int maxParallelism, boolean hasFlinkKeys) {
+  EntryReader(Input in, int keyGroup, int maxParallelism, String keyKind) {
     this.in = in;
     this.keyGroup = keyGroup;
     this.maxParallelism = maxParallelism;
-    this.hasFlinkKeys = hasFlinkKeys;
+    this.hasFlinkKeys = keyKind.equals(SerializerSnapshot.FLINK_KEY);
+    this.hasKryoKeys = keyKind.equals(SerializerSnapshot.KRYO);
   }
 
   void readRun(Declaration declared, Consumer<KeyedEntry> action) {
@@ -77,7 +79,7 @@ final class EntryReader {
     String namespace = "";
     try {
       int start = composite.position();
-      key = readKey();
+      key = hasKryoKeys ? checked(KryoKeys.read(composite)) : readKey();
       if (hasNamespace) {
         skipLengthOfPartFrom(start);
         start = composite.position();
@@ -110,6 +112,10 @@ final class EntryReader {
     }
     byte[] key = new byte[length];
     composite.get(key);
+    return checked(key);
+  }
+
+  private byte[] checked(byte[] key) {
     in.check(
         KeyGroups.of(key, hasFlinkKeys, maxParallelism) == keyGroup,
         "a key does not belong to its key group");

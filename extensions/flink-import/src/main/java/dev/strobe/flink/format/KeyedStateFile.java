@@ -12,6 +12,7 @@ import java.util.function.Predicate;
 final class KeyedStateFile {
   private static final int VERSION = 6;
   private static final int END_OF_KEY_GROUP = 0xffff;
+  private static final Set<String> KEYS = Set.of(SerializerSnapshot.FLINK_KEY, SerializerSnapshot.CODER, SerializerSnapshot.KRYO);
   private static final Set<String> NAMESPACES =
       Set.of(
           SerializerSnapshot.STRING, SerializerSnapshot.NAMESPACE, SerializerSnapshot.NO_NAMESPACE);
@@ -28,7 +29,7 @@ final class KeyedStateFile {
   private final List<Declaration> states = new ArrayList<>();
   private final List<SavedKeyGroup> keyGroups = new ArrayList<>();
   private final boolean compressed;
-  private final boolean hasFlinkKeys;
+  private final String keyKind;
 
   KeyedStateFile(Handle handle, Map<String, StateInfo> known) {
     this.handle = handle;
@@ -45,8 +46,8 @@ final class KeyedStateFile {
       in.check(in.readInt() == VERSION, "it does not start as keyed state does");
       compressed = in.readBoolean();
       SerializerSnapshot keys = SerializerSnapshot.read(in);
-      hasFlinkKeys = keys.kind().equals(SerializerSnapshot.FLINK_KEY);
-      if (!hasFlinkKeys && !keys.kind().equals(SerializerSnapshot.CODER)) {
+      keyKind = keys.kind();
+      if (!KEYS.contains(keyKind)) {
         throw SerializerSnapshot.foreign(in, keys.info().snapshotClass());
       }
       for (int left = in.readShort(); left > 0; left--) {
@@ -98,7 +99,7 @@ final class KeyedStateFile {
         return;
       }
       try (Input in = data.open(compressed)) {
-        EntryReader entries = new EntryReader(in, number, handle.maxParallelism(), hasFlinkKeys);
+        EntryReader entries = new EntryReader(in, number, handle.maxParallelism(), keyKind);
         for (int id = in.readShort(); id != END_OF_KEY_GROUP; id = in.readShort()) {
           in.check(id < states.size(), "an entry belongs to no state");
           if (isWanted.get(id)) {

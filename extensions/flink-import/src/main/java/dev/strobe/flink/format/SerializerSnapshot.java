@@ -10,6 +10,7 @@ import java.util.List;
 record SerializerSnapshot(SerializerInfo info, List<SerializerSnapshot> nested) {
   static final String CODER = "UnversionedTypeSerializerSnapshot";
   static final String FLINK_KEY = "ValueSerializerSnapshot";
+  static final String KRYO = "KryoSerializerSnapshot";
   static final String STRING = "StringSerializerSnapshot";
   static final String NAMESPACE = "FlinkStateNameSpaceSerializerSnapshot";
   static final String NO_NAMESPACE = "VoidNamespaceSerializerSnapshot";
@@ -43,7 +44,7 @@ record SerializerSnapshot(SerializerInfo info, List<SerializerSnapshot> nested) 
       case NAMESPACE -> JavaObjects.skip(in);
       case "ListSerializerSnapshot", "MapSerializerSnapshot", "TimerSerializerSnapshot" ->
           nested = readNested(in, depth);
-      case "KryoSerializerSnapshot", "PojoSerializerSnapshot" -> skipClassAndMaps(in);
+      case KRYO, "PojoSerializerSnapshot" -> skipClassAndMaps(in);
       case STRING,
           NO_NAMESPACE,
           "BooleanSerializerSnapshot",
