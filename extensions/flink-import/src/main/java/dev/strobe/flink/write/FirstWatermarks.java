@@ -76,13 +76,18 @@ final class FirstWatermarks {
         if (input > START_OF_TIME
             && input < END_OF_TIME
             && layout != null
-            && Layout.parse(layout).hasRows()) {
+            && needsWatermarks(Layout.parse(layout))) {
           List<StepProgress> progress = List.of(new StepProgress(ALL_KEYS, input, output));
           steps.put(step.name(), new SavedStep(layout, step.path(), progress, List.of(), Map.of()));
         }
       }
     }
     return steps;
+  }
+
+  /** A splittable DoFn tells by its input watermark whether its input has been listed before. */
+  private static boolean needsWatermarks(Layout layout) {
+    return layout.hasRows() || layout.kind() == Layout.Kind.RESIDUALS;
   }
 
   private long inputOf(Step step, Edge.End place, long[][] outputs) {
