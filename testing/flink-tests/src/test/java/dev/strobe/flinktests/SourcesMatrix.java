@@ -31,8 +31,8 @@ class SourcesMatrix {
   void aBoundedReadInTheMiddleRepeatsOnlyIfThatIsAccepted(FlinkLine line) throws Exception {
     StoppedJob job = StoppedJob.onFlink(Setup.of("SlowBoundedRead", "line=" + line, "stop=flowing", "--maxParallelism=8"));
 
-    assertThatThrownBy(job::finishOnStrobe).hasMessageContainingAll("\"Range/", "in the middle");
-    job.assertFinishesOnStrobe("--acceptRepeatedInput");
+    assertThatThrownBy(() -> job.finishOnStrobe("--streaming")).hasMessageContainingAll("\"Range/", "in the middle");
+    job.assertFinishesOnStrobe("--streaming", "--acceptRepeatedInput");
   }
 
   private static void assertGoesOn(FlinkLine line, String... words) throws Exception {
