@@ -126,7 +126,8 @@ class BeamInternalsTest {
   @Test
   void aSequenceHasAStartAndAStride() throws ReflectiveOperationException {
     for (String field : List.of(BeamInternals.SEQUENCE_START, BeamInternals.SEQUENCE_STRIDE)) {
-      assertThat(load(JavaClass.SEQUENCE_SOURCE).getDeclaredField(field).getType()).isEqualTo(long.class);
+      assertThat(load(JavaClass.SEQUENCE_SOURCE).getDeclaredField(field).getType())
+          .isEqualTo(long.class);
     }
   }
 

@@ -2,21 +2,21 @@ package dev.strobe.kafkasource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.ArrayList;
-import org.apache.beam.sdk.io.kafka.KafkaCheckpointMark;
-import java.util.Map;
-import org.apache.beam.sdk.io.range.OffsetRange;
-import java.util.Optional;
-import org.apache.beam.sdk.Pipeline;
-import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.beam.sdk.options.PipelineOptionsFactory;
 import dev.strobe.kafkasource.KafkaIoInternals.PrivateClass;
 import dev.strobe.kafkasource.KafkaIoInternals.PrivateField;
+import java.util.ArrayList;
 import java.util.List;
-import org.apache.beam.sdk.testing.CrashingRunner;
-import org.apache.beam.sdk.runners.TransformHierarchy;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.io.UnboundedSource;
+import org.apache.beam.sdk.io.kafka.KafkaCheckpointMark;
 import org.apache.beam.sdk.io.kafka.KafkaIO;
+import org.apache.beam.sdk.io.range.OffsetRange;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.options.PipelineOptionsFactory;
+import org.apache.beam.sdk.runners.TransformHierarchy;
+import org.apache.beam.sdk.testing.CrashingRunner;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,14 +57,18 @@ class KafkaIoInternalsTest {
     KafkaReaderPair pair = new KafkaReaderPair("Read/");
 
     assertThat(transformsOf()).contains(pair.sourceName());
-    assertThat(transformsOf("--experiments=use_sdf_read")).contains(pair.splittableName()).containsAll(pair.companionNames());
+    assertThat(transformsOf("--experiments=use_sdf_read"))
+        .contains(pair.splittableName())
+        .containsAll(pair.companionNames());
   }
 
   @Test
   void aMarkBecomesRestrictionsAndBack() {
     KafkaReaderPair pair = new KafkaReaderPair("");
     KafkaCheckpointMark mark =
-        new KafkaCheckpointMark(List.of(new KafkaCheckpointMark.PartitionMark("orders", 2, 40, 1234)), Optional.empty());
+        new KafkaCheckpointMark(
+            List.of(new KafkaCheckpointMark.PartitionMark("orders", 2, 40, 1234)),
+            Optional.empty());
 
     var position = pair.positionsIn(mark).get(0);
 

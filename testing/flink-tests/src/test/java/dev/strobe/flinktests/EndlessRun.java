@@ -4,10 +4,10 @@ import static dev.strobe.testing.Timeouts.awaitProcesses;
 
 import java.io.IOException;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.PipelineResult;
 
 /** Goes on with a job that never ends, until its output is enough. */
@@ -15,11 +15,15 @@ final class EndlessRun {
   private EndlessRun() {}
 
   /** Returns Flink's output and then Strobe's. */
-  static List<String> until(StoppedJob job, Predicate<List<String>> enough, String... options) throws IOException {
+  static List<String> until(StoppedJob job, Predicate<List<String>> enough, String... options)
+      throws IOException {
     RunFolder run = new RunFolder(Trees.temporary());
-    String[] all = Stream.concat(Stream.of(options), Stream.of("--runFolder=" + run.path())).toArray(String[]::new);
+    String[] all =
+        Stream.concat(Stream.of(options), Stream.of("--runFolder=" + run.path()))
+            .toArray(String[]::new);
     List<String> before = job.before();
-    Supplier<List<String>> output = () -> Stream.concat(before.stream(), run.results().stream()).toList();
+    Supplier<List<String>> output =
+        () -> Stream.concat(before.stream(), run.results().stream()).toList();
     PipelineResult result = job.pipeline(all).run();
     try {
       awaitProcesses().until(() -> result.getState().isTerminal() || enough.test(output.get()));

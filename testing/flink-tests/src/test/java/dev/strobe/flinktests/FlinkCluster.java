@@ -21,7 +21,8 @@ final class FlinkCluster {
 
   private static final Path CHECKOUT = Fixtures.MODULE.getParent().getParent();
   private static final List<String> OPENED =
-      List.of("lang", "util", "util.concurrent", "util.concurrent.atomic", "net", "io", "nio", "time");
+      List.of(
+          "lang", "util", "util.concurrent", "util.concurrent.atomic", "net", "io", "nio", "time");
   private static final Map<FlinkLine, Path> SOCKETS = new EnumMap<>(FlinkLine.class);
 
   private FlinkCluster() {}

@@ -6,18 +6,18 @@ import static dev.strobe.flinktests.scenarios.KafkaRead.BEFORE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.strobe.localkafka.LocalKafka;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
-import org.apache.kafka.common.TopicPartition;
-import dev.strobe.localkafka.LocalKafka;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.LongSerializer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,18 +76,24 @@ class KafkaMatrix {
   }
 
   private static void assertGoesOn(StoppedJob job, String... options) throws IOException {
-    List<String> output = EndlessRun.until(job, lines -> numbers(lines, "records").containsAll(upTo(TOTAL)), options);
+    List<String> output =
+        EndlessRun.until(job, lines -> numbers(lines, "records").containsAll(upTo(TOTAL)), options);
     assertThat(numbers(output, "records")).isEqualTo(upTo(TOTAL));
   }
 
   private static void assertRefusesAnotherTopic(StoppedJob job, String reason, String... options) {
-    String[] all = Stream.concat(Stream.of(options), Stream.of("--" + argument("other", "commit"))).toArray(String[]::new);
+    String[] all =
+        Stream.concat(Stream.of(options), Stream.of("--" + argument("other", "commit")))
+            .toArray(String[]::new);
     assertThatThrownBy(() -> job.pipeline(all).run()).hasMessageContaining(reason);
   }
 
   private void assertNoticesDeletedRecords(StoppedJob job, String... options) throws Exception {
     try (Admin admin = KAFKA.admin()) {
-      admin.deleteRecords(Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(5))).all().get();
+      admin
+          .deleteRecords(Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(5)))
+          .all()
+          .get();
     }
     assertThatThrownBy(() -> EndlessRun.until(job, lines -> false, options))
         .hasStackTraceContaining(topic + "-0: offsets 3 to 4 have been deleted");
@@ -99,9 +105,14 @@ class KafkaMatrix {
 
   private void send(long from, long to, int partitions) throws Exception {
     try (KafkaProducer<Long, Long> producer =
-        new KafkaProducer<>(Map.of("bootstrap.servers", KAFKA.bootstrapServers()), new LongSerializer(), new LongSerializer())) {
+        new KafkaProducer<>(
+            Map.of("bootstrap.servers", KAFKA.bootstrapServers()),
+            new LongSerializer(),
+            new LongSerializer())) {
       for (long number = from; number < to; number++) {
-        producer.send(new ProducerRecord<>(topic, (int) (number % partitions), number, number)).get();
+        producer
+            .send(new ProducerRecord<>(topic, (int) (number % partitions), number, number))
+            .get();
       }
     }
   }

@@ -23,15 +23,24 @@ class SourcesMatrix {
   @ParameterizedTest
   @EnumSource
   void inputsWhoseTasksHaveFinishedDoNotRunAgain(FlinkLine line) throws Exception {
-    StoppedJob.onFlink(Setup.of("FinishedInputs", "line=" + line, "--shutdownSourcesAfterIdleMs=0", "--checkpointingInterval=100")).assertFinishesOnStrobe();
+    StoppedJob.onFlink(
+            Setup.of(
+                "FinishedInputs",
+                "line=" + line,
+                "--shutdownSourcesAfterIdleMs=0",
+                "--checkpointingInterval=100"))
+        .assertFinishesOnStrobe();
   }
 
   @ParameterizedTest
   @EnumSource
   void aBoundedReadInTheMiddleRepeatsOnlyIfThatIsAccepted(FlinkLine line) throws Exception {
-    StoppedJob job = StoppedJob.onFlink(Setup.of("SlowBoundedRead", "line=" + line, "stop=flowing", "--maxParallelism=8"));
+    StoppedJob job =
+        StoppedJob.onFlink(
+            Setup.of("SlowBoundedRead", "line=" + line, "stop=flowing", "--maxParallelism=8"));
 
-    assertThatThrownBy(() -> job.finishOnStrobe("--streaming")).hasMessageContainingAll("\"Range/", "in the middle");
+    assertThatThrownBy(() -> job.finishOnStrobe("--streaming"))
+        .hasMessageContainingAll("\"Range/", "in the middle");
     job.assertFinishesOnStrobe("--streaming", "--acceptRepeatedInput");
   }
 

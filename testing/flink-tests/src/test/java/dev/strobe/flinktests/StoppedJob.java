@@ -24,7 +24,8 @@ public record StoppedJob(Path folder) {
 
   /** Runs the scenario on Flink twice: to its end, and to its stop point. */
   public static StoppedJob onFlink(Setup setup) throws IOException, InterruptedException {
-    return onFlink(setup, Scenarios.named(setup.scenario()).ends() ? uninterrupted(setup) : List.of());
+    return onFlink(
+        setup, Scenarios.named(setup.scenario()).ends() ? uninterrupted(setup) : List.of());
   }
 
   /** Runs the scenario on Flink to its stop point. */

@@ -12,7 +12,8 @@ import java.util.function.Predicate;
 final class KeyedStateFile {
   private static final int VERSION = 6;
   private static final int END_OF_KEY_GROUP = 0xffff;
-  private static final Set<String> KEYS = Set.of(SerializerSnapshot.FLINK_KEY, SerializerSnapshot.CODER, SerializerSnapshot.KRYO);
+  private static final Set<String> KEYS =
+      Set.of(SerializerSnapshot.FLINK_KEY, SerializerSnapshot.CODER, SerializerSnapshot.KRYO);
   private static final Set<String> NAMESPACES =
       Set.of(
           SerializerSnapshot.STRING, SerializerSnapshot.NAMESPACE, SerializerSnapshot.NO_NAMESPACE);

@@ -3,20 +3,20 @@ package dev.strobe.flink.source;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.ObjectOutputStream;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.io.ObjectOutputStream;
 import java.util.Random;
-import java.io.Serializable;
-import org.junit.jupiter.api.Test;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.beam.sdk.io.CountingSource;
 import org.apache.beam.sdk.transforms.SerializableFunction;
+import org.junit.jupiter.api.Test;
 
 class SerialOutlineTest {
   /** Writes its own data in place of its fields. */
@@ -45,7 +45,15 @@ class SerialOutlineTest {
   private static byte[] sample() throws IOException {
     SerializableFunction<Long, Long> lambda = number -> number + 1;
     List<Object> parts =
-        List.of(new WithoutFields(), lambda, TimeUnit.DAYS, String.class, new int[][] {{1}, {}}, new TreeMap<>(Map.of("a", 1.5)), java.time.Instant.EPOCH, CountingSource.unbounded());
+        List.of(
+            new WithoutFields(),
+            lambda,
+            TimeUnit.DAYS,
+            String.class,
+            new int[][] {{1}, {}},
+            new TreeMap<>(Map.of("a", 1.5)),
+            java.time.Instant.EPOCH,
+            CountingSource.unbounded());
     return serialize(new Holder(new ArrayList<>(parts), 7, new byte[] {1, 2}));
   }
 
@@ -57,7 +65,9 @@ class SerialOutlineTest {
 
     assertThat(outline.length()).isEqualTo(bytes.length);
     assertThat(outline.root().className).isEqualTo(Holder.class.getName());
-    assertThat(outline.root().fields).containsEntry("stride", 7L).containsEntry("zLast", new byte[] {1, 2});
+    assertThat(outline.root().fields)
+        .containsEntry("stride", 7L)
+        .containsEntry("zLast", new byte[] {1, 2});
   }
 
   @Test

@@ -1,14 +1,14 @@
 package dev.strobe.flinktests.scenarios;
 
-import org.apache.beam.sdk.transforms.Create;
-import org.apache.beam.sdk.transforms.Flatten;
-import org.apache.beam.sdk.io.GenerateSequence;
-import java.util.List;
-import org.apache.beam.sdk.Pipeline;
 import dev.strobe.flinktests.Results;
 import dev.strobe.flinktests.Scenario;
 import dev.strobe.flinktests.ScenarioOptions;
 import dev.strobe.flinktests.Script;
+import java.util.List;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.io.GenerateSequence;
+import org.apache.beam.sdk.transforms.Create;
+import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.Values;
 import org.apache.beam.sdk.values.PCollectionList;
 
@@ -16,7 +16,8 @@ import org.apache.beam.sdk.values.PCollectionList;
 public final class FinishedInputs implements Scenario {
   @Override
   public void build(Pipeline pipeline, ScenarioOptions options) {
-    Script script = new Script(1).add("a", 10, 100).watermark(200).settle().stop().add("a", 11, 300);
+    Script script =
+        new Script(1).add("a", 10, 100).watermark(200).settle().stop().add("a", 11, 300);
     Results.record(
         "all",
         PCollectionList.of(script.read(pipeline, "Read").apply("Values", Values.create()))

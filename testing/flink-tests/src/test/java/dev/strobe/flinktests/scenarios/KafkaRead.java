@@ -1,15 +1,15 @@
 package dev.strobe.flinktests.scenarios;
 
-import org.joda.time.Duration;
-import org.apache.beam.sdk.io.kafka.KafkaIO;
-import java.util.List;
-import java.util.Map;
-import org.apache.beam.sdk.Pipeline;
 import dev.strobe.flinktests.Results;
 import dev.strobe.flinktests.Scenario;
 import dev.strobe.flinktests.ScenarioOptions;
+import java.util.List;
+import java.util.Map;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.io.kafka.KafkaIO;
 import org.apache.beam.sdk.transforms.Values;
 import org.apache.kafka.common.serialization.LongDeserializer;
+import org.joda.time.Duration;
 
 /** Reads numbers from Kafka. The argument has the servers, the topic, and then any features. */
 public final class KafkaRead implements Scenario {
@@ -27,14 +27,16 @@ public final class KafkaRead implements Scenario {
             .withKeyDeserializer(LongDeserializer.class)
             .withValueDeserializer(LongDeserializer.class)
             .withCreateTime(Duration.standardDays(1))
-            .withConsumerConfigUpdates(Map.of("auto.offset.reset", reset, "group.id", words.get(1)));
+            .withConsumerConfigUpdates(
+                Map.of("auto.offset.reset", reset, "group.id", words.get(1)));
     if (words.contains("dynamic")) {
       read = read.withDynamicRead(Duration.standardSeconds(1));
     }
     if (words.contains("commit")) {
       read = read.commitOffsetsInFinalize();
     }
-    Results.record("records", pipeline.apply("Read", read.withoutMetadata()).apply("Values", Values.create()));
+    Results.record(
+        "records", pipeline.apply("Read", read.withoutMetadata()).apply("Values", Values.create()));
   }
 
   @Override

@@ -2,18 +2,17 @@ package dev.strobe.flinktests.scenarios;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import org.apache.beam.sdk.coders.StringUtf8Coder;
-import org.apache.beam.sdk.io.UnboundedSource.CheckpointMark;
-import org.apache.beam.sdk.coders.Coder;
-import org.joda.time.Instant;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.apache.beam.sdk.options.PipelineOptions;
-import java.io.Serializable;
-import org.apache.beam.sdk.io.UnboundedSource;
-import org.apache.beam.sdk.coders.VarLongCoder;
 import dev.strobe.flinktests.ScenarioOptions;
+import java.util.List;
+import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.DelegateCoder;
+import org.apache.beam.sdk.coders.StringUtf8Coder;
+import org.apache.beam.sdk.coders.VarLongCoder;
+import org.apache.beam.sdk.io.UnboundedSource;
+import org.apache.beam.sdk.io.UnboundedSource.CheckpointMark;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** A source with record ids and a password, which delivers two records again after the move. */
 final class QueueSource extends UnboundedSource<Long, QueueSource.Mark> {
@@ -45,7 +44,10 @@ final class QueueSource extends UnboundedSource<Long, QueueSource.Mark> {
 
   @Override
   public Coder<Mark> getCheckpointMarkCoder() {
-    return DelegateCoder.of(StringUtf8Coder.of(), mark -> mark.next() + " " + mark.password(), text -> new Mark(Long.parseLong(text.split(" ", 2)[0]), text.split(" ", 2)[1]));
+    return DelegateCoder.of(
+        StringUtf8Coder.of(),
+        mark -> mark.next() + " " + mark.password(),
+        text -> new Mark(Long.parseLong(text.split(" ", 2)[0]), text.split(" ", 2)[1]));
   }
 
   @Override
@@ -56,7 +58,8 @@ final class QueueSource extends UnboundedSource<Long, QueueSource.Mark> {
   @Override
   public UnboundedReader<Long> createReader(PipelineOptions options, @Nullable Mark mark) {
     boolean moved = options.as(ScenarioOptions.class).getStop() == ScenarioOptions.Stop.NEVER;
-    if (moved && !(mark != null && mark.password().equals(password) && password.startsWith("new"))) {
+    if (moved
+        && !(mark != null && mark.password().equals(password) && password.startsWith("new"))) {
       throw new IllegalStateException("The mark is missing, or the password is the old one");
     }
     return new UnboundedReader<>() {
@@ -86,12 +89,12 @@ final class QueueSource extends UnboundedSource<Long, QueueSource.Mark> {
 
       @Override
       public Instant getCurrentTimestamp() {
-        return new Instant(getCurrent());
+        return Instant.ofEpochMilli(getCurrent());
       }
 
       @Override
       public Instant getWatermark() {
-        return new Instant(0);
+        return Instant.ofEpochMilli(0);
       }
 
       @Override

@@ -1,15 +1,15 @@
 package dev.strobe.flinktests.scenarios;
 
-import org.apache.beam.sdk.transforms.DoFn;
-import dev.strobe.operators.element.Element;
-import org.apache.beam.sdk.io.GenerateSequence;
-import java.util.List;
-import org.apache.beam.sdk.transforms.ParDo;
-import org.apache.beam.sdk.Pipeline;
-import org.apache.beam.sdk.options.PipelineOptions;
 import dev.strobe.flinktests.Results;
 import dev.strobe.flinktests.Scenario;
 import dev.strobe.flinktests.ScenarioOptions;
+import dev.strobe.operators.element.Element;
+import java.util.List;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.io.GenerateSequence;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.ParDo;
 
 /** A bounded read that Flink stops in the middle. */
 public final class SlowBoundedRead implements Scenario {
@@ -17,7 +17,9 @@ public final class SlowBoundedRead implements Scenario {
   public void build(Pipeline pipeline, ScenarioOptions options) {
     Results.record(
         "numbers",
-        pipeline.apply("Range", GenerateSequence.from(0).to(1000)).apply("Slow", ParDo.of(new SlowFn())));
+        pipeline
+            .apply("Range", GenerateSequence.from(0).to(1000))
+            .apply("Slow", ParDo.of(new SlowFn())));
   }
 
   @Override
@@ -34,7 +36,8 @@ public final class SlowBoundedRead implements Scenario {
     private static final long serialVersionUID = 1;
 
     @ProcessElement
-    public void process(@Element Long number, PipelineOptions options, OutputReceiver<Long> out) throws InterruptedException {
+    public void process(@Element Long number, PipelineOptions options, OutputReceiver<Long> out)
+        throws InterruptedException {
       if (options.as(ScenarioOptions.class).getStop() != ScenarioOptions.Stop.NEVER) {
         Thread.sleep(50);
       }
