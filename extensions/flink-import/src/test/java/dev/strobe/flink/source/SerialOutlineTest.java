@@ -31,6 +31,7 @@ class SerialOutlineTest {
     }
   }
 
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Holder(Object parts, long stride, byte[] zLast) implements Serializable {}
 
   private static byte[] serialize(Object object) throws IOException {

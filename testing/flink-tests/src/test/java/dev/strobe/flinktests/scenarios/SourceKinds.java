@@ -71,7 +71,8 @@ public final class SourceKinds implements Scenario {
     String password = moved ? "new-Pw-77f3a91c" : "old-Pw-5be02d48";
     Results.record("queue", pipeline.apply("Queue", Read.from(new QueueSource(topic, password))));
     PCollection<Long> seed =
-        pipeline.apply("Seed", Create.timestamped(TimestampedValue.of(0L, Instant.ofEpochMilli(1000))));
+        pipeline.apply(
+            "Seed", Create.timestamped(TimestampedValue.of(0L, Instant.ofEpochMilli(1000))));
     Results.record(
         "watch",
         seed.apply(
