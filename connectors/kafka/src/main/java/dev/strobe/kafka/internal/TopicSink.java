@@ -3,10 +3,12 @@ package dev.strobe.kafka.internal;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.strobe.connector.NonRetryableException;
+import dev.strobe.connector.sink.ShardedWriteSuccessor;
 import dev.strobe.connector.sink.Sink;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
@@ -24,7 +26,7 @@ import org.slf4j.LoggerFactory;
  * @param resendsUnconfirmed whether stored output is sent if Kafka cannot tell that it has it
  */
 record TopicSink(Clients clients, @Nullable String topic, boolean resendsUnconfirmed)
-    implements Sink<ProducerRecord<byte[], byte[]>> {
+    implements Sink<ProducerRecord<byte[], byte[]>>, ShardedWriteSuccessor {
   private static final Logger LOG = LoggerFactory.getLogger(TopicSink.class);
   private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
 
@@ -88,6 +90,17 @@ record TopicSink(Clients clients, @Nullable String topic, boolean resendsUnconfi
   public Session<ProducerRecord<byte[], byte[]>> openRegistered(String writer) {
     String id = clients.transactionalId(writer);
     return new Transactions(clients, id, () -> epochOfLostGroup(id));
+  }
+
+  @Override
+  public @Nullable String destination() {
+    return topic;
+  }
+
+  @Override
+  public Map<Integer, Long> lastWritten(Map<Integer, String> writerIds)
+      throws IOException, InterruptedException {
+    return topic == null ? Map.of() : new EosGroups(clients, topic).lastWritten(writerIds);
   }
 
   private long epochOfLostGroup(String id) {
