@@ -35,6 +35,11 @@
     </dependency>
     <dependency>
       <groupId>dev.strobe</groupId>
+      <artifactId>strobe-flink-import</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.strobe</groupId>
       <artifactId>strobe-kafka</artifactId>
       <scope>test</scope>
     </dependency>

@@ -3,6 +3,7 @@ package dev.strobe.clustertests;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.strobe.flink.format.Savepoints;
 import dev.strobe.hadoop.HadoopProvider;
 import dev.strobe.runner.ExecutionMode;
 import dev.strobe.s3.S3Provider;
@@ -38,6 +39,7 @@ import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -147,6 +149,23 @@ class StorageTest {
           pipeline, SharedKafka.KAFKA.bootstrapServers(), input.name(), output.name(), () -> {});
       Job.runToEnd(pipeline);
       CountingJob.assertExact(output, sent);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"s3", "hdfs"})
+  void aJobStartsFromASavepointOfFlinks(String scheme, @TempDir File checkpoint)
+      throws IOException {
+    String location = newLocation(scheme);
+    try (CheckpointStorage storage = CheckpointStorage.toRead(location)) {
+      List<String> files = JobFromFlink.copySavepointTo(storage);
+      Job.runToEnd(
+          JobFromFlink.pipeline(location.replace("s3:", "s3a:") + "/_metadata", checkpoint));
+      assertThat(storage.list("")).containsExactlyInAnyOrderElementsOf(files);
+      String file = files.stream().filter(name -> !name.equals("_metadata")).findAny().get();
+      storage.delete(file);
+      assertThatThrownBy(() -> Savepoints.open(location))
+          .hasMessageContaining("The savepoint's file " + location + "/" + file + " is missing");
     }
   }
 
