@@ -40,7 +40,10 @@ public final class StoredShapes implements Scenario {
     KEYS.forEach(key -> script.add(key, 1, 10).add(key, 2, 20));
     PCollection<KV<String, Long>> input = script.stop().read(pipeline, "Read");
     Results.record("sum", input.apply("Remember", ParDo.of(new Remember())));
-    input.apply("Wait", ParDo.of(new WaitForCheckpoint()));
+    // Flink cannot end a job while elements wait for a checkpoint.
+    if (options.getStop() != ScenarioOptions.Stop.NEVER) {
+      input.apply("Wait", ParDo.of(new WaitForCheckpoint()));
+    }
   }
 
   private static final class Remember extends DoFn<KV<String, Long>, Long> {
