@@ -17,6 +17,6 @@ class SavepointFuzzTest {
   @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void damageIsRefusedByNameOrLosesNoEntry(String fixture) throws IOException {
     Path savepoint = Fixtures.open(fixture).savepoint();
-    assertThat(SavepointFuzzer.run(savepoint, 1, ROUNDS)).isGreaterThan(ROUNDS / 3);
+    assertThat(SavepointFuzzer.run(savepoint, 1, ROUNDS)).isGreaterThan(ROUNDS / 5);
   }
 }

@@ -51,7 +51,7 @@ class SavepointReaderTest {
     List<String> expected = new ArrayList<>();
     for (String key : StoredShapes.KEYS) {
       for (String entry :
-          List.of("sum /  03", "all /  012c02", "named / 026e31 01", "named / 026e32 02")) {
+          List.of("sum //  03", "all //  012c02", "named // 026e31 01", "named // 026e32 02")) {
         expected.add(key + " " + entry);
       }
     }
