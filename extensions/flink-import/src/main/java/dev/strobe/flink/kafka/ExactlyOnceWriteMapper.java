@@ -31,7 +31,11 @@ public final class ExactlyOnceWriteMapper implements StateMapper {
         Optional<SavedWrite> saved = SavedWrite.before(step, sink.destination(), plan);
         if (saved.isPresent()) {
           saved.get().ignoreIn(plan);
-          problemWith(saved.get(), sink).ifPresent(problem -> plan.refuse(step, problem));
+          if (plan.job().droppable().stream().anyMatch(step.path()::isPartOf)) {
+            plan.note(step, "any records that withEOS has not written are dropped");
+          } else {
+            problemWith(saved.get(), sink).ifPresent(problem -> plan.refuse(step, problem));
+          }
         }
       }
     }
