@@ -21,6 +21,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 class KafkaWriteMatrix {
   private static final String EXACTLY_ONCE = "--kafkaDelivery=EXACTLY_ONCE";
 
+  /** The scenario's transform that only tells when to stop. */
+  private static final String DROP_AWAIT = "--dropState=Await";
+
   private final Topic topic = Topic.create(2);
 
   @ParameterizedTest
@@ -28,7 +31,7 @@ class KafkaWriteMatrix {
   void recordsThatFlinkWroteAsItStoppedAreNotRepeated(FlinkLine line) throws Exception {
     StoppedJob job = stopWhileBusy(line);
     assertThat(topic.values()).hasSizeBetween(51, KafkaWrite.RECORDS - 1);
-    job.finishOnStrobe(EXACTLY_ONCE);
+    job.finishOnStrobe(EXACTLY_ONCE, DROP_AWAIT);
     assertEachRecordOnce();
   }
 
@@ -37,16 +40,16 @@ class KafkaWriteMatrix {
     StoppedJob job = stopWhileBusy(FlinkLine.FLINK_2_0_BEAM_2_77);
     try (Admin admin = KAFKA.admin()) {
       moveLastNumber(admin, -1);
-      assertThatThrownBy(() -> job.finishOnStrobe(EXACTLY_ONCE))
+      assertThatThrownBy(() -> job.finishOnStrobe(EXACTLY_ONCE, DROP_AWAIT))
           .hasMessageContainingAll("\"Write/", "has not written 1 of", "flink stop");
       moveLastNumber(admin, 3);
-      assertThatThrownBy(() -> job.finishOnStrobe(EXACTLY_ONCE))
+      assertThatThrownBy(() -> job.finishOnStrobe(EXACTLY_ONCE, DROP_AWAIT))
           .hasMessageContainingAll("has written 2 records", "after the savepoint");
       admin.deleteConsumerGroups(List.of(topic.name())).all().get();
-      assertThatThrownBy(() -> job.finishOnStrobe(EXACTLY_ONCE))
+      assertThatThrownBy(() -> job.finishOnStrobe(EXACTLY_ONCE, DROP_AWAIT))
           .hasMessageContainingAll("no consumer group", "--dropState");
     }
-    job.finishOnStrobe(EXACTLY_ONCE, "--dropState=Write");
+    job.finishOnStrobe(EXACTLY_ONCE, DROP_AWAIT + ",Write");
     assertEachRecordOnce();
   }
 

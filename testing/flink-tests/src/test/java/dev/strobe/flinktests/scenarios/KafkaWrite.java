@@ -5,6 +5,8 @@ import dev.strobe.flinktests.Scenario;
 import dev.strobe.flinktests.ScenarioOptions;
 import dev.strobe.flinktests.Script;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.io.kafka.KafkaIO;
 import org.apache.beam.sdk.options.PipelineOptions;
@@ -19,7 +21,7 @@ import org.apache.kafka.common.serialization.StringSerializer;
  * the topic, whose name the group has too.
  */
 public final class KafkaWrite implements Scenario {
-  public static final int RECORDS = 10_000;
+  public static final int RECORDS = 800;
 
   @Override
   public void build(Pipeline pipeline, ScenarioOptions options) {
@@ -48,7 +50,15 @@ public final class KafkaWrite implements Scenario {
 
   private static final class Format extends DoFn<KV<String, Long>, KV<String, String>> {
     @ProcessElement
-    public void process(@Element KV<String, Long> element, OutputReceiver<KV<String, String>> out) {
+    public void process(
+        @Element KV<String, Long> element,
+        PipelineOptions options,
+        OutputReceiver<KV<String, String>> out) {
+      // The input must still flow when Flink stops, after its first checkpoint.
+      if (options.as(ScenarioOptions.class).getStop() == ScenarioOptions.Stop.FLOWING
+          && element.getValue() >= 50) {
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
+      }
       out.output(KV.of(element.getKey(), element.getValue().toString()));
     }
   }
