@@ -50,6 +50,7 @@ final class JobFromFlink {
         Job.pipeline(
             ExecutionMode.MICRO_BATCH,
             "--savepointPath=" + savepoint,
+            "--streaming",
             "--allowNonRestoredState",
             "--dropState=Remember:all,Remember:named,Remember:später",
             "--checkpointLocation=" + checkpoint);
