@@ -52,6 +52,7 @@ final class JobFromFlink {
             "--savepointPath=" + savepoint,
             "--streaming",
             "--allowNonRestoredState",
+            "--transformNameMapping={\"More/Read(CreateSource)\":\"\"}",
             "--dropState=Remember:all,Remember:named,Remember:später",
             "--checkpointLocation=" + checkpoint);
     PAssert.that(
