@@ -20,6 +20,11 @@
     </dependency>
     <dependency>
       <groupId>dev.strobe</groupId>
+      <artifactId>strobe-kafka</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.strobe</groupId>
       <artifactId>strobe-test-support</artifactId>
       <scope>test</scope>
     </dependency>
