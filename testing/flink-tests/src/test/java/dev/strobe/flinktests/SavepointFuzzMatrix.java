@@ -17,6 +17,7 @@ class SavepointFuzzMatrix {
   @Timeout(value = 900, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void damageIsRefusedByNameOrLosesNoEntry(String fixture) throws IOException {
     Path savepoint = Fixtures.open(fixture).savepoint();
-    assertThat(SavepointFuzzer.run(savepoint, Long.getLong("fuzz.seed", 2), ROUNDS)).isGreaterThan(ROUNDS / 5);
+    assertThat(SavepointFuzzer.run(savepoint, Long.getLong("fuzz.seed", 2), ROUNDS))
+        .isGreaterThan(ROUNDS / 5);
   }
 }

@@ -18,8 +18,9 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Damages one file of a savepoint at a time, and reads it all. The reader must refuse it by name, or
- * else find as many entries as before. It must not allocate much more than it does for the original.
+ * Damages one file of a savepoint at a time, and reads it all. The reader must refuse it by name,
+ * or else find as many entries as before. It must not allocate much more than it does for the
+ * original.
  */
 final class SavepointFuzzer {
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();

@@ -37,7 +37,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Reads savepoints that Flink wrote, and refuses what is none. */
 class SavepointReaderTest {
-  /** Between them: both backends, compression, inline state, and key groups of one and two bytes. */
+  /**
+   * Between them: both backends, compression, inline state, and key groups of one and two bytes.
+   */
   static final List<String> FIXTURES =
       List.of("shapes-1.19-2.62", "shapes-1.19-2.70", "shapes-1.20-2.77", "shapes-2.0-2.77");
 
@@ -75,7 +77,8 @@ class SavepointReaderTest {
   @FieldSource("FIXTURES")
   void beamListsEachTimerOnce(String fixture) throws IOException {
     try (Savepoint savepoint = open(fixture)) {
-      List<KeyedEntry> timers = entries(operator(savepoint, REMEMBER), SavedKeyGroup.PENDING_TIMERS);
+      List<KeyedEntry> timers =
+          entries(operator(savepoint, REMEMBER), SavedKeyGroup.PENDING_TIMERS);
       assertThat(timers)
           .map(SavepointReaderTest::keyOf)
           .containsExactlyInAnyOrderElementsOf(StoredShapes.KEYS);
@@ -202,7 +205,8 @@ class SavepointReaderTest {
   @Test
   void refusesRecordsInFlight() throws IOException {
     // No coordinator, and one subtask with no state but that of an input channel.
-    writeMetadata(temporary, out -> out.write(ByteBuffer.allocate(80).putInt(1, 1).putInt(19, 1).array()));
+    writeMetadata(
+        temporary, out -> out.write(ByteBuffer.allocate(80).putInt(1, 1).putInt(19, 1).array()));
     assertRefused(temporary).hasMessageContainingAll("unaligned", "flink stop --type canonical");
   }
 

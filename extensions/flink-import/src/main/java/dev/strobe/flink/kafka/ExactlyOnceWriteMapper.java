@@ -67,7 +67,8 @@ public final class ExactlyOnceWriteMapper implements StateMapper {
     }
   }
 
-  private static Optional<String> problemWith(Map<Integer, Long> numbered, Map<Integer, Long> last) {
+  private static Optional<String> problemWith(
+      Map<Integer, Long> numbered, Map<Integer, Long> last) {
     if (last.isEmpty()) {
       return Optional.of(
           cannotTell(

@@ -28,7 +28,10 @@ import org.jspecify.annotations.Nullable;
  * each shard's from 0, groups them again, and writes them in order.
  */
 record SavedWrite(
-    SavedOperator sharding, SavedOperator sequencer, SavedOperator regrouping, SavedOperator writer) {
+    SavedOperator sharding,
+    SavedOperator sequencer,
+    SavedOperator regrouping,
+    SavedOperator writer) {
   private static final String LABEL = "KafkaIO's withEOS";
   private static final String NEXT_ID = "nextId";
   private static final String UNNAMED_SINK = "KafkaSink";

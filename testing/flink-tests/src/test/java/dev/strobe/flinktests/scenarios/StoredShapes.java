@@ -46,7 +46,7 @@ public final class StoredShapes implements Scenario {
     }
   }
 
-  private static final class Remember extends DoFn<KV<String, Long>, Long> {
+  static final class Remember extends DoFn<KV<String, Long>, Long> {
     @StateId("sum")
     private final StateSpec<ValueState<Long>> sumSpec = StateSpecs.value(VarLongCoder.of());
 
@@ -72,7 +72,7 @@ public final class StoredShapes implements Scenario {
       sum.write(before == null ? value : before + value);
       all.add(value);
       named.put("n" + value, value);
-      timer.set(new Instant(1000 + value));
+      timer.set(Instant.ofEpochMilli(1000 + value));
     }
 
     @OnTimer("später")
