@@ -153,7 +153,7 @@ public final class JobStarter {
 
   private Checkpoint openCheckpoint(PlannedJob planned, ExecutionBackend backend) {
     try {
-      return Checkpoints.open(options, planned, settings.parallelism());
+      return Checkpoints.open(options, planned, backend.settings().parallelism());
     } catch (RuntimeException | Error e) {
       backend.close();
       throw e;
