@@ -10,6 +10,19 @@ import org.junit.jupiter.api.Test;
 
 class KafkaMarkTest {
   @Test
+  void impliesTheLeastWatermarkOfItsPartitions() {
+    KafkaMark mark =
+        new KafkaMark(
+            List.of(
+                new KafkaPosition(new TopicPartition("orders", 0), 7, 5000, "", false),
+                new KafkaPosition(new TopicPartition("orders", 1), 9, 3000, "", false)));
+    KafkaAdapter adapter = new KafkaAdapter(null);
+
+    assertThat(adapter.watermarkOf(mark)).isEqualTo(3000);
+    assertThat(adapter.watermarkOf(new KafkaMark(List.of()))).isEqualTo(Long.MIN_VALUE);
+  }
+
+  @Test
   void itsBytesAreThoseOfTheCheckpointFormat() throws Exception {
     KafkaPosition position = new KafkaPosition(new TopicPartition("t", 130), 5, -1, "id", true);
     KafkaMark mark = new KafkaMark(List.of(position, position));
