@@ -8,6 +8,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.Combine;
@@ -96,6 +97,12 @@ public final class Groupings implements Scenario {
     for (long timestamp : timestamps) {
       script.add(key, timestamp, timestamp);
     }
+  }
+
+  @Override
+  public boolean readyToStop(List<String> output) {
+    return Stream.of("redistributed|", "spread total|", "fanout|", "join|", "early|c=")
+        .allMatch(start -> output.stream().anyMatch(line -> line.startsWith(start)));
   }
 
   /** A delay that has ended by the time of the move fires at once, and otherwise at the end. */

@@ -1,0 +1,22 @@
+package dev.strobe.flinktests;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class GroupingsMatrix {
+  @ParameterizedTest
+  @EnumSource
+  void windowsAndTriggersGoOn(FlinkLine line) throws Exception {
+    var expected = StoppedJob.uninterrupted(Setup.of("Groupings", "line=" + line, "parallelism=1"));
+    for (String backend : new String[] {"heap", "rocksdb"}) {
+      Setup setup = Setup.of("Groupings", "line=" + line, "parallelism=1", "backend=" + backend);
+      StoppedJob.onFlink(setup, expected).assertFinishesOnStrobe();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void combinesWithSideInputsMove(FlinkLine line) throws Exception {
+    StoppedJob.onFlink(Setup.of("CombinesWithViews", "line=" + line)).assertFinishesOnStrobe();
+  }
+}

@@ -1,0 +1,41 @@
+package dev.strobe.flinktests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class GroupingsTest {
+  @ParameterizedTest
+  @ValueSource(strings = {"groupings", "groupings-2.62"})
+  void windowsAndTriggersGoOn(String fixture) throws Exception {
+    StoppedJob job = Fixtures.open(fixture);
+    List<String> after = job.finishOnStrobe();
+
+    job.assertCompletedBy(after);
+    // Their delays have ended since the savepoint was made, and their key has no more elements.
+    assertThat(after)
+        .filteredOn(line -> line.startsWith("delay"))
+        .hasSize(2)
+        .allMatch(line -> line.endsWith("|EARLY 0 -1 first"));
+  }
+
+  @Test
+  void combinesWithSideInputsMoveWhileFlinkHasNoAccumulator() throws Exception {
+    Fixtures.open("combines-with-views").assertFinishesOnStrobe();
+  }
+
+  @Test
+  void accumulatorsOfACombineWithSideInputsAreRefusedOrDropped() throws Exception {
+    StoppedJob job = Fixtures.open("combines-with-views-open");
+
+    assertThatThrownBy(job::finishOnStrobe)
+        .hasMessageContainingAll("a combine with side inputs", "--drain", "--dropState='Whole'");
+    assertThat(job.finishOnStrobe("--dropState=Whole"))
+        .anyMatch(line -> line.startsWith("whole|b=50|"))
+        .anyMatch(line -> line.startsWith("grouped|b=80|"));
+  }
+}
