@@ -1,5 +1,7 @@
 package dev.strobe.flink.grouping;
 
+import dev.strobe.flink.beam.SavedByteArrays;
+
 import dev.strobe.execution.plan.Step;
 import dev.strobe.flink.beam.SavedLists;
 import dev.strobe.flink.format.SavedOperator;
@@ -31,10 +33,7 @@ final class WrappedValues<T> implements SavedBuffers {
 
   /** Values that are byte arrays themselves read the same either way. */
   static boolean areIn(SavedOperator operator, StateInfo buffers) {
-    String serializer = new String(buffers.values().serialized(), StandardCharsets.ISO_8859_1);
-    int at = serializer.indexOf(ByteArrayCoder.class.getName());
-    return at >= 0
-        && !serializer.substring(0, at).contains(Coder.class.getName())
+    return SavedByteArrays.areWrittenBy(buffers.values())
         && operator.keyedStates().stream()
             .noneMatch(state -> state.name().equals(WindowState.PANE_INFO));
   }
