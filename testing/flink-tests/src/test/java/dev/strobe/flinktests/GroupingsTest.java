@@ -18,7 +18,7 @@ class GroupingsTest {
     job.assertCompletedBy(after);
     // Their delays have ended since the savepoint was made, and their key has no more elements.
     assertThat(after)
-        .filteredOn(line -> line.startsWith("delay"))
+        .filteredOn(line -> line.startsWith("delay") && line.contains("f=1700"))
         .hasSize(2)
         .allMatch(line -> line.endsWith("|EARLY 0 -1 first"));
   }

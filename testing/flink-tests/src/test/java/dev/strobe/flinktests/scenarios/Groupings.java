@@ -8,6 +8,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.coders.Coder;
@@ -60,15 +61,25 @@ public final class Groupings implements Scenario {
   private static final Duration SECOND = Duration.standardSeconds(1);
   private static final Duration GAP = Duration.millis(500);
   private static final Duration LATENESS = Duration.standardSeconds(5);
+  private static final Set<Long> LATE = Set.of(350L, 500L, 2950L);
 
   @Override
   public void build(Pipeline pipeline, ScenarioOptions options) {
     PCollection<KV<String, Long>> input = script().read(pipeline, "Read");
-    addWindows(input);
-    addTriggers(input);
-    PCollection<KV<String, Long>> seconds = input.apply("Seconds", fixed());
+    // Across several shuffles, it is open whether a late element stays late.
+    PCollection<KV<String, Long>> seconds =
+        input
+            .apply("On time", Filter.by(pair -> !LATE.contains(pair.getValue())))
+            .apply("Seconds", fixed());
+    Window<KV<String, Long>> late = fixed().withAllowedLateness(LATENESS);
+    record("late values", input, late.accumulatingFiredPanes(), GroupByKey.create());
     addValues(seconds);
-    addComposites(seconds);
+    addDelays(input);
+    if (!"few".equals(options.getArgument())) {
+      addWindows(input);
+      addTriggers(input);
+      addComposites(seconds);
+    }
   }
 
   /** Nothing follows an element that fires a count of three, so bundles cannot change a pane. */
@@ -101,14 +112,21 @@ public final class Groupings implements Scenario {
 
   @Override
   public boolean readyToStop(List<String> output) {
-    return Stream.of("redistributed|", "spread total|", "fanout|", "join|", "early|c=")
+    return Stream.of("late values|b=", "texts|", "join|")
         .allMatch(start -> output.stream().anyMatch(line -> line.startsWith(start)));
   }
 
-  /** A delay that has ended by the time of the move fires at once, and otherwise at the end. */
+  /**
+   * A delay fires early only if it has ended. Whether a window's first pane after its end is on
+   * time, and so may be empty, depends on how far the output watermark lags.
+   */
   @Override
   public List<String> comparable(List<String> output) {
-    return output.stream().map(line -> line.replaceFirst("^(delay.*)\\|.*", "$1")).toList();
+    return output.stream()
+        .filter(line -> !line.contains("=0|") && !line.contains("=[]|"))
+        .map(line -> line.replaceFirst("^(delay.*)\\|.*", "$1"))
+        .map(line -> line.replaceFirst("\\|(ON_TIME|LATE) ", "|DUE "))
+        .toList();
   }
 
   private static void addWindows(PCollection<KV<String, Long>> input) {
@@ -116,7 +134,6 @@ public final class Groupings implements Scenario {
     Window<KV<String, Long>> sessions = into(Sessions.withGapDuration(GAP));
     Window<KV<String, Long>> sliding = into(SlidingWindows.of(SECOND).every(Duration.millis(250)));
 
-    record("late values", input, late.accumulatingFiredPanes(), GroupByKey.create());
     record("late sums", input, earliest(late.discardingFiredPanes()), Sum.longsPerKey());
     record("sessions", input, earliest(sessions), GroupByKey.create());
     record(
@@ -160,7 +177,11 @@ public final class Groupings implements Scenario {
         accumulating(sessions, repeat(AfterAll.of(third, century)))
             .withAllowedLateness(LATENESS, Window.ClosingBehavior.FIRE_ALWAYS),
         GroupByKey.create());
+  }
 
+  private static void addDelays(PCollection<KV<String, Long>> input) {
+    Trigger.OnceTrigger third = AfterPane.elementCountAtLeast(3);
+    Window<KV<String, Long>> global = into(new GlobalWindows());
     PCollection<KV<String, Long>> one = input.apply(Filter.by(pair -> pair.getKey().equals("f")));
     Trigger.OnceTrigger soon = delay(Duration.standardSeconds(20));
     record("delay", one, discarding(global, repeat(soon)), Sum.longsPerKey());
@@ -179,7 +200,7 @@ public final class Groupings implements Scenario {
     Results.record(
         "voids",
         seconds
-            .apply("Void", values(TypeDescriptors.voids(), n -> null))
+            .apply("Void", values(TypeDescriptors.kvs(TypeDescriptors.voids(), TypeDescriptors.voids()), n -> KV.of(null, null)))
             .apply("Voids", GroupByKey.create()));
     Results.record(
         "bytes",
