@@ -123,6 +123,8 @@ public final class Groupings implements Scenario {
   @Override
   public List<String> comparable(List<String> output) {
     return output.stream()
+        // Flink's RocksDB backend itself loses one of a list's values if they have no bytes.
+        .filter(line -> !(line.startsWith("voids|") && line.contains("|0..1000|")))
         .filter(line -> !line.contains("=0|") && !line.contains("=[]|"))
         .map(line -> line.replaceFirst("^(delay.*)\\|.*", "$1"))
         .map(line -> line.replaceFirst("\\|(ON_TIME|LATE) ", "|DUE "))
