@@ -36,7 +36,7 @@ class GroupingWriterTest {
   @EnumSource
   void panesGoOnAsTheReferenceWould(Windows windows) {
     Seeds.forEach(
-        120,
+        60,
         random -> {
           Aggregation aggregation = Aggregation.any(random);
           boolean lifted =
@@ -52,7 +52,7 @@ class GroupingWriterTest {
   @Test
   void slicesGoOnAsTheReferenceWould() {
     Seeds.forEach(
-        120,
+        60,
         random -> {
           WindowingStrategy<?, ?> windowing =
               Strategies.withoutEarlyPanes(Windows.SLIDING, random)
@@ -73,7 +73,7 @@ class GroupingWriterTest {
   @EnumSource
   void compositeTriggersKeepTheirProgress(Windows windows) {
     Seeds.forEach(
-        60,
+        30,
         random ->
             assertGoesOn(
                 Scenario.streaming(

@@ -1,5 +1,8 @@
 package dev.strobe.flinktests;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -18,5 +21,17 @@ class GroupingsMatrix {
   @EnumSource
   void combinesWithSideInputsMove(FlinkLine line) throws Exception {
     StoppedJob.onFlink(Setup.of("CombinesWithViews", "line=" + line)).assertFinishesOnStrobe();
+  }
+
+  @Test
+  void aCombineWithSideInputsMovesWhileFlinkHasNoAccumulator() throws Exception {
+    Fixtures.open("combines-with-views").assertFinishesOnStrobe();
+  }
+
+  @Test
+  void aCombineWithSideInputsMayGiveUpItsWindows() throws Exception {
+    assertThat(Fixtures.open("combines-with-views-open").finishOnStrobe("--dropState=Whole"))
+        .anyMatch(line -> line.startsWith("whole|b=50|"))
+        .anyMatch(line -> line.startsWith("grouped|b=80|"));
   }
 }

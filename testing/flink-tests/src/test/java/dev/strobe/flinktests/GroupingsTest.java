@@ -24,18 +24,8 @@ class GroupingsTest {
   }
 
   @Test
-  void combinesWithSideInputsMoveWhileFlinkHasNoAccumulator() throws Exception {
-    Fixtures.open("combines-with-views").assertFinishesOnStrobe();
-  }
-
-  @Test
-  void accumulatorsOfACombineWithSideInputsAreRefusedOrDropped() throws Exception {
-    StoppedJob job = Fixtures.open("combines-with-views-open");
-
-    assertThatThrownBy(job::finishOnStrobe)
+  void accumulatorsOfACombineWithSideInputsAreRefused() throws Exception {
+    assertThatThrownBy(Fixtures.open("combines-with-views-open")::finishOnStrobe)
         .hasMessageContainingAll("a combine with side inputs", "--drain", "--dropState='Whole'");
-    assertThat(job.finishOnStrobe("--dropState=Whole"))
-        .anyMatch(line -> line.startsWith("whole|b=50|"))
-        .anyMatch(line -> line.startsWith("grouped|b=80|"));
   }
 }

@@ -1,8 +1,7 @@
 package dev.strobe.flink.grouping;
 
-import dev.strobe.flink.beam.SavedByteArrays;
-
 import dev.strobe.execution.plan.Step;
+import dev.strobe.flink.beam.SavedByteArrays;
 import dev.strobe.flink.beam.SavedLists;
 import dev.strobe.flink.format.SavedOperator;
 import dev.strobe.flink.format.SavepointException;
@@ -11,8 +10,6 @@ import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.grouping.WindowState;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import org.apache.beam.sdk.coders.ByteArrayCoder;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.util.CoderUtils;
 

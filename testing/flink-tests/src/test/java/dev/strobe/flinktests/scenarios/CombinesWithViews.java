@@ -4,6 +4,7 @@ import dev.strobe.flinktests.Results;
 import dev.strobe.flinktests.Scenario;
 import dev.strobe.flinktests.ScenarioOptions;
 import dev.strobe.flinktests.Script;
+import java.util.List;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.transforms.Combine;
 import org.apache.beam.sdk.transforms.CombineWithContext;
@@ -60,6 +61,12 @@ public final class CombinesWithViews implements Scenario {
         input
             .apply("Gaps", Window.into(Sessions.withGapDuration(Duration.millis(500))))
             .apply("Sessions", scale));
+  }
+
+  /** At the end of time, Flink fires a window for each of its two timers, the second time empty. */
+  @Override
+  public List<String> comparable(List<String> output) {
+    return output.stream().filter(line -> !line.contains("=0|")).toList();
   }
 
   private static final class ScaledSum

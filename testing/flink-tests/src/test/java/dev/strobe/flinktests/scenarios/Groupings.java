@@ -202,7 +202,11 @@ public final class Groupings implements Scenario {
     Results.record(
         "voids",
         seconds
-            .apply("Void", values(TypeDescriptors.kvs(TypeDescriptors.voids(), TypeDescriptors.voids()), n -> KV.of(null, null)))
+            .apply(
+                "Void",
+                values(
+                    TypeDescriptors.kvs(TypeDescriptors.voids(), TypeDescriptors.voids()),
+                    n -> KV.of(null, null)))
             .apply("Voids", GroupByKey.create()));
     Results.record(
         "bytes",
