@@ -3,6 +3,7 @@ package dev.strobe.flink;
 import dev.strobe.flink.files.FileWriteMapper;
 import dev.strobe.flink.grouping.GroupingMapper;
 import dev.strobe.flink.plan.StateMapper;
+import dev.strobe.flink.sideinput.NewViews;
 import dev.strobe.flink.sideinput.PublishedViews;
 import dev.strobe.flink.sideinput.UnpublishedViews;
 import dev.strobe.flink.source.SourceMapper;
@@ -24,6 +25,7 @@ final class Mappers {
     mappers.add(new GroupingMapper());
     mappers.add(new PublishedViews());
     mappers.add(new UnpublishedViews());
+    mappers.add(new NewViews());
     mappers.add(new PushedBackElements());
     mappers.add(new BufferedOutput());
     // These two amend the moves of DoFns and groupings.

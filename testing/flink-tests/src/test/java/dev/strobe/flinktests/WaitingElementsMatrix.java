@@ -26,14 +26,19 @@ class WaitingElementsMatrix {
   @ParameterizedTest
   @EnumSource
   void sideInputs(FlinkLine line) throws Exception {
-    StoppedJob.onFlink(setup("SideInputViews", line)).assertFinishesOnStrobe();
+    StoppedJob job = StoppedJob.onFlink(setup("SideInputViews", line));
+
+    assertThatThrownBy(() -> job.finishOnStrobe("--argument=added"))
+        .hasMessageContainingAll("View of Added", "would be empty");
+    job.assertFinishesOnStrobe();
   }
 
   @ParameterizedTest
   @EnumSource
   void stableInput(FlinkLine line) throws Exception {
     Setup setup = setup("StableCalls", line).with("--checkpointingInterval=1500");
-    StoppedJob.onFlink(setup, List.of("calls|" + StableCalls.CALLS)).assertFinishesOnStrobe();
+    StoppedJob job = StoppedJob.onFlink(setup, List.of("calls|" + StableCalls.CALLS));
+    job.assertFinishesOnStrobe();
   }
 
   @ParameterizedTest
@@ -50,7 +55,7 @@ class WaitingElementsMatrix {
   @EnumSource
   void filesWithBalancedShards(FlinkLine line) throws Exception {
     List<String> lines = StoppedJob.uninterrupted(setup("FileWrites", line));
-    for (String kind : List.of("sharded,early", "sharded,dynamic")) {
+    for (String kind : List.of("sharded,early,generic", "sharded,dynamic")) {
       StoppedJob.onFlink(setup("FileWrites", line).with("argument=" + kind, BALANCED), lines)
           .assertFinishesOnStrobe();
     }

@@ -38,4 +38,14 @@ class WaitingElementsTest {
         "--transformNameMapping={\"Batch\":\"Collect\"}",
         "--parallelism=5");
   }
+
+  @Test
+  void viewsMoveWithTheElementsThatWaitForThem() throws Exception {
+    Fixtures.open("side-inputs").assertFinishesOnStrobe();
+  }
+
+  @Test
+  void temporaryFilesAndOpenWindowsOfAWriteWithoutAShardCountMove() throws Exception {
+    Fixtures.open("unsharded-files").assertFinishesOnStrobe();
+  }
 }

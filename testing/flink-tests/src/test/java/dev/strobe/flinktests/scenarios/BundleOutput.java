@@ -30,21 +30,22 @@ import org.joda.time.Instant;
 public final class BundleOutput implements Scenario {
   @Override
   public void build(Pipeline pipeline, ScenarioOptions options) {
+    BatchFn batch = new BatchFn();
     PCollectionTuple batched =
         Script.random(options.getSeed(), 2, 5, 120)
             .read(pipeline, "Read")
             .apply("Window", Window.into(FixedWindows.of(Duration.millis(300))))
             .apply(
                 options.getArgument().equals("renamed") ? "Collect" : "Batch",
-                ParDo.of(new BatchFn()).withOutputTags(BatchFn.EVEN, TupleTagList.of(BatchFn.ODD)));
-    Results.record("even", batched.get(BatchFn.EVEN));
-    Results.record("odd", batched.get(BatchFn.ODD).apply("Sum", Sum.longsPerKey()));
+                ParDo.of(batch).withOutputTags(batch.even, TupleTagList.of(batch.odd)));
+    Results.record("even", batched.get(batch.even));
+    Results.record("odd", batched.get(batch.odd).apply("Sum", Sum.longsPerKey()));
   }
 
   static final class BatchFn extends DoFn<KV<String, Long>, KV<String, Long>> {
     private static final long serialVersionUID = 1;
-    static final TupleTag<KV<String, Long>> EVEN = new TupleTag<>() {};
-    static final TupleTag<KV<String, Long>> ODD = new TupleTag<>() {};
+    final TupleTag<KV<String, Long>> even = new TupleTag<>() {};
+    final TupleTag<KV<String, Long>> odd = new TupleTag<>() {};
 
     private transient List<Consumer<FinishBundleContext>> batch;
 
@@ -64,7 +65,7 @@ public final class BundleOutput implements Scenario {
     public void process(
         @Element KV<String, Long> pair, @Timestamp Instant time, BoundedWindow window) {
       batch.add(
-          context -> context.output(pair.getValue() % 2 == 0 ? EVEN : ODD, pair, time, window));
+          context -> context.output(pair.getValue() % 2 == 0 ? even : odd, pair, time, window));
     }
 
     @FinishBundle

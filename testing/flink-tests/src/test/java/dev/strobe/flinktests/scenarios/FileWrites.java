@@ -18,7 +18,9 @@ import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.TypeDescriptors;
 import org.joda.time.Duration;
 
-/** Windowed files. The argument has any of the words "sharded", "early" and "dynamic". */
+/**
+ * Windowed files. The argument has any of the words "sharded", "early", "generic" and "dynamic".
+ */
 public final class FileWrites implements Scenario {
   @Override
   public void build(Pipeline pipeline, ScenarioOptions options) {
@@ -48,6 +50,13 @@ public final class FileWrites implements Scenario {
               .via(TextIO.sink())
               .to(options.getFilesFolder())
               .withNaming(key -> FileIO.Write.defaultNaming(key, ".txt"))
+              .withNumShards(shards));
+    } else if (argument.contains("generic")) {
+      lines.apply(
+          "Write",
+          FileIO.<String>write()
+              .via(TextIO.sink())
+              .to(options.getFilesFolder())
               .withNumShards(shards));
     } else {
       lines.apply(

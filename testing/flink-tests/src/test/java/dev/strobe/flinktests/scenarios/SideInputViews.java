@@ -30,7 +30,7 @@ import org.joda.time.Duration;
 
 /**
  * Views of every kind: of bounded input that has ended, of open windows, and refreshed ones. The
- * argument "windowed" leaves only those of windows.
+ * argument "windowed" leaves only those of windows, and "added" adds a bounded one.
  */
 public final class SideInputViews implements Scenario {
   @Override
@@ -39,16 +39,20 @@ public final class SideInputViews implements Scenario {
         Script.random(options.getSeed(), 2, 3, 60).read(pipeline, "Read");
     readWindowed(input);
     if (!options.getArgument().equals("windowed")) {
-      readBounded(input);
+      readBounded(input, options.getArgument().equals("added"));
       readRefreshed(pipeline);
     }
   }
 
-  private static void readBounded(PCollection<KV<String, Long>> input) {
+  private static void readBounded(PCollection<KV<String, Long>> input, boolean addsView) {
     Pipeline pipeline = input.getPipeline();
     PCollection<KV<String, Long>> rates =
         pipeline.apply("Rates", Create.of(KV.of("a", 1L), KV.of("b", 2L)));
     PCollection<Long> values = rates.apply("Values", Values.create());
+    if (addsView) {
+      List<PCollectionView<?>> added = List.of(values.apply("Added", View.asIterable()));
+      input.apply("Reads added", ParDo.of(new ShowFn(added)).withSideInputs(added));
+    }
     List<PCollectionView<?>> views =
         List.of(
             values.apply("Least", Min.longsGlobally().asSingletonView()),

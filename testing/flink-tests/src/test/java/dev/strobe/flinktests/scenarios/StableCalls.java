@@ -27,7 +27,6 @@ import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.TypeDescriptors;
 import org.joda.time.Duration;
-import org.joda.time.Instant;
 
 /**
  * DoFns that require stable input. Flink stops soon after a checkpoint, when timers have fired into
@@ -93,7 +92,7 @@ public final class StableCalls implements Scenario {
     private final StateSpec<ValueState<Long>> lastSpec = StateSpecs.value();
 
     @TimerId("timer")
-    private final TimerSpec timerSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
+    private final TimerSpec timerSpec = TimerSpecs.timer(TimeDomain.PROCESSING_TIME);
 
     @RequiresStableInput
     @ProcessElement
@@ -106,7 +105,7 @@ public final class StableCalls implements Scenario {
       context.output(
           pair.getKey() + " " + pair.getValue() + (previous == null ? "" : " after " + previous));
       if (previous == null) {
-        timer.set(Instant.ofEpochMilli(100));
+        timer.offset(Duration.ZERO).setRelative();
       }
       last.write(pair.getValue());
     }
