@@ -2,6 +2,7 @@ package dev.strobe.flink;
 
 import dev.strobe.flink.files.FileWriteMapper;
 import dev.strobe.flink.grouping.GroupingMapper;
+import dev.strobe.flink.kafka.ExactlyOnceWriteMapper;
 import dev.strobe.flink.plan.StateMapper;
 import dev.strobe.flink.sideinput.NewViews;
 import dev.strobe.flink.sideinput.PublishedViews;
@@ -31,6 +32,7 @@ final class Mappers {
     // These two amend the moves of DoFns and groupings.
     mappers.add(new StableInput());
     mappers.add(new FileWriteMapper());
+    mappers.add(new ExactlyOnceWriteMapper());
     return mappers;
   }
 }
