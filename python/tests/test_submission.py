@@ -43,6 +43,7 @@ def test_options_pass_through_in_both_spellings(tmp_path, option):
         ("--epoch_millis=0", "--epochMillis=0 is not valid"),
         ("--worker_timeout_seconds=0", "--workerTimeoutSeconds=0 is not valid"),
         ("--cluster=local", "--cluster"),
+        ("--savepoint_path=/sp/savepoint-1", "cannot be imported into a portable job"),
         ("--environment_type=beam:env:embedded_python:v1", "unknown environment"),
     ],
 )

@@ -122,7 +122,7 @@ final class BalancedShards<T, D> {
           .plan()
           .refuse(
               move.to(),
-              "Flink has balanced its shards, and the savepoint does not say which files each has written, so they could be overwritten. Take the savepoint when its windows have not fired yet, or with flink stop --drain, which closes them.");
+              "Flink has balanced its shards, and the savepoint does not say which files each has written, so they could be overwritten. Take the savepoint when its windows have not fired yet. Or close them with flink stop --drain, and start without a savepoint.");
     }
     return newKeys.isEmpty()
         ? move

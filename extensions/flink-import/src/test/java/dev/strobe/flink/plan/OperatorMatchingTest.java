@@ -4,7 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import dev.strobe.execution.plan.Step;
-import dev.strobe.flink.format.KeyedEntry;
+import dev.strobe.flink.SampleOperator;
+import dev.strobe.flink.SampleSavepoint;
 import dev.strobe.flink.format.ListItem;
 import dev.strobe.flink.format.OperatorId;
 import dev.strobe.flink.format.SavedKeyGroup;
@@ -174,7 +175,7 @@ class OperatorMatchingTest {
   @Test
   void stateWithoutAnOwnerIsListedUnlessItIsEmpty() {
     save("Gone/ParMultiDo(Audit)");
-    saved.add(new Operator("Empty", false, List.of(MOVED), 0));
+    saved.add(new SampleOperator("Empty", false, List.of(MOVED), 0));
 
     assertThat(planFor().problems())
         .singleElement()
@@ -199,7 +200,7 @@ class OperatorMatchingTest {
   void allowNonRestoredStateSkipsOnlyOperatorsWithoutAnOwner() {
     storesUids = true;
     save("Gone");
-    saved.add(new Operator("A/ParMultiDo(Count)", true, List.of(MOVED, "extra"), 1));
+    saved.add(new SampleOperator("A/ParMultiDo(Count)", true, List.of(MOVED, "extra"), 1));
     allowNonRestoredState = true;
     dropState = List.of("A");
 
@@ -214,7 +215,7 @@ class OperatorMatchingTest {
 
   @Test
   void aSourceThatLosesItsPositionIsReported() {
-    saved.add(new Operator("Input/Read(UnboundedCountingSource)", true, List.of(POSITION), 1));
+    saved.add(new SampleOperator("Input/Read(UnboundedCountingSource)", true, List.of(POSITION), 1));
     allowNonRestoredState = true;
 
     assertThat(planFor().notes())
@@ -225,7 +226,7 @@ class OperatorMatchingTest {
   }
 
   private void save(String... uids) {
-    Stream.of(uids).forEach(uid -> saved.add(new Operator(uid, storesUids, List.of(MOVED), 2)));
+    Stream.of(uids).forEach(uid -> saved.add(new SampleOperator(uid, storesUids, List.of(MOVED), 2)));
   }
 
   private static String idOf(String uid) {
@@ -239,7 +240,7 @@ class OperatorMatchingTest {
       plan.operatorOf(step)
           .ifPresent(
               operator -> {
-                sources.put(step.path().label(), ((Operator) operator).name());
+                sources.put(step.path().label(), ((SampleOperator) operator).name());
                 plan.add(new Move.Stored(operator, Set.of(MOVED), step, target -> {}));
               });
     }
@@ -260,7 +261,7 @@ class OperatorMatchingTest {
     NewJob job =
         new NewJob(
             Planner.plan(proto, settings).withRenames(mapping), dropState, List.of(), Map.of());
-    return new ImportPlan(new Operators(saved), job, proto, options);
+    return new ImportPlan(new SampleSavepoint(saved), job, proto, options);
   }
 
   static final class Count extends DoFn<KV<String, Long>, Long> {
@@ -270,80 +271,6 @@ class OperatorMatchingTest {
     @ProcessElement
     public void process(@StateId(MOVED) ValueState<Long> state) {
       state.write(1L);
-    }
-  }
-
-  private record Operators(List<SavedOperator> operators) implements Savepoint {
-    @Override
-    public String digest() {
-      return "";
-    }
-
-    @Override
-    public boolean isOfDrainedJob() {
-      return false;
-    }
-
-    @Override
-    public void close() {}
-  }
-
-  /** It has one key group, in which each key has a value of each state. */
-  private record Operator(String name, boolean storesUid, List<String> states, int keys)
-      implements SavedOperator, SavedKeyGroup {
-    @Override
-    public OperatorId id() {
-      return OperatorId.ofUid(name);
-    }
-
-    @Override
-    public Optional<String> uid() {
-      return storesUid ? Optional.of(name) : Optional.empty();
-    }
-
-    @Override
-    public boolean hasFinished() {
-      return false;
-    }
-
-    @Override
-    public List<StateInfo> keyedStates() {
-      SerializerInfo values = new SerializerInfo("", new byte[0]);
-      return states.stream()
-          .map(state -> new StateInfo(state, StateInfo.Kind.VALUE, null, values))
-          .toList();
-    }
-
-    @Override
-    public List<SavedKeyGroup> keyGroups() {
-      return List.of(this);
-    }
-
-    @Override
-    public List<StateInfo> operatorStates() {
-      return List.of();
-    }
-
-    @Override
-    public void readItems(String state, Consumer<ListItem> action) {}
-
-    @Override
-    public Optional<byte[]> coordinatorState() {
-      return Optional.empty();
-    }
-
-    @Override
-    public long bytes() {
-      return 100;
-    }
-
-    @Override
-    public void read(Predicate<StateInfo> wanted, Consumer<KeyedEntry> action) {
-      for (StateInfo state : keyedStates().stream().filter(wanted).toList()) {
-        for (byte key = 0; key < keys; key++) {
-          action.accept(new KeyedEntry(state, new byte[] {key}, "", new byte[0], new byte[2]));
-        }
-      }
     }
   }
 }

@@ -61,6 +61,15 @@ final class SubmittedOptions {
         }
       }
     }
+    // Described so that it is refused. If it were dropped, the job would start without its state.
+    for (String name : List.of("savepoint_path", "savepointPath")) {
+      described.add(
+          JobApi.PipelineOptionDescriptor.newBuilder()
+              .setName(name)
+              .setType(JobApi.PipelineOptionType.Enum.STRING)
+              .setDescription("A savepoint of Flink's, which only a Java job can start from.")
+              .build());
+    }
     return described;
   }
 
