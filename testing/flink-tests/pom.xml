@@ -25,6 +25,11 @@
     </dependency>
     <dependency>
       <groupId>dev.strobe</groupId>
+      <artifactId>strobe-cli</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.strobe</groupId>
       <artifactId>strobe-test-support</artifactId>
       <scope>test</scope>
     </dependency>

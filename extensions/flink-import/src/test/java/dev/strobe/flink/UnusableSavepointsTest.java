@@ -34,7 +34,8 @@ class UnusableSavepointsTest {
     RunnerApi.Pipeline.Builder pipeline = RunnerApi.Pipeline.newBuilder();
     pipeline
         .getComponentsBuilder()
-        .putPcollections("1", RunnerApi.PCollection.newBuilder().setUniqueName("Group.out").build());
+        .putPcollections(
+            "1", RunnerApi.PCollection.newBuilder().setUniqueName("Group.out").build());
     return UnusableSavepoints.problemWith(
         new SampleSavepoint(List.of(operators)), pipeline.build());
   }

@@ -6,24 +6,16 @@ import static org.assertj.core.api.Assertions.entry;
 import dev.strobe.execution.plan.Step;
 import dev.strobe.flink.SampleOperator;
 import dev.strobe.flink.SampleSavepoint;
-import dev.strobe.flink.format.ListItem;
 import dev.strobe.flink.format.OperatorId;
-import dev.strobe.flink.format.SavedKeyGroup;
 import dev.strobe.flink.format.SavedOperator;
-import dev.strobe.flink.format.Savepoint;
-import dev.strobe.flink.format.SerializerInfo;
-import dev.strobe.flink.format.StateInfo;
 import dev.strobe.runner.upgrade.NewJob;
 import dev.strobe.translation.Planner;
 import dev.strobe.translation.primitives.PlanSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
 import org.apache.beam.sdk.Pipeline;
@@ -215,7 +207,8 @@ class OperatorMatchingTest {
 
   @Test
   void aSourceThatLosesItsPositionIsReported() {
-    saved.add(new SampleOperator("Input/Read(UnboundedCountingSource)", true, List.of(POSITION), 1));
+    saved.add(
+        new SampleOperator("Input/Read(UnboundedCountingSource)", true, List.of(POSITION), 1));
     allowNonRestoredState = true;
 
     assertThat(planFor().notes())
@@ -226,7 +219,8 @@ class OperatorMatchingTest {
   }
 
   private void save(String... uids) {
-    Stream.of(uids).forEach(uid -> saved.add(new SampleOperator(uid, storesUids, List.of(MOVED), 2)));
+    Stream.of(uids)
+        .forEach(uid -> saved.add(new SampleOperator(uid, storesUids, List.of(MOVED), 2)));
   }
 
   private static String idOf(String uid) {
