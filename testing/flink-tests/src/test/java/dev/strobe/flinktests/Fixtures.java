@@ -36,6 +36,11 @@ public final class Fixtures {
     }
   }
 
+  /** The name for an archive in the build's folder. */
+  public static String scratch(String name) {
+    return MODULE.resolve("target/fixtures").resolve(name).toString();
+  }
+
   private static Path archive(String name) {
     return FOLDER.resolve(name + ".zip");
   }
