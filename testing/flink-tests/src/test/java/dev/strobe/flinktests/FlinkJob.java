@@ -137,7 +137,8 @@ final class FlinkJob implements AutoCloseable {
     try {
       String[] answer = (String[]) in.readObject();
       if (!answer[0].equals("ok")) {
-        throw new AssertionError("Flink failed on " + setup + "\n" + answer[1]);
+        String rootCause = answer[1].substring(Math.max(0, answer[1].lastIndexOf("Caused by: ")));
+        throw new AssertionError("Flink failed on " + setup + "\n" + rootCause);
       }
       return answer[1];
     } catch (ClassNotFoundException e) {
