@@ -53,6 +53,7 @@ final class FlinkJob implements AutoCloseable {
             "--autoWatermarkInterval=10"));
     if (stop == Stop.NEVER) {
       request.add("--shutdownSourcesAfterIdleMs=0");
+      request.add("--enableStableInputDrain=true");
     }
     request.addAll(setup.scenarioOptions(stop, run, files));
     request.addAll(setup.flinkOptions());
