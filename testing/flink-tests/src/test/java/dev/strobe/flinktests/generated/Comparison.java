@@ -1,6 +1,7 @@
 package dev.strobe.flinktests.generated;
 
 import static java.util.stream.Collectors.groupingBy;
+
 import dev.strobe.flinktests.Results;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,4 +1,5 @@
 package dev.strobe.flinktests.generated;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -28,8 +29,7 @@ final class Digest {
     return Math.floorMod(Arrays.hashCode(values), 1_000_000);
   }
 
-  static final class OfValues
-      extends SimpleFunction<KV<String, Iterable<Long>>, KV<String, Long>> {
+  static final class OfValues extends SimpleFunction<KV<String, Iterable<Long>>, KV<String, Long>> {
     @Override
     public KV<String, Long> apply(KV<String, Iterable<Long>> group) {
       return KV.of(group.getKey(), of(group.getValue()));

@@ -1,4 +1,5 @@
 package dev.strobe.flinktests.generated;
+
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.beam.sdk.io.range.OffsetRange;
@@ -55,7 +56,7 @@ final class ElementSteps {
         Comparison.TIMED, graph.input().apply(graph.name(), ParDo.of(new SplittableFn())));
   }
 
-  private static final class FinishBundleFn extends DoFn<KV<String, Long>, KV<String, Long>> {
+  static final class FinishBundleFn extends DoFn<KV<String, Long>, KV<String, Long>> {
     private transient List<TimestampedValue<KV<String, Long>>> bundle;
 
     @StartBundle
@@ -76,7 +77,7 @@ final class ElementSteps {
     }
   }
 
-  private static final class StableFn extends DoFn<KV<String, Long>, KV<String, Long>> {
+  static final class StableFn extends DoFn<KV<String, Long>, KV<String, Long>> {
     @RequiresStableInput
     @ProcessElement
     public void process(@Element KV<String, Long> element, OutputReceiver<KV<String, Long>> out) {
@@ -86,7 +87,7 @@ final class ElementSteps {
 
   /** Makes three elements of some, and pauses between them. */
   @DoFn.UnboundedPerElement
-  private static final class SplittableFn extends DoFn<KV<String, Long>, KV<String, Long>> {
+  static final class SplittableFn extends DoFn<KV<String, Long>, KV<String, Long>> {
     @GetInitialRestriction
     public OffsetRange restriction(@Element KV<String, Long> element) {
       return new OffsetRange(0, element.getValue() % 7 == 0 ? 3 : 1);

@@ -1,4 +1,5 @@
 package dev.strobe.flinktests.generated;
+
 import org.apache.beam.sdk.io.FileIO;
 import org.apache.beam.sdk.io.TextIO;
 import org.apache.beam.sdk.transforms.ToString;
@@ -24,8 +25,7 @@ final class FileWrites {
           TextIO.write().to(folder + "/part").withWindowedWrites().withNumShards(shards));
     } else {
       lines.apply(
-          graph.name(),
-          FileIO.<String>write().via(TextIO.sink()).to(folder).withNumShards(shards));
+          graph.name(), FileIO.<String>write().via(TextIO.sink()).to(folder).withNumShards(shards));
     }
   }
 }

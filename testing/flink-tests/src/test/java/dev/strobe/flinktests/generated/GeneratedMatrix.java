@@ -1,6 +1,7 @@
 package dev.strobe.flinktests.generated;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.strobe.flinktests.Fixtures;
 import dev.strobe.flinktests.FlinkLine;
 import dev.strobe.flinktests.Setup;
@@ -11,10 +12,12 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import java.util.List;
 
 /** Moves generated pipelines from each line and backend of real Flink, compressed or not. */
 class GeneratedMatrix {
-  private static final int COMBINATIONS = FlinkLine.values().length * 4;
+  private static final List<FlinkLine> LINES = List.of(FlinkLine.values());
+  private static final int COMBINATIONS = LINES.size() * 4;
   private static final long FIRST_SEED = Long.getLong("strobe.firstSeed", 0);
   private static final int SEEDS = Integer.getInteger("strobe.seeds", COMBINATIONS);
   private static final Census CENSUS = new Census();
@@ -33,7 +36,7 @@ class GeneratedMatrix {
             GeneratedPipeline.class.getName(),
             "seed=" + seed,
             "argument=8",
-            "line=" + FlinkLine.values()[(int) (seed / 4 % FlinkLine.values().length)],
+            "line=" + LINES.get((int) (seed / 4 % LINES.size())),
             "backend=" + (seed % 2 == 0 ? "heap" : "rocksdb"),
             "compressed=" + (seed / 2 % 2 == 1),
             "parallelism=" + parallelism,
@@ -49,9 +52,8 @@ class GeneratedMatrix {
 
   @AfterAll
   static void everyKindOfStateWasInASavepoint() {
-    System.out.println("CENSUS " + CENSUS.found());
     if (SEEDS >= COMBINATIONS) {
-      assertThat(CENSUS.found()).contains("bag");
+      assertThat(CENSUS.missing()).isEmpty();
     }
   }
 }

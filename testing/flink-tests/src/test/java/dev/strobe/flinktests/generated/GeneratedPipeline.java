@@ -1,13 +1,13 @@
 package dev.strobe.flinktests.generated;
 
+import dev.strobe.flinktests.Scenario;
+import dev.strobe.flinktests.ScenarioOptions;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
-import dev.strobe.flinktests.Scenario;
-import dev.strobe.flinktests.ScenarioOptions;
-import java.util.Arrays;
 import org.apache.beam.sdk.Pipeline;
 
 /**

@@ -1,4 +1,5 @@
 package dev.strobe.flinktests.generated;
+
 import dev.strobe.flinktests.Results;
 import dev.strobe.flinktests.ScenarioOptions;
 import dev.strobe.flinktests.Script;

@@ -1,4 +1,5 @@
 package dev.strobe.flinktests.generated;
+
 import java.util.List;
 import org.apache.beam.sdk.transforms.Combine;
 import org.apache.beam.sdk.transforms.Distinct;
@@ -106,7 +107,8 @@ final class Groupings {
     return Sessions.withGapDuration(graph.millis(60, 120, 450));
   }
 
-  private static final class Join extends SimpleFunction<KV<String, CoGbkResult>, KV<String, Long>> {
+  private static final class Join
+      extends SimpleFunction<KV<String, CoGbkResult>, KV<String, Long>> {
     @Override
     public KV<String, Long> apply(KV<String, CoGbkResult> group) {
       long left = Digest.of(group.getValue().<Long>getAll("left"));

@@ -1,4 +1,5 @@
 package dev.strobe.flinktests.generated;
+
 import java.util.function.Consumer;
 
 /** What a generated pipeline is made of. The fixtures depend on this order. */

@@ -1,4 +1,5 @@
 package dev.strobe.flinktests.generated;
+
 import dev.strobe.flinktests.Results;
 import java.util.Map;
 import org.apache.beam.sdk.transforms.Create;
@@ -26,7 +27,8 @@ final class SideInputs {
         input
             .apply(graph.name(), Window.into(FixedWindows.of(graph.millis(300, 900))))
             .apply(graph.name(), Sum.longsPerKey());
-    read(graph, input.apply(graph.name(), Window.into(FixedWindows.of(Duration.millis(300)))), side);
+    read(
+        graph, input.apply(graph.name(), Window.into(FixedWindows.of(Duration.millis(300)))), side);
   }
 
   static void bounded(Graph graph) {
@@ -51,7 +53,7 @@ final class SideInputs {
         input.apply(graph.name(), ParDo.of(new ReadFn(view)).withSideInputs(view)));
   }
 
-  private static final class ReadFn extends DoFn<KV<String, Long>, KV<String, Long>> {
+  static final class ReadFn extends DoFn<KV<String, Long>, KV<String, Long>> {
     private final PCollectionView<?> view;
 
     ReadFn(PCollectionView<?> view) {

@@ -1,4 +1,5 @@
 package dev.strobe.flinktests.generated;
+
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -86,7 +87,7 @@ final class StatefulSteps {
     return (timestamp.getMillis() / BUCKET + 1) * BUCKET - 1;
   }
 
-  private static final class EveryKindFn extends DoFn<KV<String, Long>, KV<String, Long>> {
+  static final class EveryKindFn extends DoFn<KV<String, Long>, KV<String, Long>> {
     @StateId("bag")
     private final StateSpec<BagState<KV<Long, Long>>> bagSpec =
         StateSpecs.bag(KvCoder.of(VarLongCoder.of(), VarLongCoder.of()));
@@ -169,7 +170,7 @@ final class StatefulSteps {
     }
   }
 
-  private static final class ExpirationFn extends DoFn<KV<String, Long>, KV<String, Long>> {
+  static final class ExpirationFn extends DoFn<KV<String, Long>, KV<String, Long>> {
     @StateId("total")
     private final StateSpec<CombiningState<Long, long[], Long>> totalSpec =
         StateSpecs.combining(Sum.ofLongs());
@@ -190,7 +191,7 @@ final class StatefulSteps {
     }
   }
 
-  private static final class OrderedListFn extends DoFn<KV<String, Long>, KV<String, Long>> {
+  static final class OrderedListFn extends DoFn<KV<String, Long>, KV<String, Long>> {
     @StateId("ordered")
     private final StateSpec<OrderedListState<Long>> orderedSpec =
         StateSpecs.orderedList(VarLongCoder.of());
@@ -247,7 +248,7 @@ final class StatefulSteps {
   }
 
   /** Holds each element until the earlier of a processing-time and an event-time timer. */
-  private static final class DelayFn extends DoFn<KV<String, Long>, KV<String, Long>> {
+  static final class DelayFn extends DoFn<KV<String, Long>, KV<String, Long>> {
     @StateId("held")
     private final StateSpec<MapState<String, List<Long>>> heldSpec =
         StateSpecs.map(StringUtf8Coder.of(), ListCoder.of(VarLongCoder.of()));
@@ -294,7 +295,7 @@ final class StatefulSteps {
     }
   }
 
-  private static final class UnbatchFn extends DoFn<KV<String, Iterable<Long>>, String> {
+  static final class UnbatchFn extends DoFn<KV<String, Iterable<Long>>, String> {
     @ProcessElement
     public void process(@Element KV<String, Iterable<Long>> batch, OutputReceiver<String> out) {
       int size = 0;

@@ -1,12 +1,14 @@
 package dev.strobe.flinktests.generated;
 
 import static org.apache.beam.sdk.transforms.windowing.AfterPane.elementCountAtLeast;
+
 import dev.strobe.flinktests.Results;
 import dev.strobe.flinktests.Script;
 import java.util.List;
 import java.util.Random;
 import org.apache.beam.sdk.transforms.GroupByKey;
 import org.apache.beam.sdk.transforms.Sum;
+import org.apache.beam.sdk.transforms.windowing.AfterAll;
 import org.apache.beam.sdk.transforms.windowing.AfterEach;
 import org.apache.beam.sdk.transforms.windowing.AfterFirst;
 import org.apache.beam.sdk.transforms.windowing.AfterProcessingTime;
@@ -19,7 +21,6 @@ import org.apache.beam.sdk.transforms.windowing.Window;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 import org.joda.time.Duration;
-import org.apache.beam.sdk.transforms.windowing.AfterAll;
 
 /** Groupings with several panes for a window. Where their panes are cut is not determined. */
 final class Triggered {
