@@ -31,7 +31,7 @@ final class FlinkCluster {
     if (System.getProperty(RUNNING) != null) {
       return Path.of(System.getProperty(RUNNING), line.toString());
     }
-    if (!SOCKETS.containsKey(line)) {
+    if (!SOCKETS.containsKey(line) || !Files.exists(SOCKETS.get(line))) {
       Path folder = Files.createTempDirectory("flink-");
       Process process = start(line, folder, File.pathSeparator + Fixtures.CLASSES);
       Runtime.getRuntime()
