@@ -60,7 +60,7 @@ final class Triggered {
   static void withLateData(Graph graph) {
     Window<KV<String, Long>> window =
         Groupings.window(graph, Groupings.intervals(graph))
-            .triggering(graph.random.nextBoolean() ? aroundWatermark(graph) : DefaultTrigger.of())
+            .triggering(graph.random.nextInt(4) > 0 ? aroundWatermark(graph) : DefaultTrigger.of())
             .withAllowedLateness(LATENESS);
     group(graph, lateScript(graph.random).read(graph.pipeline, graph.name()), window, true);
   }
@@ -70,7 +70,7 @@ final class Triggered {
     Script script = new Script(1);
     for (int i = 0; i < 160; i++) {
       if (i == 80) {
-        script.watermark(1950);
+        script.watermark(2050);
       } else if (i == 120) {
         script.stop();
       }
