@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.apache.beam.runners.flink.FlinkRunner;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.util.construction.SplittableParDo;
@@ -36,11 +37,13 @@ import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
  */
 public final class FlinkServer {
   private final MiniCluster cluster;
+  private final Path socket;
   private JobID job;
   private boolean started;
   private CompletableFuture<JobResult> result;
 
-  private FlinkServer(MiniCluster cluster) {
+  private FlinkServer(MiniCluster cluster, Path socket) {
+    this.socket = socket;
     this.cluster = cluster;
   }
 
@@ -56,7 +59,7 @@ public final class FlinkServer {
       if (client == null) {
         Thread.sleep(25);
       } else {
-        new Thread(() -> new FlinkServer(cluster).serve(client)).start();
+        new Thread(() -> new FlinkServer(cluster, socket).serve(client)).start();
       }
     }
     Runtime.getRuntime().halt(0);
@@ -117,8 +120,19 @@ public final class FlinkServer {
       e.printStackTrace();
     } finally {
       if (result != null && !result.isDone()) {
-        cluster.cancelJob(job);
+        cancel();
       }
+    }
+  }
+
+  /** A task that ignores this would keep its slot and a processor for ever. */
+  private void cancel() {
+    cluster.cancelJob(job);
+    try {
+      result.get(20, TimeUnit.SECONDS);
+    } catch (Exception e) {
+      System.err.println("The job " + job + " cannot be cancelled, so the cluster ends.");
+      socket.toFile().delete();
     }
   }
 

@@ -32,6 +32,8 @@ enum Comparison {
   /** The on-time panes. */
   ACCUMULATING_SESSIONS;
 
+  static final String ONLY_PANE = "ON_TIME 0 0 first last";
+
   /** A line that {@link Results} has recorded. */
   private record Line(String name, String value, String window, String timestamp, String pane) {
     static Line parse(String text) {
@@ -53,6 +55,14 @@ enum Comparison {
 
     boolean onTime() {
       return pane.startsWith("ON_TIME");
+    }
+
+    /**
+     * If one watermark both ends a window and expires it, Flink fires it for each, the second time
+     * as a new and empty window.
+     */
+    boolean mayBeFlinksExtraPane() {
+      return pane.equals(ONLY_PANE) && (contents().equals("[]") || contents().equals("0"));
     }
 
     String timed() {
@@ -105,7 +115,11 @@ enum Comparison {
   }
 
   private String ofWindow(List<Line> lines) {
-    List<Line> panes = lines.stream().sorted(Comparator.comparingInt(Line::index)).toList();
+    List<Line> panes = new ArrayList<>(lines);
+    if (panes.size() > 1) {
+      panes.stream().filter(Line::mayBeFlinksExtraPane).findAny().ifPresent(panes::remove);
+    }
+    panes.sort(Comparator.comparingInt(Line::index));
     String summary = "all " + upTo(panes, panes.size() - 1);
     for (int i = 0; i < panes.size(); i++) {
       Line pane = panes.get(i);

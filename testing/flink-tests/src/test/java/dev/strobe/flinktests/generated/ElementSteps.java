@@ -19,6 +19,7 @@ import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.TimestampedValue;
 import org.joda.time.Duration;
 import org.joda.time.Instant;
+import dev.strobe.flinktests.ScenarioOptions;
 
 /** Steps without user state, in which a savepoint may still catch elements. */
 final class ElementSteps {
@@ -41,12 +42,16 @@ final class ElementSteps {
 
   /** The sums show a loss, which Flink's own calls after the savepoint would hide. */
   static void stableInput(Graph graph) {
-    PCollection<KV<String, Long>> stable =
-        graph.input().apply(graph.name(), ParDo.of(new StableFn()));
+    PCollection<KV<String, Long>> input = graph.input();
+    PCollection<KV<String, Long>> stable = input.apply(graph.name(), ParDo.of(new StableFn()));
     graph.record(Comparison.REPEATABLE, stable);
+    // Flink's last watermark overtakes the waiting elements, so a window would drop them all.
+    boolean endsOnFlink =
+        graph.options.getStop() == ScenarioOptions.Stop.NEVER
+            && graph.options.getRunner().getSimpleName().equals("FlinkRunner");
     graph.record(
         Comparison.EXACT,
-        stable
+        (endsOnFlink ? input : stable)
             .apply(graph.name(), Window.into(FixedWindows.of(Duration.standardMinutes(1))))
             .apply(graph.name(), Sum.longsPerKey()));
   }

@@ -22,7 +22,7 @@ class GeneratedFixturesTest {
   @MethodSource("fixtures")
   void finishesOnStrobe(String name) throws IOException, InterruptedException {
     StoppedJob job = Fixtures.open(name);
-    job.assertFinishesOnStrobe(
+    GeneratedRuns.assertFinishesOnStrobe(job,
         "--executionMode=" + (job.setup().seed() % 3 == 0 ? "MICRO_BATCH" : "REAL_TIME"));
   }
 

@@ -45,7 +45,7 @@ class GeneratedMatrix {
     // Where a stop falls depends on timing, so a seed alone may not repeat a failure.
     Fixtures.save(Fixtures.scratch("seed-" + seed), job);
     CENSUS.add(job);
-    job.assertFinishesOnStrobe(
+    GeneratedRuns.assertFinishesOnStrobe(job,
         "--parallelism=" + ((parallelism + random.nextInt(3)) % 4 + 1),
         "--executionMode=" + (random.nextBoolean() ? "REAL_TIME" : "MICRO_BATCH"));
   }
