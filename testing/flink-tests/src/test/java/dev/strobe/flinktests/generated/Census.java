@@ -8,10 +8,10 @@ import dev.strobe.flink.format.Savepoint;
 import dev.strobe.flink.format.Savepoints;
 import dev.strobe.flink.format.StateInfo;
 import dev.strobe.flinktests.StoppedJob;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** The kinds of state that savepoints held, so that a test can show that it moved each. */
 final class Census {

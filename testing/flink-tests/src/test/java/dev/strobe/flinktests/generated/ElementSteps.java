@@ -1,5 +1,6 @@
 package dev.strobe.flinktests.generated;
 
+import dev.strobe.flinktests.ScenarioOptions;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.beam.sdk.io.range.OffsetRange;
@@ -19,7 +20,6 @@ import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.TimestampedValue;
 import org.joda.time.Duration;
 import org.joda.time.Instant;
-import dev.strobe.flinktests.ScenarioOptions;
 
 /** Steps without user state, in which a savepoint may still catch elements. */
 final class ElementSteps {

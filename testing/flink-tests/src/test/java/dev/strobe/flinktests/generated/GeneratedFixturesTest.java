@@ -1,6 +1,7 @@
 package dev.strobe.flinktests.generated;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.strobe.flinktests.Fixtures;
 import dev.strobe.flinktests.FlinkLine;
 import dev.strobe.flinktests.StoppedJob;
@@ -15,15 +16,16 @@ import org.junit.jupiter.params.provider.MethodSource;
 class GeneratedFixturesTest {
   static Stream<String> fixtures() {
     return Arrays.stream(FlinkLine.values())
-        .flatMap(line -> Stream.of("heap", "rocksdb").map(each -> "generated/" + line + "-" + each));
+        .flatMap(
+            line -> Stream.of("heap", "rocksdb").map(each -> "generated/" + line + "-" + each));
   }
 
   @ParameterizedTest
   @MethodSource("fixtures")
   void finishesOnStrobe(String name) throws IOException, InterruptedException {
     StoppedJob job = Fixtures.open(name);
-    GeneratedRuns.assertFinishesOnStrobe(job,
-        "--executionMode=" + (job.setup().seed() % 3 == 0 ? "MICRO_BATCH" : "REAL_TIME"));
+    GeneratedRuns.assertFinishesOnStrobe(
+        job, "--executionMode=" + (job.setup().seed() % 3 == 0 ? "MICRO_BATCH" : "REAL_TIME"));
   }
 
   @Test

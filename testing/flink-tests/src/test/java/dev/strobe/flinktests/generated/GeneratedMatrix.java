@@ -7,12 +7,12 @@ import dev.strobe.flinktests.FlinkLine;
 import dev.strobe.flinktests.Setup;
 import dev.strobe.flinktests.StoppedJob;
 import java.io.IOException;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import java.util.List;
 
 /** Moves generated pipelines from each line and backend of real Flink, compressed or not. */
 class GeneratedMatrix {
@@ -45,7 +45,8 @@ class GeneratedMatrix {
     // Where a stop falls depends on timing, so a seed alone may not repeat a failure.
     Fixtures.save(Fixtures.scratch("seed-" + seed), job);
     CENSUS.add(job);
-    GeneratedRuns.assertFinishesOnStrobe(job,
+    GeneratedRuns.assertFinishesOnStrobe(
+        job,
         "--parallelism=" + ((parallelism + random.nextInt(3)) % 4 + 1),
         "--executionMode=" + (random.nextBoolean() ? "REAL_TIME" : "MICRO_BATCH"));
   }

@@ -1,6 +1,7 @@
 package dev.strobe.flinktests.generated;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.strobe.flinktests.StoppedJob;
 import java.io.IOException;
 import java.util.List;
