@@ -31,7 +31,7 @@ final class Census {
           entry("counts of triggers", "count"),
           entry("delays of triggers", "delayed"),
           entry("finished triggers", "closed"),
-          entry("pane indexes", "pane"),
+          entry("pane indexes", "pane(Info)?"),
           entry("watermark holds", "watermark-holds"),
           entry("side inputs", "side-input-data-.*"),
           entry("elements that wait for a side input", "pushed-back-elements"),
