@@ -48,6 +48,14 @@ public record RunFolder(Path path) {
 
   public void record(String result) {
     append("results", result);
+    if (!FlinkTask.isPastSavepoint()) {
+      append("saved-results", result);
+    }
+  }
+
+  /** The results that the savepoint knows of. */
+  List<String> savedResults() {
+    return lines("saved-results");
   }
 
   List<String> results() {

@@ -21,6 +21,14 @@ public interface Scenario {
     return true;
   }
 
+  /**
+   * Flink's runner may fire timers and pass on elements after its savepoint, and any restore does
+   * so again. This leaves such results out of Flink's output.
+   */
+  default boolean endsAtSavepoint() {
+    return false;
+  }
+
   /** Reduces a whole run's output to what the model makes deterministic. Order does not count. */
   default List<String> comparable(List<String> output) {
     return output;

@@ -40,7 +40,8 @@ public record StoppedJob(Path folder) {
     try (FlinkJob job = new FlinkJob(setup, run)) {
       job.submit(setup.stop(), stopped.files(), null);
       Trees.copy(job.stop(), stopped.savepoint());
-      Files.write(folder.resolve("before"), run.results());
+      boolean cut = Scenarios.named(setup.scenario()).endsAtSavepoint();
+      Files.write(folder.resolve("before"), cut ? run.savedResults() : run.results());
       Trees.copy(stopped.files(), folder.resolve("files"));
     } finally {
       Folders.delete(stopped.files());

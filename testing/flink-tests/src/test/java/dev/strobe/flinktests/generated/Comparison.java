@@ -21,8 +21,6 @@ enum Comparison {
   TIMED,
   /** Value and window. */
   WINDOWED,
-  /** As {@link #TIMED}, but Flink repeats calls with stable input as its savepoint completes. */
-  REPEATABLE,
   /** For each key and window: all panes together, the on-time pane, and the panes' numbering. */
   DISCARDING,
   /** As {@link #DISCARDING}, with the last pane in place of all together. */
@@ -97,7 +95,6 @@ enum Comparison {
       case EXACT -> lines.stream().map(line -> line.timed() + "|" + line.pane());
       case TIMED -> lines.stream().map(Line::timed);
       case WINDOWED -> lines.stream().map(Line::windowed);
-      case REPEATABLE -> lines.stream().map(Line::timed).distinct();
       case DISCARDING, ACCUMULATING ->
           summaries(lines, line -> line.key() + "|" + line.window(), this::ofWindow);
       case DISCARDING_SESSIONS ->

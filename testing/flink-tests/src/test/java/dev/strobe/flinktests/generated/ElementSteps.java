@@ -40,11 +40,10 @@ final class ElementSteps {
         Comparison.TIMED, graph.input().apply(graph.name(), ParDo.of(new FinishBundleFn())));
   }
 
-  /** The sums show a loss, which Flink's own calls after the savepoint would hide. */
   static void stableInput(Graph graph) {
     PCollection<KV<String, Long>> input = graph.input();
     PCollection<KV<String, Long>> stable = input.apply(graph.name(), ParDo.of(new StableFn()));
-    graph.record(Comparison.REPEATABLE, stable);
+    graph.record(Comparison.TIMED, stable);
     // Flink's last watermark overtakes the waiting elements, so a window would drop them all.
     boolean endsOnFlink =
         graph.options.getStop() == ScenarioOptions.Stop.NEVER

@@ -44,6 +44,11 @@ public final class GeneratedPipeline implements Scenario {
   }
 
   @Override
+  public boolean endsAtSavepoint() {
+    return true;
+  }
+
+  @Override
   public List<String> comparable(List<String> output) {
     return Comparison.reduce(output);
   }
