@@ -1,8 +1,5 @@
 package dev.strobe.console;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import dev.strobe.console.http.Query;
 import dev.strobe.console.http.Reply;
 import dev.strobe.console.http.Route;
@@ -11,9 +8,6 @@ import dev.strobe.console.view.StatusCollector;
 import dev.strobe.console.view.WatermarkChain;
 import dev.strobe.execution.operator.Hold;
 import java.io.IOException;
-import java.io.InputStream;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 
 /** The console's URL paths and their handlers. {@code docs/console.md} promises them to users. */
@@ -26,13 +20,7 @@ record Routes(StatusCollector collector, Secrets secrets, Meters meters, Actions
   }
 
   Map<String, Route> byPath() {
-    Map<String, Route> routes = new LinkedHashMap<>();
-    routes.put("/", file("index.html", "text/html"));
-    routes.put("/console.css", file("console.css", "text/css"));
-    for (String script :
-        List.of("console", "api", "charts", "controls", "dom", "format", "graph")) {
-      routes.put("/" + script + ".js", file(script + ".js", "text/javascript"));
-    }
+    Map<String, Route> routes = PageFiles.byPath();
     routes.put(
         "/metrics", Route.open(request -> Reply.of("text/plain; version=0.0.4", meters.scrape())));
     routes.put(API + "job", open(query -> collector.latest().job()));
@@ -62,14 +50,5 @@ record Routes(StatusCollector collector, Secrets secrets, Meters meters, Actions
 
   private static Route guarded(String method, JsonHandler handler) {
     return new Route(method, true, query -> Reply.json(handler.answer(query)));
-  }
-
-  private static Route file(String name, String type) {
-    return Route.open(
-        request -> {
-          try (InputStream in = requireNonNull(Routes.class.getResourceAsStream("page/" + name))) {
-            return Reply.of(type, new String(in.readAllBytes(), UTF_8));
-          }
-        });
   }
 }

@@ -6,6 +6,8 @@ import { announce, installControls, token } from "./controls.js";
 import { byId, html, link, number, remark, show, table, text } from "./dom.js";
 import { bytes, duration, json, lag, percent, rate, time, whole } from "./format.js";
 import { drawGraph } from "./graph.js";
+import { refreshPanels } from "./panel.js";
+import "./panels.js";
 
 const PERIOD_MILLIS = 1000;
 const ROUTES = ["job", "steps", "history", "commits", "metrics"];
@@ -32,6 +34,7 @@ async function refresh() {
     showChain((await call("watermark", { step: chosenStep ?? chosenTransform }, { token: token() })).chain);
     await showGuarded("errors", drawErrors, `Restarts: ${whole(job.restarts)}. Their errors need the token.`);
     await showGuarded("options", drawOptions, "Options need the token.");
+    await refreshPanels({ job, steps, transform: chosenTransform, choose });
     if (isLost) {
       [isLost, lastState] = [false, undefined];
       announce("");

@@ -1,0 +1,1 @@
+// One import for each script that calls addPanel, in the order of the page.
