@@ -226,9 +226,7 @@ public final class Coordinator {
     stalls.epochCut(now);
     environment.jobStats().cut();
     scheduler.cut(barrier);
-    if (reports.isComplete()) {
-      ended(reports);
-    }
+    endIfComplete(reports);
   }
 
   private void collect(TaskEvent.EpochEnded report) {
@@ -239,8 +237,14 @@ public final class Coordinator {
     if (reports.add(report)) {
       scheduler.stageEnded(report.task().stage());
     }
+    endIfComplete(reports);
+  }
+
+  private void endIfComplete(EpochReports reports) {
     if (reports.isComplete()) {
       ended(reports);
+    } else {
+      environment.jobStats().awaits(reports.firstAwaitedStage());
     }
   }
 
@@ -300,6 +304,7 @@ public final class Coordinator {
     committingMillis = now() - firstCommitAt;
     timer.commitFinished();
     backpressure.commitFinished();
+    environment.jobStats().commitFinished();
     if (written) {
       environment.jobStats().committed(notice.epoch());
     }

@@ -37,6 +37,24 @@ public final class JobStats {
 
   public record Failed(Instant at, Throwable cause, boolean restarted) {}
 
+  /**
+   * How long the job waits for its barrier and its commit.
+   *
+   * @param hasEndedAnEpoch since the last start or failure
+   * @param awaitedStage the first stage that the barrier has yet to pass
+   */
+  public record Waits(boolean hasEndedAnEpoch, int awaitedStage, Wait barrier, Wait commit) {}
+
+  /**
+   * A wait that recurs.
+   *
+   * @param millis of the present wait, or 0 if there is none
+   * @param lastMillis of the one before it
+   */
+  public record Wait(long millis, long lastMillis) {
+    public static final Wait NONE = new Wait(0, 0);
+  }
+
   private final Clock clock;
   private final Map<Span, Total> totals = new EnumMap<>(Span.class);
   private final Deque<Committed> commits = new ArrayDeque<>();
@@ -47,12 +65,19 @@ public final class JobStats {
   private long writingSince;
   private long writingCoversSince;
   private long uncoveredSince;
+  private boolean hasEndedAnEpoch;
+  private boolean isPassing;
+  private boolean isWriting;
+  private int awaitedStage;
+  private long lastPassageMillis;
+  private long lastWritingMillis;
 
   public JobStats(Clock clock) {
     this.clock = clock;
   }
 
   synchronized void started(long epoch) {
+    forgetWaits();
     openEpoch = epoch;
     cutAt = clock.ticks();
     uncoveredSince = cutAt;
@@ -61,17 +86,33 @@ public final class JobStats {
   synchronized void cut() {
     addTimeSince(cutAt, Span.EPOCH);
     cutAt = clock.ticks();
+    isPassing = true;
+  }
+
+  synchronized void awaits(int stage) {
+    awaitedStage = stage;
   }
 
   synchronized void ended(long epoch) {
+    // The first barrier also waits for the restore.
+    lastPassageMillis = hasEndedAnEpoch ? clock.ticks() - cutAt : 0;
+    hasEndedAnEpoch = true;
+    isPassing = false;
     openEpoch = epoch + 1;
     addTimeSince(cutAt, Span.PASSAGE);
   }
 
   synchronized void commitStarted() {
+    isWriting = true;
     writingSince = clock.ticks();
     writingCoversSince = uncoveredSince;
     uncoveredSince = cutAt;
+  }
+
+  /** Called also for the commit of an idle job, which is not written. */
+  synchronized void commitFinished() {
+    isWriting = false;
+    lastWritingMillis = clock.ticks() - writingSince;
   }
 
   synchronized void committed(long epoch) {
@@ -81,6 +122,7 @@ public final class JobStats {
   }
 
   public synchronized void failed(Throwable cause, boolean restarted) {
+    forgetWaits();
     restarts += restarted ? 1 : 0;
     keep(failures, new Failed(now(), cause, restarted));
   }
@@ -91,6 +133,15 @@ public final class JobStats {
 
   public synchronized long restarts() {
     return restarts;
+  }
+
+  public synchronized Waits waits() {
+    long now = clock.ticks();
+    return new Waits(
+        hasEndedAnEpoch,
+        awaitedStage,
+        new Wait(isPassing ? now - cutAt : 0, lastPassageMillis),
+        new Wait(isWriting ? now - writingSince : 0, lastWritingMillis));
   }
 
   public synchronized Total total(Span span) {
@@ -105,6 +156,14 @@ public final class JobStats {
   /** The latest few, newest first. */
   public synchronized List<Failed> failures() {
     return List.copyOf(failures);
+  }
+
+  private void forgetWaits() {
+    hasEndedAnEpoch = false;
+    isPassing = false;
+    isWriting = false;
+    lastPassageMillis = 0;
+    lastWritingMillis = 0;
   }
 
   private void addTimeSince(long start, Span span) {

@@ -7,6 +7,7 @@ import dev.strobe.execution.exchange.WakeupSignal;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Clock;
 import dev.strobe.execution.operator.CommitCallback;
+import dev.strobe.execution.operator.Gauges;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -52,6 +53,7 @@ public final class Task {
   private final InputRateMeter inputRate = new InputRateMeter();
   private final CommitCallbacks callbacks;
   private final boolean replaceable;
+  private volatile boolean ready;
   private volatile boolean statusWanted;
   private volatile List<StepStatus> lastStatus = List.of();
   private long runThroughEpoch = -1;
@@ -113,7 +115,9 @@ public final class Task {
             lastStatus,
             wakeupSignal().heldBackNanos(),
             answered,
-            answered ? null : codeLocation.get());
+            answered ? null : codeLocation.get(),
+            // A data race, but a count that is a little old does no harm.
+            ready ? operators.elementCount() : Gauges.UNKNOWN);
     statusWanted = true;
     wakeupSignal().signal();
     return status;
@@ -134,6 +138,7 @@ public final class Task {
     if (!opened) {
       opened = true;
       operators.open();
+      ready = true;
     }
     boolean read = inputs.readBroadcasts(operators);
     if (!inputs.hasRestoredBroadcasts()) {

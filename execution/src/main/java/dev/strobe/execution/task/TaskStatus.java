@@ -11,11 +11,14 @@ import org.jspecify.annotations.Nullable;
  * @param heldBackNanos how long, in all, it has waited for room in its channels
  * @param answered whether it has taken a step since it was last asked
  * @param codeLocation the user code that it is in, if it has not answered
+ * @param elements the sum of its steps' counts right now, which grows even if it has not answered;
+ *     unknown until its steps are restored and set up
  */
 public record TaskStatus(
     TaskId id,
     List<StepStatus> steps,
     long heldBackNanos,
     boolean answered,
-    @Nullable String codeLocation)
+    @Nullable String codeLocation,
+    long elements)
     implements Serializable {}

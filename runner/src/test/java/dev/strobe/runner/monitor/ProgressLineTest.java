@@ -61,6 +61,7 @@ class ProgressLineTest {
             new StepStatus(step, progress, null, 0, new Gauges(elements, Gauges.UNKNOWN, read))),
         0,
         true,
-        null);
+        null,
+        elements);
   }
 }
