@@ -2,6 +2,7 @@ package dev.strobe.state;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** A job's sequence of commits, owned by one process at a time. See {@link CheckpointFactory}. */
 public interface Checkpoint extends AutoCloseable {
@@ -59,6 +60,17 @@ public interface Checkpoint extends AutoCloseable {
    * @throws OwnershipLostException if it is not
    */
   void confirmOwnership();
+
+  /**
+   * Saves the case of a failed call where only the job's user can read it, and returns that place.
+   *
+   * @throws OwnershipLostException if another process has taken over
+   * @throws CheckpointException if storage fails, which is not retried
+   */
+  String saveFailure(byte[] payload);
+
+  /** Deletes the saved failures whose payloads match, and returns their number. */
+  int deleteFailures(Predicate<byte[]> unwanted);
 
   /** Lets another process of the job write its stores' files. Needs a durable checkpoint. */
   SharedCheckpoint.Handle newHandle();

@@ -104,12 +104,16 @@ record CheckpointFiles(
   }
 
   byte[] readOnlySection(FileId file) {
+    return readOnlySection(file.kind(), file.path());
+  }
+
+  byte[] readOnlySection(FileKind kind, String path) {
     return retry(
         "read",
-        file.path(),
+        path,
         () -> {
-          try (InputStream in = storage.read(file.path())) {
-            return FileFormat.readOnlySection(file.kind(), in);
+          try (InputStream in = storage.read(path)) {
+            return FileFormat.readOnlySection(kind, in);
           }
         });
   }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -66,6 +67,18 @@ final class DurableCheckpoint implements Checkpoint {
   @Override
   public void confirmOwnership() {
     ownership.confirm();
+  }
+
+  @Override
+  public String saveFailure(byte[] payload) {
+    ownership.confirmAtOnce();
+    return new FailureFiles(files).save(names.next(FileKind.FAILURE), payload);
+  }
+
+  @Override
+  public int deleteFailures(Predicate<byte[]> unwanted) {
+    ownership.confirm();
+    return new FailureFiles(files).deleteIf(unwanted);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.strobe.state;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** The checkpoint of a job with no checkpoint location: every commit succeeds and is forgotten. */
 final class InMemoryCheckpoint implements Checkpoint {
@@ -30,6 +31,16 @@ final class InMemoryCheckpoint implements Checkpoint {
 
   @Override
   public void confirmOwnership() {}
+
+  @Override
+  public String saveFailure(byte[] payload) {
+    return FailureFiles.saveInHome(payload);
+  }
+
+  @Override
+  public int deleteFailures(Predicate<byte[]> unwanted) {
+    return 0;
+  }
 
   @Override
   public SharedCheckpoint.Handle newHandle() {

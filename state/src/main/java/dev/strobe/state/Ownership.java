@@ -126,6 +126,12 @@ final class Ownership {
     failIfKnownLost();
   }
 
+  /** As {@link #confirm}, but a failure of storage is not retried. */
+  void confirmAtOnce() {
+    checkForRivals(files.withoutRetries());
+    failIfKnownLost();
+  }
+
   void failIfKnownLost() {
     String message = lossMessage;
     if (message != null) {

@@ -7,7 +7,8 @@ public enum FileKind {
   RECEIPT("receipts", "receipt", 'R'),
   PIN("pins", "pin", 'P'),
   CHANGELOG("data", "changelog", 'L'),
-  SNAPSHOT("data", "snapshot", 'S');
+  SNAPSHOT("data", "snapshot", 'S'),
+  FAILURE("failures", "failure", 'F');
 
   private final String folder;
   private final String extension;
