@@ -136,6 +136,13 @@ record KafkaAdapter(UnboundedSource<?, ?> source) implements SourceAdapter.WithE
     return true;
   }
 
+  @Override
+  public String positionOf(Object value) {
+    KafkaRecord<?, ?> record = (KafkaRecord<?, ?>) value;
+    return "%s-%d at offset %d"
+        .formatted(record.getTopic(), record.getPartition(), record.getOffset());
+  }
+
   /** Tracks which partitions have yet to be read up to their last offset. */
   private static final class Available implements AvailableInput {
     private final Map<TopicPartition, Long> unread = new HashMap<>();

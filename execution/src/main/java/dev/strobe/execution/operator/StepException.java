@@ -1,18 +1,79 @@
 package dev.strobe.execution.operator;
 
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** An exception from an operator, with the name of its step. */
+/** An exception from an operator, with the name of its step and, if known, the call that failed. */
 public final class StepException extends RuntimeException {
+  private final String step;
+  private final String place;
+  private final TreeSet<String> suspects = new TreeSet<>();
+  private @Nullable CallRecord call;
+
   public StepException(String step, int partition, long epoch, Throwable cause) {
-    super("Transform \"%s\" failed in task %d, epoch %d".formatted(step, partition, epoch), cause);
+    this(
+        step,
+        "Transform \"%s\" failed in task %d, epoch %d".formatted(step, partition, epoch),
+        cause);
   }
 
-  private StepException(@Nullable String message, Throwable cause) {
-    super(message, cause);
+  private StepException(String step, String place, Throwable cause) {
+    super(place, cause);
+    this.step = step;
+    this.place = place;
+    suspects.add(step);
+  }
+
+  /** Returns the first of these among a failure and its causes. */
+  public static Optional<StepException> in(Throwable failure) {
+    Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    for (Throwable each = failure; each != null && seen.add(each); each = each.getCause()) {
+      if (each instanceof StepException found) {
+        return Optional.of(found);
+      }
+    }
+    return Optional.empty();
   }
 
   public StepException withCause(Throwable other) {
-    return new StepException(getMessage(), other);
+    StepException copy = new StepException(step, place, other);
+    copy.suspects.addAll(suspects);
+    copy.call = call;
+    return copy;
+  }
+
+  /**
+   * Notes a step that the exception passes on its way up a stage. Up to the first call that is
+   * known, each step is a suspect, since its output may be what the next could not encode.
+   */
+  public void passes(String other, @Nullable CallRecord itsCall) {
+    if (call == null) {
+      suspects.add(other);
+      call = itsCall;
+    }
+  }
+
+  /** The call that failed, or whose output did. */
+  public @Nullable CallRecord call() {
+    return call;
+  }
+
+  /** The steps that should run carefully after a restart. */
+  public Set<String> suspects() {
+    return Collections.unmodifiableSet(suspects);
+  }
+
+  @Override
+  public String getMessage() {
+    if (call == null) {
+      return place;
+    }
+    return call.step().equals(step)
+        ? "%s, on %s".formatted(place, call.description())
+        : "%s, on the output of \"%s\" for %s".formatted(place, call.step(), call.description());
   }
 }

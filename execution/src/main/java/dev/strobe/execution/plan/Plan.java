@@ -12,7 +12,12 @@ import java.util.TreeMap;
  * @param renames the old and new names that its steps were given. Each commit records them, so that
  *     none is applied twice.
  */
-public record Plan(Kind kind, List<Stage> stages, List<Edge> edges, Map<String, String> renames)
+public record Plan(
+    Kind kind,
+    List<Stage> stages,
+    List<Edge> edges,
+    Map<String, String> renames,
+    PoisonPolicy poison)
     implements Serializable {
   /** How many groups keys hash into, and so the most tasks that a stage can have. */
   public static final int KEY_GROUPS = 4096;
@@ -28,11 +33,15 @@ public record Plan(Kind kind, List<Stage> stages, List<Edge> edges, Map<String, 
   }
 
   public Plan(Kind kind, List<Stage> stages, List<Edge> edges) {
-    this(kind, stages, edges, Map.of());
+    this(kind, stages, edges, Map.of(), PoisonPolicy.DEFAULT);
   }
 
   public Plan withRenames(Map<String, String> applied) {
-    return new Plan(kind, stages, edges, new TreeMap<>(applied));
+    return new Plan(kind, stages, edges, new TreeMap<>(applied), poison);
+  }
+
+  public Plan with(PoisonPolicy other) {
+    return new Plan(kind, stages, edges, renames, other);
   }
 
   public List<Edge> edgesInto(int stage) {

@@ -78,7 +78,7 @@ public final class ElementCodec<T> {
     return header;
   }
 
-  private static void writeMetadata(Metadata metadata, ByteSink out) {
+  public static void writeMetadata(Metadata metadata, ByteSink out) {
     String recordId = metadata.recordId();
     Long recordOffset = metadata.recordOffset();
     int flags =
@@ -102,7 +102,7 @@ public final class ElementCodec<T> {
     }
   }
 
-  private static Metadata readMetadata(ByteSource in) {
+  public static Metadata readMetadata(ByteSource in) {
     int flags = in.readByte();
     if (flags == 0) {
       return Metadata.NONE;

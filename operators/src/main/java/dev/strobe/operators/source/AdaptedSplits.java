@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.beam.sdk.io.UnboundedSource;
 import org.apache.beam.sdk.io.UnboundedSource.CheckpointMark;
+import org.jspecify.annotations.Nullable;
 
 /** Splits a source through its {@link SourceAdapter} at each start, and stores only marks. */
 record AdaptedSplits<MarkT extends CheckpointMark>(
@@ -61,6 +62,11 @@ record AdaptedSplits<MarkT extends CheckpointMark>(
   @Override
   public boolean hidesAnEmptyBacklog() {
     return adapter.hidesAnEmptyBacklog();
+  }
+
+  @Override
+  public @Nullable String positionOf(Object record) {
+    return adapter.positionOf(record);
   }
 
   /** A split that was stored without the adapter holds its source, and that source's own mark. */

@@ -73,4 +73,9 @@ public interface SplitStrategy extends Serializable {
   default boolean hidesAnEmptyBacklog() {
     return false;
   }
+
+  /** Says where a record is in the input, if the source can tell. */
+  default @Nullable String positionOf(Object record) {
+    return null;
+  }
 }

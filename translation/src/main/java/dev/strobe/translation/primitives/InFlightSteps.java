@@ -83,7 +83,7 @@ public final class InFlightSteps {
       edges.add(
           new Edge(edge.kind(), moved.apply(edge.from()), moved.apply(edge.to()), edge.port()));
     }
-    return new Plan(plan.kind(), stages, edges, plan.renames());
+    return new Plan(plan.kind(), stages, edges, plan.renames(), plan.poison());
   }
 
   /** Collects the new index of each of the stage's steps. */

@@ -122,6 +122,14 @@ public interface SourceAdapter<MarkT extends CheckpointMark> extends Serializabl
   }
 
   /**
+   * Says where a record is in the input, as in "payments-3 at offset 17", or returns null. The text
+   * names the record in logs when it makes a DoFn fail, so it must hold none of its contents.
+   */
+  default @Nullable String positionOf(Object record) {
+    return null;
+  }
+
+  /**
    * An adapter that can tell where the input ends at the job's start. Only such a source may be
    * read with {@code --availableNow}.
    */

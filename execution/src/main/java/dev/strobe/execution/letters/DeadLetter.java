@@ -1,0 +1,48 @@
+package dev.strobe.execution.letters;
+
+import dev.strobe.execution.plan.StepName;
+import java.io.Serializable;
+
+/**
+ * A call that a job has set aside, without its contents. It holds none of the users' data.
+ *
+ * @param step the step whose call failed, under its present name
+ * @param timestamp of its element or its timer's output
+ * @param marked whether the job is to feed it back
+ * @param note why it was kept when it was last fed back, or else empty
+ */
+public record DeadLetter(Id id, StepName step, long timestamp, boolean marked, String note)
+    implements Serializable {
+
+  /** The epoch that committed a letter, and its place in that commit. The text is "41-0". */
+  public record Id(long epoch, int index) implements Serializable {
+    /** Reads what {@link #toString} wrote. */
+    public static Id parse(String text) {
+      if (!text.matches("[0-9]{1,18}-[0-9]{1,9}")) {
+        throw new IllegalArgumentException(
+            "A dead letter's id is two numbers with a hyphen, as in 41-0.");
+      }
+      int hyphen = text.indexOf('-');
+      return new Id(
+          Long.parseLong(text.substring(0, hyphen)), Integer.parseInt(text.substring(hyphen + 1)));
+    }
+
+    @Override
+    public String toString() {
+      return epoch + "-" + index;
+    }
+  }
+
+  /** Returns this letter, marked to be fed back. */
+  public DeadLetter markedToFeedBack() {
+    return new DeadLetter(id, step, timestamp, true, "");
+  }
+
+  public DeadLetter keptBecause(String reason) {
+    return new DeadLetter(id, step, timestamp, false, reason);
+  }
+
+  public DeadLetter movedTo(StepName other) {
+    return new DeadLetter(id, other, timestamp, marked, note);
+  }
+}
