@@ -1,5 +1,7 @@
 package dev.strobe.state;
 
+import java.util.Optional;
+import java.io.Serializable;
 import dev.strobe.state.rocksdb.KeyValue;
 import dev.strobe.state.rocksdb.KeyValueStore;
 import dev.strobe.state.rocksdb.KeyValueStoreFactory;
@@ -11,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The working copy of a store: its contents, and the history that makes them durable.
  *
- * <p>The lock is never contended in normal use. It lets {@link Stores#close} free native memory
+ * <p>Only a {@link StoreQuery} contends for the lock. The lock also lets {@link Stores#close} free native memory
  * while a stuck owner may still come back: the owner then gets an exception, not a crash.
  */
 final class LocalStore implements VersionedStore {
@@ -25,6 +27,8 @@ final class LocalStore implements VersionedStore {
   private @Nullable StoreHistory history;
   private boolean knownEmpty = true;
   private boolean closed;
+ private long sealedEpoch;
+ private volatile boolean takesQueries;
 
   LocalStore(
       String name,
@@ -61,6 +65,23 @@ final class LocalStore implements VersionedStore {
       try (KeyValueStore source = RestoredStore.of(version, data.files(), factory).contents()) {
         source.forEach(this::putIfInRange);
       }
+    }
+  }
+
+  /** Called once the store is restored, since a restore holds the lock for long. */
+  void takeQueries() {
+    takesQueries = true;
+  }
+
+  /** Any thread may call this. */
+  <T extends Serializable> Optional<StoreQuery.Answer<T>> answer(StoreQuery<T> query) {
+    if (!takesQueries || !query.concerns(name, range)) {
+      return Optional.empty();
+    }
+    synchronized (this) {
+      return closed
+          ? Optional.empty()
+          : Optional.of(new StoreQuery.Answer<>(range, sealedEpoch, query.readFrom(this)));
     }
   }
 
@@ -135,6 +156,7 @@ final class LocalStore implements VersionedStore {
   @Override
   public synchronized StoreChanges seal(long epoch) {
     checkOpen();
+ sealedEpoch = epoch;
     return history == null
         ? StoreChanges.keeping(StoreVersion.empty(name, range))
         : history.seal(epoch, contents);

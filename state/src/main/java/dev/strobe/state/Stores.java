@@ -1,5 +1,6 @@
 package dev.strobe.state;
 
+import java.io.Serializable;
 import dev.strobe.state.rocksdb.KeyValueStoreFactory;
 import java.nio.file.Path;
 import java.util.List;
@@ -72,6 +73,7 @@ public final class Stores implements AutoCloseable {
     LocalStore store = register(name, range);
     try {
       store.restore(checkpoint, versions);
+ store.takeQueries();
       return store;
     } catch (RuntimeException e) {
       store.close();
@@ -79,6 +81,11 @@ public final class Stores implements AutoCloseable {
           ? checkpoint.restoreAdvice().apply(failure)
           : e;
     }
+  }
+
+  /** Asks the open, durable stores. It blocks while a task is in a call to one of them. */
+  public <T extends Serializable> List<StoreQuery.Answer<T>> answer(StoreQuery<T> query) {
+    return open.stream().flatMap(store -> store.answer(query).stream()).toList();
   }
 
   /** A path for a working file of the caller's own. The file is deleted when the stores close. */

@@ -106,6 +106,10 @@ final class Attempt {
     return coordinator;
   }
 
+  Deployment deployment() {
+    return deployment;
+  }
+
   void cancel() {
     cancelled = true;
     wakeupSignal.signal();

@@ -1,8 +1,12 @@
 package dev.strobe.execution.job;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.List;
+import java.io.Serializable;
+import dev.strobe.state.StoreQuery;
 import dev.strobe.execution.epoch.Coordinator;
 
-/** The coordinator and the tasks of one attempt. Only the attempt's thread calls it. */
+/** The coordinator and the tasks of one attempt. Only the attempt's thread calls it, but for {@link #query}. */
 public interface Deployment {
   Coordinator coordinator();
 
@@ -15,6 +19,11 @@ public interface Deployment {
   /** Adds to a task's failure what only this process knows. */
   default Throwable explain(Throwable failure) {
     return failure;
+  }
+
+  /** Asks the tasks' stores. Any thread may call this. A store that is not open gives no answer. */
+  default <T extends Serializable> CompletableFuture<List<StoreQuery.Answer<T>>> query(StoreQuery<T> query) {
+    return CompletableFuture.completedFuture(List.of());
   }
 
   /** Cancels all tasks, and waits for those that respond. */

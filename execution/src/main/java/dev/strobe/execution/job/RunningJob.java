@@ -1,5 +1,7 @@
 package dev.strobe.execution.job;
 
+import java.io.Serializable;
+import dev.strobe.state.StoreQuery;
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 
 import dev.strobe.execution.epoch.Coordinator;
@@ -145,6 +147,15 @@ public final class RunningJob {
   /** Returns each task's latest status, or an empty list between two attempts. */
   public List<TaskStatus> readTasks() {
     return coordinator().map(Coordinator::readTasks).orElse(List.of());
+  }
+
+  /** Asks the tasks' stores. Between two attempts there is no answer. */
+  public <T extends Serializable> CompletableFuture<List<StoreQuery.Answer<T>>> query(StoreQuery<T> query) {
+    Attempt running;
+    synchronized (this) {
+      running = attempt;
+    }
+    return running == null ? CompletableFuture.completedFuture(List.of()) : running.deployment().query(query);
   }
 
   /** A line for each task that is in user code. */

@@ -1,5 +1,10 @@
 package dev.strobe.execution.local;
 
+import java.util.concurrent.CompletableFuture;
+import dev.strobe.execution.job.DaemonThreads;
+import java.util.List;
+import java.io.Serializable;
+import dev.strobe.state.StoreQuery;
 import dev.strobe.execution.epoch.Coordinator;
 import dev.strobe.execution.job.Deployment;
 import dev.strobe.execution.job.ExecutionBackend;
@@ -44,6 +49,11 @@ public record LocalBackend(JobSettings settings, JobResources resources)
     @Override
     public boolean haveFinished() throws InterruptedException {
       return threads.haveFinished();
+    }
+
+    @Override
+    public <T extends Serializable> CompletableFuture<List<StoreQuery.Answer<T>>> query(StoreQuery<T> query) {
+      return CompletableFuture.supplyAsync(() -> stores.answer(query), work -> new DaemonThreads("strobe-query").newThread(work).start());
     }
 
     @Override

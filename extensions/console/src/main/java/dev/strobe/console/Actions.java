@@ -20,23 +20,9 @@ import java.util.function.BiFunction;
 import org.apache.beam.sdk.PipelineResult.State;
 import org.jspecify.annotations.Nullable;
 
-/** The API's calls that read state, make a savepoint or end the job. All need the token. */
+/** The API's calls that make a savepoint or end the job. All need the token. */
 final class Actions {
-  private static final int MOST_ENTRIES = 1000;
-
-  record Lookup(long epoch, List<StateEntry> entries, boolean truncated, Set<String> remarks) {}
-
-  record Ranking(long epoch, List<RankedKey> keys, Set<String> remarks) {}
-
   record Outcome(String state, boolean resumable) {}
-
-  /** A key and its size. Look-ups take {@code keyText}, as a browser would round a long number. */
-  record RankedKey(String transform, JsonNode key, String keyText, long values, long bytes) {
-    static RankedKey of(CommittedState.KeySize size) {
-      return new RankedKey(
-          size.transform(), size.key(), StateEntry.textOf(size.key()), size.values(), size.bytes());
-    }
-  }
 
   private final MonitoredJob job;
   private final @Nullable String location;
@@ -47,60 +33,6 @@ final class Actions {
     this.job = job;
     this.location = location;
     this.end = end;
-  }
-
-  Lookup lookUp(Query query) {
-    String transform = query.required("transform");
-    String key = query.required("key");
-    return withLastCommit(
-        (reader, pinned) -> {
-          SavedJob saved = SavedJob.of(pinned.commit());
-          Set<String> remarks = new LinkedHashSet<>();
-          List<StateEntry> entries = new ArrayList<>();
-          for (String step : keyedSteps(transform, saved)) {
-            new CommittedState(reader, saved, remarks::add)
-                .forEach(
-                    step,
-                    null,
-                    key,
-                    entry -> {
-                      if (entries.size() <= MOST_ENTRIES) {
-                        entries.add(entry);
-                      }
-                    });
-          }
-          return new Lookup(
-              pinned.commit().epoch(),
-              entries.stream().limit(MOST_ENTRIES).toList(),
-              entries.size() > MOST_ENTRIES,
-              remarks);
-        });
-  }
-
-  Ranking largestKeys(Query query) {
-    String transform = query.required("transform");
-    String limit = query.optional("limit", "10");
-    int count = limit.matches("\\d{1,4}") ? Integer.parseInt(limit) : 0;
-    if (count < 1 || count > MOST_ENTRIES) {
-      throw new IllegalArgumentException(
-          "The limit is not valid. Give from 1 to %d.".formatted(MOST_ENTRIES));
-    }
-    return withLastCommit(
-        (reader, pinned) -> {
-          SavedJob saved = SavedJob.of(pinned.commit());
-          Set<String> remarks = new LinkedHashSet<>();
-          List<RankedKey> keys =
-              keyedSteps(transform, saved).stream()
-                  .flatMap(
-                      step ->
-                          new CommittedState(reader, saved, remarks::add)
-                              .largestKeys(step, count).stream())
-                  .sorted(Comparator.comparingLong(CommittedState.KeySize::bytes).reversed())
-                  .limit(count)
-                  .map(RankedKey::of)
-                  .toList();
-          return new Ranking(pinned.commit().epoch(), keys, remarks);
-        });
   }
 
   Savepoints.Made savepoint(Query query) {
@@ -148,7 +80,7 @@ final class Actions {
     return new Outcome(state.name(), job.engine().canResumeMidway() && !endsForGood);
   }
 
-  /** Reads the last commit. Reads take turns, since each takes memory and disk from the job. */
+  /** Reads the last commit. Copies take turns, so that two cannot go into one folder. */
   private synchronized <T> T withLastCommit(BiFunction<CheckpointReader, PinnedCommit, T> work) {
     if (location == null) {
       throw new IllegalArgumentException(
@@ -163,12 +95,4 @@ final class Actions {
     }
   }
 
-  private static List<String> keyedSteps(String transform, SavedJob saved) {
-    List<String> steps =
-        saved.stepsOf(transform).stream().filter(step -> saved.layoutOf(step).hasRows()).toList();
-    if (steps.isEmpty()) {
-      throw saved.refuseUnknown(transform);
-    }
-    return steps;
-  }
 }

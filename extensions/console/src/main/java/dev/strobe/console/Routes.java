@@ -11,7 +11,7 @@ import java.io.IOException;
 import java.util.Map;
 
 /** The console's URL paths and their handlers. {@code docs/console.md} promises them to users. */
-record Routes(StatusCollector collector, Secrets secrets, Meters meters, Actions actions) {
+record Routes(StatusCollector collector, Secrets secrets, Meters meters, Actions actions, KeyReads keys) {
   private static final String API = "/api/v1/";
 
   /** Computes the value that a route of the API sends as JSON. */
@@ -31,8 +31,8 @@ record Routes(StatusCollector collector, Secrets secrets, Meters meters, Actions
     routes.put(API + "metrics", open(query -> collector.latest().metrics()));
     routes.put(API + "options", guarded("GET", query -> secrets.options()));
     routes.put(API + "watermark", open(this::chainFor));
-    routes.put(API + "state", guarded("GET", actions::lookUp));
-    routes.put(API + "state/largest", guarded("GET", actions::largestKeys));
+    routes.put(API + "state", guarded("GET", keys::lookUp));
+    routes.put(API + "state/largest", guarded("GET", keys::largestKeys));
     routes.put(API + "savepoint", guarded("POST", actions::savepoint));
     routes.put(API + "drain", guarded("POST", actions::drain));
     routes.put(API + "stop", guarded("POST", actions::stop));

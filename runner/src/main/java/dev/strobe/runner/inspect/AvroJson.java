@@ -1,9 +1,12 @@
 package dev.strobe.runner.inspect;
 
+import java.util.Base64;
+import java.io.IOException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.function.Function;
+import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericEnumSymbol;
 import org.apache.avro.generic.GenericFixed;
 import org.apache.avro.generic.GenericRecord;
@@ -29,5 +32,20 @@ final class AvroJson {
     return value instanceof GenericEnumSymbol
         ? JsonNodeFactory.instance.textNode(value.toString())
         : null;
+  }
+
+  /** The reverse of {@link #of}, for {@link JsonValues}. */
+  static Object like(Object example, JsonNode json) throws IOException, ReflectiveOperationException {
+    if (example instanceof GenericFixed fixed) {
+      return new GenericData.Fixed(fixed.getSchema(), Base64.getDecoder().decode(json.asText()));
+    }
+    if (example instanceof GenericRecord old) {
+      GenericRecord made = new GenericData.Record(old.getSchema());
+      for (var field : old.getSchema().getFields()) {
+        made.put(field.pos(), JsonValues.like(old.get(field.pos()), json.path(field.name())));
+      }
+      return made;
+    }
+    return new GenericData.EnumSymbol(((GenericEnumSymbol<?>) example).getSchema(), json.asText());
   }
 }

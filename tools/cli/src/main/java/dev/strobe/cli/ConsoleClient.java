@@ -50,6 +50,11 @@ final class ConsoleClient {
     return send(request.build());
   }
 
+  /** Gets a guarded route, and waits for the reply without limit. */
+  JsonNode await(String route, @Nullable String givenToken) throws InterruptedException {
+    return send(request(route).header("Authorization", "Bearer " + token(givenToken)).build());
+  }
+
   /** Waits for the reply without limit. */
   JsonNode post(String route, @Nullable String givenToken) throws InterruptedException {
     return send(
@@ -126,7 +131,7 @@ final class ConsoleClient {
             ? new Unauthorized(error)
             : new IllegalArgumentException(error);
       }
-      if (!body.has("state") && !body.isArray()) {
+      if (!body.has("state") && !body.has("epoch") && !body.isArray()) {
         throw new IOException("the reply is not Strobe's");
       }
       return body;

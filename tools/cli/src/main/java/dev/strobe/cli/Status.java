@@ -19,6 +19,7 @@ import picocli.CommandLine.Option;
     footer = {"%nExample:", "  strobe status 4040 --why='Count orders'"})
 final class Status extends BaseCommand {
   @Mixin private ConsoleClient console = new ConsoleClient();
+ @Mixin private KeyStatus keys = new KeyStatus();
 
   @Option(
       names = "--why",
@@ -38,6 +39,12 @@ final class Status extends BaseCommand {
 
   @Override
   public Integer call() throws InterruptedException {
+    if (keys.isAsked()) {
+      JsonNode found = keys.ask(console, token);
+      (json ? List.of(found.toString()) : KeyStatus.linesOf(found)).forEach(this::print);
+      out().flush();
+      return ExitCode.OK;
+    }
     JsonNode reply =
         why == null
             ? console.get("job")

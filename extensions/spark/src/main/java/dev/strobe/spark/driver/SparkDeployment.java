@@ -1,5 +1,8 @@
 package dev.strobe.spark.driver;
 
+import java.io.Serializable;
+import dev.strobe.state.StoreQuery;
+import java.util.stream.Stream;
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 
 import dev.strobe.execution.epoch.CheckpointLog;
@@ -46,6 +49,7 @@ final class SparkDeployment implements Deployment {
   private static final long CLOSE_SECONDS = 45;
 
   private static final long METRICS_MILLIS = 1000;
+ private static final long QUERY_MILLIS = 1500;
 
   private final Plan plan;
   private final ExecutionPolicy policy;
@@ -169,6 +173,18 @@ final class SparkDeployment implements Deployment {
       }
     }
     return Math.min(nextMetricsAt, coordinator.step());
+  }
+
+  /** An executor that does not answer must not keep back the answers of the others. */
+  @Override
+  public <T extends Serializable> CompletableFuture<List<StoreQuery.Answer<T>>> query(StoreQuery<T> query) {
+    CompletableFuture<List<StoreQuery.Answer<T>>> all = CompletableFuture.completedFuture(List.of());
+    for (RpcClient executor : locations.executors()) {
+      all = all.thenCombine(
+          executor.ask(new ToExecutor.QueryStores<>(query)).completeOnTimeout(List.of(), QUERY_MILLIS, TimeUnit.MILLISECONDS),
+          (some, more) -> Stream.concat(some.stream(), more.stream()).toList());
+    }
+    return all;
   }
 
   @Override

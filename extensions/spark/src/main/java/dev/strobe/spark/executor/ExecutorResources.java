@@ -1,5 +1,7 @@
 package dev.strobe.spark.executor;
 
+import java.io.Serializable;
+import dev.strobe.state.StoreQuery;
 import dev.strobe.execution.exchange.ExchangeBuffers;
 import dev.strobe.execution.job.JobSettings;
 import dev.strobe.execution.local.TaskThreads;
@@ -97,5 +99,9 @@ final class ExecutorResources {
         checkpoint) {
       stores.close();
     }
+  }
+
+  <T extends Serializable> List<StoreQuery.Answer<T>> answer(StoreQuery<T> query) {
+    return stores.answer(query);
   }
 }

@@ -1,5 +1,6 @@
 package dev.strobe.spark.protocol;
 
+import dev.strobe.state.StoreQuery;
 import dev.strobe.execution.task.TaskCommand;
 import dev.strobe.execution.task.TaskStatus;
 import dev.strobe.operators.metrics.RemoteMetrics;
@@ -42,6 +43,8 @@ public final class ToExecutor {
   public record GetCodeLocations() implements Request<List<String>> {}
 
   public record GetStatuses() implements Request<List<TaskStatus>> {}
+
+  public record QueryStores<T extends Serializable>(StoreQuery<T> query) implements Request<List<StoreQuery.Answer<T>>> {}
 
   /** Ends the attempt on the executor. The reply has every task's last metrics. */
   public record Close() implements Request<Map<Long, RemoteMetrics>> {}
