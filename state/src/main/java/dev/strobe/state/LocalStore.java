@@ -1,20 +1,21 @@
 package dev.strobe.state;
 
-import java.util.Optional;
-import java.io.Serializable;
 import dev.strobe.state.rocksdb.KeyValue;
 import dev.strobe.state.rocksdb.KeyValueStore;
 import dev.strobe.state.rocksdb.KeyValueStoreFactory;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The working copy of a store: its contents, and the history that makes them durable.
  *
- * <p>Only a {@link StoreQuery} contends for the lock. The lock also lets {@link Stores#close} free native memory
- * while a stuck owner may still come back: the owner then gets an exception, not a crash.
+ * <p>Only a {@link StoreQuery} contends for the lock. The lock also lets {@link Stores#close} free
+ * native memory while a stuck owner may still come back: the owner then gets an exception, not a
+ * crash.
  */
 final class LocalStore implements VersionedStore {
   private static final int PAGE_BYTES = 1 << 20;
@@ -27,8 +28,8 @@ final class LocalStore implements VersionedStore {
   private @Nullable StoreHistory history;
   private boolean knownEmpty = true;
   private boolean closed;
- private long sealedEpoch;
- private volatile boolean takesQueries;
+  private long sealedEpoch;
+  private volatile boolean takesQueries;
 
   LocalStore(
       String name,
@@ -156,7 +157,7 @@ final class LocalStore implements VersionedStore {
   @Override
   public synchronized StoreChanges seal(long epoch) {
     checkOpen();
- sealedEpoch = epoch;
+    sealedEpoch = epoch;
     return history == null
         ? StoreChanges.keeping(StoreVersion.empty(name, range))
         : history.seal(epoch, contents);

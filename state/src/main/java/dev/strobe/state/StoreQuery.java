@@ -1,6 +1,7 @@
 package dev.strobe.state;
 
 import java.io.Serializable;
+
 /**
  * A short read of a running job's stores, from outside their tasks. A store is locked while it is
  * read, so the query sees no half of a write, and the task waits if it needs the store meanwhile.

@@ -1,7 +1,7 @@
 package dev.strobe.state;
 
-import java.io.Serializable;
 import dev.strobe.state.rocksdb.KeyValueStoreFactory;
+import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -73,7 +73,7 @@ public final class Stores implements AutoCloseable {
     LocalStore store = register(name, range);
     try {
       store.restore(checkpoint, versions);
- store.takeQueries();
+      store.takeQueries();
       return store;
     } catch (RuntimeException e) {
       store.close();

@@ -1,12 +1,15 @@
 package dev.strobe.execution.job;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.List;
-import java.io.Serializable;
-import dev.strobe.state.StoreQuery;
 import dev.strobe.execution.epoch.Coordinator;
+import dev.strobe.state.StoreQuery;
+import java.io.Serializable;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
-/** The coordinator and the tasks of one attempt. Only the attempt's thread calls it, but for {@link #query}. */
+/**
+ * The coordinator and the tasks of one attempt. Only the attempt's thread calls it, but for {@link
+ * #query}.
+ */
 public interface Deployment {
   Coordinator coordinator();
 
@@ -22,7 +25,8 @@ public interface Deployment {
   }
 
   /** Asks the tasks' stores. Any thread may call this. A store that is not open gives no answer. */
-  default <T extends Serializable> CompletableFuture<List<StoreQuery.Answer<T>>> query(StoreQuery<T> query) {
+  default <T extends Serializable> CompletableFuture<List<StoreQuery.Answer<T>>> query(
+      StoreQuery<T> query) {
     return CompletableFuture.completedFuture(List.of());
   }
 

@@ -1,7 +1,5 @@
 package dev.strobe.execution.job;
 
-import java.io.Serializable;
-import dev.strobe.state.StoreQuery;
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 
 import dev.strobe.execution.epoch.Coordinator;
@@ -14,7 +12,9 @@ import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.task.TaskStatus;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.Commit;
+import dev.strobe.state.StoreQuery;
 import dev.strobe.state.scratch.ScratchFolder;
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -150,12 +150,15 @@ public final class RunningJob {
   }
 
   /** Asks the tasks' stores. Between two attempts there is no answer. */
-  public <T extends Serializable> CompletableFuture<List<StoreQuery.Answer<T>>> query(StoreQuery<T> query) {
+  public <T extends Serializable> CompletableFuture<List<StoreQuery.Answer<T>>> query(
+      StoreQuery<T> query) {
     Attempt running;
     synchronized (this) {
       running = attempt;
     }
-    return running == null ? CompletableFuture.completedFuture(List.of()) : running.deployment().query(query);
+    return running == null
+        ? CompletableFuture.completedFuture(List.of())
+        : running.deployment().query(query);
   }
 
   /** A line for each task that is in user code. */

@@ -1,19 +1,19 @@
 package dev.strobe.execution.local;
 
-import java.util.concurrent.CompletableFuture;
-import dev.strobe.execution.job.DaemonThreads;
-import java.util.List;
-import java.io.Serializable;
-import dev.strobe.state.StoreQuery;
 import dev.strobe.execution.epoch.Coordinator;
+import dev.strobe.execution.job.DaemonThreads;
 import dev.strobe.execution.job.Deployment;
 import dev.strobe.execution.job.ExecutionBackend;
 import dev.strobe.execution.job.JobSettings;
 import dev.strobe.execution.operator.JobResources;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.state.Checkpoint;
+import dev.strobe.state.StoreQuery;
 import dev.strobe.state.Stores;
+import java.io.Serializable;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** Runs a job's tasks on threads of this JVM. */
 public record LocalBackend(JobSettings settings, JobResources resources)
@@ -52,8 +52,11 @@ public record LocalBackend(JobSettings settings, JobResources resources)
     }
 
     @Override
-    public <T extends Serializable> CompletableFuture<List<StoreQuery.Answer<T>>> query(StoreQuery<T> query) {
-      return CompletableFuture.supplyAsync(() -> stores.answer(query), work -> new DaemonThreads("strobe-query").newThread(work).start());
+    public <T extends Serializable> CompletableFuture<List<StoreQuery.Answer<T>>> query(
+        StoreQuery<T> query) {
+      return CompletableFuture.supplyAsync(
+          () -> stores.answer(query),
+          work -> new DaemonThreads("strobe-query").newThread(work).start());
     }
 
     @Override

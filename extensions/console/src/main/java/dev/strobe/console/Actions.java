@@ -1,19 +1,10 @@
 package dev.strobe.console;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.strobe.console.http.Query;
-import dev.strobe.runner.inspect.CommittedState;
 import dev.strobe.runner.inspect.Savepoints;
-import dev.strobe.runner.inspect.StateEntry;
 import dev.strobe.runner.monitor.MonitoredJob;
-import dev.strobe.runner.upgrade.SavedJob;
 import dev.strobe.state.CheckpointReader;
 import dev.strobe.state.PinnedCommit;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
@@ -94,5 +85,4 @@ final class Actions {
       return work.apply(reader, pinned);
     }
   }
-
 }

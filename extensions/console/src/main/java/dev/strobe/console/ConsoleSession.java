@@ -45,7 +45,14 @@ final class ConsoleSession implements Console.Session {
         timer.scheduleWithFixedDelay(() -> collect(collector, published), 0, 1, TimeUnit.SECONDS);
     if (server != null) {
       Actions actions = new Actions(job, options.getCheckpointLocation(), end);
-      server.serve(new Routes(collector, secrets, published, actions, new KeyReads(job.engine(), options.getCheckpointLocation())).byPath());
+      server.serve(
+          new Routes(
+                  collector,
+                  secrets,
+                  published,
+                  actions,
+                  new KeyReads(job.engine(), options.getCheckpointLocation()))
+              .byPath());
     }
   }
 

@@ -11,7 +11,8 @@ import java.io.IOException;
 import java.util.Map;
 
 /** The console's URL paths and their handlers. {@code docs/console.md} promises them to users. */
-record Routes(StatusCollector collector, Secrets secrets, Meters meters, Actions actions, KeyReads keys) {
+record Routes(
+    StatusCollector collector, Secrets secrets, Meters meters, Actions actions, KeyReads keys) {
   private static final String API = "/api/v1/";
 
   /** Computes the value that a route of the API sends as JSON. */

@@ -1,42 +1,44 @@
 package dev.strobe.console;
 
-import org.apache.beam.sdk.state.BagState;
-import org.apache.beam.sdk.coders.ByteArrayCoder;
-import dev.strobe.testing.ConsoleApi;
-import dev.strobe.runner.ExecutionMode;
-import org.apache.beam.sdk.io.GenerateSequence;
-import java.io.IOException;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import org.apache.beam.sdk.values.KV;
-import org.apache.beam.sdk.coders.KvCoder;
-import java.util.List;
-import java.util.stream.LongStream;
-import org.apache.beam.sdk.values.PCollection;
-import org.apache.beam.sdk.transforms.ParDo;
+import dev.strobe.runner.ExecutionMode;
+import dev.strobe.testing.ConsoleApi;
+import dev.strobe.testing.Job;
+import java.io.IOException;
 import java.nio.file.Path;
-import org.apache.beam.sdk.Pipeline;
-import org.apache.beam.sdk.coders.RowCoder;
+import java.util.List;
 import java.util.concurrent.Semaphore;
-import org.apache.beam.sdk.transforms.SerializableFunction;
+import java.util.stream.LongStream;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.coders.ByteArrayCoder;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.RowCoder;
+import org.apache.beam.sdk.coders.StringUtf8Coder;
+import org.apache.beam.sdk.coders.VarLongCoder;
+import org.apache.beam.sdk.io.GenerateSequence;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.state.BagState;
 import org.apache.beam.sdk.state.StateSpec;
 import org.apache.beam.sdk.state.StateSpecs;
-import org.apache.beam.sdk.coders.StringUtf8Coder;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.apache.beam.sdk.coders.VarLongCoder;
-import org.apache.beam.sdk.transforms.WithKeys;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.apache.beam.sdk.schemas.Schema;
-import org.apache.beam.sdk.values.Row;
-import org.apache.beam.sdk.util.ShardedKey;
-import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.DoFn;
-import dev.strobe.testing.Job;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.SerializableFunction;
+import org.apache.beam.sdk.transforms.WithKeys;
+import org.apache.beam.sdk.util.ShardedKey;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.Row;
 import org.joda.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class KeyReadsTest {
   private static final String SEARCHED = "was searched";
-  private static final Schema ACCOUNT = Schema.builder().addStringField("bank").addInt64Field("number").build();
+  private static final Schema ACCOUNT =
+      Schema.builder().addStringField("bank").addInt64Field("number").build();
   private static final Semaphore TURN = new Semaphore(1);
 
   @TempDir Path folder;
@@ -44,17 +46,28 @@ class KeyReadsTest {
   @Test
   void readsKeysOfAnyShapeInPlaceWhileTheirTasksAreStuck() throws IOException {
     ConsoleApi api = ConsoleApi.onFreePort();
-    Pipeline pipeline = Job.pipeline(ExecutionMode.REAL_TIME, api.options("--checkpointLocation=" + folder));
-    PCollection<Long> numbers = pipeline.apply(GenerateSequence.from(0).withRate(100, Duration.standardSeconds(1)));
+    Pipeline pipeline =
+        Job.pipeline(ExecutionMode.REAL_TIME, api.options("--checkpointLocation=" + folder));
+    PCollection<Long> numbers =
+        pipeline.apply(GenerateSequence.from(0).withRate(100, Duration.standardSeconds(1)));
     keep(numbers, "Text", StringUtf8Coder.of(), n -> n == 1 ? "spaced " : "key " + n);
     keep(numbers, "Long", VarLongCoder.of(), n -> Long.MAX_VALUE - n);
     keep(numbers, "Pair", KvCoder.of(StringUtf8Coder.of(), VarLongCoder.of()), n -> KV.of("p", n));
-    keep(numbers, "Row", RowCoder.of(ACCOUNT), n -> Row.withSchema(ACCOUNT).addValues("b", n).build());
-    keep(numbers, "Sharded", ShardedKey.Coder.of(VarLongCoder.of()), n -> ShardedKey.of(n, new byte[] {1}));
+    keep(
+        numbers,
+        "Row",
+        RowCoder.of(ACCOUNT),
+        n -> Row.withSchema(ACCOUNT).addValues("b", n).build());
+    keep(
+        numbers,
+        "Sharded",
+        ShardedKey.Coder.of(VarLongCoder.of()),
+        n -> ShardedKey.of(n, new byte[] {1}));
     keep(numbers, "Bytes", ByteArrayCoder.of(), n -> new byte[] {n.byteValue()});
     try (Job job = Job.start(pipeline)) {
       List<String> names = List.of("Text", "Long", "Pair", "Row", "Sharded", "Bytes");
-      job.eventually(() -> assertThat(names).allSatisfy(name -> assertThat(largest(api, name)).hasSize(4)));
+      job.eventually(
+          () -> assertThat(names).allSatisfy(name -> assertThat(largest(api, name)).hasSize(4)));
       TURN.acquireUninterruptibly();
       try {
         job.eventually(() -> assertThat(TURN.hasQueuedThreads()).isTrue());
@@ -62,16 +75,21 @@ class KeyReadsTest {
           for (JsonNode listed : largest(api, name)) {
             JsonNode found = lookUp(api, name, listed.path("keyText").asText());
             assertThat(found.path("remarks").toString()).as(name).doesNotContain(SEARCHED);
-            assertThat(found.path("entries").findValue("key")).as(name).isEqualTo(listed.path("key"));
+            assertThat(found.path("entries").findValue("key"))
+                .as(name)
+                .isEqualTo(listed.path("key"));
           }
         }
-        assertThat(lookUp(api, "Row", "{\"number\": 2, \"bank\": \"b\"}").path("entries")).isNotEmpty();
-        assertThat(lookUp(api, "Long", "seven").path("remarks").toString()).contains("is written like 92233");
+        assertThat(lookUp(api, "Row", "{\"number\": 2, \"bank\": \"b\"}").path("entries"))
+            .isNotEmpty();
+        assertThat(lookUp(api, "Long", "seven").path("remarks").toString())
+            .contains("is written like 92233");
         assertThat(lookUp(api, "Text", "spaced ").path("key").asText()).isEqualTo("spaced ");
         JsonNode stripped = lookUp(api, "Text", "key 2 ");
         assertThat(stripped.path("entries")).isNotEmpty();
         assertThat(stripped.path("remarks").toString()).contains("without them");
-        assertThat(lookUp(api, "Text", "gone").path("remarks").toString()).contains("windows expire");
+        assertThat(lookUp(api, "Text", "gone").path("remarks").toString())
+            .contains("windows expire");
         JsonNode huge = lookUp(api, "Text", "key 0");
         assertThat(huge.path("entries")).hasSize(1000);
         assertThat(huge.path("truncated").asBoolean()).isTrue();
@@ -89,7 +107,8 @@ class KeyReadsTest {
     return api.get("state/largest", "transform", transform).path("keys");
   }
 
-  private static <K> void keep(PCollection<Long> numbers, String name, Coder<K> coder, SerializableFunction<Long, K> keys) {
+  private static <K> void keep(
+      PCollection<Long> numbers, String name, Coder<K> coder, SerializableFunction<Long, K> keys) {
     numbers
         .apply("Key " + name, WithKeys.of((Long number) -> keys.apply(number % 4)))
         .setCoder(KvCoder.of(coder, VarLongCoder.of()))

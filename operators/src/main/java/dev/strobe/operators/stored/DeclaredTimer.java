@@ -1,9 +1,9 @@
 package dev.strobe.operators.stored;
 
-import java.io.Serializable;
 import dev.strobe.operators.cells.RowTimer;
 import dev.strobe.operators.layout.Layout;
 import dev.strobe.operators.layout.TimerIds;
+import java.io.Serializable;
 import org.apache.beam.sdk.state.TimeDomain;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param tag its name within its family, or null if it is a single timer
  */
 public record DeclaredTimer(
-    String id, @Nullable String tag, TimeDomain domain, long time, long outputTime) implements Serializable {
+    String id, @Nullable String tag, TimeDomain domain, long time, long outputTime)
+    implements Serializable {
   static DeclaredTimer of(RowTimer timer) {
     RowTimer.Name name = timer.name();
     return new DeclaredTimer(

@@ -1,10 +1,11 @@
 package dev.strobe.operators.stored;
 
-import dev.strobe.state.ByteStore;
-import dev.strobe.state.KeyGroupRange;
 import dev.strobe.operators.state.KeySpace;
 import dev.strobe.operators.state.RangeScan;
+import dev.strobe.state.ByteStore;
+import dev.strobe.state.KeyGroupRange;
 import dev.strobe.state.StoreQuery;
+
 /** Reads a few encoded keys from each of a step's stores, to show what its keys are like. */
 public record FirstKeysQuery(String step) implements StoreQuery<byte[][]> {
   private static final int ROWS = 8;

@@ -1,19 +1,21 @@
 package dev.strobe.operators.stored;
 
-import java.util.ArrayList;
+import dev.strobe.operators.layout.Layout;
+import dev.strobe.operators.layout.StateItem;
 import dev.strobe.state.ByteStore;
 import dev.strobe.state.KeyGroupRange;
-import dev.strobe.operators.layout.Layout;
-import java.io.Serializable;
-import dev.strobe.operators.layout.StateItem;
 import dev.strobe.state.StoreQuery;
+import java.io.Serializable;
+import java.util.ArrayList;
+
 /** Reads one key's values and timers from a running job's store. They are decoded elsewhere. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 public record KeyQuery(String step, Layout layout, byte[] key, int keyGroup, int mostEntries)
     implements StoreQuery<KeyQuery.Found> {
   private static final int MOST_BYTES = 1 << 20;
 
-  private record Value(byte[] window, String field, byte[] head, byte[] bytes) implements Serializable {}
+  private record Value(byte[] window, String field, byte[] head, byte[] bytes)
+      implements Serializable {}
 
   private record SetTimer(byte[] window, DeclaredTimer timer) implements Serializable {}
 
@@ -29,7 +31,10 @@ public record KeyQuery(String step, Layout layout, byte[] key, int keyGroup, int
     }
 
     public void showTo(StateScanner.Visitor visitor, byte[] key) {
-      values.forEach(each -> visitor.item(key, each.window(), each.field(), new StateItem(each.head(), each.bytes())));
+      values.forEach(
+          each ->
+              visitor.item(
+                  key, each.window(), each.field(), new StateItem(each.head(), each.bytes())));
       timers.forEach(each -> visitor.timer(key, each.window(), each.timer()));
     }
   }

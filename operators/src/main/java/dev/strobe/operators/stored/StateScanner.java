@@ -112,7 +112,8 @@ public final class StateScanner {
   public static void scanKey(Layout layout, ByteStore store, byte[] key, Visitor visitor) {
     StateScanner scanner = new StateScanner(layout, store, visitor);
     RangeScan.of(store, RowKey.prefixOf(key, KeySpace.ROWS)).forEachRemaining(scanner::visitRow);
- RangeScan.of(store, RowKey.prefixOf(key, KeySpace.RECORDS)).forEachRemaining(scanner::visitImported);
+    RangeScan.of(store, RowKey.prefixOf(key, KeySpace.RECORDS))
+        .forEachRemaining(scanner::visitImported);
   }
 
   private void visitRow(ByteStore.Entry stored) {

@@ -1,10 +1,10 @@
 package dev.strobe.runner.inspect;
 
-import java.util.Base64;
-import java.io.IOException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.util.Base64;
 import java.util.function.Function;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericEnumSymbol;
@@ -35,7 +35,8 @@ final class AvroJson {
   }
 
   /** The reverse of {@link #of}, for {@link JsonValues}. */
-  static Object like(Object example, JsonNode json) throws IOException, ReflectiveOperationException {
+  static Object like(Object example, JsonNode json)
+      throws IOException, ReflectiveOperationException {
     if (example instanceof GenericFixed fixed) {
       return new GenericData.Fixed(fixed.getSchema(), Base64.getDecoder().decode(json.asText()));
     }

@@ -1,27 +1,27 @@
 package dev.strobe.runner.inspect;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.strobe.operators.layout.Encoding;
+import dev.strobe.operators.layout.WorkerValue;
+import java.io.IOException;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
-import org.apache.beam.sdk.coders.Coder;
-import org.apache.beam.sdk.util.CoderUtils;
-import dev.strobe.operators.layout.Encoding;
-import java.io.IOException;
+import java.util.Base64;
 import java.util.Iterator;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.apache.beam.sdk.values.KV;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.strobe.operators.layout.WorkerValue;
-import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
-import java.lang.reflect.Constructor;
-import org.joda.time.Instant;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.util.CoderUtils;
+import org.apache.beam.sdk.values.KV;
 import org.joda.time.Duration;
-import java.util.Base64;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a value from the JSON that {@link JsonDecoder} would show for it. JSON does not say what
@@ -32,13 +32,15 @@ final class JsonValues {
 
   private JsonValues() {}
 
-  static @Nullable Object like(@Nullable Object example, JsonNode json) throws IOException, ReflectiveOperationException {
+  static @Nullable Object like(@Nullable Object example, JsonNode json)
+      throws IOException, ReflectiveOperationException {
     if (json.isNull() || example == null) {
       return JSON.treeToValue(json, Object.class);
     } else if (example instanceof WorkerValue encoded) {
       return new WorkerValue(encoded.encoding(), bytesLike(encoded, json));
     } else if (example instanceof KV<?, ?> pair) {
-      return KV.of(like(pair.getKey(), json.path("key")), like(pair.getValue(), json.path("value")));
+      return KV.of(
+          like(pair.getKey(), json.path("key")), like(pair.getValue(), json.path("value")));
     } else if (example instanceof Iterable<?> items) {
       Iterator<?> examples = items.iterator();
       Object first = examples.hasNext() ? examples.next() : null;
@@ -66,26 +68,30 @@ final class JsonValues {
     return json.isObject() ? objectLike(example, json) : JSON.treeToValue(json, example.getClass());
   }
 
-  private static byte[] bytesLike(WorkerValue example, JsonNode json) throws IOException, ReflectiveOperationException {
+  private static byte[] bytesLike(WorkerValue example, JsonNode json)
+      throws IOException, ReflectiveOperationException {
     Optional<Encoding> standard = example.standardEncoding();
     if (standard.isEmpty()) {
       return Base64.getDecoder().decode(json.path("base64").asText());
     }
     Coder<@Nullable Object> coder = standard.get().toCoder();
-    return CoderUtils.encodeToByteArray(coder, like(CoderUtils.decodeFromByteArray(coder, example.bytes()), json));
+    return CoderUtils.encodeToByteArray(
+        coder, like(CoderUtils.decodeFromByteArray(coder, example.bytes()), json));
   }
 
   /** The example is never changed, since parts of it may be shared with the running job. */
-  private static Object objectLike(Object example, JsonNode json) throws IOException, ReflectiveOperationException {
+  private static Object objectLike(Object example, JsonNode json)
+      throws IOException, ReflectiveOperationException {
     List<Field> fields = fieldsOf(example.getClass());
     @Nullable Object[] values = new Object[fields.size()];
     for (int i = 0; i < values.length; i++) {
       Field field = fields.get(i);
       Object old = field.get(example);
       JsonNode wanted = json.path(field.getName());
-      values[i] = old == null || wanted.isArray()
-          ? JSON.readerFor(JSON.constructType(field.getGenericType())).readValue(wanted)
-          : like(old, wanted);
+      values[i] =
+          old == null || wanted.isArray()
+              ? JSON.readerFor(JSON.constructType(field.getGenericType())).readValue(wanted)
+              : like(old, wanted);
     }
     Class<?>[] types = fields.stream().map(Field::getType).toArray(Class<?>[]::new);
     for (Constructor<?> each : example.getClass().getDeclaredConstructors()) {
@@ -108,7 +114,8 @@ final class JsonValues {
     }
     List<Field> fields = fieldsOf(type.getSuperclass());
     for (Field field : type.getDeclaredFields()) {
-      if ((field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0 && field.trySetAccessible()) {
+      if ((field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0
+          && field.trySetAccessible()) {
         fields.add(field);
       }
     }

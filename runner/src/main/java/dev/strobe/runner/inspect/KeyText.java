@@ -1,20 +1,24 @@
 package dev.strobe.runner.inspect;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.layout.Encoding;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import com.fasterxml.jackson.databind.DeserializationFeature;
+import org.apache.beam.sdk.coders.Coder;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a key's text, as look-ups take and show it, back into the bytes that a store has. */
 final class KeyText {
-  private static final JsonMapper JSON = JsonMapper.builder().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).build();
+  private static final JsonMapper JSON =
+      JsonMapper.builder().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).build();
 
   private final Encoding encoding;
   private final JsonDecoder decoder;
@@ -41,7 +45,9 @@ final class KeyText {
     for (JsonNode json : readingsOf(text)) {
       for (byte[] example : examples) {
         byte[] key = encodeLike(example, json);
-        if (key != null && (textOf(key).equals(text) || (json.isContainerNode() && readingsOf(textOf(key)).contains(json)))) {
+        if (key != null
+            && (textOf(key).equals(text)
+                || (json.isContainerNode() && readingsOf(textOf(key)).contains(json)))) {
           return Optional.of(key);
         }
       }
@@ -51,8 +57,10 @@ final class KeyText {
 
   private byte @Nullable [] encodeLike(byte[] example, JsonNode json) {
     try {
-      Codec<@Nullable Object> codec = Codec.of(encoding.toCoder());
-      return codec.toBytes(JsonValues.like(codec.fromBytes(example), json));
+      Coder<@Nullable Object> coder = encoding.toCoder();
+      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+      coder.encode(JsonValues.like(coder.decode(new ByteArrayInputStream(example)), json), bytes);
+      return bytes.toByteArray();
     } catch (IOException | ReflectiveOperationException | RuntimeException notOfThisShape) {
       return null;
     }
@@ -61,7 +69,8 @@ final class KeyText {
   private static List<JsonNode> readingsOf(String text) {
     JsonNode plain = JsonNodeFactory.instance.textNode(text);
     try {
-      return List.of(plain, text.isEmpty() ? JsonNodeFactory.instance.nullNode() : JSON.readTree(text));
+      return List.of(
+          plain, text.isEmpty() ? JsonNodeFactory.instance.nullNode() : JSON.readTree(text));
     } catch (JsonProcessingException e) {
       return List.of(plain);
     }

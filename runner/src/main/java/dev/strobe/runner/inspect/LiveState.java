@@ -1,26 +1,27 @@
 package dev.strobe.runner.inspect;
 
-import java.util.ArrayList;
-import dev.strobe.operators.beam.BeamNames;
-import java.util.Comparator;
-import java.util.function.Consumer;
-import dev.strobe.operators.layout.Encoding;
-import java.util.concurrent.ExecutionException;
-import dev.strobe.operators.stored.FirstKeysQuery;
-import dev.strobe.operators.element.KeyHasher;
-import dev.strobe.operators.stored.KeyQuery;
-import dev.strobe.operators.layout.Layout;
-import java.util.List;
-import java.util.Optional;
-import dev.strobe.execution.plan.Plan;
-import dev.strobe.execution.job.RunningJob;
-import java.io.Serializable;
-import dev.strobe.state.StoreQuery;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.strobe.execution.job.RunningJob;
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.operators.beam.BeamNames;
+import dev.strobe.operators.element.KeyHasher;
+import dev.strobe.operators.layout.Encoding;
+import dev.strobe.operators.layout.Layout;
+import dev.strobe.operators.stored.FirstKeysQuery;
+import dev.strobe.operators.stored.KeyQuery;
+import dev.strobe.state.StoreQuery;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Reads one key of a running job from its task's store, in place. The task itself does nothing for
@@ -68,7 +69,12 @@ public final class LiveState {
       List<StoreQuery.Answer<byte[][]>> first = ask(new FirstKeysQuery(step));
       examples = first.stream().flatMap(answer -> Stream.of(answer.value())).toList();
       if (examples.isEmpty()) {
-        if (first.stream().map(StoreQuery.Answer::range).distinct().mapToInt(range -> range.end() - range.start()).sum() < Plan.KEY_GROUPS) {
+        if (first.stream()
+                .map(StoreQuery.Answer::range)
+                .distinct()
+                .mapToInt(range -> range.end() - range.start())
+                .sum()
+            < Plan.KEY_GROUPS) {
           throw notOpen();
         }
         return new Found(first.get(0).epoch(), List.of(), false);
@@ -89,17 +95,33 @@ public final class LiveState {
             .max(Comparator.comparingLong(StoreQuery.Answer::epoch))
             .orElseThrow(LiveState::notOpen);
     List<StateEntry> entries = new ArrayList<>();
-    answer.value().showTo(new StepEntries(BeamNames.shortened(step), layout.asShown(), null, null, entries::add, this::decoderOf), key);
+    answer
+        .value()
+        .showTo(
+            new StepEntries(
+                BeamNames.shortened(step),
+                layout.asShown(),
+                null,
+                null,
+                entries::add,
+                this::decoderOf),
+            key);
     return new Found(answer.epoch(), entries, answer.value().isTruncated());
   }
 
-  private <T extends Serializable> List<StoreQuery.Answer<T>> ask(StoreQuery<T> query) throws Unanswered {
+  private <T extends Serializable> List<StoreQuery.Answer<T>> ask(StoreQuery<T> query)
+      throws Unanswered {
     try {
       return job.query(query).get(PATIENCE_SECONDS, TimeUnit.SECONDS);
     } catch (TimeoutException e) {
-      throw new Unanswered("The key's task has been busy with its store for %d seconds.".formatted(PATIENCE_SECONDS), false);
+      throw new Unanswered(
+          "The key's task has been busy with its store for %d seconds.".formatted(PATIENCE_SECONDS),
+          false);
     } catch (ExecutionException e) {
-      throw new Unanswered("The key's store cannot be read (%s).".formatted(requireNonNullElse(e.getCause(), e).getClass().getSimpleName()), false);
+      throw new Unanswered(
+          "The key's store cannot be read (%s)."
+              .formatted(requireNonNullElse(e.getCause(), e).getClass().getSimpleName()),
+          false);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw notOpen();
@@ -109,14 +131,16 @@ public final class LiveState {
   private Unanswered cannotEncode(List<byte[]> examples) {
     String example = keys.textOf(examples.get(0));
     if (keys.encode(example, examples).isEmpty()) {
-      return new Unanswered("Keys of %s cannot be made from their text.".formatted(layout.asShown().keys()), true);
+      return new Unanswered(
+          "Keys of %s cannot be made from their text.".formatted(layout.asShown().keys()), true);
     }
     remarks.accept("A key of this transform is written like %s.".formatted(example));
     return new Unanswered("The text does not have the form of this transform's keys.", false);
   }
 
   private static Unanswered notOpen() {
-    return new Unanswered("The key's task is starting or restoring, or its process does not answer.", false);
+    return new Unanswered(
+        "The key's task is starting or restoring, or its process does not answer.", false);
   }
 
   private JsonDecoder decoderOf(Encoding encoding) {

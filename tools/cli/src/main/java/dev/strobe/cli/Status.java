@@ -19,7 +19,7 @@ import picocli.CommandLine.Option;
     footer = {"%nExample:", "  strobe status 4040 --why='Count orders'"})
 final class Status extends BaseCommand {
   @Mixin private ConsoleClient console = new ConsoleClient();
- @Mixin private KeyStatus keys = new KeyStatus();
+  @Mixin private KeyStatus keys = new KeyStatus();
 
   @Option(
       names = "--why",

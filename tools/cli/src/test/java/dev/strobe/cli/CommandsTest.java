@@ -91,8 +91,12 @@ class CommandsTest {
     assertThat(run("status", "localhost:" + port, "--why=" + COUNTER).out())
         .contains("Count ?[31m is at ");
     assertThat(run("status", port, "--transform=" + COUNTER, "--key=" + CountingJob.KEY).out())
-        .contains("note (value) in window \"global\": {\"text\":\"hello\"}", "alarm (timer)", "State as of epoch");
-    assertThat(run("status", port, "--transform=" + COUNTER, "--largest=1").out()).contains("with trouble\": 2 values");
+        .contains(
+            "note (value) in window \"global\": {\"text\":\"hello\"}",
+            "alarm (timer)",
+            "State as of epoch");
+    assertThat(run("status", port, "--transform=" + COUNTER, "--largest=1").out())
+        .contains("with trouble\": 2 values");
     assertRefused(run("status", port, "--key=k"), "Give --transform");
     assertThat(run("status", port, "--token=wrong").out())
         .contains("is RUNNING", "Restarts: 1.", "Errors are not shown", "--token")

@@ -1,8 +1,5 @@
 package dev.strobe.spark.driver;
 
-import java.io.Serializable;
-import dev.strobe.state.StoreQuery;
-import java.util.stream.Stream;
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 
 import dev.strobe.execution.epoch.CheckpointLog;
@@ -29,12 +26,15 @@ import dev.strobe.spark.protocol.Layers;
 import dev.strobe.spark.protocol.ToExecutor;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.CheckpointException;
+import dev.strobe.state.StoreQuery;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.beam.repackaged.strobe.runners.core.construction.SerializablePipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.slf4j.Logger;
@@ -49,7 +49,7 @@ final class SparkDeployment implements Deployment {
   private static final long CLOSE_SECONDS = 45;
 
   private static final long METRICS_MILLIS = 1000;
- private static final long QUERY_MILLIS = 1500;
+  private static final long QUERY_MILLIS = 1500;
 
   private final Plan plan;
   private final ExecutionPolicy policy;
@@ -177,12 +177,17 @@ final class SparkDeployment implements Deployment {
 
   /** An executor that does not answer must not keep back the answers of the others. */
   @Override
-  public <T extends Serializable> CompletableFuture<List<StoreQuery.Answer<T>>> query(StoreQuery<T> query) {
-    CompletableFuture<List<StoreQuery.Answer<T>>> all = CompletableFuture.completedFuture(List.of());
+  public <T extends Serializable> CompletableFuture<List<StoreQuery.Answer<T>>> query(
+      StoreQuery<T> query) {
+    CompletableFuture<List<StoreQuery.Answer<T>>> all =
+        CompletableFuture.completedFuture(List.of());
     for (RpcClient executor : locations.executors()) {
-      all = all.thenCombine(
-          executor.ask(new ToExecutor.QueryStores<>(query)).completeOnTimeout(List.of(), QUERY_MILLIS, TimeUnit.MILLISECONDS),
-          (some, more) -> Stream.concat(some.stream(), more.stream()).toList());
+      all =
+          all.thenCombine(
+              executor
+                  .ask(new ToExecutor.QueryStores<>(query))
+                  .completeOnTimeout(List.of(), QUERY_MILLIS, TimeUnit.MILLISECONDS),
+              (some, more) -> Stream.concat(some.stream(), more.stream()).toList());
     }
     return all;
   }

@@ -129,7 +129,8 @@ final class ExecutorAttempt implements RpcServer.Handler {
       return CompletableFuture.supplyAsync(() -> save(save), resources.threads.blockingPool());
     }
     if (request instanceof ToExecutor.QueryStores<?> asked) {
-      return CompletableFuture.supplyAsync(() -> resources.answer(asked.query()), resources.threads.blockingPool());
+      return CompletableFuture.supplyAsync(
+          () -> resources.answer(asked.query()), resources.threads.blockingPool());
     }
     if (request instanceof ToExecutor.GetMetrics) {
       return CompletableFuture.completedFuture(readMetrics(metrics.keySet(), Long.MIN_VALUE));

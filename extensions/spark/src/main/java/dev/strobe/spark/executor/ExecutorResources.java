@@ -1,7 +1,5 @@
 package dev.strobe.spark.executor;
 
-import java.io.Serializable;
-import dev.strobe.state.StoreQuery;
 import dev.strobe.execution.exchange.ExchangeBuffers;
 import dev.strobe.execution.job.JobSettings;
 import dev.strobe.execution.local.TaskThreads;
@@ -21,9 +19,11 @@ import dev.strobe.state.CheckpointFactory;
 import dev.strobe.state.DataNames;
 import dev.strobe.state.SharedCheckpoint;
 import dev.strobe.state.StoreChanges;
+import dev.strobe.state.StoreQuery;
 import dev.strobe.state.StoreVersion;
 import dev.strobe.state.Stores;
 import dev.strobe.state.scratch.ScratchFolder;
+import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;

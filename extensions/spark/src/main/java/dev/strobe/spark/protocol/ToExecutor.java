@@ -1,11 +1,11 @@
 package dev.strobe.spark.protocol;
 
-import dev.strobe.state.StoreQuery;
 import dev.strobe.execution.task.TaskCommand;
 import dev.strobe.execution.task.TaskStatus;
 import dev.strobe.operators.metrics.RemoteMetrics;
 import dev.strobe.operators.shared.SplitWatermarks;
 import dev.strobe.spark.adapter.Request;
+import dev.strobe.state.StoreQuery;
 import dev.strobe.state.StoreVersion;
 import java.io.Serializable;
 import java.util.List;
@@ -44,7 +44,8 @@ public final class ToExecutor {
 
   public record GetStatuses() implements Request<List<TaskStatus>> {}
 
-  public record QueryStores<T extends Serializable>(StoreQuery<T> query) implements Request<List<StoreQuery.Answer<T>>> {}
+  public record QueryStores<T extends Serializable>(StoreQuery<T> query)
+      implements Request<List<StoreQuery.Answer<T>>> {}
 
   /** Ends the attempt on the executor. The reply has every task's last metrics. */
   public record Close() implements Request<Map<Long, RemoteMetrics>> {}
