@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.strobe.execution.job.JobSettings;
 import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.plan.PoisonPolicy;
 import dev.strobe.runner.upgrade.DryRun;
 import dev.strobe.runner.upgrade.NewJob;
 import dev.strobe.state.CheckpointSettings;
@@ -11,6 +12,7 @@ import dev.strobe.translation.primitives.PlanSettings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the options, and turns them into what the planner and the engine take. */
@@ -62,12 +64,22 @@ final class RunnerSettings {
         .withRetainedCommits(atLeast(1, "retainedCommits", options.getRetainedCommits()));
   }
 
+  private static PoisonPolicy forPoison(StrobeOptions options) {
+    int most = atLeast(0, "maxDeadLetters", options.getMaxDeadLetters());
+    if (most > 0 && options.getCheckpointLocation() == null && !DryRun.isUnderWay()) {
+      throw new IllegalArgumentException(
+          "--maxDeadLetters needs a checkpoint, or the letters would be lost with the job. Add --checkpointLocation.");
+    }
+    return new PoisonPolicy(most, Set.of());
+  }
+
   static NewJob forUpgrade(StrobeOptions options, Plan plan) {
     return new NewJob(
-        plan.withRenames(
-            mapping(
-                options.getTransformNameMapping(),
-                "--transformNameMapping is not valid. Give each old name a new one, or \"\" to drop its state, as in {\"Old\":\"New\"}.")),
+        plan.with(forPoison(options))
+            .withRenames(
+                mapping(
+                    options.getTransformNameMapping(),
+                    "--transformNameMapping is not valid. Give each old name a new one, or \"\" to drop its state, as in {\"Old\":\"New\"}.")),
         requireNonNullElse(options.getDropState(), List.of()),
         requireNonNullElse(options.getAcceptChange(), List.of()),
         mapping(

@@ -121,6 +121,13 @@ public interface StrobeOptions extends StreamingOptions, SinkOptions {
   void setMaxRestarts(int restarts);
 
   @Description(
+      "How many poison records the job may hold as dead letters. With 0, such a record fails the job.")
+  @Default.Integer(0)
+  int getMaxDeadLetters();
+
+  void setMaxDeadLetters(int letters);
+
+  @Description(
       "How often a failed task is retried: one of a batch job, or one without state in micro-batch mode.")
   @Default.Integer(0)
   int getTaskRetries();

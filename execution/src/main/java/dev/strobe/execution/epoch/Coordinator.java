@@ -2,10 +2,13 @@ package dev.strobe.execution.epoch;
 
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.strobe.execution.letters.DeadLetter;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Clock;
 import dev.strobe.execution.operator.CommitNotice;
+import dev.strobe.execution.operator.StepException;
 import dev.strobe.execution.plan.ExecutionPolicy;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.task.StepReport;
@@ -21,8 +24,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +52,8 @@ public final class Coordinator {
   private final TaskGateway tasks;
   private final Scheduler scheduler;
   private final CommitLog log;
+  private final JobLetters letters;
+  private final LetterEdits letterEdits = new LetterEdits();
   private final Environment environment;
   private final EpochTimer timer;
   private final StallReporter stalls;
@@ -81,6 +88,7 @@ public final class Coordinator {
       Scheduler scheduler,
       EpochIntervals intervals,
       CommitLog log,
+      JobLetters letters,
       Environment environment) {
     this.plan = plan;
     this.origin = start.origin();
@@ -88,6 +96,7 @@ public final class Coordinator {
     this.tasks = tasks;
     this.scheduler = scheduler;
     this.log = log;
+    this.letters = letters;
     this.environment = environment;
     this.timer = new EpochTimer(intervals, environment.clock().ticks());
     this.stalls = new StallReporter(plan, policy, tasks);
@@ -101,7 +110,8 @@ public final class Coordinator {
     if (start.draining()) {
       mailbox.add(this::startDraining);
     }
-    mailbox.add(() -> scheduler.open(start.epoch()));
+    mailbox.add(this::openEpoch);
+    environment.jobStats().holds(letters.counts());
     environment.jobStats().started(epoch);
   }
 
@@ -142,6 +152,22 @@ public final class Coordinator {
   private void startStopping() {
     stopping = true;
     timer.wantCommit();
+  }
+
+  /**
+   * Marks dead letters to be fed back, or discards them. Any thread may call this.
+   *
+   * @return how many of them exist, once the change is committed
+   */
+  public CompletableFuture<Integer> editLetters(Set<DeadLetter.Id> ids, boolean feedBack) {
+    CompletableFuture<Integer> done = letterEdits.add(ids, feedBack);
+    enqueue(timer::wantCommit);
+    return done;
+  }
+
+  /** Fails the requests that no commit has answered. Call it once the attempt is over. */
+  public void close() {
+    letterEdits.close();
   }
 
   /** Handles pending messages, and returns when to call it again if no other message comes. */
@@ -248,7 +274,21 @@ public final class Coordinator {
     }
   }
 
+  private void openEpoch() {
+    if (letters.areBeingFedBack() && !stopping) {
+      letters.feedBack(epoch, tasks);
+      timer.wantCommit();
+    }
+    scheduler.open(epoch);
+  }
+
   private void ended(EpochReports reports) {
+    try {
+      letters.apply(reports.all());
+    } catch (StepException full) {
+      failure = requireNonNullElse(failure, full);
+      return;
+    }
     ending = null;
     environment.jobStats().ended(epoch);
     virtualTime += reports.timeAdvanceMillis();
@@ -259,7 +299,7 @@ public final class Coordinator {
     } else if (reports.allFinished()) {
       timer.wantCommit();
     }
-    if (availableInput != null && !draining && !stopping) {
+    if (availableInput != null && !draining && !stopping && !letters.areBeingFedBack()) {
       availableInput.epochEnded(reports, now());
       if (availableInput.isComplete()) {
         startStopping();
@@ -267,7 +307,8 @@ public final class Coordinator {
     }
     if (!lastCommitStarted) {
       timer.opened(now());
-      scheduler.open(++epoch);
+      epoch++;
+      openEpoch();
     }
   }
 
@@ -283,8 +324,13 @@ public final class Coordinator {
     stalls.checkWatermarks(steps, now());
     CommitNotice notice = new CommitNotice(epoch, leastWatermarks(steps));
     JobRecord record = JobRecord.of(plan, virtualTime, draining, origin, steps);
+    List<Runnable> answers = letterEdits.applyTo(letters);
+    Map<String, Integer> letterCounts = letters.counts();
     List<StoreChanges> changes =
-        steps.stream().map(StepReport::changes).filter(Objects::nonNull).toList();
+        Stream.concat(
+                steps.stream().map(StepReport::changes).filter(Objects::nonNull),
+                letters.seal(epoch).stream())
+            .toList();
     environment
         .committer()
         .execute(
@@ -292,6 +338,8 @@ public final class Coordinator {
               try {
                 boolean written =
                     log.commit(notice.epoch(), changes, record.encode(), mayBeSkipped);
+                environment.jobStats().holds(letterCounts);
+                answers.forEach(Runnable::run);
                 enqueue(() -> committed(notice, written));
               } catch (Throwable t) {
                 post(new TaskEvent.Failed(t));

@@ -75,13 +75,17 @@ final class EpochReports {
     return reports.stream().mapToLong(TaskEvent.EpochEnded::timeAdvanceMillis).max().orElse(0);
   }
 
-  /** Every step of every task, in the plan's order. */
-  List<StepReport> steps() {
+  /** Every task's report, in the plan's order. */
+  List<TaskEvent.EpochEnded> all() {
     return reports.stream()
         .sorted(
             Comparator.comparingInt((TaskEvent.EpochEnded r) -> r.task().stage())
                 .thenComparingInt(r -> r.task().partition()))
-        .flatMap(report -> report.steps().stream())
         .toList();
+  }
+
+  /** Every step of every task, in the plan's order. */
+  List<StepReport> steps() {
+    return all().stream().flatMap(report -> report.steps().stream()).toList();
   }
 }

@@ -59,6 +59,7 @@ public final class JobStats {
   private final Map<Span, Total> totals = new EnumMap<>(Span.class);
   private final Deque<Committed> commits = new ArrayDeque<>();
   private final Deque<Failed> failures = new ArrayDeque<>();
+  private Map<String, Integer> deadLetters = Map.of();
   private long openEpoch;
   private long restarts;
   private long cutAt;
@@ -125,6 +126,15 @@ public final class JobStats {
     forgetWaits();
     restarts += restarted ? 1 : 0;
     keep(failures, new Failed(now(), cause, restarted));
+  }
+
+  synchronized void holds(Map<String, Integer> letters) {
+    deadLetters = letters;
+  }
+
+  /** How many dead letters the last commit holds, by the label of their step. */
+  public synchronized Map<String, Integer> deadLetters() {
+    return deadLetters;
   }
 
   public synchronized long openEpoch() {

@@ -126,6 +126,7 @@ final class Attempt {
     if (!committer.awaitTermination(COMMITTER_TIMEOUT_SECONDS, TimeUnit.SECONDS)) {
       LOG.warn("A write to the checkpoint ignores interrupts, and its thread was left running");
     }
+    coordinator.close();
     try {
       deployment.close();
     } catch (RuntimeException e) {

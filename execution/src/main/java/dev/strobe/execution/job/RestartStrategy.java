@@ -2,9 +2,11 @@ package dev.strobe.execution.job;
 
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.strobe.connector.NonRetryableException;
 import dev.strobe.execution.operator.RecurringException;
+import dev.strobe.execution.operator.StepException;
 import dev.strobe.state.CheckpointException;
 import dev.strobe.state.OwnershipLostException;
 import java.util.Collections;
@@ -46,7 +48,7 @@ public final class RestartStrategy {
       inARow = 0;
     }
     boolean nonRetryable = isNonRetryable(failure);
-    if (inARow == 0 || nonRetryable) {
+    if (inARow == 0 || nonRetryable || namesTheCallOf(failure)) {
       cause = failure;
     }
     if (nonRetryable || inARow == limit) {
@@ -63,6 +65,21 @@ public final class RestartStrategy {
         limit,
         failure);
     return delay;
+  }
+
+  /** Notes a restart that sets poison records aside, and so does not count against the limit. */
+  public void restartCarefully(Throwable failure) {
+    cause = requireNonNullElse(cause, failure);
+    LOG.warn("Returning to the last commit, to look for poison records", failure);
+  }
+
+  /** Whether a careful run has found the call behind a failure that came without one. */
+  private boolean namesTheCallOf(Throwable failure) {
+    return cause instanceof StepException first
+        && first.call() == null
+        && failure instanceof StepException later
+        && later.call() != null
+        && later.suspects().equals(first.suspects());
   }
 
   /** The first failure of the present series, unless a later one ruled out any restart. */

@@ -5,10 +5,12 @@ import static dev.strobe.execution.operator.Timestamps.NEVER;
 import dev.strobe.execution.epoch.Coordinator;
 import dev.strobe.execution.epoch.JobEnd;
 import dev.strobe.execution.epoch.JobStats;
+import dev.strobe.execution.letters.DeadLetter;
 import dev.strobe.execution.operator.Clock;
 import dev.strobe.execution.operator.StepException;
 import dev.strobe.execution.plan.ExecutionPolicy;
 import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.plan.PoisonPolicy;
 import dev.strobe.execution.task.TaskStatus;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.Commit;
@@ -18,6 +20,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -45,6 +48,7 @@ public final class RunningJob {
   private final CompletableFuture<JobOutcome> outcome = new CompletableFuture<>();
   private final JobStats jobStats = new JobStats(Clock.SYSTEM);
   private int attempts;
+  private PoisonPolicy poison;
   private volatile boolean cancelled;
 
   // Guarded by this. Between attempts the field is null, and the thread may be interrupted.
@@ -62,6 +66,7 @@ public final class RunningJob {
       throws InterruptedException {
     JobSettings settings = backend.settings();
     this.plan = plan;
+    this.poison = plan.poison();
     this.policy = settings.policyFor(plan);
     this.backend = backend;
     this.checkpoint = checkpoint;
@@ -170,6 +175,26 @@ public final class RunningJob {
     return Optional.ofNullable(attempt).map(Attempt::coordinator);
   }
 
+  /** Marks dead letters to be fed back. The result is how many exist, once that is committed. */
+  public CompletableFuture<Integer> feedBack(Set<DeadLetter.Id> letters) {
+    return editLetters(letters, true);
+  }
+
+  /** Discards dead letters. The result is how many existed, once that is committed. */
+  public CompletableFuture<Integer> discard(Set<DeadLetter.Id> letters) {
+    return editLetters(letters, false);
+  }
+
+  private CompletableFuture<Integer> editLetters(Set<DeadLetter.Id> letters, boolean feedBack) {
+    return coordinator()
+        .map(running -> running.editLetters(letters, feedBack))
+        .orElseGet(
+            () ->
+                CompletableFuture.failedFuture(
+                    new IllegalStateException(
+                        "The job is restarting or has ended. Try again, or stop it first.")));
+  }
+
   /** Ends the job without a further commit. */
   public void cancel() {
     cancelled = true;
@@ -260,6 +285,16 @@ public final class RunningJob {
         // With no attempt running, the interrupt itself caused the failure.
         return current == null ? endedBetweenAttempts() : failedWhileEnding(failure);
       }
+      PoisonPolicy before = poison;
+      poison = poison.after(failure);
+      if (poison.maxDeadLetters() > 0
+          && !poison.equals(before)
+          && !RestartStrategy.isNonRetryable(failure)
+          && (current == null || !current.isStillCommitting())) {
+        restarts.restartCarefully(failure);
+        jobStats.failed(failure, /* restarted= */ true);
+        continue;
+      }
       // A batch job's tasks have had their retries, unless they failed after a commit.
       boolean batchHasCommitted = policy.hasOneLongEpoch() && committedEpoch() > epochBefore;
       boolean batchLostExecutor =
@@ -332,7 +367,7 @@ public final class RunningJob {
   /** Each attempt has its own folder, since threads of an earlier attempt may still be running. */
   private Attempt newAttempt() throws InterruptedException {
     return new Attempt(
-        plan,
+        plan.with(poison),
         backend,
         checkpoint,
         scratch.path().resolve("attempt-" + attempts++),

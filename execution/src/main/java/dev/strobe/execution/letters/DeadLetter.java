@@ -2,6 +2,7 @@ package dev.strobe.execution.letters;
 
 import dev.strobe.execution.plan.StepName;
 import java.io.Serializable;
+import java.util.Comparator;
 
 /**
  * A call that a job has set aside, without its contents. It holds none of the users' data.
@@ -14,7 +15,11 @@ import java.io.Serializable;
 public record DeadLetter(Id id, StepName step, long timestamp, boolean marked, String note)
     implements Serializable {
 
-  /** The epoch that committed a letter, and its place in that commit. The text is "41-0". */
+  public static final Comparator<DeadLetter> OLDEST_FIRST =
+      Comparator.comparingLong((DeadLetter letter) -> letter.id.epoch())
+          .thenComparingInt(letter -> letter.id.index());
+
+  /** The epoch that made a letter, and its place in that epoch. The text is "41-0". */
   public record Id(long epoch, int index) implements Serializable {
     /** Reads what {@link #toString} wrote. */
     public static Id parse(String text) {

@@ -3,6 +3,7 @@ package dev.strobe.execution.local;
 import dev.strobe.execution.epoch.CheckpointLog;
 import dev.strobe.execution.epoch.Coordinator;
 import dev.strobe.execution.epoch.InitialState;
+import dev.strobe.execution.epoch.JobLetters;
 import dev.strobe.execution.epoch.MicroBatchScheduler;
 import dev.strobe.execution.epoch.RealTimeScheduler;
 import dev.strobe.execution.epoch.TaskGateway;
@@ -76,6 +77,7 @@ public final class LocalExecutionGraph implements AutoCloseable {
                 : new MicroBatchScheduler(plan, policy, tasks),
             settings.intervals(policy).committingTo(checkpoint),
             new CheckpointLog(checkpoint, clock),
+            new JobLetters(plan, checkpoint, () -> stores),
             context.coordinator());
     TaskEnvironment environment =
         new TaskEnvironment(

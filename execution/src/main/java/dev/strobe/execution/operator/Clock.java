@@ -25,4 +25,9 @@ public interface Clock {
   default long ticks() {
     return Math.floorDiv(nanos(), 1_000_000);
   }
+
+  /** Blocks the calling thread. A manual clock moves its time on instead. */
+  default void sleep(long millis) throws InterruptedException {
+    Thread.sleep(millis);
+  }
 }

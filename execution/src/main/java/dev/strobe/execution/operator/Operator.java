@@ -3,6 +3,7 @@ package dev.strobe.execution.operator;
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One step of a stage, in one task.
@@ -100,6 +101,20 @@ public interface Operator {
    */
   default List<byte[]> save() throws Exception {
     return List.of();
+  }
+
+  /** Says which record it is emitting right now, if it is a source that can tell. */
+  default @Nullable String sourcePosition() {
+    return null;
+  }
+
+  /**
+   * Makes the call of a dead letter again. All of the step's tasks are asked, and one must answer.
+   *
+   * @param deadline what its output watermark must not have passed
+   */
+  default Feeding feedBack(byte[] contents, Deadline deadline) throws Exception {
+    return new Feeding.Kept("Its step is now of a kind that cannot take dead letters.");
   }
 
   /** Releases everything. It must not emit, and is called even if {@link #open} was not. */

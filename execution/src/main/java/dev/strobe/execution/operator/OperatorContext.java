@@ -4,6 +4,7 @@ import dev.strobe.connector.BlockingExecutor;
 import dev.strobe.state.ByteStore;
 import dev.strobe.state.KeyGroupRange;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** An operator's access to the engine. Only the task's thread may use it, unless noted. */
 public interface OperatorContext {
@@ -54,4 +55,14 @@ public interface OperatorContext {
    * @return an exception for the caller to throw
    */
   RuntimeException fail(Throwable cause);
+
+  /**
+   * As {@link #fail(Throwable)}, and names the call, unless a step downstream has named its own.
+   */
+  RuntimeException fail(Throwable cause, CallRecord call);
+
+  PoisonControl poison();
+
+  /** The description of the step's state, or null if it has none. */
+  @Nullable String stateLayout();
 }

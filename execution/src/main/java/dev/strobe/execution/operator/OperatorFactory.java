@@ -21,4 +21,9 @@ public interface OperatorFactory extends Serializable {
   default boolean actsOnRestoredState() {
     return false;
   }
+
+  /** The last watermark at which the step takes an element with this timestamp. */
+  default long expiryOf(long timestamp) {
+    return Timestamps.NEVER;
+  }
 }

@@ -9,10 +9,25 @@ import java.io.Serializable;
 public final class ExecutionPolicy implements Serializable {
   private final Plan.Kind kind;
   private final boolean realTime;
+  private final PoisonPolicy poison;
 
   public ExecutionPolicy(Plan plan, boolean realTime) {
-    this.kind = plan.kind();
+    this(plan.kind(), realTime, plan.poison());
+  }
+
+  private ExecutionPolicy(Plan.Kind kind, boolean realTime, PoisonPolicy poison) {
+    this.kind = kind;
     this.realTime = realTime;
+    this.poison = poison;
+  }
+
+  public PoisonPolicy poison() {
+    return poison;
+  }
+
+  /** The policy for a task that is retried after the failure. */
+  public ExecutionPolicy after(Throwable failure) {
+    return new ExecutionPolicy(kind, realTime, poison.after(failure));
   }
 
   /** Whether all stages run at once. If not, each runs once its input for the epoch is stored. */

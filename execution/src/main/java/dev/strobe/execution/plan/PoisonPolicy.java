@@ -1,5 +1,6 @@
 package dev.strobe.execution.plan;
 
+import dev.strobe.connector.NonRetryableException;
 import dev.strobe.execution.operator.StepException;
 import java.io.Serializable;
 import java.util.HashSet;
@@ -23,5 +24,11 @@ public record PoisonPolicy(int maxDeadLetters, Set<String> carefulSteps) impleme
     Set<String> careful = new HashSet<>(carefulSteps);
     StepException.in(failure).ifPresent(step -> careful.addAll(step.suspects()));
     return new PoisonPolicy(maxDeadLetters, careful);
+  }
+
+  public NonRetryableException limitReached() {
+    return new NonRetryableException(
+        "A record is poison, but --maxDeadLetters=%d allows the job no more dead letters. Discard some with strobe dead-letters, mend the code, or raise the limit."
+            .formatted(maxDeadLetters));
   }
 }

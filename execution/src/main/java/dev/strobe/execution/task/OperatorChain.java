@@ -7,7 +7,9 @@ import dev.strobe.execution.exchange.EdgeWriter;
 import dev.strobe.execution.exchange.TaskChannels;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.BatchReceiver;
+import dev.strobe.execution.operator.CallRecord;
 import dev.strobe.execution.operator.FanOut;
+import dev.strobe.execution.operator.Feeding;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.Receiver;
 import dev.strobe.execution.operator.SetupException;
@@ -38,6 +40,7 @@ final class OperatorChain {
   private final StepContext[] contexts;
   private final Operator[] operators;
   private @Nullable StepException failure;
+  private boolean emitsDelayed;
 
   OperatorChain(
       TaskSpec spec,
@@ -134,6 +137,33 @@ final class OperatorChain {
     } catch (Throwable t) {
       throw contexts[index].fail(t);
     }
+  }
+
+  /** Hands a dead letter to its step. Without keys, the first task takes them all. */
+  Feeding feedBack(TaskCommand.FeedBack.Letter letter) {
+    Operator operator = operators[letter.step()];
+    try {
+      operator.activate();
+      Feeding answer =
+          steps.get(letter.step()).keyed() || spec.id().partition() == 0
+              ? operator.feedBack(letter.contents(), letter.deadline())
+              : new Feeding.Elsewhere();
+      throwIfFailed();
+      return answer;
+    } catch (Throwable t) {
+      throw contexts[letter.step()].fail(t);
+    }
+  }
+
+  @Nullable String sourcePosition() {
+    return emitsDelayed ? null : operators[0].sourcePosition();
+  }
+
+  void emitDelayed(Runnable emit) {
+    boolean before = emitsDelayed;
+    emitsDelayed = true;
+    emit.run();
+    emitsDelayed = before;
   }
 
   /** Moves the watermarks through the chain, giving each operator a turn on the way. */
@@ -239,10 +269,11 @@ final class OperatorChain {
   }
 
   /** Keeps the first failure. Later ones are the same exception passing through upstream steps. */
-  StepException fail(String step, Throwable cause) {
+  StepException fail(String step, Throwable cause, @Nullable CallRecord call) {
     if (failure == null) {
       failure = new StepException(step, spec.id().partition(), epochs.current(), cause);
     }
+    failure.passes(step, call);
     return failure;
   }
 

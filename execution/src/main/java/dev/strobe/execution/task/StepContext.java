@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.strobe.connector.BlockingExecutor;
 import dev.strobe.execution.exchange.EdgeWriter;
+import dev.strobe.execution.operator.CallRecord;
 import dev.strobe.execution.operator.EdgeOutput;
 import dev.strobe.execution.operator.EpochControl;
 import dev.strobe.execution.operator.Hold;
@@ -11,6 +12,7 @@ import dev.strobe.execution.operator.JobResources;
 import dev.strobe.execution.operator.MemoryAccount;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.PoisonControl;
 import dev.strobe.execution.operator.PooledCall;
 import dev.strobe.execution.operator.Receiver;
 import dev.strobe.execution.operator.SpillFile;
@@ -167,6 +169,21 @@ final class StepContext implements OperatorContext {
 
   @Override
   public RuntimeException fail(Throwable cause) {
-    return chain.fail(name(), cause);
+    return chain.fail(name(), cause, null);
+  }
+
+  @Override
+  public RuntimeException fail(Throwable cause, CallRecord call) {
+    return chain.fail(name(), cause, call);
+  }
+
+  @Override
+  public PoisonControl poison() {
+    return new StepPoison(name(), chain);
+  }
+
+  @Override
+  public @Nullable String stateLayout() {
+    return step.stateLayout();
   }
 }

@@ -144,6 +144,9 @@ public final class Task {
     if (!inputs.hasRestoredBroadcasts()) {
       return Outcome.IDLE;
     }
+    if (!halted && epochs.letters.feedBack(epochs.current(), operators)) {
+      read = true;
+    }
     read |= inputs.readMain(operators, BYTES_PER_STEP);
     if (inputs.bytesRead() > 0) {
       owesTurn = true;
@@ -218,6 +221,8 @@ public final class Task {
         inputs.arrived(end.barrier());
       } else if (command instanceof TaskCommand.Committed committed) {
         callbacks.run(committed.notice());
+      } else if (command instanceof TaskCommand.FeedBack letters) {
+        epochs.letters.expect(letters);
       } else if (command instanceof TaskCommand.Pause pause) {
         paused = pause.paused();
       } else if (command instanceof TaskCommand.Drain) {

@@ -12,6 +12,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 /** Tracks a task's open epoch, with its commit requests and callbacks. */
 final class TaskEpochs implements EpochControl {
 
+  final TaskLetters letters;
+
   private final TaskEnvironment environment;
   private final WakeupSignal wakeupSignal;
   private final List<CommitCallback> callbacks = new ArrayList<>();
@@ -30,6 +32,7 @@ final class TaskEpochs implements EpochControl {
     this.environment = environment;
     this.wakeupSignal = wakeupSignal;
     this.current = spec.epoch();
+    this.letters = new TaskLetters(spec.policy().poison());
     this.time = spec.time();
   }
 
@@ -144,7 +147,8 @@ final class TaskEpochs implements EpochControl {
             elements != elementsReported,
             endingNanos,
             wakeUpInMillis,
-            timeAdvance);
+            timeAdvance,
+            letters.endEpoch());
     current++;
     elementsReported = elements;
     timeAdvance = 0;

@@ -24,7 +24,8 @@ public sealed interface TaskEvent extends Serializable {
       boolean tookElements,
       long endingNanos,
       long wakeUpInMillis,
-      long timeAdvanceMillis)
+      long timeAdvanceMillis,
+      LetterReport letters)
       implements TaskEvent {
     /** Returns this report without the stores' changes, which cannot leave their process. */
     public EpochEnded withoutChanges() {
@@ -38,7 +39,8 @@ public sealed interface TaskEvent extends Serializable {
           tookElements,
           endingNanos,
           wakeUpInMillis,
-          timeAdvanceMillis);
+          timeAdvanceMillis,
+          letters);
     }
   }
 

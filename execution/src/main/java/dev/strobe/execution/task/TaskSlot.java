@@ -174,6 +174,7 @@ public final class TaskSlot {
       LOG.warn("A copy of {} failed, and the other goes on", this, failed.cause());
     } else if (repeatable && retried < retries) {
       LOG.warn("Retrying {} ({} of {})", this, ++retried, retries, failed.cause());
+      spec = spec.retriedAfter(failed.cause());
       copies.add(new Copy());
     } else {
       environment.coordinator().accept(firstFailure);

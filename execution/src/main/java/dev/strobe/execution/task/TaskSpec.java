@@ -55,4 +55,10 @@ public record TaskSpec(
   TaskSpec startingAt(long laterEpoch, Map<String, StepProgress> reached) {
     return new TaskSpec(id, stage, policy, keyGroups, laterEpoch, time, splits, reached, stores);
   }
+
+  /** The same task, for a retry after the failure. */
+  TaskSpec retriedAfter(Throwable failure) {
+    return new TaskSpec(
+        id, stage, policy.after(failure), keyGroups, epoch, time, splits, progress, stores);
+  }
 }

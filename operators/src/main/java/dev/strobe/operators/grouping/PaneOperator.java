@@ -28,6 +28,11 @@ public final class PaneOperator<K, C, OutputT> extends KeyedGrouping<K, PaneRow<
     }
 
     @Override
+    public long expiryOf(long timestamp) {
+      return spec.records().expiryAt(timestamp);
+    }
+
+    @Override
     public Operator create(OperatorContext context) {
       return new PaneOperator<>(this, context);
     }

@@ -52,6 +52,11 @@ public final class ReferenceGrouping<K, InputT, OutputT>
     }
 
     @Override
+    public long expiryOf(long timestamp) {
+      return spec.records().expiryAt(timestamp);
+    }
+
+    @Override
     public Operator create(OperatorContext context) {
       return new ReferenceGrouping<>(SerializableUtils.clone(spec), context);
     }

@@ -38,6 +38,11 @@ public final class SlidingOperator<K, AccumT, OutputT>
     }
 
     @Override
+    public long expiryOf(long timestamp) {
+      return spec.records().expiryAt(timestamp);
+    }
+
+    @Override
     public Operator create(OperatorContext context) {
       return new SlidingOperator<>(spec, context);
     }

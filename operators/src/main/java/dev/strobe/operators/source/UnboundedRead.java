@@ -57,6 +57,7 @@ final class UnboundedRead extends UserCodeOperator {
   private boolean started;
   private boolean unannounced;
   private boolean atBarrier;
+  private boolean emitting;
   private long watermark;
   private long nextWatermarkAt = Long.MIN_VALUE;
   private long nextAnnouncementAt = Long.MIN_VALUE;
@@ -187,7 +188,15 @@ final class UnboundedRead extends UserCodeOperator {
       hasReadAvailable = available.isEmpty();
     }
     Object value = spec.withIds() ? KV.of(from.getCurrentRecordId(), record) : record;
-    output.accept(Element.inGlobalWindow(value, from.getCurrentTimestamp()));
+    Element<Object> element = Element.inGlobalWindow(value, from.getCurrentTimestamp());
+    emitting = true;
+    output.accept(element);
+    emitting = false;
+  }
+
+  @Override
+  public @Nullable String sourcePosition() {
+    return emitting && reader != null ? spec.strategy().positionOf(reader.getCurrent()) : null;
   }
 
   private void updateWatermark(UnboundedSource.UnboundedReader<?> from, long now) {

@@ -1,12 +1,14 @@
 package dev.strobe.operators.harness;
 
 import dev.strobe.connector.BlockingExecutor;
+import dev.strobe.execution.operator.CallRecord;
 import dev.strobe.execution.operator.EdgeOutput;
 import dev.strobe.execution.operator.EpochControl;
 import dev.strobe.execution.operator.JobResources;
 import dev.strobe.execution.operator.MemoryAccount;
 import dev.strobe.execution.operator.MemoryPool;
 import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.execution.operator.PoisonControl;
 import dev.strobe.execution.operator.PooledCall;
 import dev.strobe.execution.operator.Receiver;
 import dev.strobe.execution.operator.SpillFile;
@@ -23,6 +25,7 @@ import java.util.function.Consumer;
 import org.apache.beam.sdk.metrics.MetricResult;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
+import org.jspecify.annotations.Nullable;
 
 /** The engine as one operator sees it: a single task that owns every key group. */
 public final class FakeContext implements OperatorContext {
@@ -184,5 +187,45 @@ public final class FakeContext implements OperatorContext {
   @Override
   public RuntimeException fail(Throwable cause) {
     return new StepException(name(), partition(), epochs.current(), cause);
+  }
+
+  @Override
+  public RuntimeException fail(Throwable cause, CallRecord call) {
+    return fail(cause);
+  }
+
+  @Override
+  public PoisonControl poison() {
+    return new PoisonControl() {
+      @Override
+      public boolean startsCarefully() {
+        return false;
+      }
+
+      @Override
+      public boolean setsAside() {
+        return false;
+      }
+
+      @Override
+      public void setAside(CallRecord call) {
+        throw new UnsupportedOperationException();
+      }
+
+      @Override
+      public @Nullable String sourcePosition() {
+        return null;
+      }
+
+      @Override
+      public void emitDelayed(Runnable emit) {
+        emit.run();
+      }
+    };
+  }
+
+  @Override
+  public @Nullable String stateLayout() {
+    return null;
   }
 }

@@ -1,6 +1,7 @@
 package dev.strobe.runner.upgrade;
 
 import dev.strobe.execution.epoch.JobRecord;
+import dev.strobe.execution.letters.LetterStore;
 import dev.strobe.execution.operator.MemoryAccount;
 import dev.strobe.execution.operator.MemoryPool;
 import dev.strobe.state.Checkpoint;
@@ -13,7 +14,10 @@ import dev.strobe.state.scratch.ScratchFolder;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A commit made outside a running job. It holds only the stores kept or finished here. */
+/**
+ * A commit made outside a running job. It holds only the stores kept or finished here, and the dead
+ * letters.
+ */
 public final class OfflineCommit implements AutoCloseable {
   /** The memory for RocksDB. Decoded state rows get the same amount again. */
   private static final long MEMORY_BYTES =
@@ -54,6 +58,9 @@ public final class OfflineCommit implements AutoCloseable {
   }
 
   public void commit(JobRecord record) {
+    if (changes.stream().noneMatch(store -> store.name().equals(LetterStore.NAME))) {
+      checkpoint.latest().ifPresent(last -> last.storesNamed(LetterStore.NAME).forEach(this::keep));
+    }
     checkpoint.commit(epoch, changes, record.encode());
   }
 

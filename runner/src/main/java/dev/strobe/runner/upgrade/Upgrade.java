@@ -3,6 +3,7 @@ package dev.strobe.runner.upgrade;
 import static java.util.Objects.requireNonNull;
 
 import dev.strobe.execution.epoch.JobRecord;
+import dev.strobe.execution.letters.LetterStore;
 import dev.strobe.execution.plan.StepName;
 import dev.strobe.operators.beam.BeamNames;
 import dev.strobe.operators.beam.ScioInternals;
@@ -57,6 +58,10 @@ public final class Upgrade {
   private final List<String> problems = new ArrayList<>();
   private final List<String> changes = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
+
+  /** The entries of the mapping that the commit has not applied yet. */
+  private final Map<String, String> newRenames = new HashMap<>();
+
   private boolean amends;
 
   /** Compares a commit of the checkpoint at the location with the new job, and changes nothing. */
@@ -86,10 +91,13 @@ public final class Upgrade {
   }
 
   private void compare() {
-    Map<String, String> renames = new HashMap<>(newJob.plan().renames());
-    renames.entrySet().removeAll(saved.record().renames().entrySet());
+    newRenames.putAll(newJob.plan().renames());
+    newRenames.entrySet().removeAll(saved.record().renames().entrySet());
+    Map<String, String> renames = newRenames;
+    // A step without state may have dead letters, which only their store tells.
+    amends |= hasDeadLetters() && !renames.isEmpty();
     for (String name : new TreeSet<>(renames.keySet())) {
-      if (saved.stepsOf(name).isEmpty()) {
+      if (saved.stepsOf(name).isEmpty() && !hasDeadLetters()) {
         notes.add(
             "The mapping of \"%s\" does nothing, since no state has that name.".formatted(name));
       }
@@ -204,13 +212,31 @@ public final class Upgrade {
             new StoreMigration(offline, owner, move.change())
                 .migrate(saved.commit().storesNamed(move.from()), newKeys.get(owner));
           });
+      if (hasDeadLetters()) {
+        LetterMigration.rename(offline, saved.commit(), newJob.plan(), this::newNameOf);
+      }
       offline.commit(saved.record().withSteps(newJob.plan().renames(), steps));
     }
   }
 
-  /** Applies the mapping with the longest matching old name. Empty if that drops the step. */
+  private boolean hasDeadLetters() {
+    return !saved.commit().storesNamed(LetterStore.NAME).isEmpty();
+  }
+
+  private String newNameOf(StepName step) {
+    return moves.entrySet().stream()
+        .filter(move -> move.getValue().from().equals(step.toString()))
+        .map(Map.Entry::getKey)
+        .findFirst()
+        .orElseGet(() -> renamed(step.toString(), step, newRenames));
+  }
+
   private String renamed(String step, Map<String, String> renames) {
-    StepName path = saved.pathOf(step);
+    return renamed(step, saved.pathOf(step), renames);
+  }
+
+  /** Applies the mapping with the longest matching old name. Empty if that drops the step. */
+  private static String renamed(String step, StepName path, Map<String, String> renames) {
     return renames.entrySet().stream()
         .filter(entry -> path.isPartOf(entry.getKey()))
         .max(Comparator.comparingInt(entry -> entry.getKey().length()))

@@ -36,7 +36,7 @@ final class RemoteCommits implements CommitLog {
   }
 
   @Override
-  public boolean commit(long epoch, List<StoreChanges> none, byte[] record, boolean idle)
+  public boolean commit(long epoch, List<StoreChanges> own, byte[] record, boolean idle)
       throws InterruptedException {
     List<CompletableFuture<ToExecutor.Saved>> replies = new ArrayList<>();
     locations
@@ -56,6 +56,7 @@ final class RemoteCommits implements CommitLog {
     }
     stores.sort(
         Comparator.comparing(StoreChanges::name).thenComparingInt(store -> store.range().start()));
+    stores.addAll(own);
     showAttempted(byCopy);
     boolean written = log.commit(epoch, stores, record, idle);
     byCopy.forEach((copy, values) -> mirrorOf(copy).showCommitted(values));

@@ -104,7 +104,7 @@ public final class SparkBackend implements ExecutionBackend {
                 ClusterCapacity.layersOf(plan, settings.parallelism()).slots())
             : ClusterCapacity.awaitAtLeast(spark, 1, 1);
     SparkDeployment deployment =
-        new SparkDeployment(spark, settings, plan, checkpoint, resources, environment);
+        new SparkDeployment(spark, settings, plan, checkpoint, scratch, resources, environment);
     try {
       deployment.start(slots);
       return deployment;

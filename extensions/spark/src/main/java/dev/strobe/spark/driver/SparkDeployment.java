@@ -5,6 +5,7 @@ import static dev.strobe.execution.operator.Timestamps.NEVER;
 import dev.strobe.execution.epoch.CheckpointLog;
 import dev.strobe.execution.epoch.Coordinator;
 import dev.strobe.execution.epoch.InitialState;
+import dev.strobe.execution.epoch.JobLetters;
 import dev.strobe.execution.epoch.RealTimeScheduler;
 import dev.strobe.execution.epoch.Scheduler;
 import dev.strobe.execution.job.Deployment;
@@ -27,7 +28,9 @@ import dev.strobe.spark.protocol.ToExecutor;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.CheckpointException;
 import dev.strobe.state.StoreQuery;
+import dev.strobe.state.Stores;
 import java.io.Serializable;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
@@ -37,6 +40,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.beam.repackaged.strobe.runners.core.construction.SerializablePipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -49,6 +53,7 @@ final class SparkDeployment implements Deployment {
   private static final long CLOSE_SECONDS = 45;
 
   private static final long METRICS_MILLIS = 1000;
+  private static final long LETTER_STORE_BYTES = 16 << 20;
   private static final long QUERY_MILLIS = 1500;
 
   private final Plan plan;
@@ -67,6 +72,7 @@ final class SparkDeployment implements Deployment {
   private final RpcServer rpcServer;
   private final Runnable removeLossListener;
   private volatile boolean failed;
+  private @Nullable Stores letterStores;
   private long nextMetricsAt;
 
   SparkDeployment(
@@ -74,6 +80,7 @@ final class SparkDeployment implements Deployment {
       JobSettings settings,
       Plan plan,
       Checkpoint checkpoint,
+      Path scratch,
       BeamResources resources,
       Coordinator.Environment environment) {
     PipelineOptions options = resources.options();
@@ -118,6 +125,7 @@ final class SparkDeployment implements Deployment {
             scheduler,
             settings.intervals(policy).withCostlyEpochs().committingTo(checkpoint),
             commits,
+            new JobLetters(plan, checkpoint, () -> letterStoresIn(scratch)),
             environment);
     this.driverEndpoint = new DriverEndpoint(setup, locations, checkpoint, this::post);
     this.rpcServer = new RpcServer(runner.attempt().name(), runner.attempt(), driverEndpoint);
@@ -141,6 +149,14 @@ final class SparkDeployment implements Deployment {
       }
       jobWatcher.add(new RealTimeJob(plan, start, layers, runner));
     }
+  }
+
+  /** The driver has no store but that of the dead letters, and most jobs have none. */
+  private Stores letterStoresIn(Path scratch) {
+    if (letterStores == null) {
+      letterStores = new Stores(checkpoint, scratch.resolve("stores"), LETTER_STORE_BYTES);
+    }
+    return letterStores;
   }
 
   private void post(TaskEvent event) {
@@ -231,5 +247,8 @@ final class SparkDeployment implements Deployment {
     removeLossListener.run();
     rpcServer.close();
     driverEndpoint.cancelReservations();
+    if (letterStores != null) {
+      letterStores.close();
+    }
   }
 }
