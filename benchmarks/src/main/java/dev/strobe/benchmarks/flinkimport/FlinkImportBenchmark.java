@@ -44,6 +44,12 @@ public final class FlinkImportBenchmark extends Benchmark {
   int smallHeapFrom = 2000;
 
   @Option(
+      names = "--value-bytes",
+      paramLabel = "N",
+      description = "The size of each of a key's nine values. Default: ${DEFAULT-VALUE}.")
+  int valueBytes = 100;
+
+  @Option(
       names = "--savepoints",
       paramLabel = "FOLDER",
       description = "Keep the savepoints here, and use those that an earlier run has left.")
@@ -68,8 +74,8 @@ public final class FlinkImportBenchmark extends Benchmark {
     for (int size : harness.setting(megabytes, List.of(1, 1000, 10_000), List.of(20))) {
       try (var scratch = new ScratchFolder(harness.checkout().resolve("benchmarks/target"))) {
         Path folder = savepoints == null ? scratch.path() : Files.createDirectories(savepoints);
-        var job = new Profiles(size * 1_000_000L / Profiles.BYTES_PER_KEY);
-        Path savepoint = folder.toAbsolutePath().resolve(job.keys() + "-keys");
+        var job = Profiles.ofSize(size * 1_000_000L, valueBytes);
+        Path savepoint = folder.toAbsolutePath().resolve(job.keys() + "-keys-" + valueBytes);
         if (!Files.exists(savepoint)) {
           var make = new MakeSavepoint(job, savepoint.toString());
           harness.attempt(

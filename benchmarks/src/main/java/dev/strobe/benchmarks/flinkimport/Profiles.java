@@ -31,10 +31,7 @@ import org.joda.time.Instant;
  * map, a bag, a timer and an open window. The next {@link #PROBES} numbers read keys back, and move
  * the watermark past the timers and windows of the early keys. The last number ends the input.
  */
-record Profiles(long keys) implements Serializable {
-  /** About what a key takes in a savepoint. */
-  static final int BYTES_PER_KEY = 1400;
-
+record Profiles(long keys, int valueBytes) implements Serializable {
   static final int PROBES = 2000;
 
   // Every engine runs in the JVM that reads these.
@@ -43,12 +40,19 @@ record Profiles(long keys) implements Serializable {
   static final Results fired = new Results();
 
   private static final int EARLY_KEY_STEP = 500;
-  private static final int VALUE_BYTES = 100;
+
+  /** About what a key takes in a savepoint, apart from its values. */
+  private static final int OVERHEAD_BYTES = 500;
 
   // A key's values are numbered: the value state's, the map's, the bag's, then the window's.
   private static final int FIRST_IN_BAG = 4;
   private static final int FIRST_IN_WINDOW = 7;
   private static final int VALUES = 9;
+
+  /** The job whose savepoint has about this size. */
+  static Profiles ofSize(long bytes, int valueBytes) {
+    return new Profiles(bytes / (OVERHEAD_BYTES + (long) VALUES * valueBytes), valueBytes);
+  }
 
   void addTo(Pipeline pipeline) {
     PCollection<Long> numbers = Numbers.read(pipeline, keys + PROBES + 100);
@@ -92,13 +96,13 @@ record Profiles(long keys) implements Serializable {
   }
 
   /** Random bytes, so that no engine gains by compressing them. */
-  private static byte[] valueOf(long key, int index) {
-    byte[] value = new byte[VALUE_BYTES];
+  private byte[] valueOf(long key, int index) {
+    byte[] value = new byte[valueBytes];
     new SplittableRandom(Digest.pair(key, index)).nextBytes(value);
     return value;
   }
 
-  private static Digest expected(long key, int from, int to) {
+  private Digest expected(long key, int from, int to) {
     long hashes = 0;
     for (int index = from; index < to; index++) {
       hashes += Arrays.hashCode(valueOf(key, index));
@@ -174,12 +178,12 @@ record Profiles(long keys) implements Serializable {
         probed.add(key, read(value, map, bag));
         return;
       }
-      value.write(valueOf(key, 0));
+      value.write(job.valueOf(key, 0));
       for (int index = 1; index < FIRST_IN_BAG; index++) {
-        map.put(index, valueOf(key, index));
+        map.put(index, job.valueOf(key, index));
       }
       for (int index = FIRST_IN_BAG; index < FIRST_IN_WINDOW; index++) {
-        bag.add(valueOf(key, index));
+        bag.add(job.valueOf(key, index));
       }
       due.set(job.dueTimeOf(key));
       filled.incrementAndGet();
@@ -210,7 +214,7 @@ record Profiles(long keys) implements Serializable {
     @ProcessElement
     public void process(@Element Long key, OutputReceiver<KV<Long, byte[]>> out) {
       for (int index = FIRST_IN_WINDOW; index < VALUES && key < job.keys; index++) {
-        out.outputWithTimestamp(KV.of(key, valueOf(key, index)), job.dueTimeOf(key));
+        out.outputWithTimestamp(KV.of(key, job.valueOf(key, index)), job.dueTimeOf(key));
       }
     }
   }
