@@ -23,6 +23,11 @@ final class JobObservers {
     this.console = found.flatMap(provider -> provider.open(options));
   }
 
+  /** Only a console looks into tasks. */
+  Plan adapt(Plan plan) {
+    return console.isPresent() ? plan : plan.withoutProbes();
+  }
+
   synchronized void watch(MonitoredJob job) {
     if (closed) {
       return;

@@ -114,7 +114,12 @@ public final class JobStarter {
     JobObservers observers = new JobObservers(options);
     RunningJob job;
     try {
-      job = run(planned, resources, resetWorkers.andThen(resources::returnTo));
+      job =
+          run(
+              planned,
+              observers.adapt(newJob.plan()),
+              resources,
+              resetWorkers.andThen(resources::returnTo));
     } catch (RuntimeException | Error e) {
       observers.close(State.FAILED);
       throw e;
@@ -133,8 +138,8 @@ public final class JobStarter {
     return result;
   }
 
-  private RunningJob run(PlannedJob planned, BeamResources resources, LongConsumer beforeRestart) {
-    Plan plan = planned.job().plan();
+  private RunningJob run(
+      PlannedJob planned, Plan plan, BeamResources resources, LongConsumer beforeRestart) {
     try {
       ExecutionBackend backend =
           cluster.isEmpty()

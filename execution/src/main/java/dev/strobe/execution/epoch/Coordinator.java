@@ -4,6 +4,7 @@ import static dev.strobe.execution.operator.Timestamps.NEVER;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.strobe.execution.inspect.Inspection;
 import dev.strobe.execution.letters.DeadLetter;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Clock;
@@ -123,6 +124,11 @@ public final class Coordinator {
   /** Any thread may call this. */
   public List<TaskStatus> readTasks() {
     return tasks.read();
+  }
+
+  /** Returns what the tasks have found since the last such call. Any thread may call this. */
+  public List<Inspection.Findings> inspect(Inspection request) {
+    return tasks.inspect(request);
   }
 
   /** Returns a line for each task that is in user code. Any thread may call this. */

@@ -1,5 +1,6 @@
 package dev.strobe.execution.epoch;
 
+import dev.strobe.execution.inspect.Inspection;
 import dev.strobe.execution.task.TaskCommand;
 import dev.strobe.execution.task.TaskStatus;
 import java.util.List;
@@ -23,4 +24,7 @@ public interface TaskGateway {
 
   /** Returns each task's latest status, and requests the next. Any thread may call this. */
   List<TaskStatus> read();
+
+  /** Starts or continues an inspection in each running task. Any thread may call this. */
+  List<Inspection.Findings> inspect(Inspection request);
 }

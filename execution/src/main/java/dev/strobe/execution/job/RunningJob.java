@@ -5,6 +5,7 @@ import static dev.strobe.execution.operator.Timestamps.NEVER;
 import dev.strobe.execution.epoch.Coordinator;
 import dev.strobe.execution.epoch.JobEnd;
 import dev.strobe.execution.epoch.JobStats;
+import dev.strobe.execution.inspect.Inspection;
 import dev.strobe.execution.letters.DeadLetter;
 import dev.strobe.execution.operator.Clock;
 import dev.strobe.execution.operator.StepException;
@@ -164,6 +165,11 @@ public final class RunningJob {
     return running == null
         ? CompletableFuture.completedFuture(List.of())
         : running.deployment().query(query);
+  }
+
+  /** Starts or continues an inspection, and returns what the tasks have found meanwhile. */
+  public List<Inspection.Findings> inspect(Inspection request) {
+    return coordinator().map(running -> running.inspect(request)).orElse(List.of());
   }
 
   /** A line for each task that is in user code. */

@@ -3,6 +3,7 @@ package dev.strobe.execution.local;
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 
 import dev.strobe.execution.epoch.TaskGateway;
+import dev.strobe.execution.inspect.Inspection;
 import dev.strobe.execution.task.TaskCommand;
 import dev.strobe.execution.task.TaskSlot;
 import dev.strobe.execution.task.TaskStatus;
@@ -46,6 +47,11 @@ final class TaskSlots implements TaskGateway {
   @Override
   public List<TaskStatus> read() {
     return slots().map(TaskSlot::read).filter(Objects::nonNull).toList();
+  }
+
+  @Override
+  public List<Inspection.Findings> inspect(Inspection request) {
+    return slots().map(slot -> slot.inspect(request)).filter(Objects::nonNull).toList();
   }
 
   /** Copies the stragglers of stages that are half done, and returns when to check again. */

@@ -3,6 +3,7 @@ package dev.strobe.execution.local;
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 
 import dev.strobe.execution.exchange.WakeupSignal;
+import dev.strobe.execution.inspect.Activity;
 import dev.strobe.execution.job.DaemonThreads;
 import dev.strobe.execution.operator.Cancellation;
 import dev.strobe.execution.operator.Clock;
@@ -10,6 +11,7 @@ import dev.strobe.execution.task.Task;
 import dev.strobe.execution.task.TaskLauncher;
 import dev.strobe.execution.task.TaskSpec;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,6 +51,20 @@ final class TaskThread implements TaskLauncher.Launched {
   @Override
   public @Nullable String codeLocation() {
     return UserFrames.describe(thread.getStackTrace());
+  }
+
+  void sampleTime(long nanos) {
+    task.inspector().sampleTime(nanos, waits());
+  }
+
+  void sampleStack() {
+    if (!waits()) {
+      task.inspector().sampleStack(thread::getStackTrace);
+    }
+  }
+
+  private boolean waits() {
+    return LockSupport.getBlocker(thread) instanceof WakeupSignal || !thread.isAlive();
   }
 
   boolean isAlive() {
@@ -101,6 +117,7 @@ final class TaskThread implements TaskLauncher.Launched {
         task.fail(t);
       }
     } finally {
+      task.inspector().activity().set(Activity.ENGINE);
       beginClosing();
       try {
         task.close();

@@ -24,6 +24,7 @@ public final class TaskThreads implements TaskLauncher {
 
   private final Clock clock;
   private final Queue<TaskThread> threads = new ConcurrentLinkedQueue<>();
+  private final TaskSampler sampler = new TaskSampler(threads);
 
   private final ExecutorService blockingPool =
       Executors.newCachedThreadPool(new DaemonThreads("strobe-blocking"));
@@ -43,6 +44,9 @@ public final class TaskThreads implements TaskLauncher {
     thread.start();
     threads.removeIf(other -> !other.isAlive());
     threads.add(thread);
+    if (task.inspector().isEnabled()) {
+      sampler.ensureStarted();
+    }
     return thread;
   }
 
@@ -58,6 +62,7 @@ public final class TaskThreads implements TaskLauncher {
 
   /** Waits for the tasks, which must have been cancelled, and ends any blocking work. */
   public void shutDown() throws InterruptedException {
+    sampler.stop();
     List<String> stuck = awaitCancelled();
     if (!stuck.isEmpty()) {
       LOG.warn("Threads that ignore interrupts were left running: {}", stuck);

@@ -8,9 +8,16 @@ import java.io.Serializable;
  * @param elements how many it has read or taken in since it was created
  * @param backlogBytes what its source holds that it has yet to read
  * @param fractionRead of bounded input, from 0 to 1
+ * @param late how many elements it has taken in although the watermark had passed them
+ * @param dropped how many it has dropped because they were too late
  */
-public record Gauges(long elements, long backlogBytes, double fractionRead)
+public record Gauges(long elements, long backlogBytes, double fractionRead, long late, long dropped)
     implements Serializable {
   public static final long UNKNOWN = -1;
   public static final Gauges NONE = new Gauges(UNKNOWN, UNKNOWN, UNKNOWN);
+
+  /** For an operator to which no element is late. */
+  public Gauges(long elements, long backlogBytes, double fractionRead) {
+    this(elements, backlogBytes, fractionRead, 0, 0);
+  }
 }

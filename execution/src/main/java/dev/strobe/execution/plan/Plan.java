@@ -44,6 +44,15 @@ public record Plan(
     return new Plan(kind, stages, edges, renames, other);
   }
 
+  /** Returns the plan for a job that nobody looks into, and which so pays nothing for that. */
+  public Plan withoutProbes() {
+    List<Stage> plain =
+        stages.stream()
+            .map(each -> new Stage(each.steps(), each.splitter(), each.tasks(), each.samplers()))
+            .toList();
+    return new Plan(kind, plain, edges, renames, poison);
+  }
+
   public List<Edge> edgesInto(int stage) {
     return edges.stream().filter(edge -> edge.to().stage() == stage).toList();
   }

@@ -1,5 +1,6 @@
 package dev.strobe.execution.plan;
 
+import dev.strobe.execution.inspect.Probe;
 import dev.strobe.execution.operator.StateSampler;
 import java.io.Serializable;
 import java.util.List;
@@ -13,15 +14,26 @@ import org.jspecify.annotations.Nullable;
  * @param splitter divides the head among tasks if it is a source; otherwise an exchange feeds it
  * @param tasks the number of tasks if the stage is not a source, or {@link #PARALLELISM}
  * @param samplers the state samplers, by the name of their step
+ * @param probes by the name of their step; empty if nobody will look into its tasks
  */
 public record Stage(
     List<Step> steps,
     @Nullable Splitter splitter,
     int tasks,
-    Map<String, StateSampler.Factory> samplers)
+    Map<String, StateSampler.Factory> samplers,
+    Map<String, Probe> probes)
     implements Serializable {
   /** As many tasks as the job's parallelism says. */
   public static final int PARALLELISM = 0;
+
+  /** A stage without probes. */
+  public Stage(
+      List<Step> steps,
+      @Nullable Splitter splitter,
+      int tasks,
+      Map<String, StateSampler.Factory> samplers) {
+    this(steps, splitter, tasks, samplers, Map.of());
+  }
 
   public String name() {
     return steps.get(0).name();

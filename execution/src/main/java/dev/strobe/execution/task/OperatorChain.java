@@ -5,6 +5,8 @@ import static dev.strobe.execution.operator.Timestamps.NEVER;
 
 import dev.strobe.execution.exchange.EdgeWriter;
 import dev.strobe.execution.exchange.TaskChannels;
+import dev.strobe.execution.inspect.Activity;
+import dev.strobe.execution.inspect.TaskInspector;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.BatchReceiver;
 import dev.strobe.execution.operator.CallRecord;
@@ -36,6 +38,8 @@ final class OperatorChain {
   final TaskSpec spec;
   final TaskEnvironment environment;
   final TaskEpochs epochs;
+  final TaskInspector inspector;
+  private final Activity activity;
   private final List<Step> steps;
   private final StepContext[] contexts;
   private final Operator[] operators;
@@ -52,6 +56,14 @@ final class OperatorChain {
     this.environment = environment;
     this.epochs = epochs;
     this.steps = spec.stage().steps();
+    this.inspector =
+        new TaskInspector(
+            steps.stream().map(Step::name).toList(),
+            spec.stage().probes(),
+            spec.id().partition(),
+            environment.clock(),
+            environment.blockingPool());
+    this.activity = inspector.activity();
     this.contexts = new StepContext[steps.size()];
     this.operators = new Operator[steps.size()];
     // Stand-ins, so that a chain that failed to open can be closed like any other.
@@ -86,6 +98,7 @@ final class OperatorChain {
   void open() {
     for (int i = operators.length - 1; i >= 0; i--) {
       try {
+        activity.set(i);
         contexts[i].openStore();
         operators[i] = steps.get(i).factory().create(contexts[i]);
         operators[i].activate();
@@ -98,6 +111,7 @@ final class OperatorChain {
         throw contexts[i].fail(t);
       }
     }
+    activity.set(Activity.ENGINE);
   }
 
   @SuppressWarnings("unchecked") // The planner joins only steps whose element types agree.
@@ -108,10 +122,15 @@ final class OperatorChain {
     for (int i = 0; i < operators.length; i++) {
       for (Step.Input input : steps.get(i).inputs()) {
         if (input.equals(output)) {
-          consumers.add(new FanOut.Consumer<>(contexts[i], (Receiver<T>) operators[i]));
+          int sampled = consumers.isEmpty() ? port : TaskInspector.NO_PORT;
+          Receiver<T> link = inspector.link(output.step(), sampled, i, (Receiver<T>) operators[i]);
+          consumers.add(new FanOut.Consumer<>(contexts[i], link));
           fanOut = fanOut == null ? steps.get(i).fanOut() : fanOut;
         }
       }
+    }
+    if (consumers.isEmpty()) {
+      return inspector.link(output.step(), port, output.step(), element -> {});
     }
     if (consumers.size() == 1) {
       return consumers.get(0).receiver();
@@ -130,9 +149,11 @@ final class OperatorChain {
   int feed(InputChannel input) {
     int index = input.edge.to().step();
     try {
+      activity.set(index);
       operators[index].activate();
       int bytes = input.reader.readRecords((BatchReceiver) operators[index], input.edge.port());
       throwIfFailed();
+      activity.set(Activity.ENGINE);
       return bytes;
     } catch (Throwable t) {
       throw contexts[index].fail(t);
@@ -200,7 +221,11 @@ final class OperatorChain {
         });
     List<StepReport> reports = new ArrayList<>();
     if (barrier.commits()) {
-      each((operator, context) -> reports.add(context.save(operator)));
+      each(
+          (operator, context) -> {
+            activity.set(Activity.COMMIT);
+            return reports.add(context.save(operator));
+          });
     }
     return reports;
   }
@@ -212,7 +237,9 @@ final class OperatorChain {
 
   List<StepStatus> read() {
     List<StepStatus> statuses = new ArrayList<>();
-    each((operator, context) -> statuses.add(context.read(operator)));
+    each(
+        (operator, context) ->
+            statuses.add(context.read(operator, inspector.keysAt(statuses.size()))));
     return statuses;
   }
 
@@ -292,6 +319,7 @@ final class OperatorChain {
     boolean result = false;
     for (int i = 0; i < operators.length; i++) {
       try {
+        activity.set(i);
         operators[i].activate();
         result |= call.on(operators[i], contexts[i]);
         throwIfFailed();
@@ -299,6 +327,7 @@ final class OperatorChain {
         throw contexts[i].fail(t);
       }
     }
+    activity.set(Activity.ENGINE);
     return result;
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.strobe.connector.BlockingExecutor;
 import dev.strobe.execution.exchange.EdgeWriter;
+import dev.strobe.execution.inspect.KeyCounts;
 import dev.strobe.execution.operator.CallRecord;
 import dev.strobe.execution.operator.EdgeOutput;
 import dev.strobe.execution.operator.EpochControl;
@@ -79,8 +80,9 @@ final class StepContext implements OperatorContext {
         store == null ? null : store.seal(epochs().current()));
   }
 
-  StepStatus read(Operator operator) {
-    return new StepStatus(name(), progress(), holdOf(operator), memory.bytes(), operator.gauges());
+  StepStatus read(Operator operator, @Nullable KeyCounts keys) {
+    return new StepStatus(
+        name(), progress(), holdOf(operator), memory.bytes(), operator.gauges(), keys);
   }
 
   private @Nullable Hold holdOf(Operator operator) {

@@ -4,6 +4,8 @@ import static dev.strobe.execution.operator.Timestamps.NEVER;
 
 import dev.strobe.execution.exchange.TaskChannels;
 import dev.strobe.execution.exchange.WakeupSignal;
+import dev.strobe.execution.inspect.Activity;
+import dev.strobe.execution.inspect.TaskInspector;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Clock;
 import dev.strobe.execution.operator.CommitCallback;
@@ -92,6 +94,11 @@ public final class Task {
     return spec;
   }
 
+  /** Any thread may call this. */
+  public TaskInspector inspector() {
+    return operators.inspector;
+  }
+
   /** Wakes the thread that steps this task. */
   public WakeupSignal wakeupSignal() {
     return taskChannels.wakeupSignal();
@@ -117,7 +124,8 @@ public final class Task {
             answered,
             answered ? null : codeLocation.get(),
             // A data race, but a count that is a little old does no harm.
-            ready ? operators.elementCount() : Gauges.UNKNOWN);
+            ready ? operators.elementCount() : Gauges.UNKNOWN,
+            inspector().time());
     statusWanted = true;
     wakeupSignal().signal();
     return status;
@@ -220,7 +228,9 @@ public final class Task {
       } else if (command instanceof TaskCommand.EndEpoch end) {
         inputs.arrived(end.barrier());
       } else if (command instanceof TaskCommand.Committed committed) {
+        inspector().activity().set(Activity.COMMIT);
         callbacks.run(committed.notice());
+        inspector().activity().set(Activity.ENGINE);
       } else if (command instanceof TaskCommand.FeedBack letters) {
         epochs.letters.expect(letters);
       } else if (command instanceof TaskCommand.Pause pause) {

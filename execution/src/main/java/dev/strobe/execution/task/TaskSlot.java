@@ -4,6 +4,7 @@ import static dev.strobe.execution.operator.Timestamps.NEVER;
 
 import dev.strobe.execution.exchange.TaskChannels;
 import dev.strobe.execution.exchange.TentativeChannels;
+import dev.strobe.execution.inspect.Inspection;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -126,6 +127,11 @@ public final class TaskSlot {
   /** Null if the task has not started, or has stopped. */
   public synchronized @Nullable TaskStatus read() {
     return copies.isEmpty() ? null : copies.get(0).task.read(copies.get(0).launched::codeLocation);
+  }
+
+  /** Null if the task has not started, or has stopped. */
+  public synchronized Inspection.@Nullable Findings inspect(Inspection request) {
+    return copies.isEmpty() ? null : copies.get(0).task.inspector().inspect(request);
   }
 
   public synchronized void cancel() {

@@ -1,5 +1,6 @@
 package dev.strobe.execution.task;
 
+import dev.strobe.execution.inspect.TaskTime;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param codeLocation the user code that it is in, if it has not answered
  * @param elements the sum of its steps' counts right now, which grows even if it has not answered;
  *     unknown until its steps are restored and set up
+ * @param time up to now, even if it has not answered
  */
 public record TaskStatus(
     TaskId id,
@@ -20,5 +22,6 @@ public record TaskStatus(
     long heldBackNanos,
     boolean answered,
     @Nullable String codeLocation,
-    long elements)
+    long elements,
+    TaskTime time)
     implements Serializable {}

@@ -19,7 +19,8 @@ public record ExchangeReader<T>(ElementCodec<T> codec, Receiver<Element<T>> outp
   @Override
   public void acceptBatch(int port, byte[] bytes, int from, int to) {
     ByteSource in = new ByteSource(bytes, from, to);
-    EncodedReceiver undecoded = output instanceof EncodedReceiver receiver ? receiver : null;
+    EncodedReceiver undecoded =
+        output.target() instanceof EncodedReceiver receiver ? receiver : null;
     while (in.hasMore()) {
       if (undecoded != null) {
         int start = in.position();

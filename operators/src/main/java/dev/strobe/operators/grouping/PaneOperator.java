@@ -82,6 +82,9 @@ public final class PaneOperator<K, C, OutputT> extends KeyedGrouping<K, PaneRow<
       countDropped(rules.reduction.countOf(records));
       return;
     }
+    if (maxTimestamp < watermark) {
+      countLate(rules.reduction.countOf(records));
+    }
     PaneRow<C> row =
         rows.get(
             records.array(),

@@ -116,6 +116,9 @@ public final class ReferenceGrouping<K, InputT, OutputT>
         if (type.expiryOf(records.maxTimestampOf(i)) < watermark) {
           countDropped(lifted ? records.value().readVarLong() : 1);
         } else {
+          if (records.maxTimestampOf(i) < watermark) {
+            countLate(lifted ? records.value().readVarLong() : 1);
+          }
           // Decoded for each window anew, since merging may change a partial result.
           InputT value = readValue();
           List<BoundedWindow> window = List.of(records.windows().get(i));

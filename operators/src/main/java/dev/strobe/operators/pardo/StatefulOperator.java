@@ -86,7 +86,12 @@ public abstract class StatefulOperator<K, V> extends KeyedOperator<CellRow>
     long windowExpiry = expiry.of(element.window());
     if (windowExpiry < watermark || (sorter != null && sorter.isTooLate(element, watermark))) {
       countDropped(1);
-    } else if (sorter != null || elementsNeedTheirRow()) {
+      return;
+    }
+    if (element.getTimestamp().getMillis() < watermark) {
+      countLate(1);
+    }
+    if (sorter != null || elementsNeedTheirRow()) {
       CellRow row = keyed.select(element.getValue().getKey(), element.window());
       if (sorter == null) {
         onElement(element);

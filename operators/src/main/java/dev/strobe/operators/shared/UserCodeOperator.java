@@ -30,6 +30,8 @@ public abstract class UserCodeOperator implements Operator {
   private final int metricsIndex;
   private long elements;
   private long publishedElements;
+  private long late;
+  private long dropped;
 
   /** Metrics take the transform's name, which differs from the step's if it has several steps. */
   protected UserCodeOperator(OperatorContext context, String transform) {
@@ -104,7 +106,7 @@ public abstract class UserCodeOperator implements Operator {
 
   @Override
   public Gauges gauges() {
-    return new Gauges(elements, Gauges.UNKNOWN, Gauges.UNKNOWN);
+    return new Gauges(elements, Gauges.UNKNOWN, Gauges.UNKNOWN, late, dropped);
   }
 
   private void publishElementCount() {
@@ -118,8 +120,14 @@ public abstract class UserCodeOperator implements Operator {
     }
   }
 
+  /** Counts elements that the watermark had passed, but that the step still takes. */
+  protected final void countLate(long count) {
+    late += count;
+  }
+
   /** Counts elements that came after their window had expired. */
   protected final void countDropped(long count) {
+    dropped += count;
     metrics.attempted().getCounter(MetricName.named("strobe", "droppedDueToLateness")).inc(count);
   }
 }

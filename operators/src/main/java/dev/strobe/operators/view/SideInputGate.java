@@ -79,7 +79,7 @@ public final class SideInputGate<T> extends UserCodeOperator
 
   @Override
   public void open() {
-    ((SideInputs.User) output).use(sideInputs);
+    ((SideInputs.User) output.target()).use(sideInputs);
     buffer.restore().forEach(queue -> waiting.put(windows.fromBytes(queue.label()), queue));
   }
 

@@ -4,6 +4,7 @@ import static dev.strobe.execution.operator.Timestamps.END_OF_TIME;
 import static dev.strobe.execution.operator.Timestamps.START_OF_TIME;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.strobe.execution.inspect.TaskTime;
 import dev.strobe.execution.operator.Gauges;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.plan.Step;
@@ -58,10 +59,12 @@ class ProgressLineTest {
     return new TaskStatus(
         new TaskId(stage, 0),
         List.of(
-            new StepStatus(step, progress, null, 0, new Gauges(elements, Gauges.UNKNOWN, read))),
+            new StepStatus(
+                step, progress, null, 0, new Gauges(elements, Gauges.UNKNOWN, read), null)),
         0,
         true,
         null,
-        elements);
+        elements,
+        TaskTime.UNKNOWN);
   }
 }

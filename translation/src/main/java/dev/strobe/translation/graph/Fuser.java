@@ -2,6 +2,7 @@ package dev.strobe.translation.graph;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.strobe.execution.inspect.Probe;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.StateSampler;
 import dev.strobe.execution.plan.Edge;
@@ -12,6 +13,8 @@ import dev.strobe.execution.plan.Step;
 import dev.strobe.execution.plan.StepName;
 import dev.strobe.operators.element.ExchangeReader;
 import dev.strobe.operators.element.ExchangeWriter;
+import dev.strobe.operators.element.KeyedRecordWriter;
+import dev.strobe.operators.inspect.ElementProbe;
 import dev.strobe.operators.layout.Layout;
 import dev.strobe.operators.mutation.CheckedFanOut;
 import dev.strobe.operators.stored.CoderSampler;
@@ -23,6 +26,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.VoidCoder;
 import org.jspecify.annotations.Nullable;
 
 /** Fuses a graph's nodes into as few stages as their exchanges and side inputs allow. */
@@ -31,6 +37,7 @@ public final class Fuser {
     final List<Step> steps = new ArrayList<>();
     final Set<DraftStage> upstream = new LinkedHashSet<>();
     final Map<String, StateSampler.Factory> samplers = new HashMap<>();
+    final Map<String, Probe> probes = new HashMap<>();
     final @Nullable Splitter splitter;
     final int tasks;
 
@@ -64,11 +71,13 @@ public final class Fuser {
     if (node.feed instanceof Node.FromSource source) {
       position = append(newStage(source.splitter(), Stage.PARALLELISM), stepOf(node, List.of()));
     } else if (node.feed instanceof Node.Exchanged exchanged) {
-      position = startStage(stepOf(node, List.of()), exchanged);
+      position = startStage(stepOf(node, List.of()), exchanged, keysOf(node));
     } else {
       position = fuseWithProducers(node, (Node.Fused) node.feed);
     }
     positions.put(node, position);
+    ElementProbe.Keys keys = node.feed instanceof Node.Fused ? keysOf(node) : null;
+    position.stage().probes.put(node.name.toString(), new ElementProbe(keys, node.outputs));
     StateSampler.Factory sampler =
         node.stateLayout == null ? null : CoderSampler.of(node.stateLayout);
     if (sampler != null) {
@@ -94,21 +103,40 @@ public final class Fuser {
         startStage(
             exchangeStep(node.name.withRole("receive"), factory, List.of()),
             Node.Exchanged.elements(
-                feed.producers(), feed.type(), ExchangeWriter.Routing.IN_ORDER, Stage.PARALLELISM));
+                feed.producers(), feed.type(), ExchangeWriter.Routing.IN_ORDER, Stage.PARALLELISM),
+            null);
     return append(reader.stage(), stepOf(node, List.of(new Step.Input(reader.step(), 0))));
   }
 
-  private Position startStage(Step head, Node.Exchanged feed) {
+  /** Returns null if the node is not keyed, or has only one key. */
+  private static ElementProbe.@Nullable Keys keysOf(Node node) {
+    Coder<?> coder = null;
+    if (node.feed instanceof Node.Fused feed && feed.type().coder() instanceof KvCoder<?, ?> pair) {
+      coder = pair.getKeyCoder();
+    } else if (node.feed instanceof Node.Exchanged feed
+        && feed.senders().get(feed.senders().size() - 1).factory()
+            instanceof KeyedRecordWriter.Factory<?, ?> writer) {
+      coder = writer.keyCoder();
+    }
+    return coder == null || coder instanceof VoidCoder || !node.keepsKeyedResults()
+        ? null
+        : new ElementProbe.Keys(node.name.toString(), coder);
+  }
+
+  /** The head's keys are counted at the first sender, before a combine there hides them. */
+  private Position startStage(Step head, Node.Exchanged feed, ElementProbe.@Nullable Keys keys) {
     Position receiver = append(newStage(null, feed.tasks()), head);
     byStage(feed.producers())
         .forEach(
             (stage, produced) -> {
               List<Step.Input> inputs = produced;
+              int first = stage.steps.size();
               for (Node.Sender sender : feed.senders()) {
                 StepName name = head.path().withRole(sender.role());
                 Position added = append(stage, exchangeStep(name, sender.factory(), inputs));
                 inputs = List.of(new Step.Input(added.step(), 0));
               }
+              stage.probes.put(stage.steps.get(first).name(), new ElementProbe(keys, Map.of()));
               link(feed.kind(), new Position(stage, stage.steps.size() - 1), receiver, 0);
             });
     return receiver;
@@ -146,7 +174,9 @@ public final class Fuser {
     List<Stage> stages = new ArrayList<>();
     for (DraftStage draft : sorted) {
       ids.put(draft, stages.size());
-      stages.add(new Stage(List.copyOf(draft.steps), draft.splitter, draft.tasks, draft.samplers));
+      stages.add(
+          new Stage(
+              List.copyOf(draft.steps), draft.splitter, draft.tasks, draft.samplers, draft.probes));
     }
     Function<Position, Edge.End> end =
         position -> new Edge.End(requireNonNull(ids.get(position.stage())), position.step());

@@ -2,22 +2,28 @@ package dev.strobe.translation.graph;
 
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.plan.StepName;
+import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.inspect.ElementProbe;
+import dev.strobe.operators.layout.Encoding;
 import dev.strobe.operators.layout.Fingerprint;
 import dev.strobe.operators.layout.Layout;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A job's steps before fusion, as nodes in topological order. */
 public final class Graph {
   private final Map<String, Node> nodes = new LinkedHashMap<>();
+  private final Map<Node.Port, String> collections = new HashMap<>();
   private final Set<String> names = new HashSet<>();
 
   /** Adds a node under the given name, or a numbered one if that is taken. */
@@ -25,7 +31,30 @@ public final class Graph {
       StepName name, OperatorFactory factory, @Nullable Layout stateLayout, Node.Feed feed) {
     Node node = new Node(claim(name), factory, stateLayout, feed);
     nodes.put(node.name.toString(), node);
+    if (feed instanceof Node.Fused fused) {
+      ElementProbe.Output output = new ElementProbe.Output(fused.type(), null);
+      fused.producers().forEach(port -> port.node().outputs.putIfAbsent(port.index(), output));
+    }
     return node;
+  }
+
+  /** Notes that a port emits the collection with this id. */
+  public void describeOutput(Node.Port port, String collection, ElementType<?> type) {
+    collections.put(port, collection);
+    port.node().outputs.put(port.index(), new ElementProbe.Output(type, null));
+  }
+
+  /** Replaces the encoding by which each collection is shown. The function also gets its id. */
+  public void showOutputsAs(BiFunction<String, Encoding, Encoding> shown) {
+    collections.forEach(
+        (port, collection) ->
+            port.node()
+                .outputs
+                .computeIfPresent(
+                    port.index(),
+                    (index, output) ->
+                        new ElementProbe.Output(
+                            output.type(), shown.apply(collection, output.encoding()))));
   }
 
   /** The nodes that do one part of the named step's work, such as holding its input back. */

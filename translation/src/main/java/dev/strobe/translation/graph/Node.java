@@ -7,10 +7,13 @@ import dev.strobe.execution.plan.StepName;
 import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.element.ExchangeReader;
 import dev.strobe.operators.element.ExchangeWriter;
+import dev.strobe.operators.inspect.ElementProbe;
 import dev.strobe.operators.layout.Fingerprint;
 import dev.strobe.operators.layout.Layout;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -59,6 +62,9 @@ public final class Node {
 
   /** The nodes that broadcast to it, in the order of its ports. */
   final List<Node> broadcasters = new ArrayList<>();
+
+  /** What its ports emit, as far as that is known. */
+  final Map<Integer, ElementProbe.Output> outputs = new TreeMap<>();
 
   Node(StepName name, OperatorFactory factory, @Nullable Layout stateLayout, Feed feed) {
     this.name = name;

@@ -116,7 +116,8 @@ public final class InFlightSteps {
         }
       }
     }
-    return new Stage(List.copyOf(steps), stage.splitter(), stage.tasks(), stage.samplers());
+    return new Stage(
+        List.copyOf(steps), stage.splitter(), stage.tasks(), stage.samplers(), stage.probes());
   }
 
   private static Step stepAfter(Step parDo, int port, List<Step.Input> inputs) {

@@ -88,6 +88,14 @@ public final class Translation {
 
   void produce(String collection, List<Node.Port> ports) {
     producers.put(collection, ports);
+    // The ports that a Flatten joins are described already.
+    if (ports.size() == 1) {
+      try {
+        graph.describeOutput(ports.get(0), collection, types.of(collection));
+      } catch (IOException | RuntimeException unknownToJava) {
+        // Such a collection cannot be sampled. A step that needs its type reports the failure.
+      }
+    }
   }
 
   /** Records that the node produces the transform's only output. */

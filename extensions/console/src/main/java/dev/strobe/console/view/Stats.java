@@ -12,6 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param backPressure the largest share of time that any of its tasks waits for a later stage
  * @param stateBytes the size of the state in the last commit
  * @param watermark in milliseconds
+ * @param timeShare the largest share of time that any task spends in it, or in one of its steps
+ * @param busy the largest share of time that any of its tasks works, in whatever step
+ * @param skew the elements of a keyed step's busiest task, over the mean of its tasks
+ * @param lateElements those that it has taken although the watermark had passed them
+ * @param droppedElements those that were too late
  */
 public record Stats(
     @Nullable Double elementsPerSecond,
@@ -20,7 +25,12 @@ public record Stats(
     long stateBytes,
     long heapBytes,
     @Nullable Long watermark,
-    @Nullable Long watermarkLagMillis) {
+    @Nullable Long watermarkLagMillis,
+    @Nullable Double timeShare,
+    @Nullable Double busy,
+    @Nullable Double skew,
+    long lateElements,
+    long droppedElements) {
 
   /** Adds up sizes and takes the earliest watermark. The caller gives rate and back-pressure. */
   static Stats of(List<Stats> parts, @Nullable Double elementsPerSecond, double backPressure) {
@@ -31,7 +41,12 @@ public record Stats(
         parts.stream().mapToLong(Stats::stateBytes).sum(),
         parts.stream().mapToLong(Stats::heapBytes).sum(),
         known(parts, Stats::watermark).min(Long::compare).orElse(null),
-        known(parts, Stats::watermarkLagMillis).max(Long::compare).orElse(null));
+        known(parts, Stats::watermarkLagMillis).max(Long::compare).orElse(null),
+        known(parts, Stats::timeShare).max(Double::compare).orElse(null),
+        known(parts, Stats::busy).max(Double::compare).orElse(null),
+        known(parts, Stats::skew).max(Double::compare).orElse(null),
+        parts.stream().mapToLong(Stats::lateElements).sum(),
+        parts.stream().mapToLong(Stats::droppedElements).sum());
   }
 
   static <T> Stream<T> known(List<Stats> parts, Function<Stats, @Nullable T> value) {

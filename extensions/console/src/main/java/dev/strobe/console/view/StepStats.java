@@ -3,17 +3,26 @@ package dev.strobe.console.view;
 import static dev.strobe.execution.operator.Timestamps.END_OF_TIME;
 import static dev.strobe.execution.operator.Timestamps.START_OF_TIME;
 
+import dev.strobe.execution.inspect.TaskTime;
 import dev.strobe.execution.operator.Gauges;
 import dev.strobe.runner.monitor.TransformGraph;
+import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Aggregates one step's statistics over its tasks, with rates since the previous update. */
 final class StepStats {
   private final TransformGraph.Part part;
   private final Map<Integer, RateCounter> elements = new HashMap<>();
   private final Map<Integer, RateCounter> heldBackNanos = new HashMap<>();
+  private final Map<Integer, RateCounter> late = new HashMap<>();
+  private final Map<Integer, RateCounter> dropped = new HashMap<>();
+  private final Map<Integer, Double> recentElements = new HashMap<>();
+  private final Map<Integer, RecentTime> times = new HashMap<>();
   private long updatedAt;
 
   StepStats(TransformGraph.Part part, long now) {
@@ -27,6 +36,17 @@ final class StepStats {
       heldBackNanos
           .computeIfAbsent(partition, unused -> new RateCounter(updatedAt))
           .update(each.task().heldBackNanos(), now);
+      TaskTime time = each.task().time();
+      if (!time.steps().isEmpty()) {
+        times
+            .computeIfAbsent(partition, unused -> new RecentTime(time.steps().size()))
+            .update(time);
+      }
+      late.computeIfAbsent(partition, unused -> new RateCounter(updatedAt))
+          .update(each.step().gauges().late(), now);
+      dropped
+          .computeIfAbsent(partition, unused -> new RateCounter(updatedAt))
+          .update(each.step().gauges().dropped(), now);
       if (each.step().gauges().elements() != Gauges.UNKNOWN) {
         elements
             .computeIfAbsent(partition, unused -> new RateCounter(updatedAt))
@@ -34,6 +54,10 @@ final class StepStats {
       }
     }
     updatedAt = now;
+    elements.forEach(
+        (task, count) ->
+            recentElements.merge(
+                task, count.perSecondAt(now), (old, more) -> RecentTime.KEPT * old + more));
     Long watermark =
         tasks.stream()
             .map(each -> each.step().progress().outputWatermark())
@@ -61,7 +85,12 @@ final class StepStats {
             watermark,
             watermark == null || watermark <= START_OF_TIME || watermark >= END_OF_TIME
                 ? null
-                : Math.max(0, wallClock - watermark));
+                : Math.max(0, wallClock - watermark),
+            largest(tasks, (time, each) -> time.ofStep(indexOf(each))),
+            largest(tasks, (time, each) -> time.busy()),
+            skew(),
+            late.values().stream().mapToLong(RateCounter::total).sum(),
+            dropped.values().stream().mapToLong(RateCounter::total).sum());
     String name = part.step().name();
     return new JobStatus.Step(
         name,
@@ -73,5 +102,26 @@ final class StepStats {
         part.inputs(),
         elements.values().stream().map(RateCounter::total).reduce(Long::sum).orElse(null),
         stats);
+  }
+
+  private @Nullable Double largest(
+      List<JobStatus.TaskStep> tasks, BiFunction<RecentTime, JobStatus.TaskStep, Double> share) {
+    return tasks.stream()
+        .flatMap(
+            each ->
+                Stream.ofNullable(times.get(each.task().id().partition()))
+                    .map(time -> share.apply(time, each)))
+        .max(Double::compare)
+        .orElse(null);
+  }
+
+  private static int indexOf(JobStatus.TaskStep each) {
+    return each.task().steps().indexOf(each.step());
+  }
+
+  private @Nullable Double skew() {
+    DoubleSummaryStatistics loads =
+        recentElements.values().stream().mapToDouble(Double::doubleValue).summaryStatistics();
+    return part.step().keyed() && loads.getSum() >= 1 ? loads.getMax() / loads.getAverage() : null;
   }
 }

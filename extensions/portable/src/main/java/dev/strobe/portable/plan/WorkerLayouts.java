@@ -41,6 +41,7 @@ final class WorkerLayouts {
   }
 
   void describe(List<Primitive> steps, Graph graph) {
+    graph.showOutputsAs((collection, bytes) -> within(bytes, components.coderOf(collection)));
     for (Primitive step : steps) {
       if (step.transform().getInputsCount() == 0) {
         continue;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.strobe.execution.epoch.TaskGateway;
+import dev.strobe.execution.inspect.Inspection;
 import dev.strobe.execution.job.ExecutorLostException;
 import dev.strobe.execution.task.TaskCommand;
 import dev.strobe.execution.task.TaskId;
@@ -201,6 +202,11 @@ final class TaskLocations implements TaskGateway {
   @Override
   public List<TaskStatus> read() {
     return askAll(new ToExecutor.GetStatuses());
+  }
+
+  @Override
+  public List<Inspection.Findings> inspect(Inspection request) {
+    return askAll(new ToExecutor.Inspect(request));
   }
 
   /** Asks all executors, and leaves out those that do not answer soon. */

@@ -138,6 +138,9 @@ final class ExecutorAttempt implements RpcServer.Handler {
     if (request instanceof ToExecutor.GetStatuses) {
       return collect(task -> task.slot.read());
     }
+    if (request instanceof ToExecutor.Inspect inspect) {
+      return collect(task -> task.slot.inspect(inspect.request()));
+    }
     if (request instanceof ToExecutor.GetCodeLocations) {
       return collect(task -> task.slot.codeLocation());
     }

@@ -1,5 +1,6 @@
 package dev.strobe.spark.protocol;
 
+import dev.strobe.execution.inspect.Inspection;
 import dev.strobe.execution.task.TaskCommand;
 import dev.strobe.execution.task.TaskStatus;
 import dev.strobe.operators.metrics.RemoteMetrics;
@@ -46,6 +47,8 @@ public final class ToExecutor {
 
   public record QueryStores<T extends Serializable>(StoreQuery<T> query)
       implements Request<List<StoreQuery.Answer<T>>> {}
+
+  public record Inspect(Inspection request) implements Request<List<Inspection.Findings>> {}
 
   /** Ends the attempt on the executor. The reply has every task's last metrics. */
   public record Close() implements Request<Map<Long, RemoteMetrics>> {}
