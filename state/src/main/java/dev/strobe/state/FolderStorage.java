@@ -10,6 +10,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
@@ -64,12 +65,25 @@ final class FolderStorage implements CheckpointStorage {
     try {
       createFolders(root);
     } catch (IOException e) {
-      throw Locations.refusal(root, "cannot be created (" + e + ")", remedy);
+      throw Locations.refusal(root, "cannot be created (" + reasonOf(e) + ")", remedy);
     }
     if (!Files.isWritable(root)) {
       throw Locations.refusal(root, "is not writable", remedy);
     }
     return new FolderStorage(root);
+  }
+
+  /** The JDK's message is often only the path. */
+  private static String reasonOf(IOException e) {
+    if (e instanceof AccessDeniedException) {
+      return "permission denied for " + e.getMessage();
+    }
+    if (e instanceof FileAlreadyExistsException) {
+      return e.getMessage() + " is a file";
+    }
+    return e instanceof NoSuchFileException
+        ? "the file system takes no folder at " + e.getMessage()
+        : String.valueOf(e.getMessage());
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.strobe.console;
 import dev.strobe.console.http.Query;
 import dev.strobe.runner.inspect.Savepoints;
 import dev.strobe.runner.monitor.MonitoredJob;
+import dev.strobe.state.CheckpointException;
 import dev.strobe.state.CheckpointReader;
 import dev.strobe.state.PinnedCommit;
 import java.util.concurrent.CompletableFuture;
@@ -32,6 +33,9 @@ final class Actions {
     try {
       return withLastCommit(
           (reader, pinned) -> Savepoints.copy(reader, pinned, folder, (bytes, total) -> {}));
+    } catch (CheckpointException e) {
+      throw new IllegalArgumentException(
+          "The savepoint was not made. %s".formatted(e.getMessage()), e);
     } finally {
       savepoints.decrementAndGet();
     }
@@ -64,11 +68,7 @@ final class Actions {
   private Outcome outcome(Query query) {
     boolean wait = query.optional("wait", "false").equals("true");
     State state = wait ? end.join() : end.getNow(job.result().getState());
-    boolean endsForGood =
-        state == State.DONE
-            || state.name().equals("DRAINED")
-            || (!state.isTerminal() && job.engine().isDraining());
-    return new Outcome(state.name(), job.engine().canResumeMidway() && !endsForGood);
+    return new Outcome(state.name(), Overview.isResumable(job, state));
   }
 
   /** Reads the last commit. Copies take turns, so that two cannot go into one folder. */

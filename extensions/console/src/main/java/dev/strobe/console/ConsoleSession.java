@@ -1,9 +1,12 @@
 package dev.strobe.console;
 
+import dev.strobe.console.health.LatestHealth;
 import dev.strobe.console.http.Server;
+import dev.strobe.console.view.OptionsInEffect;
 import dev.strobe.console.view.Secrets;
 import dev.strobe.console.view.StatusCollector;
 import dev.strobe.execution.job.DaemonThreads;
+import dev.strobe.execution.operator.Clock;
 import dev.strobe.runner.StrobeOptions;
 import dev.strobe.runner.monitor.MonitoredJob;
 import dev.strobe.runner.spi.Console;
@@ -23,32 +26,47 @@ import org.slf4j.LoggerFactory;
 final class ConsoleSession implements Console.Session {
   private static final Logger LOG = LoggerFactory.getLogger(ConsoleSession.class);
 
+  /** Long enough for an open page to fetch the final figures. */
+  private static final long LINGER_MILLIS = 2500;
+
   private final StrobeOptions options;
+  private final LatestHealth health = new LatestHealth(Clock.SYSTEM);
+  private final HealthMeters healthMeters;
   private final @Nullable Server server;
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(new DaemonThreads("strobe-console"));
   private final CompletableFuture<State> end = new CompletableFuture<>();
   private @Nullable Meters meters;
+  private @Nullable Overview overview;
 
   ConsoleSession(StrobeOptions options, @Nullable Server server) {
     this.options = options;
     this.server = server;
+    this.healthMeters = new HealthMeters(options.getJobName(), health);
+    if (server != null) {
+      server.serveProbes(new Probes(health).byPath());
+      server.serveWhileStarting(Routes.pageAndMetrics(healthMeters::scrapeAlone));
+    }
   }
 
   @Override
   public synchronized void watch(MonitoredJob job) {
     Secrets secrets = new Secrets(options);
     StatusCollector collector = new StatusCollector(job, options.getJobName(), secrets);
-    Meters published = new Meters(collector, job.engine().jobStats());
+    Meters published = new Meters(collector, job.engine().jobStats(), healthMeters);
     meters = published;
+    Overview watched = new Overview(job, collector, health);
+    overview = watched;
     var unused =
-        timer.scheduleWithFixedDelay(() -> collect(collector, published), 0, 1, TimeUnit.SECONDS);
+        timer.scheduleWithFixedDelay(
+            () -> collect(watched::update, published), 0, 1, TimeUnit.SECONDS);
     if (server != null) {
       Actions actions = new Actions(job, options.getCheckpointLocation(), end);
       server.serve(
           new Routes(
+                  watched,
                   collector,
-                  secrets,
+                  OptionsInEffect.of(secrets.options(), job),
                   published,
                   actions,
                   new KeyReads(job.engine(), options.getCheckpointLocation()))
@@ -56,9 +74,9 @@ final class ConsoleSession implements Console.Session {
     }
   }
 
-  private static void collect(StatusCollector collector, Meters meters) {
+  private static void collect(Runnable update, Meters meters) {
     try {
-      collector.collect();
+      update.run();
       meters.addNewUserMetrics();
     } catch (RuntimeException e) {
       // A scheduled task that throws is never run again.
@@ -68,13 +86,28 @@ final class ConsoleSession implements Console.Session {
 
   @Override
   public synchronized void close(State outcome) {
-    end.complete(outcome);
     timer.shutdownNow();
+    Overview last = overview;
+    if (last != null && meters != null) {
+      collect(() -> last.end(outcome), meters);
+    }
+    end.complete(outcome);
+    if (last != null && last.isWatched()) {
+      linger();
+    }
     if (server != null) {
       server.close();
     }
     if (meters != null) {
       meters.close();
+    }
+  }
+
+  private static void linger() {
+    try {
+      Thread.sleep(LINGER_MILLIS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     }
   }
 }

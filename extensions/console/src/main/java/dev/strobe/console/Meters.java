@@ -33,10 +33,11 @@ final class Meters {
   private final Map<Tags, Long> userValues = new ConcurrentHashMap<>();
   private boolean closed;
 
-  Meters(StatusCollector collector, JobStats jobStats) {
+  Meters(StatusCollector collector, JobStats jobStats, HealthMeters health) {
     this.collector = collector;
     this.job = Tags.of("job_name", collector.latest().job().name());
     Metrics.globalRegistry.getRegistries().forEach(all::add);
+    health.bindTo(all);
     count("strobe.restarts", "Returns to the last commit", job, status -> status.job().restarts());
     gauge("strobe.epoch", "The open epoch", job, status -> status.job().epoch());
     Gauge.builder(

@@ -1,18 +1,24 @@
 package dev.strobe.console;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.strobe.console.http.Query;
 import dev.strobe.console.http.Reply;
 import dev.strobe.console.http.Route;
-import dev.strobe.console.view.Secrets;
 import dev.strobe.console.view.StatusCollector;
 import dev.strobe.console.view.WatermarkChain;
 import dev.strobe.execution.operator.Hold;
 import java.io.IOException;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** The console's URL paths and their handlers. {@code docs/console.md} promises them to users. */
 record Routes(
-    StatusCollector collector, Secrets secrets, Meters meters, Actions actions, KeyReads keys) {
+    Overview overview,
+    StatusCollector collector,
+    JsonNode options,
+    Meters meters,
+    Actions actions,
+    KeyReads keys) {
   private static final String API = "/api/v1/";
 
   /** Computes the value that a route of the API sends as JSON. */
@@ -20,17 +26,23 @@ record Routes(
     Object answer(Query query) throws IOException;
   }
 
-  Map<String, Route> byPath() {
+  /** The routes that need no running job. */
+  static Map<String, Route> pageAndMetrics(Supplier<String> scrape) {
     Map<String, Route> routes = PageFiles.byPath();
     routes.put(
-        "/metrics", Route.open(request -> Reply.of("text/plain; version=0.0.4", meters.scrape())));
-    routes.put(API + "job", open(query -> collector.latest().job()));
+        "/metrics", Route.open(query -> Reply.of("text/plain; version=0.0.4", scrape.get())));
+    return routes;
+  }
+
+  Map<String, Route> byPath() {
+    Map<String, Route> routes = pageAndMetrics(meters::scrape);
+    routes.put(API + "job", open(overview::read));
     routes.put(API + "steps", open(query -> collector.latest().steps()));
     routes.put(API + "history", open(query -> collector.history().points()));
     routes.put(API + "commits", open(query -> collector.commits()));
     routes.put(API + "errors", guarded("GET", query -> collector.errors()));
     routes.put(API + "metrics", open(query -> collector.latest().metrics()));
-    routes.put(API + "options", guarded("GET", query -> secrets.options()));
+    routes.put(API + "options", guarded("GET", query -> options));
     routes.put(API + "watermark", open(this::chainFor));
     routes.put(API + "state", guarded("GET", keys::lookUp));
     routes.put(API + "state/largest", guarded("GET", keys::largestKeys));

@@ -12,6 +12,7 @@ import dev.strobe.testing.Job;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.beam.sdk.Pipeline;
@@ -88,6 +89,13 @@ class ApiTest {
       assertThat(
               api.post("savepoint", "folder", folder.resolve("checkpoint").toString()).has("error"))
           .isTrue();
+      for (String unusable :
+          List.of(
+              " " + savepoint, "~/saved", Files.createFile(folder.resolve("file")) + "/saved")) {
+        JsonNode refusal = api.post("savepoint", "folder", unusable);
+        assertThat(refusal.path("error").asText()).contains(unusable).doesNotContain("Exception");
+      }
+      assertThat(api.get("options").path("streaming").asBoolean()).isTrue();
       assertThat(api.post("stop", "wait", "true").toString())
           .isEqualTo("{\"state\":\"CANCELLED\",\"resumable\":true}");
     }

@@ -1,6 +1,5 @@
 package dev.strobe.console;
 
-import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strobe.runner.ExecutionMode;
@@ -15,7 +14,6 @@ import java.util.Map;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,8 +21,6 @@ import org.openqa.selenium.By;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
-import org.openqa.selenium.chrome.ChromeDriverService;
-import org.openqa.selenium.chrome.ChromeOptions;
 
 /** The page in headless Chromium. It leaves pictures in {@code target}, for a look. */
 class PageTest {
@@ -34,34 +30,7 @@ class PageTest {
 
   @BeforeEach
   void startBrowser() {
-    String driver = requireNonNullElse(System.getenv("CHROMEDRIVER"), "");
-    Assumptions.assumeTrue(
-        !driver.isEmpty() || "true".equals(System.getenv("CI")),
-        "CHROMEDRIVER names Chromium's WebDriver");
-    ChromeOptions options =
-        new ChromeOptions()
-            .addArguments(
-                "--headless",
-                "--disable-gpu",
-                "--disable-quic",
-                "--no-first-run",
-                "--disable-background-networking",
-                "--disable-component-update",
-                "--disable-sync",
-                "--disable-dev-shm-usage",
-                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-                "--window-size=1360,1500",
-                "--user-data-dir=" + folder.resolve("profile"));
-    if (System.getProperty("user.name").equals("root")) {
-      options.addArguments("--no-sandbox");
-    }
-    options.setCapability("goog:loggingPrefs", Map.of("browser", "SEVERE"));
-    browser =
-        new ChromeDriver(
-            new ChromeDriverService.Builder()
-                .usingDriverExecutable(new java.io.File(driver))
-                .build(),
-            options);
+    browser = Chromium.start(folder);
   }
 
   @AfterEach
@@ -97,7 +66,7 @@ class PageTest {
       awaitText(job, "entries", "token is missing or wrong");
       byId("token").sendKeys("wrong");
       awaitText(job, "options", "token is missing or wrong");
-      assertThat(byId("state").getText()).isEqualTo("RUNNING");
+      assertThat(byId("state").getText()).isIn("RUNNING", "FAILING");
       byId("token").clear();
       byId("token").sendKeys(ConsoleApi.TOKEN);
       awaitText(job, "errors", "<i>No</i> way");
@@ -123,7 +92,9 @@ class PageTest {
       Timeouts.await()
           .untilAsserted(
               () ->
-                  assertThat(byId("notice").getText()).isEqualTo("The job has ended as DRAINED."));
+                  assertThat(byId("health").getText())
+                      .isEqualTo(
+                          "The job has ended as DRAINED, and cannot be resumed. These figures are final."));
       job.drain();
     }
   }

@@ -32,7 +32,9 @@ import picocli.CommandLine.ScopeType;
       "0:Done",
       "1:The checkpoint is damaged, storage failed, or the job cannot be reached or has failed",
       "2:A wrong argument",
-      "3:The job does not fit the checkpoint"
+      "3:The job does not fit the checkpoint",
+      "4:status: the job is failing, stalled or hung",
+      "5:status: the job is starting or behind"
     })
 public final class Main {
   private Main() {}

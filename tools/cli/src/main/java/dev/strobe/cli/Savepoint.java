@@ -35,7 +35,7 @@ final class Savepoint extends CheckpointCommand {
         made,
         List.of(
             "Saved commit %s (epoch %d, %,d bytes of state) in %s"
-                .formatted(made.commit(), made.epoch(), made.bytes(), folder)));
+                .formatted(made.commit(), made.epoch(), made.bytes(), made.savepoint())));
     return ExitCode.OK;
   }
 

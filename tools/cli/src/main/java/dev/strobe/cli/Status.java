@@ -18,6 +18,9 @@ import picocli.CommandLine.Option;
     description = "Shows how a running job is doing.",
     footer = {"%nExample:", "  strobe status 4040 --why='Count orders'"})
 final class Status extends BaseCommand {
+  private static final int SICK = 4;
+  private static final int NOT_CAUGHT_UP = 5;
+
   @Mixin private ConsoleClient console = new ConsoleClient();
   @Mixin private KeyStatus keys = new KeyStatus();
 
@@ -65,7 +68,16 @@ final class Status extends BaseCommand {
       }
     }
     out().flush();
-    return ExitCode.OK;
+    return why == null ? exitStatusOf(reply) : ExitCode.OK;
+  }
+
+  private static int exitStatusOf(JsonNode job) {
+    return switch (job.path("health").path("condition").asText("HEALTHY")) {
+      case "HEALTHY" -> ExitCode.OK;
+      case "ENDED" -> job.path("state").asText().equals("FAILED") ? ExitCode.SOFTWARE : ExitCode.OK;
+      case "STARTING", "BEHIND" -> NOT_CAUGHT_UP;
+      default -> SICK;
+    };
   }
 
   /** Prints the chain of steps that hold a watermark, less those that only wait for the next. */
@@ -99,6 +111,11 @@ final class Status extends BaseCommand {
   }
 
   private void printOverview(JsonNode job) {
+    JsonNode summary = job.path("health").path("summary");
+    if (summary.isTextual()) {
+      print(summary.asText());
+      print("");
+    }
     print(
         "%s is %s, in %s mode at parallelism %d, since %s."
             .formatted(

@@ -88,6 +88,8 @@ class CommandsTest {
     assertThat(run("status", port).out())
         .contains("is RUNNING, in real-time mode", "Count ?[31m", "The last error", "A bad night")
         .doesNotContain("\033");
+    awaitExitStatus(jobs.get(1), port, 4);
+    assertThat(run("status", port).out()).startsWith("The job has failed with ");
     assertThat(run("status", "localhost:" + port, "--why=" + COUNTER).out())
         .contains("Count ?[31m is at ");
     assertThat(run("status", port, "--transform=" + COUNTER, "--key=" + CountingJob.KEY).out())
@@ -113,6 +115,7 @@ class CommandsTest {
             "--consolePort=" + port,
             "--consoleToken=mine"));
     assertThat(run("status", port).out()).contains("is RUNNING", "Errors are not shown");
+    awaitExitStatus(jobs.get(2), port, 0);
     assertThat(run("drain", port).err()).contains("needs the console's token");
     assertThat(run("drain", "http://127.0.0.1:" + port + "/", "--token=mine").out())
         .contains("DRAINED");
@@ -363,6 +366,14 @@ class CommandsTest {
     PipelineResult started = CountingJob.start(arguments.toArray(String[]::new));
     jobs.add(started);
     return started;
+  }
+
+  /** The console's verdict is up to a second old. */
+  private void awaitExitStatus(PipelineResult running, int port, int expected) {
+    for (int tries = 0; tries < 300 && run("status", port).status() != expected; tries++) {
+      assertThat(running.waitUntilFinish(Duration.millis(100))).isNull();
+    }
+    assertThat(run("status", port).status()).isEqualTo(expected);
   }
 
   private static void awaitACount(PipelineResult running) {

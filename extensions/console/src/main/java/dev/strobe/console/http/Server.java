@@ -23,9 +23,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,6 +37,10 @@ public final class Server {
   private static final Logger LOG = LoggerFactory.getLogger(Server.class);
   private static final int HIGHEST_PORT = 65_535;
   private static final int MOST_THREADS = 64;
+
+  /** Requests may block, and must leave some threads to the probes. */
+  private static final int MOST_REQUESTS = 48;
+
   private static final long LAST_REPLIES_SECONDS = 2;
 
   private final HttpServer http;
@@ -48,7 +54,10 @@ public final class Server {
           new DaemonThreads("strobe-console-http"));
   private final AccessGuard guard;
   private final @Nullable Path tokenFile;
+  private final Semaphore requests = new Semaphore(MOST_REQUESTS);
+  private volatile Map<String, Supplier<Reply>> probes = Map.of();
   private volatile Map<String, Route> routes = Map.of();
+  private volatile boolean isStarting = true;
 
   private Server(HttpServer http, StrobeOptions options, Optional<String> givenToken) {
     this.http = http;
@@ -108,24 +117,44 @@ public final class Server {
     }
   }
 
+  /** Probes must not block. They answer anyone, and by any host name. */
+  public void serveProbes(Map<String, Supplier<Reply>> byPath) {
+    probes = byPath;
+  }
+
+  public void serveWhileStarting(Map<String, Route> byPath) {
+    routes = byPath;
+  }
+
   public void serve(Map<String, Route> byPath) {
     routes = byPath;
+    isStarting = false;
   }
 
   private void handle(HttpExchange exchange) throws IOException {
     try (exchange) {
-      guard
-          .refuseForeign(exchange.getRequestHeaders())
-          .orElseGet(() -> route(exchange))
-          .sendTo(exchange);
+      Supplier<Reply> probe = probes.get(exchange.getRequestURI().getPath());
+      (probe == null ? admit(exchange) : probe.get()).sendTo(exchange);
+    }
+  }
+
+  private Reply admit(HttpExchange exchange) {
+    if (!requests.tryAcquire()) {
+      return Reply.error(HTTP_UNAVAILABLE, "The console is busy with other requests. Try again.");
+    }
+    try {
+      return guard.refuseForeign(exchange.getRequestHeaders()).orElseGet(() -> route(exchange));
+    } finally {
+      requests.release();
     }
   }
 
   private Reply route(HttpExchange exchange) {
-    if (routes.isEmpty()) {
+    boolean wasStarting = isStarting;
+    Route route = routes.get(exchange.getRequestURI().getPath());
+    if (route == null && wasStarting) {
       return Reply.error(HTTP_UNAVAILABLE, "The job is starting. Try again in a moment.");
     }
-    Route route = routes.get(exchange.getRequestURI().getPath());
     if (route == null) {
       return Reply.error(HTTP_NOT_FOUND, "There is nothing here. /api/v1/job is the overview.");
     }

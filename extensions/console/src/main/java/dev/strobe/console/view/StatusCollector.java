@@ -44,6 +44,7 @@ public final class StatusCollector {
   private final Map<String, StepStats> steps = new LinkedHashMap<>();
   private final Set<String> withKeyedState = new HashSet<>();
   private final ChartHistory history = new ChartHistory();
+  private volatile List<TaskStatus> latestTasks = List.of();
   private volatile JobStatus latest;
 
   public StatusCollector(MonitoredJob job, String name, Secrets secrets) {
@@ -62,12 +63,18 @@ public final class StatusCollector {
   }
 
   public void collect() {
-    latest = statusOf(job.engine().readTasks());
+    latestTasks = job.engine().readTasks();
+    latest = statusOf(latestTasks);
     history.add(Clock.SYSTEM.millis(), latest.job().figures(), job.engine().jobStats());
   }
 
   public JobStatus latest() {
     return latest;
+  }
+
+  /** Also those that have not reported their steps yet. */
+  public List<TaskStatus> latestTasks() {
+    return latestTasks;
   }
 
   public ChartHistory history() {

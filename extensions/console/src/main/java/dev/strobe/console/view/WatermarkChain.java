@@ -3,6 +3,7 @@ package dev.strobe.console.view;
 import static dev.strobe.execution.operator.Timestamps.END_OF_TIME;
 import static dev.strobe.execution.operator.Timestamps.START_OF_TIME;
 
+import dev.strobe.execution.operator.Gauges;
 import dev.strobe.execution.operator.Hold;
 import dev.strobe.execution.operator.Timestamps;
 import dev.strobe.execution.task.StepProgress;
@@ -21,7 +22,13 @@ import org.jspecify.annotations.Nullable;
 public record WatermarkChain(String state, List<Link> chain) {
   /** One step of the chain, as seen in its task that is furthest behind. */
   public record Link(
-      String step, String label, @Nullable Integer task, String watermark, String reason) {}
+      String step,
+      String label,
+      @Nullable Integer task,
+      String watermark,
+      @Nullable Long lagMillis,
+      @Nullable Long backlogBytes,
+      String reason) {}
 
   static WatermarkChain from(
       String name,
@@ -38,7 +45,7 @@ public record WatermarkChain(String state, List<Link> chain) {
       JobStatus.TaskStep task = furthestBehind(step, status).orElse(null);
       if (task == null) {
         String reason = "It has not started, or has not answered yet.";
-        chain.add(new Link(step, label, null, "an unknown time", reason));
+        chain.add(new Link(step, label, null, "an unknown time", null, null, reason));
         break;
       }
       StepProgress progress = task.step().progress();
@@ -56,9 +63,26 @@ public record WatermarkChain(String state, List<Link> chain) {
       }
       String watermark = Timestamps.describe(progress.outputWatermark());
       String reason = secrets.hideIn(reasonOf(task, holds, next));
-      chain.add(new Link(step, label, task.task().id().partition(), watermark, reason));
+      long backlog = task.step().gauges().backlogBytes();
+      chain.add(
+          new Link(
+              step,
+              label,
+              task.task().id().partition(),
+              watermark,
+              lagOf(step, status),
+              backlog == Gauges.UNKNOWN ? null : backlog,
+              reason));
     }
     return new WatermarkChain(status.job().state(), chain);
+  }
+
+  private static @Nullable Long lagOf(String step, JobStatus status) {
+    return status.steps().stream()
+        .filter(each -> each.name().equals(step))
+        .findFirst()
+        .map(each -> each.figures().watermarkLagMillis())
+        .orElse(null);
   }
 
   /** A view that is ready may have the earlier watermark, so the one that the hold names wins. */
@@ -95,7 +119,11 @@ public record WatermarkChain(String state, List<Link> chain) {
             .collect(Collectors.toCollection(ArrayList::new));
     // In a tie the last step wins, since the transform passes its watermark on.
     Collections.reverse(steps);
-    return earliest(steps, status)
+    return status.steps().stream()
+        .filter(step -> step.label().equals(name))
+        .map(JobStatus.Step::name)
+        .findFirst()
+        .or(() -> earliest(steps, status))
         .orElseThrow(
             () ->
                 new IllegalArgumentException(

@@ -8,6 +8,7 @@ const LEFT = 58;
 const TOP = 8;
 const BOTTOM = HEIGHT - 20;
 const SHORTEST_SPAN_MILLIS = 30_000;
+const SPIKE_POINTS = 3;
 
 /** Each series has a title, and the field of the points that it shows. */
 export function drawChart(parent, points, format, series) {
@@ -17,9 +18,9 @@ export function drawChart(parent, points, format, series) {
   const lines = series.map(({ field }) =>
     points.filter((point) => point[field] !== null).map((point) => [point.at, point[field]]),
   );
-  const top = roundUp(Math.max(1, ...lines.flat().map(([, value]) => value)));
+  const top = roundUp(Math.max(1, ...lines.map(usualTop)));
   const x = (at) => width - 2 - ((end - at) / span) * (width - 2 - LEFT);
-  const y = (value) => BOTTOM - (value / top) * (BOTTOM - TOP);
+  const y = (value) => BOTTOM - Math.min(1, value / top) * (BOTTOM - TOP);
 
   const grid = [0, top / 2, top].flatMap((value) => [
     svg("line", { class: "grid", x1: LEFT, x2: width, y1: y(value), y2: y(value) }),
@@ -31,9 +32,11 @@ export function drawChart(parent, points, format, series) {
       points: line.map(([at, value]) => `${x(at)},${y(value)}`).join(" "),
     }),
   );
-  const legend = series.map(({ title }, index) =>
-    html("span", { class: `series-${index}` }, `${title}: ${format(lines[index].at(-1)?.[1])}`),
-  );
+  const legend = series.map(({ title }, index) => {
+    const peak = Math.max(...lines[index].map(([, value]) => value));
+    const cutOff = peak > top ? ` (peak ${format(peak)})` : "";
+    return html("span", { class: `series-${index}` }, `${title}: ${format(lines[index].at(-1)?.[1])}${cutOff}`);
+  });
   show(
     parent,
     svg(
@@ -46,6 +49,14 @@ export function drawChart(parent, points, format, series) {
     ),
     html("div", { class: "legend" }, ...legend),
   );
+}
+
+/** Leaves out a short spike, such as that of a start, unless it is happening now. */
+function usualTop(line) {
+  const values = line.map(([, value]) => value);
+  const sorted = values.toSorted((one, other) => other - one);
+  const usual = sorted[Math.max(SPIKE_POINTS, Math.floor(values.length / 10))];
+  return Math.max(values.at(-1) ?? 0, usual ? Math.min(sorted[0], 2 * usual) : (sorted[0] ?? 0));
 }
 
 function roundUp(value) {

@@ -1,51 +1,66 @@
 // Asks the job for its status once a second, and shows it.
 
-import { call, Refusal } from "./api.js";
+import { call, Refusal, WHERE_THE_TOKEN_IS } from "./api.js";
 import { drawChart } from "./charts.js";
 import { announce, installControls, token } from "./controls.js";
 import { byId, html, link, number, remark, show, table, text } from "./dom.js";
 import { bytes, duration, json, lag, percent, rate, time, whole } from "./format.js";
 import { drawGraph } from "./graph.js";
+import { doubtOldFigures, showHealth, showSilence } from "./health.js";
 import { refreshPanels } from "./panel.js";
 import "./panels.js";
 
 const PERIOD_MILLIS = 1000;
-const ROUTES = ["job", "steps", "history", "commits", "metrics"];
-const WHERE_THE_TOKEN_IS =
-  "Paste the token into the field at the top. Unless you gave the job one, it is in ~/.strobe/console-PORT.token on the job's machine.";
+const ANSWER_MILLIS = 3000;
+const DETAILS_MILLIS = 10_000;
+const ROUTES = ["steps", "history", "commits", "metrics"];
 
 let chosenTransform;
 let chosenStep;
-let lastState;
-let isLost = false;
+let latestJob;
+let lastError;
+let detailsDueAt = 0;
 
+/** The top of the page never waits for the rest, so that it cannot stay green by mistake. */
 async function refresh() {
   try {
-    const [job, steps, history, commits, metrics] = await Promise.all(ROUTES.map((route) => call(route)));
-    if (!job.transforms.some(({ name }) => name === chosenTransform)) {
-      chosenTransform = (job.transforms.findLast((each) => each.hasKeyedState) ?? job.transforms.at(-1))?.name;
-      chosenStep = undefined;
-    }
-    showOverview(job);
-    showCharts(history);
-    showSteps(steps.filter((step) => step.transform === chosenTransform));
-    showCommits(commits);
-    showMetrics(metrics);
-    showChain((await call("watermark", { step: chosenStep ?? chosenTransform }, { token: token() })).chain);
-    await showGuarded("errors", drawErrors, `Restarts: ${whole(job.restarts)}. Their errors need the token.`);
-    await showGuarded("options", drawOptions, "Options need the token.");
-    await refreshPanels({ job, steps, transform: chosenTransform, choose });
-    if (isLost) {
-      [isLost, lastState] = [false, undefined];
-      announce("");
-    }
+    latestJob = await call("job", { watch: true }, { signal: AbortSignal.timeout(ANSWER_MILLIS) });
   } catch (error) {
-    isLost = true;
-    showState(lastState ?? "NO ANSWER");
-    if (!lastState) {
-      announce(error instanceof Refusal ? error.message : "The job has ended, or cannot be reached. These are its last figures.");
-    }
+    showSilence(error instanceof Refusal ? error.message : undefined);
+    enableControls(false);
+    return;
   }
+  if (!latestJob.transforms.some(({ name }) => name === chosenTransform)) {
+    chosenTransform = (latestJob.transforms.findLast((each) => each.hasKeyedState) ?? latestJob.transforms.at(-1))?.name;
+    chosenStep = undefined;
+  }
+  showHealth(latestJob, lastError);
+  showOverview(latestJob);
+  if (Date.now() >= detailsDueAt) {
+    detailsDueAt = Date.now() + DETAILS_MILLIS;
+    refreshDetails(latestJob)
+      .catch((error) => console.warn("A part of the page is not up to date", error))
+      .finally(() => (detailsDueAt = 0));
+  }
+}
+
+async function refreshDetails(job) {
+  const [steps, history, commits, metrics] = await Promise.all(ROUTES.map((route) => call(route)));
+  showCharts(history);
+  showSteps(steps.filter((step) => step.transform === chosenTransform));
+  showCommits(commits);
+  showMetrics(metrics);
+  const errors = await showGuarded("errors", drawErrors, `Restarts: ${whole(job.restarts)}. Their errors need the token.`);
+  lastError = errors?.[0]?.message;
+  await showGuarded("options", drawOptions, "Options need the token.");
+  if (job.health.condition === "ENDED") {
+    show(byId("cause"), remark("The job has ended."));
+    show(byId("chain"));
+    announce("");
+  } else {
+    showChain((await call("watermark", { step: chosenStep ?? chosenTransform }, { token: token() })).chain);
+  }
+  await refreshPanels({ job, steps, transform: chosenTransform, choose });
 }
 
 function choose(transform, step) {
@@ -53,13 +68,11 @@ function choose(transform, step) {
   if ([...byId("owner").options].some((option) => option.value === transform)) {
     byId("owner").value = transform;
   }
+  detailsDueAt = 0;
   refresh();
 }
 
-function showState(state) {
-  const isLive = ["RUNNING", "DRAINING"].includes(state);
-  byId("state").textContent = state;
-  byId("state").className = isLive ? "badge good" : "badge";
+function enableControls(isLive) {
   document.querySelectorAll(".controls button").forEach((button) => (button.disabled = !isLive));
 }
 
@@ -72,7 +85,7 @@ function showOverview(job) {
     `parallelism ${job.parallelism}`,
     `epoch ${whole(job.epoch)}`,
   ].join(" · ");
-  showState(job.state);
+  enableControls(job.health.condition !== "ENDED");
   const totals = {
     Reading: rate(job.figures.elementsPerSecond),
     "Watermark lag": lag(job.figures),
@@ -121,7 +134,8 @@ function showSteps(steps) {
 function showChain(chain) {
   // A chain may be long, and its end is the answer.
   const cause = chain.at(-1);
-  show(byId("cause"), html("strong", {}, cause.label), html("div", {}, cause.reason));
+  const figures = `Watermark lag: ${duration(cause.lagMillis)}. Backlog: ${bytes(cause.backlogBytes)}.`;
+  show(byId("cause"), html("strong", {}, cause.label), html("div", {}, cause.reason), remark(figures));
   show(
     byId("chain"),
     ...chain.map(({ label, watermark, reason }, index) =>
@@ -146,20 +160,22 @@ function showCommits(commits) {
   show(byId("commits"), table(columns, commits, "None yet."));
 }
 
-/** The route and the part of the page that shows it have the same name. */
+/** The route and the part of the page that shows it have the same name. Returns the route's answer. */
 async function showGuarded(route, draw, withoutToken) {
-  const refuse = (why) => show(byId(route), remark(`${why} ${WHERE_THE_TOKEN_IS}`));
   if (token() === "") {
-    refuse(withoutToken);
-    return;
+    show(byId(route), remark(`${withoutToken} ${WHERE_THE_TOKEN_IS}`));
+    return undefined;
   }
   try {
-    show(byId(route), ...draw(await call(route, {}, { token: token() })));
+    const answer = await call(route, {}, { token: token() });
+    show(byId(route), ...draw(answer));
+    return answer;
   } catch (error) {
     if (!(error instanceof Refusal)) {
       throw error;
     }
-    refuse(error.message);
+    show(byId(route), remark(error.message));
+    return undefined;
   }
 }
 
@@ -191,15 +207,13 @@ function drawOptions(options) {
 }
 
 async function keepRefreshing() {
+  doubtOldFigures();
   if (!document.hidden) {
     await refresh();
   }
   setTimeout(keepRefreshing, PERIOD_MILLIS);
 }
 
-installControls((state) => {
-  lastState = state;
-  showState(state);
-  announce(`The job has ended as ${state}.`);
-});
+installControls();
+document.addEventListener("visibilitychange", doubtOldFigures);
 keepRefreshing();

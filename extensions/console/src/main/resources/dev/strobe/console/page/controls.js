@@ -1,6 +1,6 @@
 // The controls that read state or act on the job. All of them need the token.
 
-import { call, Refusal } from "./api.js";
+import { call, Refusal, Unauthorized } from "./api.js";
 import { byId, link, number, remark, show, table, text } from "./dom.js";
 import { bytes, json, whole } from "./format.js";
 
@@ -9,20 +9,27 @@ const QUESTIONS = {
   stop: "Stop the job? It can resume from its checkpoint, if it has one.",
 };
 
+const PROGRESS = {
+  drain: "Draining: the job fires its windows and timers, and commits.",
+  stop: "Stopping: the job finishes what it has read, and commits.",
+};
+
+let reporting;
+
 export function announce(message) {
   byId("notice").textContent = message;
   byId("notice").hidden = message === "";
 }
 
-/** The callback gets the job's last state. */
-export function installControls(onEnded) {
+export function installControls() {
   for (const [action, question] of Object.entries(QUESTIONS)) {
     byId(action).addEventListener("click", async () => {
       if (confirm(question)) {
-        await attempt(announce, async () => onEnded((await post(action, { wait: true })).state));
+        await endJob(action);
       }
     });
   }
+  byId("token").addEventListener("input", () => announce(""));
   byId("savepoint").addEventListener("click", saveToFolder);
   byId("largest").addEventListener("click", listLargestKeys);
   byId("lookup").addEventListener("submit", (event) => {
@@ -40,11 +47,27 @@ async function attempt(say, work) {
     await work();
   } catch (error) {
     say(error instanceof Refusal ? error.message : "The job does not answer.");
+    if (error instanceof Unauthorized) {
+      byId("token").select();
+    }
   }
 }
 
+async function endJob(action) {
+  const began = Date.now();
+  const report = () => announce(`${PROGRESS[action]} So far: ${Math.round((Date.now() - began) / 1000)} s.`);
+  // A stop may overtake a drain.
+  clearInterval(reporting);
+  const own = (reporting = setInterval(report, 1000));
+  report();
+  await attempt(announce, async () => {
+    const { state } = await post(action, { wait: true }).finally(() => clearInterval(own));
+    announce(`The job has ended as ${state}.`);
+  });
+}
+
 async function saveToFolder() {
-  const folder = prompt("A new or empty folder or URI, as the job's process sees it:");
+  const folder = prompt("A new or empty folder or URI, as the job's process sees it:")?.trim();
   if (folder) {
     announce("Copying the last commit…");
     await attempt(announce, async () => {

@@ -26,7 +26,8 @@ export const duration = known((millis) =>
 
 export const percent = known((share) => `${Math.round(100 * share)}%`);
 
-export const time = known((instant) => new Date(instant).toLocaleTimeString("en-GB"));
+/** In UTC, like watermarks and windows. */
+export const time = known((instant) => `${new Date(instant).toISOString().slice(11, 19)} UTC`);
 
 export function lag({ watermark, watermarkLagMillis }) {
   if (watermark !== null && Math.abs(watermark) > END_OF_TIME) {

@@ -1,0 +1,82 @@
+package dev.strobe.console;
+
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.strobe.console.health.Health;
+import dev.strobe.console.health.HealthMonitor;
+import dev.strobe.console.health.LatestHealth;
+import dev.strobe.console.http.Query;
+import dev.strobe.console.view.StatusCollector;
+import dev.strobe.execution.operator.Clock;
+import dev.strobe.runner.monitor.MonitoredJob;
+import org.apache.beam.sdk.PipelineResult.State;
+import org.jspecify.annotations.Nullable;
+
+/** A job's status together with its health, up to and including its end. */
+final class Overview {
+  private static final JsonMapper JSON = new JsonMapper();
+  private static final long WATCHED_MILLIS = 5000;
+
+  private record End(State state, Health health) {}
+
+  private final MonitoredJob job;
+  private final StatusCollector collector;
+  private final HealthMonitor monitor;
+  private final LatestHealth health;
+  private volatile @Nullable End end;
+  private volatile long watchedUntil = Long.MIN_VALUE;
+
+  Overview(MonitoredJob job, StatusCollector collector, LatestHealth health) {
+    this.job = job;
+    this.collector = collector;
+    this.monitor = new HealthMonitor(job);
+    this.health = health;
+    // From now on the verdict expires, unless it is renewed.
+    health.set(Health.STARTING);
+  }
+
+  synchronized void update() {
+    if (end == null) {
+      collector.collect();
+      health.set(monitor.update(collector.latest(), collector.latestTasks()));
+    }
+  }
+
+  /** Takes the final figures. */
+  synchronized void end(State state) {
+    collector.collect();
+    Health last = monitor.ended(state.name(), isResumable(job, state));
+    end = new End(state, last);
+    health.set(last);
+  }
+
+  /** Whether a page is open, and will soon ask again. */
+  boolean isWatched() {
+    return Clock.SYSTEM.ticks() < watchedUntil;
+  }
+
+  ObjectNode read(Query query) {
+    if (query.optional("watch", "false").equals("true")) {
+      watchedUntil = Clock.SYSTEM.ticks() + WATCHED_MILLIS;
+    }
+    Health live = health.get();
+    End ended = end;
+    ObjectNode overview = JSON.valueToTree(collector.latest().job());
+    if (ended != null) {
+      overview.put("state", ended.state().name());
+    }
+    return overview
+        .put("resumable", isResumable(job, ended == null ? State.RUNNING : ended.state()))
+        .set("health", JSON.valueToTree(ended == null ? live : ended.health()));
+  }
+
+  /** With {@code --availableNow}, a job is done only with the input that it found. */
+  static boolean isResumable(MonitoredJob job, State state) {
+    boolean endsForGood =
+        job.engine().isDraining()
+            ? state != State.FAILED && state != State.CANCELLED
+            : state.name().equals("DRAINED")
+                || (state == State.DONE && !job.engine().settings().availableNow());
+    return job.engine().canResumeMidway() && !endsForGood;
+  }
+}

@@ -1,0 +1,43 @@
+package dev.strobe.console.health;
+
+import dev.strobe.execution.epoch.JobStats;
+import dev.strobe.execution.task.TaskStatus;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a {@link Diagnosis} needs to know of a job at one moment.
+ *
+ * @param at in the clock's ticks
+ * @param failure the latest
+ */
+record Vitals(
+    long at,
+    JobStats.Waits waits,
+    List<TaskStatus> tasks,
+    long restarts,
+    @Nullable Failure failure,
+    Load load) {
+
+  /**
+   * A failure, without its message.
+   *
+   * @param type the simple name of the exception's class
+   */
+  record Failure(@Nullable String transform, String type) {
+    String describe() {
+      return transform == null ? type : type + " in " + Words.quoted(transform);
+    }
+  }
+
+  /**
+   * How the job copes with its input.
+   *
+   * @param bottleneck the transform whose tasks have no time to spare, if there is one
+   */
+  record Load(
+      @Nullable Long backlogBytes,
+      @Nullable Long watermarkLagMillis,
+      boolean isReading,
+      @Nullable String bottleneck) {}
+}
