@@ -17,9 +17,13 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The import of one savepoint into one job. */
 public final class FlinkImport implements SavepointImporter.Import {
+  private static final Logger LOG = LoggerFactory.getLogger(FlinkImport.class);
+
   private final String location;
   private final ImportPlan plan;
 
@@ -73,6 +77,7 @@ public final class FlinkImport implements SavepointImporter.Import {
   public void writeTo(Checkpoint checkpoint, int parallelism) {
     try {
       FirstCommit.write(plan, checkpoint, parallelism);
+      LOG.info("Flink's savepoint at {} is imported, as the first commit", location);
     } catch (IOException e) {
       throw unreadable(e);
     }

@@ -89,11 +89,7 @@ final class BalancedShards<T, D> {
 
   @SuppressWarnings("unchecked") // That step emits each destination with a file's name.
   private static <D> Coder<D> destinationsOf(FileWrite<?, D> write) {
-    DoFnSpec<?> finalize =
-        write
-            .step("/FinalizeTempFileBundles/Finalize")
-            .flatMap(InFlightSteps::doFnOf)
-            .orElseThrow();
+    DoFnSpec<?> finalize = InFlightSteps.doFnOf(write.finalizing()).orElseThrow();
     return ((KvCoder<D, String>) finalize.outputs().get(0).coder()).getKeyCoder();
   }
 

@@ -26,6 +26,11 @@ record FileWrite<T, D>(ImportPlan plan, String name, FileBasedSink<T, D, ?> sink
     return plan.operator(name + part);
   }
 
+  /** The step that gives temporary files their final names. */
+  Step finalizing() {
+    return step("/FinalizeTempFileBundles/Finalize").orElseThrow();
+  }
+
   /** The step that does the part's work, and is not one of its gates or exchanges. */
   Optional<Step> step(String part) {
     return plan.job().plan().steps().stream()

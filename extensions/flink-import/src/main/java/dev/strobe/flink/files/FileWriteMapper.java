@@ -19,8 +19,10 @@ public final class FileWriteMapper implements StateMapper {
         RunnerApi.WriteFilesPayload payload =
             RunnerApi.WriteFilesPayload.parseFrom(transform.getSpec().getPayload());
         FileWrite<Object, Object> write = FileWrite.of(plan, transform.getUniqueName(), payload);
+        TemporaryFiles<Object> temporary = new TemporaryFiles<>(write);
+        temporary.refuseThoseOfAnotherFolder();
         if (payload.getRunnerDeterminedSharding()) {
-          UnshardedWrite.map(write);
+          UnshardedWrite.map(write, temporary);
         } else {
           BalancedShards.map(write);
         }

@@ -2,7 +2,6 @@ package dev.strobe.flink.files;
 
 import dev.strobe.execution.plan.Step;
 import dev.strobe.flink.beam.Namespaces;
-import dev.strobe.flink.beam.SavedElements;
 import dev.strobe.flink.beam.SavedKeys;
 import dev.strobe.flink.beam.SavedValues;
 import dev.strobe.flink.format.KeyedEntry;
@@ -15,7 +14,6 @@ import dev.strobe.flink.plan.KeyedConverter;
 import dev.strobe.flink.plan.Move;
 import dev.strobe.flink.plan.Target;
 import dev.strobe.flink.waiting.BufferedOutput;
-import dev.strobe.flink.waiting.OperatorStates;
 import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementType;
@@ -39,11 +37,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BinaryOperator;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
-import org.apache.beam.sdk.coders.ListCoder;
 import org.apache.beam.sdk.coders.ShardedKeyCoder;
 import org.apache.beam.sdk.coders.VarIntCoder;
 import org.apache.beam.sdk.coders.VoidCoder;
@@ -86,14 +82,14 @@ final class UnshardedWrite<T, D> {
     this.lists = ((InFlightOutput.Factory<List<FileResult<D>>>) listStep.factory()).type();
   }
 
-  static void map(FileWrite<?, ?> write) {
+  static <D> void map(FileWrite<?, D> write, TemporaryFiles<D> temporary) {
     Optional<Step> keying = write.step(BATCHED + "/KeyedByDestinationHash");
     Optional<SavedOperator> shards = write.operator(FileWrite.SHARDS);
     if (keying.isPresent() && shards.isPresent()) {
-      UnshardedWrite<?, ?> unsharded = new UnshardedWrite<>(write, keying.get());
+      UnshardedWrite<?, D> unsharded = new UnshardedWrite<>(write, keying.get());
       unsharded.moveRecords(shards.get());
       unsharded.movePanes(shards.get());
-      unsharded.moveFiles();
+      unsharded.moveFiles(temporary);
     }
   }
 
@@ -216,25 +212,16 @@ final class UnshardedWrite<T, D> {
   /**
    * The files of one pane may be in two operators. Each list is numbered anew, so they are joined.
    */
-  private void moveFiles() {
+  private void moveFiles(TemporaryFiles<D> temporary) {
     Map<List<?>, List<FileResult<D>>> panes = new LinkedHashMap<>();
-    Consumer<FileResult<D>> add =
-        file ->
-            panes
-                .computeIfAbsent(
-                    Arrays.asList(
-                        file.getWindow(), file.getPaneInfo().getIndex(), file.getDestination()),
-                    unused -> new ArrayList<>())
-                .add(file);
-    List<SavedOperator> holders = new ArrayList<>();
-    ElementType<FileResult<D>> files =
-        lists.withCoder(((ListCoder<FileResult<D>>) lists.coder()).getElemCoder());
-    write
-        .operator(FileWrite.SHARDED + "/WriteShardsIntoTempFiles")
-        .ifPresent(from -> read(from, files, add, holders));
-    write
-        .operator("/GatherTempFileResults/Gather bundles/ParMultiDo(GatherBundlesPerWindow)")
-        .ifPresent(from -> read(from, lists, list -> list.forEach(add), holders));
+    for (FileResult<D> file : temporary.files()) {
+      panes
+          .computeIfAbsent(
+              Arrays.asList(file.getWindow(), file.getPaneInfo().getIndex(), file.getDestination()),
+              unused -> new ArrayList<>())
+          .add(file);
+    }
+    temporary.holders().forEach(from -> plan.ignore(from, Set.of(BufferedOutput.STATE)));
     if (panes.isEmpty()) {
       return;
     }
@@ -247,22 +234,10 @@ final class UnshardedWrite<T, D> {
     }
     plan.add(
         new Move.Stored(
-            holders.get(0),
+            temporary.holders().get(0),
             Set.of(BufferedOutput.STATE),
             listStep,
             target -> writeLists(panes.values(), target)));
-  }
-
-  private <E> void read(
-      SavedOperator from, ElementType<E> type, Consumer<E> action, List<SavedOperator> holders) {
-    if (OperatorStates.filled(from, BufferedOutput.STATE).isPresent()) {
-      SavedElements<E> elements =
-          new SavedElements<>(
-              SavedValues.unchanged(write.name(), type.coder()), type.windowing().getWindowFn());
-      BufferedOutput.read(from, 0, elements, element -> action.accept(element.getValue()));
-      plan.ignore(from, Set.of(BufferedOutput.STATE));
-      holders.add(from);
-    }
   }
 
   /** True if the files keep their numbers, or if the shard count in their names sets them apart. */

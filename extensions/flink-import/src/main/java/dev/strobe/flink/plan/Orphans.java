@@ -1,6 +1,7 @@
 package dev.strobe.flink.plan;
 
 import static java.util.stream.Collectors.joining;
+import static org.apache.beam.sdk.util.construction.PTransformTranslation.WRITE_FILES_TRANSFORM_URN;
 
 import dev.strobe.execution.plan.Step;
 import dev.strobe.execution.plan.StepName;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.beam.model.pipeline.v1.RunnerApi;
 
 /**
  * Reviews a plan that all mappers have seen. It refuses state that would be lost unless the user
@@ -78,7 +80,18 @@ public final class Orphans {
     return !plan.isRefused(step)
         && plan.moves().stream()
             .noneMatch(move -> ImportPlan.transformOf(move.to()).equals(transform))
-        && (isSource(step) || finder.find(transform).isEmpty());
+        && (isSource(step) || finder.find(transform).isEmpty())
+        && !isInMovedWrite(step);
+  }
+
+  /** Flink's runner expands some file writes otherwise, so their steps need have no operators. */
+  private boolean isInMovedWrite(Step step) {
+    return plan.pipeline().getComponents().getTransformsMap().values().stream()
+        .filter(transform -> transform.getSpec().getUrn().equals(WRITE_FILES_TRANSFORM_URN))
+        .map(RunnerApi.PTransform::getUniqueName)
+        .filter(step.path()::isPartOf)
+        .anyMatch(
+            write -> plan.moves().stream().anyMatch(move -> move.to().path().isPartOf(write)));
   }
 
   /** A side input's state goes from its consumer to its view, so views do not count. */

@@ -31,10 +31,12 @@ final class Uids {
           "",
           "/GroupByKey",
           "/GBK",
+          "/Combine",
           "/Combine.perKey(Count)",
           "/Count.PerKey/Combine.perKey(Count)",
           "/ParMultiDo(Anonymous)",
           "/ParDo(GroupIntoBatches)/ParMultiDo(GroupIntoBatches)",
+          "/WriteFiles/WriteShardedBundlesToTempFiles/GroupIntoShards",
           "/Read(UnboundedCountingSource)",
           "/KafkaIO.Read.ReadFromKafkaViaUnbounded/Read(KafkaUnboundedSource)");
 

@@ -180,12 +180,13 @@ class OperatorMatchingTest {
   @Test
   void dropStateTakesAnIdAFullNameOrANameWhoseEndingCanBeGuessed() {
     save("A/ParMultiDo(Audit)", "B/ParMultiDo(Audit)", "C/Combine.perKey(Count)");
-    dropState = List.of(idOf("A/ParMultiDo(Audit)"), "B/ParMultiDo(Audit)", "C");
+    save("Group/Combine", "Text/WriteFiles/WriteShardedBundlesToTempFiles/GroupIntoShards");
+    dropState = List.of(idOf("A/ParMultiDo(Audit)"), "B/ParMultiDo(Audit)", "C", "Group", "Text");
 
     ImportPlan plan = planFor();
 
     assertThat(plan.problems()).isEmpty();
-    assertThat(plan.notes()).filteredOn(note -> note.contains("state dropped")).hasSize(3);
+    assertThat(plan.notes()).filteredOn(note -> note.contains("state dropped")).hasSize(5);
   }
 
   @Test
