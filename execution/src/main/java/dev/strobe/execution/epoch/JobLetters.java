@@ -164,11 +164,12 @@ public final class JobLetters {
   }
 
   private void answer(DeadLetter.Id id, Feeding answer) {
-    DeadLetter letter = requireNonNull(marked.get(id), "Two tasks have answered for one letter");
-    if (answer instanceof Feeding.Kept kept) {
+    DeadLetter letter = marked.get(id);
+    if (!(answer instanceof Feeding.Kept kept)) {
+      remove(requireNonNull(letter, "Two tasks have taken one letter"));
+    } else if (letter != null) {
+      // Every task of a step refuses a letter whose key it cannot tell.
       keep(letter, kept.reason());
-    } else {
-      remove(letter);
     }
   }
 

@@ -9,6 +9,7 @@ import dev.strobe.operators.element.SizeEstimator;
 import dev.strobe.operators.state.Bag;
 import dev.strobe.operators.state.Overflow;
 import dev.strobe.operators.state.SortedEntries;
+import dev.strobe.operators.state.Undo;
 import org.apache.beam.sdk.state.State;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,8 @@ abstract sealed class Cell permits Cell.Value, Cell.Hold, Cell.Values, Cell.Entr
   abstract boolean isEmpty();
 
   abstract void clear();
+
+  abstract Undo mark();
 
   long heapBytes() {
     return OWN_BYTES;
@@ -81,9 +84,44 @@ abstract sealed class Cell permits Cell.Value, Cell.Hold, Cell.Values, Cell.Entr
       return (T) decoded;
     }
 
-    /** The encoded value, or null if the cell is empty. The value must never have been decoded. */
+    /** The encoded value, or null if the cell is empty. */
     byte @Nullable [] encoded() {
-      return encoded;
+      return type == null ? encoded : encodeDecoded(type);
+    }
+
+    /** Replaces a decoded value that could change by its encoding. */
+    void freeze() {
+      if (type != null && !isImmutable(type)) {
+        byte[] bytes = encodeDecoded(type);
+        clear();
+        encoded = bytes;
+        valueBytes = bytes.length;
+      }
+    }
+
+    @SuppressWarnings("NullAway") // An accumulator may be null, if its coder allows that.
+    private <T> boolean isImmutable(ValueType<T> as) {
+      return as.codec().immutableSize(get(as)) >= 0;
+    }
+
+    @SuppressWarnings("NullAway") // As above.
+    private <T> byte[] encodeDecoded(ValueType<T> as) {
+      return as.codec().toBytes(get(as));
+    }
+
+    @Override
+    Undo mark() {
+      freeze();
+      byte[] oldEncoded = encoded;
+      Object oldDecoded = decoded;
+      ValueType<?> oldType = type;
+      long oldBytes = valueBytes;
+      return () -> {
+        encoded = oldEncoded;
+        decoded = oldDecoded;
+        type = oldType;
+        valueBytes = oldBytes;
+      };
     }
 
     <T> void set(T value, ValueType<T> as) {
@@ -151,6 +189,12 @@ abstract sealed class Cell permits Cell.Value, Cell.Hold, Cell.Values, Cell.Entr
     }
 
     @Override
+    Undo mark() {
+      long old = timestamp;
+      return () -> timestamp = old;
+    }
+
+    @Override
     void writeContents(ByteSink out) {
       out.write(KIND);
       out.writeLong(timestamp);
@@ -176,6 +220,11 @@ abstract sealed class Cell permits Cell.Value, Cell.Hold, Cell.Values, Cell.Entr
     @Override
     void clear() {
       bag.clear();
+    }
+
+    @Override
+    Undo mark() {
+      return bag.mark();
     }
 
     @Override
@@ -209,6 +258,11 @@ abstract sealed class Cell permits Cell.Value, Cell.Hold, Cell.Values, Cell.Entr
     @Override
     void clear() {
       entries.clear();
+    }
+
+    @Override
+    Undo mark() {
+      return entries.mark();
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.strobe.operators.state.Overflow;
 import dev.strobe.operators.state.SortedEntries;
 import dev.strobe.operators.state.StateRow;
 import dev.strobe.operators.state.TimeKind;
+import dev.strobe.operators.state.Undo;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -137,6 +138,40 @@ public final class CellRow extends StateRow {
     removeAllTimers();
     expireAt(NEVER, NEVER, false);
     modified = true;
+  }
+
+  /** Starts to record the row's changes, so that {@link #restore} can take them back. */
+  public RowSnapshot snapshot() {
+    RowSnapshot snapshot = new RowSnapshot(cells, timers, expiry, expiryHold, awaitsExpiry);
+    for (Cell cell : cells) {
+      snapshot.undos.add(cell.mark());
+    }
+    if (timers != null) {
+      snapshot.undos.add(timers.mark());
+    }
+    snapshot.undos.add(overflow.mark());
+    return snapshot;
+  }
+
+  /** Goes back to a snapshot of this key and window. Later snapshots must be restored first. */
+  public void restore(RowSnapshot snapshot) {
+    snapshot.undos.forEach(Undo::undo);
+    cells = snapshot.cells;
+    for (Cell cell : cells) {
+      cell.bound = null;
+    }
+    timers = snapshot.timers;
+    expireAt(snapshot.expiry, snapshot.expiryHold, snapshot.awaitsExpiry);
+    modified = true;
+  }
+
+  /** Encodes the values that could change. It throws if a coder rejects one. */
+  public void encodeValues() {
+    for (Cell cell : cells) {
+      if (cell instanceof Cell.Value value) {
+        value.freeze();
+      }
+    }
   }
 
   /** Clears trigger state and timers. The window's state stays, as a merged window may use it. */

@@ -4,14 +4,17 @@ import static dev.strobe.execution.operator.Timestamps.NEVER;
 
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.state.Undo;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.TreeSet;
 import org.apache.beam.sdk.state.TimeDomain;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +43,9 @@ public final class TimerSet {
   private @Nullable Index many;
   private long nextOrder;
 
+  /** Since the last mark: each changed name's timer at that time, if it had one. */
+  private @Nullable Map<RowTimer.Name, Optional<RowTimer>> replaced;
+
   private static final class Index {
     final Map<RowTimer.Name, RowTimer> byName = new LinkedHashMap<>();
     final Map<TimeDomain, TreeSet<RowTimer>> byTime = new EnumMap<>(TimeDomain.class);
@@ -59,7 +65,10 @@ public final class TimerSet {
 
   void set(RowTimer.Name name, long time, long outputTime) {
     remove(name);
-    RowTimer timer = new RowTimer(name, time, outputTime, nextOrder++);
+    add(new RowTimer(name, time, outputTime, nextOrder++));
+  }
+
+  private void add(RowTimer timer) {
     if (many == null && few.size() == FEW) {
       many = new Index();
       few.forEach(many::add);
@@ -74,6 +83,9 @@ public final class TimerSet {
 
   /** Returns whether there was such a timer. */
   boolean remove(RowTimer.Name name) {
+    if (replaced != null) {
+      replaced.putIfAbsent(name, Optional.ofNullable(get(name)));
+    }
     if (many != null) {
       RowTimer timer = many.byName.remove(name);
       return timer != null && many.in(name.domain()).remove(timer) && many.byHold.remove(timer);
@@ -127,6 +139,29 @@ public final class TimerSet {
   /** In the order in which they were set. */
   Collection<RowTimer> all() {
     return many == null ? few : many.byName.values();
+  }
+
+  Undo mark() {
+    Map<RowTimer.Name, Optional<RowTimer>> before = new HashMap<>(4);
+    replaced = before;
+    return new Undo() {
+      @Override
+      public void undo() {
+        forget();
+        List<RowTimer> restored = new ArrayList<>(all());
+        restored.removeIf(timer -> before.containsKey(timer.name()));
+        before.values().forEach(old -> old.ifPresent(restored::add));
+        restored.sort(Comparator.comparingLong(RowTimer::order));
+        few.clear();
+        many = null;
+        restored.forEach(TimerSet.this::add);
+      }
+
+      @Override
+      public void forget() {
+        replaced = null;
+      }
+    };
   }
 
   long heapBytes() {

@@ -17,6 +17,7 @@ public final class ByteSink extends OutputStream {
   private static final int MAX_BYTES = Integer.MAX_VALUE - 16;
   private static final int MAX_RETAINED_BYTES = 1 << 20;
 
+  private final int limit;
   private byte[] bytes;
   private int size;
 
@@ -25,7 +26,18 @@ public final class ByteSink extends OutputStream {
   }
 
   public ByteSink(int capacity) {
-    bytes = new byte[capacity];
+    this(capacity, MAX_BYTES);
+  }
+
+  /** Creates a sink that throws rather than grow past the limit. */
+  public ByteSink(int capacity, int limit) {
+    this.bytes = new byte[capacity];
+    this.limit = limit;
+  }
+
+  /** Drops what was written after the sink had that size. */
+  public void truncate(int earlierSize) {
+    size = earlierSize;
   }
 
   /** Empties the sink for reuse. */
@@ -143,7 +155,7 @@ public final class ByteSink extends OutputStream {
 
   private void grow(int more) {
     long needed = (long) size + more;
-    if (needed > MAX_BYTES) {
+    if (needed > limit) {
       throw new IllegalArgumentException(
           "An element, a state value or a view encodes to more than 2 GB. Divide it.");
     }

@@ -3,9 +3,12 @@ package dev.strobe.operators.element;
 import dev.strobe.operators.beam.SerialVersions;
 import java.io.IOException;
 import java.util.Arrays;
+import org.apache.beam.sdk.coders.BooleanCoder;
 import org.apache.beam.sdk.coders.ByteArrayCoder;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.CoderException;
+import org.apache.beam.sdk.coders.DoubleCoder;
+import org.apache.beam.sdk.coders.InstantCoder;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
 import org.apache.beam.sdk.coders.VarIntCoder;
@@ -25,6 +28,11 @@ public abstract class Codec<T> {
   public abstract void write(T value, ByteSink out);
 
   public abstract T read(ByteSource in);
+
+  /** About how large a value is, if it can never change and is sure to encode. Otherwise -1. */
+  public int immutableSize(T value) {
+    return -1;
+  }
 
   @SuppressWarnings("unchecked") // Each branch has checked the coder's class, and so its type.
   public static <T> Codec<T> of(Coder<T> coder) {
@@ -89,8 +97,19 @@ public abstract class Codec<T> {
   private static final class OfCoder<T> extends Codec<T> {
     private final Coder<T> coder;
 
+    private final boolean isOfImmutables;
+
     OfCoder(Coder<T> coder) {
       this.coder = coder;
+      this.isOfImmutables =
+          coder instanceof DoubleCoder
+              || coder instanceof BooleanCoder
+              || coder instanceof InstantCoder;
+    }
+
+    @Override
+    public int immutableSize(T value) {
+      return isOfImmutables && value != null ? Long.BYTES : -1;
     }
 
     @Override
@@ -143,6 +162,11 @@ public abstract class Codec<T> {
 
   private static final class OfLong extends Codec<Long> {
     @Override
+    public int immutableSize(@Nullable Long value) {
+      return value == null ? -1 : Long.BYTES;
+    }
+
+    @Override
     public void write(Long value, ByteSink out) {
       out.writeVarLong(present(value, "Long"));
     }
@@ -155,6 +179,11 @@ public abstract class Codec<T> {
 
   private static final class OfInteger extends Codec<Integer> {
     @Override
+    public int immutableSize(@Nullable Integer value) {
+      return value == null ? -1 : Integer.BYTES;
+    }
+
+    @Override
     public void write(Integer value, ByteSink out) {
       out.writeVarLong(Integer.toUnsignedLong(present(value, "Integer")));
     }
@@ -166,6 +195,11 @@ public abstract class Codec<T> {
   }
 
   private static final class OfString extends Codec<String> {
+    @Override
+    public int immutableSize(@Nullable String value) {
+      return value == null ? -1 : value.length();
+    }
+
     @Override
     public void write(String value, ByteSink out) {
       out.writeString(present(value, "String"));
@@ -212,6 +246,16 @@ public abstract class Codec<T> {
     OfPair(KvCoder<K, V> coder) {
       this.keys = of(coder.getKeyCoder());
       this.values = of(coder.getValueCoder());
+    }
+
+    @Override
+    public int immutableSize(@Nullable KV<K, V> pair) {
+      if (pair == null) {
+        return -1;
+      }
+      int key = keys.immutableSize(pair.getKey());
+      int value = values.immutableSize(pair.getValue());
+      return key < 0 || value < 0 ? -1 : key + value;
     }
 
     @Override

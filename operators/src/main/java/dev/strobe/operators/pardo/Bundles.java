@@ -91,6 +91,16 @@ final class Bundles {
     }
   }
 
+  /** Forgets the open bundle, whose DoFn is being replaced. */
+  void abandon() {
+    open = false;
+    hold = NEVER;
+  }
+
+  boolean hasFinish() {
+    return hasFinish;
+  }
+
   long dueAt() {
     return open && endsEarly ? Math.min(oldAt, quietAt) : NEVER;
   }

@@ -1,5 +1,7 @@
 package dev.strobe.operators.pardo;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.strobe.execution.operator.Receiver;
 import dev.strobe.execution.operator.SetupException;
 import dev.strobe.operators.element.Element;
@@ -21,12 +23,13 @@ import org.apache.beam.sdk.values.TupleTag;
 
 /** One copy of a DoFn, set up, with all that its calls may ask for. It is not thread-safe. */
 public final class DoFnInstance<InputT, OutputT> {
-  final DoFn<InputT, OutputT> fn;
-  final DoFnWithExecutionInformation info;
+  DoFn<InputT, OutputT> fn;
+  DoFnWithExecutionInformation info;
   final PipelineOptions options;
   private final List<DoFnSpec.Output> outputs;
   private final DoFnSignature signature;
-  private final DoFnInvoker<InputT, OutputT> invoker;
+  private final DoFnSpec<InputT> spec;
+  private DoFnInvoker<InputT, OutputT> invoker;
   private final Map<String, Coder<?>> coders = new HashMap<>();
 
   private final Map<String, Receiver<?>> receivers = new HashMap<>();
@@ -41,6 +44,7 @@ public final class DoFnInstance<InputT, OutputT> {
    */
   @SuppressWarnings("unchecked") // The spec's input type is this DoFn's.
   public DoFnInstance(DoFnSpec<InputT> spec, PipelineOptions options) {
+    this.spec = spec;
     this.info = spec.deserialize();
     this.fn = (DoFn<InputT, OutputT>) info.getDoFn();
     this.options = options;
@@ -53,6 +57,22 @@ public final class DoFnInstance<InputT, OutputT> {
     } catch (RuntimeException e) {
       throw new SetupException(e, invoker::invokeTeardown);
     }
+  }
+
+  /** Replaces the DoFn, which has been torn down, by a new copy, and runs its setup. */
+  @SuppressWarnings("unchecked") // As in the constructor.
+  void renew() {
+    info = spec.deserialize();
+    fn = (DoFn<InputT, OutputT>) info.getDoFn();
+    invoker = DoFnInvokers.invokerFor(fn);
+    invoker.invokeSetup(new LifecycleCall<>(this));
+  }
+
+  /** The receiver of each output port. */
+  List<Receiver<?>> ports() {
+    return outputs.stream()
+        .<Receiver<?>>map(output -> requireNonNull(receivers.get(output.tag())))
+        .toList();
   }
 
   /** Sets the receiver of each output port, and the receiver of finalization callbacks. */

@@ -7,6 +7,7 @@ import dev.strobe.operators.cells.RowAccess;
 import dev.strobe.operators.element.KeyEncoder;
 import dev.strobe.operators.element.KeyHasher;
 import dev.strobe.operators.state.RowCache;
+import dev.strobe.operators.state.StateRow;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 
@@ -43,6 +44,20 @@ public final class KeyedRows<K> {
   public CellRow select(CellRow row) {
     access.select(row.key(), row.key().length, row.hash());
     return access.row(row.window());
+  }
+
+  CellRow select(StateRow.Id id) {
+    access.select(id.key(), id.key().length, id.hash());
+    return access.row(id.window());
+  }
+
+  StateRow.Id idOf(K key, BoundedWindow window) {
+    int hash = encoder.encode(key);
+    return new StateRow.Id(encoder.encoded().toByteArray(), hash, window);
+  }
+
+  StateRow.Id idOfEncoded(byte[] key, BoundedWindow window) {
+    return new StateRow.Id(key, hasher.hash(key, 0, key.length), window);
   }
 
   /** Releases the selected row, and schedules what is left in it to expire with its window. */

@@ -18,6 +18,7 @@ import dev.strobe.operators.view.SideInputs;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.state.TimeDomain;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.values.KV;
 import org.jspecify.annotations.Nullable;
 
@@ -79,6 +80,16 @@ public abstract class StatefulOperator<K, V> extends KeyedOperator<CellRow>
   @Override
   protected final CellRow newRow(StateRow.Id id) {
     return new CellRow(id, overflow);
+  }
+
+  /** Whether the step would drop an element of this window and timestamp as late. */
+  protected final boolean isTooLate(BoundedWindow window, @Nullable Element<KV<K, V>> element) {
+    return expiry.of(window) < watermark
+        || (sorter != null && element != null && sorter.isTooLate(element, watermark));
+  }
+
+  protected final boolean sortsInput() {
+    return sorter != null;
   }
 
   /** Takes an element that is in one window. */

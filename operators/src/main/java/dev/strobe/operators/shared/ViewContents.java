@@ -45,7 +45,7 @@ public final class ViewContents {
     return ((ViewFn<Materializations.IterableView<Object>, ?>) viewFn).apply(() -> all);
   }
 
-  private synchronized List<Object> elements() {
+  public synchronized List<Object> elements() {
     if (encoded != null) {
       Codec<?> codec = Codec.of(coder);
       List<Object> decoded = new ArrayList<>();

@@ -111,6 +111,26 @@ public final class Bag {
     forgetChunks();
   }
 
+  /**
+   * Chunks that were stored since the mark stay, unread, until they are overwritten or discarded.
+   */
+  public Undo mark() {
+    List<Run> oldRuns = List.copyOf(runs);
+    List<Chunk> oldFull = List.copyOf(full);
+    long oldFullBytes = fullBytes;
+    ByteSink oldTail = tail;
+    int oldSize = tail == null ? 0 : tail.size();
+    return () -> {
+      runs = new ArrayList<>(oldRuns);
+      full = new ArrayList<>(oldFull);
+      fullBytes = oldFullBytes;
+      tail = oldTail;
+      if (oldTail != null) {
+        oldTail.truncate(oldSize);
+      }
+    };
+  }
+
   public boolean isEmpty() {
     return tail == null && full.isEmpty() && runs.isEmpty();
   }

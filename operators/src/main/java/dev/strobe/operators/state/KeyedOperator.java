@@ -130,6 +130,10 @@ public abstract class KeyedOperator<R extends StateRow> extends UserCodeOperator
 
   @Override
   public boolean hasBacklog() {
+    return hasDueRows();
+  }
+
+  private boolean hasDueRows() {
     return watermark < time.inputWatermark()
         || isDue(TimeKind.EVENT_TIME, watermark)
         || isDue(TimeKind.PROCESSING_TIME, time.processingTime())
@@ -138,7 +142,7 @@ public abstract class KeyedOperator<R extends StateRow> extends UserCodeOperator
 
   @Override
   public long wakeUpAt() {
-    if (hasBacklog()) {
+    if (hasDueRows()) {
       return time.clock().ticks();
     }
     long next = rows.earliest(TimeKind.PROCESSING_TIME);

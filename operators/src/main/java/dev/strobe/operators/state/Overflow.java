@@ -5,6 +5,7 @@ import dev.strobe.operators.element.ByteSink;
 import dev.strobe.state.ByteStore;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stores the contents of collections that outgrow their state row, each under a unique id.
@@ -24,6 +25,9 @@ public final class Overflow {
   private final UniqueIds ids;
   private final List<byte[]> discarded = new ArrayList<>();
 
+  /** The ids made since the first mark that is still in force. */
+  private @Nullable List<byte[]> created;
+
   public Overflow(ByteStore store, EpochControl epochs) {
     this(store, new UniqueIds(epochs));
   }
@@ -41,7 +45,32 @@ public final class Overflow {
   byte[] newId(int keyGroup) {
     ByteSink id = KeySpace.OVERFLOW.newKey();
     ids.appendTo(id, keyGroup);
-    return id.toByteArray();
+    byte[] made = id.toByteArray();
+    if (created != null) {
+      created.add(made);
+    }
+    return made;
+  }
+
+  /** Undoing revives the collections discarded since, and discards those made since. */
+  public Undo mark() {
+    List<byte[]> made = created == null ? new ArrayList<>() : created;
+    created = made;
+    int madeBefore = made.size();
+    int discardedBefore = discarded.size();
+    return new Undo() {
+      @Override
+      public void undo() {
+        discarded.subList(discardedBefore, discarded.size()).clear();
+        discarded.addAll(made.subList(madeBefore, made.size()));
+        forget();
+      }
+
+      @Override
+      public void forget() {
+        created = null;
+      }
+    };
   }
 
   void discard(byte[] id) {

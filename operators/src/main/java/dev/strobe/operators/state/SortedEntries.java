@@ -2,6 +2,7 @@ package dev.strobe.operators.state;
 
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
+import dev.strobe.state.ByteStore;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -9,6 +10,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,33 @@ public final class SortedEntries {
   private static final byte[] NOTHING = new byte[0];
   private static final int ENTRY_BYTES = 80;
 
+  /** The map as it was, and the unwritten changes that have since been replaced. */
+  private final class Mark implements Undo {
+    final NavigableMap<byte[], byte[]> oldChanges = changes;
+    final byte @Nullable [] oldId = id;
+    final long oldChangedBytes = changedBytes;
+    final long oldSequence = sequence;
+    final Map<byte[], Optional<byte[]>> replaced = new TreeMap<>(Arrays::compareUnsigned);
+
+    @Override
+    public void undo() {
+      replaced.forEach(
+          (key, old) ->
+              old.ifPresentOrElse(
+                  value -> oldChanges.put(key, value), () -> oldChanges.remove(key)));
+      changes = oldChanges;
+      id = oldId;
+      changedBytes = oldChangedBytes;
+      sequence = oldSequence;
+      forget();
+    }
+
+    @Override
+    public void forget() {
+      mark = null;
+    }
+  }
+
   private final Overflow overflow;
   private final int keyGroup;
   private NavigableMap<byte[], byte[]> changes = new TreeMap<>(Arrays::compareUnsigned);
@@ -36,6 +65,7 @@ public final class SortedEntries {
   private long changedBytes;
   private long sequence;
   private int storeVersion;
+  private @Nullable Mark mark;
 
   public SortedEntries(Overflow overflow, int keyGroup) {
     this.overflow = overflow;
@@ -87,6 +117,7 @@ public final class SortedEntries {
 
   public void put(byte[] key, byte[] value) {
     byte[] old = changes.put(key, value);
+    noteReplaced(key, old);
     changedBytes += old == null ? key.length + value.length : value.length - old.length;
     if (heapBytes() > 4L * Overflow.MAX_UNWRITTEN_BYTES) {
       moveToStore();
@@ -99,8 +130,25 @@ public final class SortedEntries {
       return;
     }
     byte[] old = changes.remove(key);
+    noteReplaced(key, old);
     if (old != null) {
       changedBytes -= key.length + old.length;
+    }
+  }
+
+  public Undo mark() {
+    // Writing now spares most calls the copy that a write under a mark takes.
+    if (id != null && heapBytes() > 2L * Overflow.MAX_UNWRITTEN_BYTES) {
+      moveToStore();
+    }
+    mark = new Mark();
+    return mark;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // A later map has nothing to restore.
+  private void noteReplaced(byte[] key, byte @Nullable [] old) {
+    if (mark != null && mark.oldChanges == changes) {
+      mark.replaced.putIfAbsent(key, Optional.ofNullable(old));
     }
   }
 
@@ -200,6 +248,9 @@ public final class SortedEntries {
     if (changes.isEmpty()) {
       return;
     }
+    if (id != null && mark != null && Arrays.equals(id, mark.oldId)) {
+      id = copyOf(id);
+    }
     byte[] storedId = id == null ? overflow.newId(keyGroup) : id;
     id = storedId;
     changes.forEach(
@@ -212,6 +263,18 @@ public final class SortedEntries {
         });
     storeVersion++;
     forgetChanges();
+  }
+
+  /** Moves the stored entries to a new id, and leaves those of the old id for an undo. */
+  private byte[] copyOf(byte[] oldId) {
+    byte[] newId = overflow.newId(keyGroup);
+    for (RangeScan scan = RangeScan.of(overflow.store(), oldId); scan.hasNext(); ) {
+      ByteStore.Entry entry = scan.next();
+      byte[] key = Arrays.copyOfRange(entry.key(), oldId.length, entry.key().length);
+      overflow.store().put(keyGroup, concat(newId, key), entry.value());
+    }
+    overflow.discard(oldId);
+    return newId;
   }
 
   private void forgetChanges() {

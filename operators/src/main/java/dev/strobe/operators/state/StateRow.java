@@ -31,6 +31,10 @@ public abstract class StateRow {
     this.window = id.window();
   }
 
+  public final Id id() {
+    return new Id(key, hash, window);
+  }
+
   /** The encoded key. */
   public final byte[] key() {
     return key;

@@ -79,6 +79,7 @@ public final class SideInputGate<T> extends UserCodeOperator
 
   @Override
   public void open() {
+    sideInputs.follow(context.time());
     ((SideInputs.User) output.target()).use(sideInputs);
     buffer.restore().forEach(queue -> waiting.put(windows.fromBytes(queue.label()), queue));
   }

@@ -53,6 +53,7 @@ public final class SideInputs implements SideInputReader {
   private final SharedViews shared;
   private final List<Source> byPort = new ArrayList<>();
   private final Map<String, Source> byTag = new HashMap<>();
+  private @Nullable OperatorTime gateTime;
 
   SideInputs(List<ViewSpec> views, SharedViews shared) {
     this.shared = shared;
@@ -115,6 +116,33 @@ public final class SideInputs implements SideInputReader {
         view.type().windowing().getTrigger().getWatermarkThatGuaranteesFiring(window);
     return Math.min(
         guaranteed.getMillis(), view.type().expiryOf(window.maxTimestamp().getMillis()));
+  }
+
+  void follow(OperatorTime timeOfGate) {
+    gateTime = timeOfGate;
+  }
+
+  /** The first view that would keep an element in the window from passing the gate now. */
+  public @Nullable ViewSpec firstAbsent(BoundedWindow mainWindow) {
+    if (gateTime == null) {
+      return null;
+    }
+    ViewSpec missing = firstMissing(mainWindow, gateTime);
+    return missing != null ? missing : firstReleased(mainWindow, gateTime.outputWatermark());
+  }
+
+  /** In the order of their ports. */
+  public List<ViewSpec> views() {
+    return byPort.stream().map(Source::spec).toList();
+  }
+
+  /** The elements from which the view is made for the main window. */
+  public List<Object> elementsOf(ViewSpec view, BoundedWindow mainWindow) {
+    Version version =
+        requireNonNull(byTag.get(view.tag()))
+            .windows()
+            .get(view.windowMapping().getSideInputWindow(mainWindow));
+    return version == null ? List.of() : version.contents.elements();
   }
 
   /** Reads the view as an element in the main window sees it. */

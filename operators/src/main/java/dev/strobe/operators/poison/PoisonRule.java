@@ -1,0 +1,156 @@
+package dev.strobe.operators.poison;
+
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * Tells a poison record from an outage, for one step in one task. {@code docs/dead-letters.md}
+ * states the rule for users.
+ *
+ * <p>A call that has failed is a suspect. It is tried again right after other calls have passed,
+ * and a try that fails then is a round against it. The rounds are unevenly spaced, so that no
+ * rhythm of failures fits them. A suspect that passes shows that the step fails by chance, and for
+ * a while no round counts. A suspect is also tried after growing pauses, which decide where too few
+ * calls come.
+ */
+final class PoisonRule {
+  /** How many calls must pass before each round. */
+  private static final int[] PASSES_BEFORE_ROUND = {1, 3, 9, 27};
+
+  private static final int PASSES_IN_ALL_ROUNDS = 40;
+  private static final int FEWEST_ROUNDS = 2;
+  private static final long FIRST_PAUSE_MILLIS = 10;
+  private static final long LONGEST_PAUSE_MILLIS = 1000;
+
+  // These many pauses take 1.3 and 15 seconds.
+  private static final int FEW_PAUSES = 7;
+  private static final int MOST_PAUSES = 21;
+
+  private static final long UNSTEADY_MILLIS = 15_000;
+
+  /** More failures in a row than this, with nothing that passes, are an outage. */
+  private static final int MOST_WITHOUT_ROUNDS = 10;
+
+  private static final int PASSES_OF_A_BUSY_STEP = 10;
+  private static final long PERIOD_MILLIS = 1000;
+
+  enum Verdict {
+    UNDECIDED,
+    POISON,
+    OUTAGE
+  }
+
+  /** What is known against one call. */
+  final class Evidence {
+    private final long passesAtFirst = passes;
+    private final boolean stepWasBusy =
+        hasEndedAnEpoch && passes - passesTwoPeriodsAgo > PASSES_OF_A_BUSY_STEP;
+    private long passesAtLastTry = passes;
+    private boolean isBadData;
+    private int rounds;
+    private int pauses;
+    private long retryAt;
+
+    Evidence(Failures.Kind kind, long now) {
+      this.isBadData = kind == Failures.Kind.BAD_DATA;
+      this.retryAt = now + FIRST_PAUSE_MILLIS;
+    }
+
+    /** How many calls have yet to pass before the next round, or -1 if it needs no more. */
+    int passesWanted() {
+      if (passes - passesAtFirst >= PASSES_IN_ALL_ROUNDS
+          && (rounds >= PASSES_BEFORE_ROUND.length || isUnsteady)) {
+        return -1;
+      }
+      int gap = PASSES_BEFORE_ROUND[Math.min(rounds, PASSES_BEFORE_ROUND.length - 1)];
+      return (int) Math.max(0, gap - (passes - passesAtLastTry));
+    }
+
+    long retryAt() {
+      return retryAt;
+    }
+
+    boolean isBadData() {
+      return isBadData;
+    }
+
+    /** Weighs another failed try, made while the step has that many suspects. */
+    Verdict failedAgain(Throwable failure, Failures.Kind kind, int suspects, long now) {
+      isBadData &= kind == Failures.Kind.BAD_DATA;
+      rounds += passes > passesAtLastTry && !isUnsteady ? 1 : 0;
+      passesAtLastTry = passes;
+      if (now >= retryAt) {
+        pauses++;
+        retryAt =
+            now
+                + Math.min(
+                    LONGEST_PAUSE_MILLIS, FIRST_PAUSE_MILLIS << Math.min(pauses, FEW_PAUSES));
+      }
+      Verdict verdict = rounds >= FEWEST_ROUNDS ? byRounds() : byTime(failure, suspects);
+      if (verdict == Verdict.POISON) {
+        knownCauses.add(Failures.signatureOf(failure));
+        lettersWithoutRounds += rounds >= FEWEST_ROUNDS ? 0 : 1;
+      }
+      return verdict;
+    }
+
+    private Verdict byRounds() {
+      boolean hasAll =
+          rounds >= PASSES_BEFORE_ROUND.length && passes - passesAtFirst >= PASSES_IN_ALL_ROUNDS;
+      return !isUnsteady && (hasAll || pauses >= FEW_PAUSES) ? Verdict.POISON : Verdict.UNDECIDED;
+    }
+
+    private Verdict byTime(Throwable failure, int suspects) {
+      if (pauses < FEW_PAUSES) {
+        return Verdict.UNDECIDED;
+      }
+      if (suspects + lettersWithoutRounds > MOST_WITHOUT_ROUNDS) {
+        return Verdict.OUTAGE;
+      }
+      if (isBadData && !isUnsteady && suspects + lettersWithoutRounds == 1) {
+        return Verdict.POISON;
+      }
+      if (pauses < MOST_PAUSES || isUnsteady) {
+        return Verdict.UNDECIDED;
+      }
+      // The epoch's end has cut a busy step off from its input. A restart shows what follows.
+      return stepWasBusy && !knownCauses.contains(Failures.signatureOf(failure))
+          ? Verdict.OUTAGE
+          : Verdict.POISON;
+    }
+  }
+
+  private final Set<String> knownCauses = new HashSet<>();
+  private long passes;
+  private long passesAPeriodAgo;
+  private long passesTwoPeriodsAgo;
+  private long periodEndsAt = Long.MIN_VALUE;
+  private int lettersWithoutRounds;
+  private boolean hasEndedAnEpoch;
+  private boolean isUnsteady;
+  private long steadyAt;
+
+  void passed(int calls) {
+    passes += calls;
+    lettersWithoutRounds = 0;
+  }
+
+  /** Notes that a suspect has passed. */
+  void recovered(long now) {
+    isUnsteady = true;
+    steadyAt = now + UNSTEADY_MILLIS;
+  }
+
+  void advanceTo(long now) {
+    isUnsteady &= now < steadyAt;
+    if (now >= periodEndsAt) {
+      passesTwoPeriodsAgo = now < periodEndsAt + PERIOD_MILLIS ? passesAPeriodAgo : passes;
+      passesAPeriodAgo = passes;
+      periodEndsAt = now + PERIOD_MILLIS;
+    }
+  }
+
+  void epochEnded() {
+    hasEndedAnEpoch |= passes > 0;
+  }
+}
