@@ -23,6 +23,16 @@ final class FailureMessages {
     }
     LOG.error(
         "{}", failure instanceof StepException ? failure.getMessage() : "The job failed", cause);
+    if (failure instanceof StepException step && !step.advice().isEmpty()) {
+      // A program that only catches the exception must learn of the saved call too.
+      cause.addSuppressed(new Note(step.getMessage()));
+    }
     return cause;
+  }
+
+  private static final class Note extends Exception {
+    Note(String text) {
+      super(text, null, false, false);
+    }
   }
 }

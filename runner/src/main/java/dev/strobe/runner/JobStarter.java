@@ -11,6 +11,8 @@ import dev.strobe.operators.metrics.JobMetrics;
 import dev.strobe.operators.shared.BeamResources;
 import dev.strobe.runner.monitor.MonitoredJob;
 import dev.strobe.runner.monitor.TransformGraph;
+import dev.strobe.runner.replay.FailureSaver;
+import dev.strobe.runner.replay.Launch;
 import dev.strobe.runner.spi.Cluster;
 import dev.strobe.runner.spi.OtherSdks;
 import dev.strobe.runner.upgrade.DryRun;
@@ -147,7 +149,11 @@ public final class JobStarter {
               : cluster.get().connect(resources, plan, settings);
       Checkpoint checkpoint = openCheckpoint(planned, backend);
       return RunningJob.start(
-          InFlightSteps.addFor(plan, checkpoint.latest()), backend, checkpoint, beforeRestart);
+          InFlightSteps.addFor(plan, checkpoint.latest()),
+          backend,
+          checkpoint,
+          beforeRestart,
+          new FailureSaver(checkpoint, Launch.ofThisJob()));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new IllegalStateException("Interrupted while starting the job", e);

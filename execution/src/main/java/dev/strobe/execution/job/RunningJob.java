@@ -37,11 +37,17 @@ public final class RunningJob {
   public static final Duration STOP_TIMEOUT =
       Duration.ofSeconds(Long.getLong("strobe.stopSeconds", 25));
 
+  /** Hears of each failure before it is logged or shown, while the checkpoint is still open. */
+  public interface FailureListener {
+    void failed(Throwable failure, boolean endsTheJob);
+  }
+
   private final Plan plan;
   private final ExecutionPolicy policy;
   private final ExecutionBackend backend;
   private final Checkpoint checkpoint;
   private final LongConsumer beforeRestart;
+  private final FailureListener failures;
   private final ScratchFolder scratch;
   private final Clock clock;
   private final RestartStrategy restarts;
@@ -62,6 +68,7 @@ public final class RunningJob {
       ExecutionBackend backend,
       Checkpoint checkpoint,
       LongConsumer beforeRestart,
+      FailureListener failures,
       ScratchFolder scratch,
       Clock clock)
       throws InterruptedException {
@@ -72,6 +79,7 @@ public final class RunningJob {
     this.backend = backend;
     this.checkpoint = checkpoint;
     this.beforeRestart = beforeRestart;
+    this.failures = failures;
     this.scratch = scratch;
     this.clock = clock;
     this.restarts =
@@ -92,9 +100,13 @@ public final class RunningJob {
    * @throws StepException if a source fails to split
    */
   public static RunningJob start(
-      Plan plan, ExecutionBackend backend, Checkpoint checkpoint, LongConsumer beforeRestart)
+      Plan plan,
+      ExecutionBackend backend,
+      Checkpoint checkpoint,
+      LongConsumer beforeRestart,
+      FailureListener failures)
       throws InterruptedException {
-    return start(plan, backend, checkpoint, beforeRestart, Clock.SYSTEM);
+    return start(plan, backend, checkpoint, beforeRestart, failures, Clock.SYSTEM);
   }
 
   static RunningJob start(
@@ -102,12 +114,14 @@ public final class RunningJob {
       ExecutionBackend backend,
       Checkpoint checkpoint,
       LongConsumer beforeRestart,
+      FailureListener failures,
       Clock clock)
       throws InterruptedException {
     ScratchFolder scratch = null;
     try {
       scratch = ScratchFolder.create();
-      RunningJob job = new RunningJob(plan, backend, checkpoint, beforeRestart, scratch, clock);
+      RunningJob job =
+          new RunningJob(plan, backend, checkpoint, beforeRestart, failures, scratch, clock);
       // Not a daemon: a job that was started without waiting keeps its process alive.
       job.thread.setDaemon(false);
       job.thread.start();
@@ -244,8 +258,11 @@ public final class RunningJob {
     }
     refuseInterrupts();
     try (backend;
-        scratch) {
-      checkpoint.close();
+        scratch;
+        checkpoint) {
+      if (result instanceof JobOutcome.Failed failed) {
+        failures.failed(failed.cause(), /* endsTheJob= */ true);
+      }
     } catch (RuntimeException e) {
       LOG.warn("Could not clean up after the job", e);
     } catch (Error e) {
@@ -308,6 +325,7 @@ public final class RunningJob {
       if (!canResumeMidway() && !batchHasCommitted && !batchLostExecutor) {
         return new JobOutcome.Failed(failure);
       }
+      failures.failed(failure, /* endsTheJob= */ false);
       long delay = delayAfter(current, failure);
       if (delay == NEVER) {
         return new JobOutcome.Failed(restarts.cause());

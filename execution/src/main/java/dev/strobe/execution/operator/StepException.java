@@ -13,6 +13,7 @@ public final class StepException extends RuntimeException {
   private final String place;
   private final TreeSet<String> suspects = new TreeSet<>();
   private @Nullable CallRecord call;
+  private volatile String advice = "";
 
   public StepException(String step, int partition, long epoch, Throwable cause) {
     this(
@@ -43,6 +44,7 @@ public final class StepException extends RuntimeException {
     StepException copy = new StepException(step, place, other);
     copy.suspects.addAll(suspects);
     copy.call = call;
+    copy.advice = advice;
     return copy;
   }
 
@@ -67,8 +69,22 @@ public final class StepException extends RuntimeException {
     return Collections.unmodifiableSet(suspects);
   }
 
+  /** Ends the message with a sentence, such as where the call was saved. */
+  public void advise(String sentence) {
+    advice = sentence;
+  }
+
+  /** The sentence that ends the message, or an empty text. */
+  public String advice() {
+    return advice;
+  }
+
   @Override
   public String getMessage() {
+    return advice.isEmpty() ? describe() : describe() + ". " + advice;
+  }
+
+  private String describe() {
     if (call == null) {
       return place;
     }

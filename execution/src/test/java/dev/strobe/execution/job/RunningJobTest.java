@@ -223,7 +223,12 @@ class RunningJobTest {
           }
         };
     return RunningJob.start(
-        plan, backend, CheckpointFactory.open(folder.toString()), epoch -> {}, clock);
+        plan,
+        backend,
+        CheckpointFactory.open(folder.toString()),
+        epoch -> {},
+        (failure, last) -> {},
+        clock);
   }
 
   private static final class Endless implements Operator {

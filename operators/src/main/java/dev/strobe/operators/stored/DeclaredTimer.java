@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record DeclaredTimer(
     String id, @Nullable String tag, TimeDomain domain, long time, long outputTime)
     implements Serializable {
-  static DeclaredTimer of(RowTimer timer) {
+  public static DeclaredTimer of(RowTimer timer) {
     RowTimer.Name name = timer.name();
     return new DeclaredTimer(
         TimerIds.declared(name.storedId()),
@@ -30,7 +30,7 @@ public record DeclaredTimer(
     return TimerIds.stored(id, tag != null);
   }
 
-  RowTimer.Name name() {
+  public RowTimer.Name name() {
     return tag == null
         ? new RowTimer.Name(domain, "", storedId())
         : new RowTimer.Name(domain, storedId(), tag);
