@@ -2,6 +2,7 @@ package dev.strobe.console;
 
 import dev.strobe.console.health.LatestHealth;
 import dev.strobe.console.http.Server;
+import dev.strobe.console.view.HotKeys;
 import dev.strobe.console.view.OptionsInEffect;
 import dev.strobe.console.view.Secrets;
 import dev.strobe.console.view.StatusCollector;
@@ -69,6 +70,7 @@ final class ConsoleSession implements Console.Session {
                   OptionsInEffect.of(secrets.options(), job),
                   published,
                   actions,
+                  new Routes.Inside(collector.time(), new HotKeys(job), new Inspections(job)),
                   new KeyReads(job.engine(), options.getCheckpointLocation()))
               .byPath());
     }

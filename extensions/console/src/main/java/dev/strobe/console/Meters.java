@@ -1,5 +1,7 @@
 package dev.strobe.console;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.strobe.console.view.JobStatus;
 import dev.strobe.console.view.Stats;
 import dev.strobe.console.view.StatusCollector;
@@ -90,6 +92,31 @@ final class Meters {
         "The share of time spent waiting for a later stage",
         tags,
         status -> stats.apply(status).backPressure());
+    gauge(
+        "strobe.time.ratio",
+        "The share of a task's time spent in its slowest step",
+        tags,
+        status -> requireNonNullElse(stats.apply(status).timeShare(), Double.NaN));
+    gauge(
+        "strobe.busy.ratio",
+        "The share of time that its busiest task works",
+        tags,
+        status -> requireNonNullElse(stats.apply(status).busy(), Double.NaN));
+    gauge(
+        "strobe.skew.ratio",
+        "The elements of its busiest keyed task, over the mean",
+        tags,
+        status -> requireNonNullElse(stats.apply(status).skew(), Double.NaN));
+    count(
+        "strobe.late.elements",
+        "Elements taken although the watermark had passed them",
+        tags,
+        status -> stats.apply(status).lateElements());
+    count(
+        "strobe.dropped.elements",
+        "Elements dropped because they were too late",
+        tags,
+        status -> stats.apply(status).droppedElements());
     gauge(
         "strobe.backlog.bytes",
         "What a source has yet to read",

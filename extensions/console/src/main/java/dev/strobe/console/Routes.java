@@ -4,7 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.strobe.console.http.Query;
 import dev.strobe.console.http.Reply;
 import dev.strobe.console.http.Route;
+import dev.strobe.console.view.HotKeys;
 import dev.strobe.console.view.StatusCollector;
+import dev.strobe.console.view.TimeStats;
 import dev.strobe.console.view.WatermarkChain;
 import dev.strobe.execution.operator.Hold;
 import java.io.IOException;
@@ -18,8 +20,12 @@ record Routes(
     JsonNode options,
     Meters meters,
     Actions actions,
+    Inside inside,
     KeyReads keys) {
   private static final String API = "/api/v1/";
+
+  /** What looks into the job's tasks. */
+  record Inside(TimeStats time, HotKeys keys, Inspections inspections) {}
 
   /** Computes the value that a route of the API sends as JSON. */
   private interface JsonHandler {
@@ -46,6 +52,11 @@ record Routes(
     routes.put(API + "watermark", open(this::chainFor));
     routes.put(API + "state", guarded("GET", keys::lookUp));
     routes.put(API + "state/largest", guarded("GET", keys::largestKeys));
+    routes.put(API + "time", open(query -> inside.time().stages()));
+    routes.put(
+        API + "hot-keys", open(query -> inside.keys().in(collector.latest(), query.hasToken())));
+    routes.put(API + "flame", guarded("POST", inside.inspections()::flame));
+    routes.put(API + "sample", guarded("POST", inside.inspections()::sample));
     routes.put(API + "savepoint", guarded("POST", actions::savepoint));
     routes.put(API + "drain", guarded("POST", actions::drain));
     routes.put(API + "stop", guarded("POST", actions::stop));

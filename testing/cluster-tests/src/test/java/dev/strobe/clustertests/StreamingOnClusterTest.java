@@ -124,6 +124,11 @@ class StreamingOnClusterTest {
         .isPositive();
     assertThat(console.whatHolds("Count")).contains("held by split 0");
     assertThat(console.get("state/largest", "transform", "Count").path("keys")).isNotEmpty();
+    assertThat(console.transform("Count").at("/figures/timeShare").asDouble()).isPositive();
+    assertThat(console.get("hot-keys").at("/0/keys/0/share").asDouble()).isPositive();
+    assertThat(console.post("flame", "seconds", "1").findValuesAsText("transform")).isNotEmpty();
+    assertThat(console.post("sample", "step", "Count", "count", "1").path(0).hasNonNull("value"))
+        .isTrue();
   }
 
   /** Of each key's latest count, once every key has one. */

@@ -20,7 +20,7 @@ final class InsideViews {
   private boolean time;
 
   @Option(
-      names = "--keys",
+      names = "--hot-keys",
       description = "List instead each step's hot keys and skew, and its late elements.")
   private boolean keys;
 
@@ -49,7 +49,7 @@ final class InsideViews {
         List.of(time, keys, flame, sample != null, otherView).stream().filter(on -> on).count();
     if (views > 1) {
       throw new IllegalArgumentException(
-          "Give only one of --why, --time, --keys, --flame and --sample.");
+          "Give only one of --why, --transform, --time, --hot-keys, --flame and --sample.");
     }
     if (sample == null && (count != null || (seconds != null && !flame))) {
       throw new IllegalArgumentException(
@@ -85,7 +85,7 @@ final class InsideViews {
     }
     return flame
         ? console.post("flame?" + limits, token)
-        : console.get(time ? "time" : "keys", token);
+        : console.get(time ? "time" : "hot-keys", token);
   }
 
   private static void printTime(JsonNode stages, PrintWriter out) {

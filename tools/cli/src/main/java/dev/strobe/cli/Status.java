@@ -23,6 +23,7 @@ final class Status extends BaseCommand {
 
   @Mixin private ConsoleClient console = new ConsoleClient();
   @Mixin private KeyStatus keys = new KeyStatus();
+  @Mixin private InsideViews inside = new InsideViews();
 
   @Option(
       names = "--why",
@@ -42,6 +43,10 @@ final class Status extends BaseCommand {
 
   @Override
   public Integer call() throws InterruptedException {
+    if (inside.isWanted(why != null || keys.isAsked())) {
+      inside.print(console, token, json, out());
+      return ExitCode.OK;
+    }
     if (keys.isAsked()) {
       JsonNode found = keys.ask(console, token);
       (json ? List.of(found.toString()) : KeyStatus.linesOf(found)).forEach(this::print);
@@ -137,6 +142,7 @@ final class Status extends BaseCommand {
             List.of(
                 "Transform",
                 "Elements/s",
+                "Time, %",
                 "Back-pressure, %",
                 "Backlog, kB",
                 "State, kB",
@@ -148,6 +154,7 @@ final class Status extends BaseCommand {
           List.of(
               transform.path("name").asText(),
               scaled(stats.path("elementsPerSecond"), 1),
+              scaled(stats.path("timeShare"), 0.01),
               scaled(stats.path("backPressure"), 0.01),
               scaled(stats.path("backlogBytes"), 1000),
               scaled(stats.path("stateBytes"), 1000),

@@ -99,6 +99,16 @@ class CommandsTest {
             "State as of epoch");
     assertThat(run("status", port, "--transform=" + COUNTER, "--largest=1").out())
         .contains("with trouble\": 2 values");
+    assertThat(run("status", port, "--time").out()).contains("Time, %", "Busy, %");
+    assertThat(run("status", port, "--hot-keys").out()).contains("Count ?[31m", "with trouble");
+    assertThat(run("status", port, "--hot-keys", "--token=wrong").out())
+        .contains("(needs the token)")
+        .doesNotContain("with trouble");
+    assertThat(run("status", port, "--sample=" + COUNTER, "--token=wrong").err())
+        .contains("missing or wrong");
+    assertThat(run("status", port, "--flame", "--seconds=1").out().lines())
+        .allMatch(line -> line.matches("[^;]+(;[^;]+)+ \\d+"));
+    assertRefused(run("status", port, "--flame", "--time"), "only one of");
     assertRefused(run("status", port, "--key=k"), "Give --transform");
     assertThat(run("status", port, "--token=wrong").out())
         .contains("is RUNNING", "Restarts: 1.", "Errors are not shown", "--token")

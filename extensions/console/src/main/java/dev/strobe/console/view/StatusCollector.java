@@ -45,12 +45,14 @@ public final class StatusCollector {
   private final Set<String> withKeyedState = new HashSet<>();
   private final ChartHistory history = new ChartHistory();
   private volatile List<TaskStatus> latestTasks = List.of();
+  private final TimeStats time;
   private volatile JobStatus latest;
 
   public StatusCollector(MonitoredJob job, String name, Secrets secrets) {
     this.job = job;
     this.name = name;
     this.secrets = secrets;
+    this.time = new TimeStats(job.plan(), job.transformGraph());
 
     for (TransformGraph.Part part : job.transformGraph().parts().values()) {
       steps.put(part.step().name(), new StepStats(part, Clock.SYSTEM.ticks()));
@@ -64,6 +66,7 @@ public final class StatusCollector {
 
   public void collect() {
     latestTasks = job.engine().readTasks();
+    time.update(latestTasks);
     latest = statusOf(latestTasks);
     history.add(Clock.SYSTEM.millis(), latest.job().figures(), job.engine().jobStats());
   }
@@ -75,6 +78,10 @@ public final class StatusCollector {
   /** Also those that have not reported their steps yet. */
   public List<TaskStatus> latestTasks() {
     return latestTasks;
+  }
+
+  public TimeStats time() {
+    return time;
   }
 
   public ChartHistory history() {

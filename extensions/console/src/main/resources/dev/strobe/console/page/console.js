@@ -123,6 +123,7 @@ function showSteps(steps) {
     number("Stage", (step) => whole(step.stage)),
     number("Tasks", (step) => whole(step.tasks)),
     number("Rate", ({ figures }) => rate(figures.elementsPerSecond)),
+    number("Time", ({ figures }) => percent(figures.timeShare)),
     number("Back-pressure", ({ figures }) => percent(figures.backPressure)),
     number("State", ({ figures }) => bytes(figures.stateBytes || null)),
     number("Heap", ({ figures }) => bytes(figures.heapBytes || null)),

@@ -12,7 +12,7 @@ addPanel({
   hint: "Counted before any combine",
   before: "cause",
   async refresh(body) {
-    const steps = await call("keys", {}, { token: token() });
+    const steps = await call("hot-keys", {}, { token: token() });
     const content = steps.length > 0 ? steps.map(drawStep) : [remark("No step has keys.")];
     show(body, html("div", { class: "scroll" }, ...content));
   },

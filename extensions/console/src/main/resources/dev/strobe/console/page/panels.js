@@ -1,1 +1,5 @@
 // One import for each script that calls addPanel, in the order of the page.
+import "./time.js";
+import "./keys.js";
+import "./flame.js";
+import "./samples.js";

@@ -20,14 +20,14 @@ const body = addPanel({
   },
 });
 
-const windowOf = (window) => (window.start ? `${window.start} to ${window.end}` : json(window));
+const windowOf = (window) => (window.start ? `${window.start} to\n${window.end}` : json(window));
 
 const paneOf = ({ timing, index }) => (timing === "UNKNOWN" ? "none" : `${timing.toLowerCase().replace("_", " ")}, ${index}`);
 
 const COLUMNS = [
   text("Value", ({ value, notes }) => html("div", {}, value === null && notes.length > 0 ? "" : json(value), ...notes.map(remark))),
   text("Timestamp", ({ timestamp }) => timestamp),
-  text("Windows", ({ windows }) => windows.map(windowOf).join(", ")),
+  text("Windows", ({ windows }) => windows.map(windowOf).join(",\n")),
   text("Pane", ({ pane }) => paneOf(pane)),
   number("Output", ({ output }) => whole(output)),
   number("Task", ({ task }) => whole(task)),

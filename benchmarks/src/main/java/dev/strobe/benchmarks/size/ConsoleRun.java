@@ -11,24 +11,22 @@ import dev.strobe.runner.StrobeOptions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.Serializable;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
 
 /**
- * Runs a streaming sum with and without a console in turns, so that the machine's changes affect
- * both alike.
+ * Runs a streaming sum after a warm-up, with or without a console. Each gets a JVM of its own,
+ * since a console changes the code that the JIT compiler sees.
+ *
+ * @param maps how many trivial steps precede the sum. Each adds to what a console always records.
  */
-record ConsoleComparison(long events, int pairs) implements Job<List<ConsoleComparison.Pair>> {
-  private static final int WARM_UP_PAIRS = 2;
-
+record ConsoleRun(long events, int maps, boolean watched) implements Job<Run> {
   /** All that an open page asks for each second, and a scrape. */
   private static final List<String> PATHS =
       List.of(
@@ -37,31 +35,25 @@ record ConsoleComparison(long events, int pairs) implements Job<List<ConsoleComp
           "api/v1/history",
           "api/v1/commits",
           "api/v1/metrics",
+          "api/v1/time",
+          "api/v1/hot-keys",
           "api/v1/watermark?step=" + URLEncoder.encode("Combine.perKey(SumLong)", UTF_8),
           "metrics");
 
-  record Pair(Run plain, Run watched) implements Serializable {}
-
   @Override
-  public List<Pair> run(Path folder) throws IOException, InterruptedException {
-    List<Pair> all = new ArrayList<>();
-    for (int pair = 0; pair < WARM_UP_PAIRS + pairs; pair++) {
-      boolean plainFirst = pair % 2 == 0;
-      Run first = runOnce(folder.resolve(pair + "-first"), !plainFirst);
-      Run second = runOnce(folder.resolve(pair + "-second"), plainFirst);
-      all.add(plainFirst ? new Pair(first, second) : new Pair(second, first));
-    }
-    return List.copyOf(all.subList(WARM_UP_PAIRS, all.size()));
+  public Run run(Path folder) throws IOException {
+    Run unused = runOnce(folder.resolve("warm-up"));
+    return runOnce(folder.resolve("measured"));
   }
 
-  private Run runOnce(Path folder, boolean watched) throws IOException {
+  private Run runOnce(Path folder) throws IOException {
     Pipeline pipeline = Pipelines.create(Engine.STROBE, /* streaming= */ true, folder);
     StrobeOptions options = pipeline.getOptions().as(StrobeOptions.class);
     int port = freePort();
     options.setBlockOnRun(false);
     options.setConsolePort(watched ? port : null);
     options.setConsoleToken("unused");
-    new StreamingSum().addTo(pipeline, events);
+    new StreamingSum().addTo(pipeline, events, maps);
     Recorder.reset();
     System.gc();
     PipelineResult result = pipeline.run();
