@@ -10,14 +10,25 @@ import java.io.Serializable;
  * @param fractionRead of bounded input, from 0 to 1
  * @param late how many elements it has taken in although the watermark had passed them
  * @param dropped how many it has dropped because they were too late
+ * @param deliveryMillis how long a sink's present delivery has taken, or 0 if there is none
  */
-public record Gauges(long elements, long backlogBytes, double fractionRead, long late, long dropped)
+public record Gauges(
+    long elements,
+    long backlogBytes,
+    double fractionRead,
+    long late,
+    long dropped,
+    long deliveryMillis)
     implements Serializable {
   public static final long UNKNOWN = -1;
   public static final Gauges NONE = new Gauges(UNKNOWN, UNKNOWN, UNKNOWN);
 
   /** For an operator to which no element is late. */
   public Gauges(long elements, long backlogBytes, double fractionRead) {
-    this(elements, backlogBytes, fractionRead, 0, 0);
+    this(elements, backlogBytes, fractionRead, 0, 0, 0);
+  }
+
+  public Gauges withDeliveryMillis(long millis) {
+    return new Gauges(elements, backlogBytes, fractionRead, late, dropped, millis);
   }
 }

@@ -29,6 +29,7 @@ final class SinkCommitter<T> {
   private final Registration<T> registration;
   private @Nullable InFlight inFlight;
   private boolean hasDelivered;
+  private long sentAt;
 
   // The running delivery owns these fields. Between deliveries, the task does.
   private Sink.@Nullable Session<T> session;
@@ -54,6 +55,13 @@ final class SinkCommitter<T> {
         && Committable.chunksOf(inFlight.committables()).anyMatch(chunk -> chunk.cached == null);
   }
 
+  /** How long the present delivery has taken, or 0 if there is none. */
+  long deliveryMillis() {
+    return inFlight == null || inFlight.call().isDone()
+        ? 0
+        : context.time().clock().ticks() - sentAt;
+  }
+
   int committablesInFlight() {
     return inFlight == null ? 0 : inFlight.committables().size();
   }
@@ -66,6 +74,7 @@ final class SinkCommitter<T> {
         context
             .blockingExecutor(context.epochs()::announceWork)
             .start(() -> deliver(committables, reader));
+    sentAt = context.time().clock().ticks();
     inFlight = new InFlight(committables, reader, call);
   }
 

@@ -5,6 +5,7 @@ import static dev.strobe.execution.operator.Timestamps.NEVER;
 
 import dev.strobe.connector.sink.Sink;
 import dev.strobe.execution.operator.Barrier;
+import dev.strobe.execution.operator.Gauges;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
@@ -242,6 +243,11 @@ public final class SinkOperator<T> extends UserCodeOperator implements Receiver<
   @Override
   public long eventTimeHold() {
     return outbox.isEmpty() ? NEVER : END_OF_TIME - 1;
+  }
+
+  @Override
+  public Gauges gauges() {
+    return super.gauges().withDeliveryMillis(committer.deliveryMillis());
   }
 
   @Override

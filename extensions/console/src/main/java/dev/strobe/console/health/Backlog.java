@@ -51,12 +51,18 @@ final class Backlog {
     return Optional.ofNullable(verdict);
   }
 
-  /** The transform that was named most often, if the job was at its limit most of the time. */
-  @Nullable String bottleneck() {
+  /** Like {@link #bottleneck}, but never a read that may only be waiting. */
+  @Nullable String certainBottleneck() {
+    return isAtItsLimit() ? bottleneck() : null;
+  }
+
+  /** The transform that was named most often, if one was named most of the time. */
+  private @Nullable String bottleneck() {
     Map<String, Long> votes =
         loads.stream()
             .map(Vitals.Load::bottleneck)
             .filter(Objects::nonNull)
+            .map(Bottleneck::transform)
             .collect(
                 Collectors.groupingBy(Function.identity(), TreeMap::new, Collectors.counting()));
     if (2 * votes.values().stream().mapToLong(Long::longValue).sum() <= loads.size()) {
@@ -69,6 +75,14 @@ final class Backlog {
     return named != null && 2 * votes.getOrDefault(named, 0L) > most.getValue()
         ? named
         : most.getKey();
+  }
+
+  private boolean isAtItsLimit() {
+    long certain =
+        loads.stream()
+            .filter(load -> load.bottleneck() != null && load.bottleneck().isCertain())
+            .count();
+    return 2 * certain > loads.size();
   }
 
   /** A job that keeps up always has some backlog, so that alone is not enough. */
@@ -87,12 +101,12 @@ final class Backlog {
     if (change < 0) {
       return catchingUp(backlog, bytes.latest() / -change);
     }
-    return bottleneck() == null ? null : behind(backlog + " neither grows nor shrinks", null);
+    return isAtItsLimit() ? behind(backlog + " neither grows nor shrinks", null) : null;
   }
 
   /** An idle job's watermark lags too, so this counts only for a job at its limit. */
   private @Nullable Health judgeLag() {
-    if (!lag.isKnown() || lag.latest() < NOTABLE_LAG_MILLIS || bottleneck() == null) {
+    if (!lag.isKnown() || lag.latest() < NOTABLE_LAG_MILLIS || !isAtItsLimit()) {
       return null;
     }
     String lagging = "its watermark's lag of " + Words.duration(lag.latest());

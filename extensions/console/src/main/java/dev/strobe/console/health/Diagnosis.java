@@ -21,7 +21,7 @@ final class Diagnosis {
    * What does not change while a job runs.
    *
    * @param stallMillis the longest wait that is normal
-   * @param stages the transforms of each stage
+   * @param stages for each stage, the transform of each of its steps
    */
   record Subject(boolean isBatch, long stallMillis, List<List<String>> stages) {}
 
@@ -57,6 +57,7 @@ final class Diagnosis {
     return silence
         .flatMap(this::stuckTask)
         .or(() -> failing)
+        .or(() -> job.isBatch() ? Optional.empty() : slowSink(now.tasks()))
         .or(() -> starting)
         .or(() -> slowStorage(now.waits().commit()))
         .or(() -> job.isBatch() ? Optional.empty() : slowBarrier(now))
@@ -97,20 +98,36 @@ final class Diagnosis {
     if (isNormal) {
       return Optional.empty();
     }
+    String transform =
+        silence.step() == null ? null : job.stages().get(task.id().stage()).get(silence.step());
     boolean isHung = !job.isBatch() && silence.millis() >= HUNG_MILLIS;
     String summary =
         "The job is %s: %s has made no progress for %s%s."
             .formatted(
                 isHung ? "hung" : "stalled",
-                describe(task),
+                transform == null
+                    ? describe(task)
+                    : "task %d of %s".formatted(task.id().partition(), Words.quoted(transform)),
                 Words.duration(silence.millis()),
                 placeOf(task));
-    List<String> transforms = job.stages().get(task.id().stage());
-    return Optional.of(
-        Health.of(
-            isHung ? Condition.HUNG : Condition.STALLED,
-            summary,
-            transforms.size() == 1 ? transforms.get(0) : null));
+    return Optional.of(Health.of(isHung ? Condition.HUNG : Condition.STALLED, summary, transform));
+  }
+
+  /** Commits go on while a delivery hangs, until the outbox is full. */
+  private Optional<Health> slowSink(List<TaskStatus> tasks) {
+    for (TaskStatus task : tasks) {
+      for (int step = 0; step < task.steps().size(); step++) {
+        long millis = task.steps().get(step).gauges().deliveryMillis();
+        if (millis >= job.stallMillis()) {
+          String sink = job.stages().get(task.id().stage()).get(step);
+          String summary =
+              "The job is stalled: %s has been delivering the same output for %s."
+                  .formatted(Words.quoted(sink), Words.duration(millis));
+          return Optional.of(Health.of(Condition.STALLED, summary, sink));
+        }
+      }
+    }
+    return Optional.empty();
   }
 
   private Optional<Health> slowStorage(JobStats.Wait commit) {
@@ -125,7 +142,7 @@ final class Diagnosis {
 
   private Optional<Health> slowBarrier(Vitals now) {
     JobStats.Wait barrier = now.waits().barrier();
-    String bottleneck = backlog.bottleneck();
+    String bottleneck = backlog.certainBottleneck();
     return stalled(
         Math.min(barrier.millis(), now.at() - lastStartingAt),
         barrier.lastMillis(),
@@ -166,7 +183,7 @@ final class Diagnosis {
   }
 
   private String describeStage(int stage) {
-    List<String> transforms = job.stages().get(stage);
+    List<String> transforms = job.stages().get(stage).stream().distinct().toList();
     String first = Words.quoted(transforms.get(0));
     return transforms.size() == 1
         ? first

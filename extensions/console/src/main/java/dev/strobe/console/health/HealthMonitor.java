@@ -50,7 +50,8 @@ public final class HealthMonitor {
                 figures.backlogBytes(),
                 figures.watermarkLagMillis(),
                 requireNonNullElse(figures.elementsPerSecond(), 0.0) > 0,
-                Bottleneck.of(status, job.transformGraph()))));
+                Bottleneck.of(
+                    status.steps(), job.transformGraph(), job.engine().settings().realTime()))));
   }
 
   public Health ended(String state, boolean resumable) {
@@ -92,7 +93,6 @@ public final class HealthMonitor {
     return job.transformGraph().parts().values().stream()
         .filter(part -> part.stage() == stage)
         .map(TransformGraph.Part::transform)
-        .distinct()
         .toList();
   }
 }

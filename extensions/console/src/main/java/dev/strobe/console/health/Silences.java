@@ -8,6 +8,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Measures how long each task has given no sign of life. A task that is only slow still takes
@@ -17,14 +19,19 @@ final class Silences {
   /** A longer gap between two readings is a pause of the whole process, and no task's fault. */
   private static final long LONGEST_STEP_MILLIS = 5000;
 
-  record Silence(TaskStatus task, long millis) {}
+  /**
+   * How long a task has been silent.
+   *
+   * @param step the index of the step that has had its time, or null if none has
+   */
+  record Silence(TaskStatus task, long millis, @Nullable Integer step) {}
 
   private Map<TaskId, Silence> byTask = Map.of();
   private long readAt;
 
   /** Returns the longest silence. */
   Optional<Silence> update(long at, List<TaskStatus> tasks) {
-    long step = Math.min(LONGEST_STEP_MILLIS, at - readAt);
+    long elapsed = Math.min(LONGEST_STEP_MILLIS, at - readAt);
     Map<TaskId, Silence> next = new HashMap<>();
     for (TaskStatus task : tasks) {
       Silence before = byTask.get(task.id());
@@ -35,7 +42,10 @@ final class Silences {
               && task.elements() == before.task().elements()
               && task.heldBackNanos() == before.task().heldBackNanos();
       next.putIfAbsent(
-          task.id(), new Silence(task, before != null && isSilent ? before.millis() + step : 0));
+          task.id(),
+          before != null && isSilent
+              ? new Silence(task, before.millis() + elapsed, stepBetween(before.task(), task))
+              : new Silence(task, 0, null));
     }
     byTask = next;
     readAt = at;
@@ -43,5 +53,15 @@ final class Silences {
         .flatMap(task -> Optional.ofNullable(next.get(task.id())).stream())
         .filter(silence -> silence.millis() > 0)
         .max(Comparator.comparingLong(Silence::millis));
+  }
+
+  private static @Nullable Integer stepBetween(TaskStatus before, TaskStatus after) {
+    List<Long> then = before.time().steps();
+    List<Long> now = after.time().steps();
+    return IntStream.range(0, Math.min(then.size(), now.size()))
+        .filter(step -> now.get(step) > then.get(step))
+        .boxed()
+        .max(Comparator.comparingLong(step -> now.get(step) - then.get(step)))
+        .orElse(null);
   }
 }

@@ -33,11 +33,11 @@ record Vitals(
   /**
    * How the job copes with its input.
    *
-   * @param bottleneck the transform whose tasks have no time to spare, if there is one
+   * @param bottleneck null if the job has time to spare
    */
   record Load(
       @Nullable Long backlogBytes,
       @Nullable Long watermarkLagMillis,
       boolean isReading,
-      @Nullable String bottleneck) {}
+      @Nullable Bottleneck bottleneck) {}
 }

@@ -50,6 +50,8 @@ class DiagnosisTest {
   void anIdleJobIsHealthyHoweverFarItsWatermarkLags() {
     isReading = false;
     backlog = null;
+    // A reader that blocks until a record comes looks busy.
+    bottleneck = "Read";
     assertThat(play(3600, second -> lag = 1000L * second)).containsExactly(HEALTHY);
     backlog = 80L;
     assertThat(play(3600, second -> lag = 1000L * second)).containsExactly(HEALTHY);
@@ -143,7 +145,7 @@ class DiagnosisTest {
     assertThat(play(565, second -> {})).containsExactly(STALLED, HUNG);
     assertThat(last.summary())
         .isEqualTo(
-            "The job is hung: task 3 of the stage from \"Parse\" to \"Write\" has made no progress for 10 min, in Fn.process.");
+            "The job is hung: task 3 of \"Enrich\" has made no progress for 10 min, in Fn.process.");
   }
 
   @Test
@@ -166,7 +168,11 @@ class DiagnosisTest {
     elements = Gauges.UNKNOWN;
     assertThat(play(3600, second -> barrier = new Wait(1000L * second, 0)))
         .containsExactly(STARTING);
-    assertThat(last.summary()).contains("starting for 60 min", "restoring or setting up");
+    assertThat(last.summary())
+        .contains(
+            "starting for 60 min",
+            "the stage from \"Parse\" to \"Write\"",
+            "restoring or setting up");
     answers = true;
     elements = 0;
     assertThat(play(2, second -> {})).containsExactly(HEALTHY);
@@ -249,7 +255,7 @@ class DiagnosisTest {
               answers,
               answers ? null : "Fn.process",
               elements,
-              TaskTime.UNKNOWN);
+              new TaskTime(List.of(0L, now, 0L), 0, 0, 0, 0));
       last =
           diagnosis.update(
               new Vitals(
@@ -258,7 +264,13 @@ class DiagnosisTest {
                   hasTasks ? List.of(task) : List.of(),
                   restarts,
                   restarts == 0 ? null : new Vitals.Failure("Write", "IOException"),
-                  new Vitals.Load(backlog, lag, isReading, bottleneck)));
+                  new Vitals.Load(
+                      backlog,
+                      lag,
+                      isReading,
+                      bottleneck == null
+                          ? null
+                          : new Bottleneck(bottleneck, !bottleneck.equals("Read")))));
       if (passed.isEmpty() || passed.get(passed.size() - 1) != last.condition()) {
         passed.add(last.condition());
       }
