@@ -110,7 +110,7 @@ public final class FailureFiles {
     return deleted;
   }
 
-  private boolean matches(String path, Predicate<byte[]> test) {
+  boolean matches(String path, Predicate<byte[]> test) {
     try {
       return test.test(files.readOnlySection(FileKind.FAILURE, path));
     } catch (CheckpointException e) {

@@ -84,6 +84,10 @@ final class Ownership {
     }
   }
 
+  static long processIdIn(byte[] payload) {
+    return ByteBuffer.wrap(payload).getLong(Long.BYTES);
+  }
+
   private static @Nullable FileId newestClaim(CheckpointFiles files) {
     return files.list(FileKind.CLAIM).stream().max(FileId.OLDEST_FIRST).orElse(null);
   }

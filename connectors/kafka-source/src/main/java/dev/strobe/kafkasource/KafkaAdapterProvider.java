@@ -1,5 +1,6 @@
 package dev.strobe.kafkasource;
 
+import dev.strobe.connector.source.SourceMover;
 import dev.strobe.connector.source.SourceAdapter;
 import dev.strobe.connector.source.SourceAdapterProvider;
 import java.util.Optional;
@@ -17,5 +18,10 @@ public final class KafkaAdapterProvider implements SourceAdapterProvider {
   @Override
   public Optional<String> nameOfSourceWithEnds() {
     return Optional.of("KafkaIO's default reader");
+  }
+
+  @Override
+  public Optional<SourceMover<?>> moverFor(UnboundedSource<?, ?> source) {
+    return adapterFor(source).map(unused -> new KafkaSplitMover(source));
   }
 }

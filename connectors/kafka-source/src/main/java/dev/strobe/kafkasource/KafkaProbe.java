@@ -51,9 +51,13 @@ final class KafkaProbe implements AutoCloseable {
     if (time == null) {
       return startAt(partition, consumer.position(partition), watermark);
     }
-    OffsetAndTimestamp found =
-        consumer.offsetsForTimes(Map.of(partition, time.getMillis())).get(partition);
-    return startAt(partition, found == null ? endOf(partition) : found.offset(), watermark);
+    return startAt(partition, offsetAt(partition, time.getMillis()), watermark);
+  }
+
+  /** The offset of the first record at or after the time, or else the partition's end. */
+  long offsetAt(TopicPartition partition, long millis) {
+    OffsetAndTimestamp found = consumer.offsetsForTimes(Map.of(partition, millis)).get(partition);
+    return found == null ? endOf(partition) : found.offset();
   }
 
   /**
@@ -155,7 +159,7 @@ final class KafkaProbe implements AutoCloseable {
     return last;
   }
 
-  private long beginningOf(TopicPartition partition) {
+  long beginningOf(TopicPartition partition) {
     return requireNonNull(beginnings.get(partition));
   }
 

@@ -1,5 +1,6 @@
 package dev.strobe.kafkasource;
 
+import dev.strobe.connector.source.splittable.RestrictionMover;
 import dev.strobe.connector.source.InputGaps;
 import dev.strobe.connector.source.splittable.InputFinder;
 import dev.strobe.connector.source.splittable.ReaderPair;
@@ -38,6 +39,11 @@ public final class KafkaSplittableAdapter implements SplittableAdapter {
   @Override
   public Optional<InputFinder> finderFor(List<DoFn<?, ?>> upstream, InputGaps gaps) {
     return PartitionFinder.of(upstream, gaps);
+  }
+
+  @Override
+  public Optional<RestrictionMover> moverFor(DoFn<?, ?> fn) {
+    return Optional.of(new KafkaRestrictionMover(fn));
   }
 
   @Override

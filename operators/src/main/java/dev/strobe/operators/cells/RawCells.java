@@ -1,5 +1,6 @@
 package dev.strobe.operators.cells;
 
+import java.util.function.Predicate;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Codec;
@@ -66,6 +67,19 @@ public final class RawCells {
     if (old != null) {
       row.detach(old);
       forEach(old, form, item -> add(row, id, form, conversion.apply(item)));
+      old.clear();
+    }
+  }
+
+  public static void removeIf(CellRow row, String id, StateField.Form form, Predicate<StateItem> unwanted) {
+    Cell old = row.find(id, scopeOf(form));
+    if (old != null) {
+      row.detach(old);
+      forEach(old, form, item -> {
+        if (!unwanted.test(item)) {
+          add(row, id, form, item);
+        }
+      });
       old.clear();
     }
   }

@@ -1,5 +1,6 @@
 package dev.strobe.operators.grouping;
 
+import java.util.function.BiPredicate;
 import static java.util.Objects.requireNonNull;
 
 import dev.strobe.operators.element.ByteSink;
@@ -80,6 +81,28 @@ public final class RawPanes {
       for (Map.Entry<String, Bag> field : bagsOf(pane).entrySet()) {
         UnaryOperator<byte[]> ofField = value -> conversion.apply(field.getKey(), value);
         field.setValue(convert(field.getValue(), row.keyGroup(), ofField));
+      }
+      pane.write(out, format);
+    }
+    return out.toByteArray();
+  }
+
+  /** Returns the bytes of a row of panes, without the unwanted values in its bags. */
+  public byte[] without(boolean hasWindow, ByteStore.Entry row, BiPredicate<String, byte[]> unwanted) {
+    ByteSink out = new ByteSink();
+    for (ByteSource in = new ByteSource(row.value()); in.hasMore(); ) {
+      if (!hasWindow) {
+        out.writeSized(in.readSized());
+      }
+      Pane<Map<String, Bag>> pane = readPane(in, row);
+      for (Map.Entry<String, Bag> field : bagsOf(pane).entrySet()) {
+        Bag kept = new Bag(overflow, row.keyGroup());
+        for (byte[] value : field.getValue().values(Codec.undecoded())) {
+          if (!unwanted.test(field.getKey(), value)) {
+            kept.add(value, 0, value.length);
+          }
+        }
+        field.setValue(kept).clear();
       }
       pane.write(out, format);
     }

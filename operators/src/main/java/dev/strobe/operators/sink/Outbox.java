@@ -90,7 +90,10 @@ final class Outbox<T> {
       ByteSource key = new ByteSource(entry.key(), 1, entry.key().length);
       long epoch = key.readLong();
       String owner = key.readString();
-      if (key.readInt() == 0) {
+      // An erasure may have removed any chunk, so the first need not have the number 0.
+      key.readInt();
+      Committable last = sealed.peekLast();
+      if (last == null || last.epoch != epoch || !last.writer.equals(owner)) {
         sealed.add(new Committable(owner, epoch, key.hasMore()));
       }
       Committable.Chunk restored = new Committable.Chunk(entry.key(), null);

@@ -1,5 +1,8 @@
 package dev.strobe.operators.stored;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.ElementCodec;
@@ -47,6 +50,51 @@ final class ElementRecords {
       }
     }
     return out.toByteArray();
+  }
+
+  /** Returns the record without the unwanted values, or null if nothing of it is needed then. */
+  byte @Nullable [] without(byte[] record, Predicate<byte[]> unwanted) {
+    ByteSource in = new ByteSource(record);
+    ByteSink out = new ByteSink(record.length);
+    switch (kind) {
+      case WAITING -> {
+        out.writeLong(in.readLong());
+        while (in.hasMore()) {
+          copyUnless(unwanted, in, out);
+        }
+        return out.size() == Long.BYTES ? null : out.toByteArray();
+      }
+      case VIEW -> {
+        out.writeSized(in.readSized());
+        out.writeLong(in.readLong());
+        in.readLength();
+        int start = out.beginSized();
+        while (in.hasMore()) {
+          byte[] value = in.readSized();
+          if (!unwanted.test(value)) {
+            out.writeSized(value);
+          }
+        }
+        out.endSized(start);
+        return out.toByteArray();
+      }
+      default -> {
+        copyUnless(unwanted, in, out);
+        return out.size() == 0 ? null : record;
+      }
+    }
+  }
+
+  private void copyUnless(Predicate<byte[]> unwanted, ByteSource in, ByteSink out) {
+    ByteSink element = new ByteSink();
+    AtomicBoolean dropped = new AtomicBoolean();
+    elements.copy(in, value -> {
+      dropped.set(unwanted.test(value));
+      return value;
+    }, element);
+    if (!dropped.get()) {
+      out.write(element.array(), 0, element.size());
+    }
   }
 
   void forEach(byte[] record, Consumer<byte[]> action) {

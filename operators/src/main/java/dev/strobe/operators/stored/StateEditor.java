@@ -1,5 +1,7 @@
 package dev.strobe.operators.stored;
 
+import java.util.function.BiPredicate;
+import dev.strobe.operators.cells.CellRow;
 import static java.util.Objects.requireNonNull;
 
 import dev.strobe.execution.operator.MemoryAccount;
@@ -63,6 +65,29 @@ public final class StateEditor {
 
   public void clear(byte[] key, byte[] window, String field) {
     rows.change(idOf(key, window), row -> RawCells.clear(row, field, layout.field(field).form()));
+  }
+
+  /** Removes some items from the key's collections, in every window. The test gets the field too. */
+  public void removeIf(byte[] key, BiPredicate<String, StateItem> unwanted) {
+    for (RangeScan scan = RangeScan.of(store, RowKey.prefixOf(key, KeySpace.ROWS)); scan.hasNext(); ) {
+      ByteStore.Entry stored = scan.next();
+      boolean hasWindow = RowKey.of(stored).window() != null;
+      if (!CellRows.areUsedBy(layout)) {
+        byte[] rest = new RawPanes(layout, overflow).without(hasWindow, stored, (field, value) -> unwanted.test(field, StateItem.of(value)));
+        store.put(stored.keyGroup(), stored.key(), rest);
+        overflow.deleteDiscarded();
+      } else if (hasWindow) {
+        rows.change(rows.idOf(stored), row -> removeIf(row, unwanted));
+      }
+    }
+  }
+
+  private void removeIf(CellRow row, BiPredicate<String, StateItem> unwanted) {
+    layout.slots().forEach((name, field) -> {
+      if (field.form() != StateField.Form.ELEMENTS) {
+        RawCells.removeIf(row, CellRows.cellOf(layout, name), field.form(), item -> unwanted.test(name, item));
+      }
+    });
   }
 
   /** Adds an item. Returns false, and changes nothing, if the field is a value that is set. */

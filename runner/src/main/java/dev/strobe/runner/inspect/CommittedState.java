@@ -95,7 +95,7 @@ public final class CommittedState {
         .toList();
   }
 
-  private Layout shownLayoutOf(String step) {
+  public Layout shownLayoutOf(String step) {
     Layout saved = job.layoutOf(step);
     return withSameCoders(step)
         .map(now -> saved.withWorkerEncodings(now.workerEncodings()))
@@ -104,13 +104,18 @@ public final class CommittedState {
   }
 
   private JsonDecoder decoderOf(String step, Encoding encoding) {
+    return decoderOf(step, encoding, messages);
+  }
+
+  /** Returns a decoder for a part of the step's {@linkplain #shownLayoutOf shown layout}. */
+  public JsonDecoder decoderOf(String step, Encoding encoding, Consumer<String> warnings) {
     WorkerDecoder changed =
         (coderId, bytes, isSequence) -> {
           throw new IllegalArgumentException(
               "The named job has no such step, or has other coders for it");
         };
     boolean cannotDecode = !worker.equals(WorkerDecoder.NONE) && withSameCoders(step).isEmpty();
-    return new JsonDecoder(encoding, cannotDecode ? changed : worker, messages);
+    return new JsonDecoder(encoding, cannotDecode ? changed : worker, warnings);
   }
 
   /** Returns the step's planned layout, unless its coders would misread the stored bytes. */

@@ -32,7 +32,7 @@ import org.joda.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** Turns stored values into JSON. A value that cannot be decoded is Base64, with one warning. */
-final class JsonDecoder {
+public final class JsonDecoder {
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 
   /** Shows a user's object by its fields, which calls none of its methods. */
@@ -49,7 +49,7 @@ final class JsonDecoder {
   private @Nullable Codec<Object> codec;
   private boolean warned;
 
-  JsonDecoder(Encoding encoding, WorkerDecoder worker, Consumer<String> warnings) {
+  public JsonDecoder(Encoding encoding, WorkerDecoder worker, Consumer<String> warnings) {
     this.worker = worker;
     this.encoding = encoding;
     this.warnings = warnings;
@@ -60,12 +60,12 @@ final class JsonDecoder {
     }
   }
 
-  JsonNode decode(byte[] bytes) {
+  public JsonNode decode(byte[] bytes) {
     return asOne(decodeAll(bytes));
   }
 
   /** Returns several values if the bytes are what a worker has appended to state at once. */
-  List<JsonNode> decodeAll(byte[] bytes) {
+  public List<JsonNode> decodeAll(byte[] bytes) {
     if (codec != null) {
       try {
         Object value = codec.fromBytes(bytes);

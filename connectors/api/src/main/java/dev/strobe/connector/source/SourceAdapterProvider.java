@@ -26,4 +26,9 @@ public interface SourceAdapterProvider {
   default Optional<String> nameOfSourceWithEnds() {
     return Optional.empty();
   }
+
+  /** Returns what moves the source, if this provider adapts it and it can be moved. */
+  default Optional<SourceMover<?>> moverFor(UnboundedSource<?, ?> source) {
+    return Optional.empty();
+  }
 }

@@ -78,4 +78,9 @@ public interface SplittableAdapter extends Serializable {
   default boolean allowsChange(DoFn<?, ?> fn, String setting) {
     return false;
   }
+
+  /** Returns what moves an adapted DoFn's restrictions, if they can be moved. */
+  default Optional<RestrictionMover> moverFor(DoFn<?, ?> fn) {
+    return Optional.empty();
+  }
 }

@@ -1,0 +1,277 @@
+package dev.strobe.validation.upgrade;
+
+import org.apache.beam.sdk.transforms.windowing.AfterAll;
+import org.apache.beam.sdk.transforms.windowing.AfterPane;
+import org.apache.beam.sdk.transforms.windowing.AfterWatermark;
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.beam.sdk.state.BagState;
+import dev.strobe.state.CheckpointAudit;
+import dev.strobe.state.CheckpointFactory;
+import dev.strobe.state.CheckpointReader;
+import org.apache.beam.sdk.transforms.Count;
+import dev.strobe.runner.repair.Erasure;
+import java.nio.file.Files;
+import org.apache.beam.sdk.transforms.windowing.FixedWindows;
+import dev.strobe.runner.ForEachEpoch;
+import java.util.function.Function;
+import org.apache.beam.sdk.transforms.GroupByKey;
+import org.apache.beam.sdk.transforms.GroupIntoBatches;
+import java.util.HashSet;
+import java.io.IOException;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.util.stream.IntStream;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.coders.KvCoder;
+import java.util.List;
+import java.util.Map;
+import org.apache.beam.sdk.transforms.MapElements;
+import org.apache.beam.sdk.state.MapState;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionView;
+import org.apache.beam.sdk.transforms.ParDo;
+import java.nio.file.Path;
+import dev.strobe.state.PinnedCommit;
+import org.apache.beam.sdk.Pipeline;
+import dev.strobe.operators.state.RangeScan;
+import org.apache.beam.sdk.transforms.windowing.Repeatedly;
+import dev.strobe.operators.layout.Sample;
+import dev.strobe.runner.upgrade.SavedJob;
+import java.io.Serializable;
+import org.apache.beam.sdk.coders.SerializableCoder;
+import org.apache.beam.sdk.transforms.windowing.Sessions;
+import java.util.Set;
+import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
+import org.apache.beam.sdk.state.StateSpec;
+import org.apache.beam.sdk.state.StateSpecs;
+import dev.strobe.state.StoreVersion;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.apache.beam.sdk.coders.StringUtf8Coder;
+import org.apache.beam.sdk.state.TimeDomain;
+import org.apache.beam.sdk.state.TimerSpec;
+import org.apache.beam.sdk.state.TimerSpecs;
+import org.apache.beam.sdk.values.TypeDescriptors;
+import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.transforms.WithKeys;
+import dev.strobe.runner.inspect.WorkerDecoder;
+import static org.assertj.core.api.Assertions.assertThat;
+import dev.strobe.validation.support.Job;
+import dev.strobe.validation.support.TestInput;
+import dev.strobe.validation.support.Recording;
+import dev.strobe.validation.support.InBothModes;
+import dev.strobe.validation.support.StrobeOnly;
+import dev.strobe.validation.support.Shared;
+import dev.strobe.runner.repair.Findings.Fate;
+import dev.strobe.runner.repair.Findings.Finding;
+import dev.strobe.runner.inspect.CommittedState;
+import org.joda.time.Duration;
+import org.joda.time.Instant;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.state.Timer;
+import org.apache.beam.sdk.transforms.windowing.Window;
+import org.apache.beam.sdk.transforms.View;
+
+/** The erased key is "alice", and each of her values has the word "secret". */
+@StrobeOnly("strobe erase")
+class EraseTest {
+  private static final KvCoder<String, String> PAIRS = KvCoder.of(StringUtf8Coder.of(), StringUtf8Coder.of());
+  private static final Duration MINUTE = Duration.standardMinutes(1);
+
+  private final TestInput<KV<String, String>> input = new TestInput<>(PAIRS);
+  private final TestInput<String> lateView = TestInput.ofStrings();
+  private final Recording<String> results = new Recording<>();
+  private final Shared<AtomicBoolean> sinkIsUp = new Shared<>(new AtomicBoolean());
+
+  @InBothModes
+  void noFileHoldsTheKeyAndAllOtherStateGoesOn(Job job) throws IOException {
+    // Her first chunks in the outbox hold nothing else, and her collections overflow.
+    IntStream.range(0, 200).forEach(i -> input.add(KV.of("alice", "secret " + i + "x".repeat(1500))));
+    IntStream.range(0, 300).forEach(i -> input.add(KV.of("user" + i % 100, "value " + i)));
+    job.withCheckpoint().withTinyMemory().with("--parallelism=2").start(this::everyKindOfState);
+    job.awaitCommitted(input);
+    job.stop();
+    assertThat(rawText(job.checkpoint())).contains("alice", "secret");
+
+    String before = rawText(job.checkpoint());
+    List<Finding> found = erase(job.checkpoint(), "alice", false, Erasure::check).findings();
+    assertThat(rawText(job.checkpoint())).isEqualTo(before);
+    assertThat(found).allMatch(each -> each.fate() == Fate.ERASED);
+    assertThat(found).extracting(Finding::what).contains("keys", "values", "timers", "waiting or undelivered elements of the key", "elements of a side input of the key", "gathered elements that hold the key");
+    assertThat(found).flatExtracting(Finding::examples).anyMatch(key -> key.contains("shardId"));
+
+    Erasure.Report done = erase(job.checkpoint(), "alice", false, applyingAt(job.checkpoint()));
+    assertThat(done.findings()).isEqualTo(found);
+    assertThat(done.leftovers()).isEmpty();
+    assertGone(job.checkpoint());
+
+    sinkIsUp.get().set(true);
+    int resultsBefore = results.items().size();
+    input.add(KV.of("user0", "last")).finish();
+    lateView.finish();
+    job.with("--parallelism=3").resume();
+    job.awaitDone();
+    List<String> after = results.items().subList(resultsBefore, results.items().size());
+    assertThat(after).noneMatch(line -> line.contains("alice") || line.contains("secret"));
+    assertThat(after).contains("timer user7 3 3", "timer user0 4 4", "Fixed user7 3", "Sessions user7 3", "Sliding user7 3", "Triggered user7 3", "Batches user7 3", "view 300");
+    assertThat(after.stream().filter(line -> line.startsWith("waited"))).hasSize(301);
+    assertThat(after.stream().filter(line -> line.startsWith("delivered"))).hasSize(301);
+  }
+
+  @InBothModes
+  void whatOnlyContainsOrMentionsTheKeyIsReportedAndPinsAreHonoured(Job job) throws IOException {
+    input.add(KV.of("alice", "secret")).add(KV.of("bob", "alice")).add(KV.of("bob", "other"));
+    input.add(KV.of("carol", "a gift for alice")).add(KV.of("alice2", "hers"));
+    job.withCheckpoint().start(pipeline -> {
+      PCollection<KV<String, String>> pairs = pipeline.apply(input.read());
+      pairs.apply("Keep", ParDo.of(new KeepFn(results)));
+      pairs.apply(WithKeys.of((KV<String, String> pair) -> pair)).setCoder(KvCoder.of(PAIRS, PAIRS)).apply(Window.into(FixedWindows.of(MINUTE))).apply("Pairs", Count.perKey());
+    });
+    job.awaitCommitted(input);
+    job.stop();
+    Path folder = job.checkpoint();
+    assertThat(erase(folder, "alice", false, Erasure::check).findings())
+        .filteredOn(each -> each.fate() == Fate.OPTIONAL).flatExtracting(Finding::examples)
+        .contains("bob", "{\"key\":\"alice\",\"value\":\"secret\"}").noneMatch(key -> key.contains("alice2"));
+    try (CheckpointReader reader = CheckpointReader.open(folder.toString())) {
+      PinnedCommit pinned = reader.pin(null);
+      Erasure.Report done = erase(folder, "alice", true, applyingAt(folder));
+      assertThat(done.findings()).filteredOn(each -> each.fate() != Fate.ERASED).flatExtracting(Finding::examples).isNotEmpty().allMatch(key -> key.contains("carol"));
+      assertThat(done.leftovers()).contains(pinned.pin());
+      reader.requireFiles(pinned);
+      new CheckpointAudit(reader).breakPins();
+    }
+    assertThat(erase(folder, "alice", true, applyingAt(folder)).leftovers()).isEmpty();
+    assertThat(rawText(folder)).doesNotContain("secret");
+    input.finish();
+    job.resume();
+    job.awaitDone();
+    assertThat(results.items()).containsExactlyInAnyOrder("timer bob 1 1", "timer carol 1 1", "timer alice2 1 1");
+  }
+
+  private void everyKindOfState(Pipeline pipeline) {
+    Recording<String> results = this.results;
+    Shared<AtomicBoolean> sinkIsUp = this.sinkIsUp;
+    PCollection<KV<String, String>> pairs = pipeline.apply("Input", input.read());
+    pairs.apply("Keep", ParDo.of(new KeepFn(results)));
+    count("Fixed", pairs.apply("F", Window.into(FixedWindows.of(MINUTE))).apply("Fixed", GroupByKey.create()));
+    count("Sessions", pairs.apply("S", Window.into(Sessions.withGapDuration(MINUTE))).apply("Sessions", GroupByKey.create()));
+    count("Triggered", pairs.apply("T", Window.<KV<String, String>>into(Sessions.withGapDuration(MINUTE)).triggering(Repeatedly.forever(AfterAll.of(AfterPane.elementCountAtLeast(1000), AfterWatermark.pastEndOfWindow()))).withAllowedLateness(MINUTE).discardingFiredPanes()).apply("Triggered", GroupByKey.create()));
+    count("Batches", pairs.apply("Batches", GroupIntoBatches.<String, String>ofSize(1000).withShardedKey()).apply("Unshard", MapElements.into(TypeDescriptors.kvs(TypeDescriptors.strings(), TypeDescriptors.iterables(TypeDescriptors.strings()))).via(batch -> KV.of(batch.getKey().getKey(), batch.getValue()))));
+    results.collect(pairs.apply("L", Window.into(SlidingWindows.of(MINUTE).every(MINUTE.dividedBy(2)))).apply("Sliding", Count.perKey()).apply("Text", MapElements.into(TypeDescriptors.strings()).via(sum -> "Sliding " + sum.getKey() + " " + sum.getValue())));
+    PCollectionView<Iterable<KV<String, String>>> all = pairs.apply("V", Window.<KV<String, String>>configure().triggering(Repeatedly.forever(AfterPane.elementCountAtLeast(1))).accumulatingFiredPanes()).apply("All", View.asIterable());
+    PCollectionView<Iterable<String>> late = pipeline.apply("Late", lateView.read()).apply("W", Window.into(FixedWindows.of(MINUTE))).apply("Late view", View.asIterable());
+    pairs.apply("X", Window.into(FixedWindows.of(MINUTE))).apply("Wait", ParDo.of(new ReadViewFn(results, all)).withSideInputs(all, late));
+    pairs.apply("Sink", ForEachEpoch.<KV<String, String>>run((epoch, elements) -> {
+      while (!sinkIsUp.get().get()) {
+        Thread.sleep(5);
+      }
+      elements.forEach(each -> results.add("delivered " + each));
+    }));
+  }
+
+  private void count(String name, PCollection<KV<String, Iterable<String>>> groups) {
+    results.collect(groups.apply("Count " + name, MapElements.into(TypeDescriptors.strings()).via(group -> name + " " + group.getKey() + " " + sizeOf(group.getValue()))));
+  }
+
+  private static long sizeOf(Iterable<?> items) {
+    return StreamSupport.stream(items.spliterator(), false).count();
+  }
+
+  private static Erasure.Report erase(Path folder, String key, boolean containing, Function<Erasure, Erasure.Report> how) {
+    try (CheckpointReader reader = CheckpointReader.open(folder.toString())) {
+      return how.apply(new Erasure(reader, new Erasure.Request(key, List.of(), containing), Map.of(), WorkerDecoder.NONE));
+    }
+  }
+
+  private static Function<Erasure, Erasure.Report> applyingAt(Path folder) {
+    return erasure -> erasure.apply(settings -> CheckpointFactory.open(folder.toString(), settings, null));
+  }
+
+  /** Searches the files' bytes, each store's entries, the samples, and the decoded state. */
+  private static void assertGone(Path folder) throws IOException {
+    List<String> texts = new ArrayList<>(decoded(folder));
+    texts.add(rawText(folder));
+    try (CheckpointReader reader = CheckpointReader.open(folder.toString())) {
+      assertThat(reader.retained()).hasSize(1);
+      SavedJob job = SavedJob.of(reader.find(null).commit());
+      for (StoreVersion version : job.commit().stores()) {
+        reader.read(version, folder.resolveSibling("scratch"), store -> new RangeScan(store, new byte[0], new byte[] {-1}).forEachRemaining(entry -> texts.add(new String(entry.key(), ISO_8859_1) + new String(entry.value(), ISO_8859_1))));
+      }
+      job.record().steps().values().stream().flatMap(step -> step.samples().values().stream()).flatMap(json -> Sample.parse(json).stream()).forEach(sample -> texts.add(new String(sample.bytes(), ISO_8859_1)));
+    }
+    assertThat(texts.stream().filter(text -> text.contains("alice") || text.contains("secret")).count()).isZero();
+  }
+
+  private static List<String> decoded(Path folder) {
+    List<String> entries = new ArrayList<>();
+    try (CheckpointReader reader = CheckpointReader.open(folder.toString())) {
+      SavedJob job = SavedJob.of(reader.find(null).commit());
+      CommittedState state = new CommittedState(reader, job, message -> {});
+      job.layouts().keySet().forEach(step -> state.forEach(step, null, null, entry -> entries.add(entry.toString())));
+    }
+    return entries;
+  }
+
+  private static String rawText(Path folder) throws IOException {
+    StringBuilder text = new StringBuilder();
+    try (Stream<Path> files = Files.walk(folder)) {
+      for (Path file : files.filter(Files::isRegularFile).sorted().toList()) {
+        text.append(Files.readString(file, ISO_8859_1));
+      }
+    }
+    return text.toString();
+  }
+
+  private record Note(String text) implements Serializable {}
+
+  private static final class KeepFn extends DoFn<KV<String, String>, Void> {
+    private final Recording<String> results;
+
+    @StateId("bag")
+    final StateSpec<BagState<String>> bagSpec = StateSpecs.bag();
+
+    @StateId("map")
+    final StateSpec<MapState<String, Integer>> mapSpec = StateSpecs.map();
+
+    @StateId("note")
+    final StateSpec<ValueState<Note>> noteSpec = StateSpecs.value(SerializableCoder.of(Note.class));
+
+    @TimerId("end")
+    final TimerSpec endSpec = TimerSpecs.timer(TimeDomain.EVENT_TIME);
+
+    KeepFn(Recording<String> results) {
+      this.results = results;
+    }
+
+    @ProcessElement
+    public void process(@Element KV<String, String> pair, @StateId("bag") BagState<String> bag, @StateId("map") MapState<String, Integer> map, @StateId("note") ValueState<Note> note, @TimerId("end") Timer end) {
+      bag.add(pair.getValue());
+      map.put(pair.getValue(), 1);
+      note.write(new Note(pair.getValue()));
+      end.set(Instant.EPOCH.plus(MINUTE));
+    }
+
+    @OnTimer("end")
+    public void onEnd(@Key String key, @StateId("bag") BagState<String> bag, @StateId("map") MapState<String, Integer> map) {
+      results.add("timer " + key + " " + sizeOf(bag.read()) + " " + sizeOf(map.keys().read()));
+    }
+  }
+
+  private static final class ReadViewFn extends DoFn<KV<String, String>, Void> {
+    private final Recording<String> results;
+    private final PCollectionView<Iterable<KV<String, String>>> view;
+
+    ReadViewFn(Recording<String> results, PCollectionView<Iterable<KV<String, String>>> view) {
+      this.results = results;
+      this.view = view;
+    }
+
+    @ProcessElement
+    public void process(ProcessContext context) {
+      results.add("waited " + context.element());
+      // Whether the last element is in the view yet depends on timing.
+      results.add("view " + StreamSupport.stream(context.sideInput(view).spliterator(), false).filter(pair -> !pair.getValue().equals("last")).count());
+    }
+  }
+}
