@@ -14,6 +14,7 @@ import dev.strobe.benchmarks.nexmark.StreamingNexmark;
 import dev.strobe.benchmarks.python.PythonBenchmark;
 import dev.strobe.benchmarks.sinks.SinkBenchmark;
 import dev.strobe.benchmarks.size.ConsoleBenchmark;
+import dev.strobe.benchmarks.size.LookUpBenchmark;
 import dev.strobe.benchmarks.size.EnduranceBenchmark;
 import dev.strobe.benchmarks.size.LargeStateBenchmark;
 import dev.strobe.benchmarks.size.RecoveryBenchmark;
@@ -41,7 +42,7 @@ final class AllBenchmarks extends Benchmark {
           new FlinkImportBenchmark(),
           new EnduranceBenchmark(),
           new SinkBenchmark(),
-          new ConsoleBenchmark(),
+          new ConsoleBenchmark(), new LookUpBenchmark(),
           new SparkNexmark(),
           new SparkLatencyBenchmark(),
           new SparkEpochsBenchmark(),

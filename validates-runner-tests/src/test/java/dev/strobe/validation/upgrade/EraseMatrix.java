@@ -1,5 +1,7 @@
 package dev.strobe.validation.upgrade;
 
+import dev.strobe.connector.sink.Sink;
+import dev.strobe.connector.sink.WriteToSink;
 import org.apache.beam.sdk.transforms.windowing.AfterAll;
 import org.apache.beam.sdk.transforms.windowing.AfterPane;
 import org.apache.beam.sdk.transforms.windowing.AfterWatermark;
@@ -74,21 +76,22 @@ import org.apache.beam.sdk.transforms.View;
 
 /** The erased key is "alice", and each of her values has the word "secret". */
 @StrobeOnly("strobe erase")
-class EraseTest {
+class EraseMatrix {
   private static final KvCoder<String, String> PAIRS = KvCoder.of(StringUtf8Coder.of(), StringUtf8Coder.of());
   private static final Duration MINUTE = Duration.standardMinutes(1);
 
   private final TestInput<KV<String, String>> input = new TestInput<>(PAIRS);
   private final TestInput<String> lateView = TestInput.ofStrings();
   private final Recording<String> results = new Recording<>();
-  private final Shared<AtomicBoolean> sinkIsUp = new Shared<>(new AtomicBoolean());
 
   @InBothModes
   void noFileHoldsTheKeyAndAllOtherStateGoesOn(Job job) throws IOException {
+    job.withCheckpoint().with("--parallelism=2").start(this::everyKindOfState);
+    input.add(KV.of("first", "delivered at once"));
+    job.await(() -> assertThat(results.items()).anyMatch(line -> line.startsWith("delivered")));
     // Her first chunks in the outbox hold nothing else, and her collections overflow.
-    IntStream.range(0, 200).forEach(i -> input.add(KV.of("alice", "secret " + i + "x".repeat(1500))));
+    IntStream.range(0, 100).forEach(i -> input.add(KV.of("alice", "secret " + i + "x".repeat(1500))));
     IntStream.range(0, 300).forEach(i -> input.add(KV.of("user" + i % 100, "value " + i)));
-    job.withCheckpoint().withTinyMemory().with("--parallelism=2").start(this::everyKindOfState);
     job.awaitCommitted(input);
     job.stop();
     assertThat(rawText(job.checkpoint())).contains("alice", "secret");
@@ -105,7 +108,6 @@ class EraseTest {
     assertThat(done.leftovers()).isEmpty();
     assertGone(job.checkpoint());
 
-    sinkIsUp.get().set(true);
     int resultsBefore = results.items().size();
     input.add(KV.of("user0", "last")).finish();
     lateView.finish();
@@ -113,8 +115,8 @@ class EraseTest {
     job.awaitDone();
     List<String> after = results.items().subList(resultsBefore, results.items().size());
     assertThat(after).noneMatch(line -> line.contains("alice") || line.contains("secret"));
-    assertThat(after).contains("timer user7 3 3", "timer user0 4 4", "Fixed user7 3", "Sessions user7 3", "Sliding user7 3", "Triggered user7 3", "Batches user7 3", "view 300");
-    assertThat(after.stream().filter(line -> line.startsWith("waited"))).hasSize(301);
+    assertThat(after).contains("timer user7 3 3", "timer user0 4 4", "Fixed user7 3", "Sessions user7 3", "Sliding user7 3", "Triggered user7 3", "Batches user7 3", "view 301");
+    assertThat(after.stream().filter(line -> line.startsWith("waited"))).hasSize(302);
     assertThat(after.stream().filter(line -> line.startsWith("delivered"))).hasSize(301);
   }
 
@@ -122,7 +124,8 @@ class EraseTest {
   void whatOnlyContainsOrMentionsTheKeyIsReportedAndPinsAreHonoured(Job job) throws IOException {
     input.add(KV.of("alice", "secret")).add(KV.of("bob", "alice")).add(KV.of("bob", "other"));
     input.add(KV.of("carol", "a gift for alice")).add(KV.of("alice2", "hers"));
-    job.withCheckpoint().start(pipeline -> {
+    input.add(KV.of("large", "x".repeat(1 << 20)));
+    job.withCheckpoint().with("--parallelism=1").start(pipeline -> {
       PCollection<KV<String, String>> pairs = pipeline.apply(input.read());
       pairs.apply("Keep", ParDo.of(new KeepFn(results)));
       pairs.apply(WithKeys.of((KV<String, String> pair) -> pair)).setCoder(KvCoder.of(PAIRS, PAIRS)).apply(Window.into(FixedWindows.of(MINUTE))).apply("Pairs", Count.perKey());
@@ -130,6 +133,9 @@ class EraseTest {
     job.awaitCommitted(input);
     job.stop();
     Path folder = job.checkpoint();
+    // A store this large is written as SST files, which then hold the key.
+    assertThat(erase(folder, "nobody", false, applyingAt(folder)).findings()).isEmpty();
+    assertThat(folder.resolve("data")).isDirectoryContaining("glob:**.snapshot");
     assertThat(erase(folder, "alice", false, Erasure::check).findings())
         .filteredOn(each -> each.fate() == Fate.OPTIONAL).flatExtracting(Finding::examples)
         .contains("bob", "{\"key\":\"alice\",\"value\":\"secret\"}").noneMatch(key -> key.contains("alice2"));
@@ -146,12 +152,11 @@ class EraseTest {
     input.finish();
     job.resume();
     job.awaitDone();
-    assertThat(results.items()).containsExactlyInAnyOrder("timer bob 1 1", "timer carol 1 1", "timer alice2 1 1");
+    assertThat(results.items()).containsExactlyInAnyOrder("timer bob 1 1", "timer carol 1 1", "timer alice2 1 1", "timer large 1 1");
   }
 
   private void everyKindOfState(Pipeline pipeline) {
     Recording<String> results = this.results;
-    Shared<AtomicBoolean> sinkIsUp = this.sinkIsUp;
     PCollection<KV<String, String>> pairs = pipeline.apply("Input", input.read());
     pairs.apply("Keep", ParDo.of(new KeepFn(results)));
     count("Fixed", pairs.apply("F", Window.into(FixedWindows.of(MINUTE))).apply("Fixed", GroupByKey.create()));
@@ -162,12 +167,7 @@ class EraseTest {
     PCollectionView<Iterable<KV<String, String>>> all = pairs.apply("V", Window.<KV<String, String>>configure().triggering(Repeatedly.forever(AfterPane.elementCountAtLeast(1))).accumulatingFiredPanes()).apply("All", View.asIterable());
     PCollectionView<Iterable<String>> late = pipeline.apply("Late", lateView.read()).apply("W", Window.into(FixedWindows.of(MINUTE))).apply("Late view", View.asIterable());
     pairs.apply("X", Window.into(FixedWindows.of(MINUTE))).apply("Wait", ParDo.of(new ReadViewFn(results, all)).withSideInputs(all, late));
-    pairs.apply("Sink", ForEachEpoch.<KV<String, String>>run((epoch, elements) -> {
-      while (!sinkIsUp.get().get()) {
-        Thread.sleep(5);
-      }
-      elements.forEach(each -> results.add("delivered " + each));
-    }));
+    pairs.apply("Sink", WriteToSink.of(new HourlySink(results)));
   }
 
   private void count(String name, PCollection<KV<String, Iterable<String>>> groups) {
@@ -221,6 +221,29 @@ class EraseTest {
       }
     }
     return text.toString();
+  }
+
+  /** After its first delivery, output stays in the outbox until the job ends. */
+  private record HourlySink(Recording<String> results) implements Sink<KV<String, String>> {
+    @Override
+    public java.time.Duration interval() {
+      return java.time.Duration.ofHours(1);
+    }
+
+    @Override
+    public Session<KV<String, String>> open(String writer) {
+      return new Session<>() {
+        @Override
+        public long lastEpoch() {
+          return 0;
+        }
+
+        @Override
+        public void deliver(Delivery<KV<String, String>> delivery) {
+          delivery.elements().forEach(each -> results.add("delivered " + each));
+        }
+      };
+    }
   }
 
   private record Note(String text) implements Serializable {}
