@@ -14,9 +14,9 @@ import dev.strobe.benchmarks.nexmark.StreamingNexmark;
 import dev.strobe.benchmarks.python.PythonBenchmark;
 import dev.strobe.benchmarks.sinks.SinkBenchmark;
 import dev.strobe.benchmarks.size.ConsoleBenchmark;
-import dev.strobe.benchmarks.size.LookUpBenchmark;
 import dev.strobe.benchmarks.size.EnduranceBenchmark;
 import dev.strobe.benchmarks.size.LargeStateBenchmark;
+import dev.strobe.benchmarks.size.LookUpBenchmark;
 import dev.strobe.benchmarks.size.RecoveryBenchmark;
 import dev.strobe.benchmarks.size.ScalingBenchmark;
 import dev.strobe.benchmarks.size.SparkEpochsBenchmark;
@@ -42,7 +42,8 @@ final class AllBenchmarks extends Benchmark {
           new FlinkImportBenchmark(),
           new EnduranceBenchmark(),
           new SinkBenchmark(),
-          new ConsoleBenchmark(), new LookUpBenchmark(),
+          new ConsoleBenchmark(),
+          new LookUpBenchmark(),
           new SparkNexmark(),
           new SparkLatencyBenchmark(),
           new SparkEpochsBenchmark(),

@@ -14,9 +14,9 @@ import dev.strobe.benchmarks.python.PythonBenchmark;
 import dev.strobe.benchmarks.sinks.Sink;
 import dev.strobe.benchmarks.sinks.SinkBenchmark;
 import dev.strobe.benchmarks.size.ConsoleBenchmark;
-import dev.strobe.benchmarks.size.LookUpBenchmark;
 import dev.strobe.benchmarks.size.EnduranceBenchmark;
 import dev.strobe.benchmarks.size.LargeStateBenchmark;
+import dev.strobe.benchmarks.size.LookUpBenchmark;
 import dev.strobe.benchmarks.size.RecoveryBenchmark;
 import dev.strobe.benchmarks.size.ScalingBenchmark;
 import dev.strobe.benchmarks.size.SparkEpochsBenchmark;
@@ -48,7 +48,8 @@ import picocli.CommandLine.TypeConversionException;
       SparkLatencyBenchmark.class,
       SparkEpochsBenchmark.class,
       PythonBenchmark.class,
-      ConsoleBenchmark.class, LookUpBenchmark.class,
+      ConsoleBenchmark.class,
+      LookUpBenchmark.class,
       AllBenchmarks.class
     })
 public final class Main {

@@ -1,16 +1,16 @@
 package dev.strobe.state;
 
-import java.util.Collections;
-import java.util.stream.Collectors;
 import dev.strobe.state.format.FileId;
 import dev.strobe.state.format.FileKind;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.time.Instant;
-import java.time.Duration;
 
 /** Tells a repair who else uses a checkpoint, and which of its files a purge has left. */
 public final class CheckpointAudit {
@@ -28,7 +28,8 @@ public final class CheckpointAudit {
   }
 
   /** Says what shows that a job is running. An idle job on another machine shows nothing. */
-  public Optional<String> signOfJob(CheckpointSettings.Sleeper sleeper) throws InterruptedException {
+  public Optional<String> signOfJob(CheckpointSettings.Sleeper sleeper)
+      throws InterruptedException {
     RetainedCommit last = reader.find(null);
     Optional<ProcessHandle> owner = liveOwner();
     if (owner.isPresent()) {
@@ -63,23 +64,33 @@ public final class CheckpointAudit {
         .toList();
   }
 
-  /** Takes all readers' protection from them, so that a purge deletes the files of their commits. */
+  /**
+   * Takes all readers' protection from them, so that a purge deletes the files of their commits.
+   */
   public void breakPins() {
-    files.list(FileKind.PIN.folder()).stream().filter(path -> FileId.parse(path).isPresent()).forEach(files::delete);
+    files.list(FileKind.PIN.folder()).stream()
+        .filter(path -> FileId.parse(path).isPresent())
+        .forEach(files::delete);
   }
 
   /** The records, pins and data files that do not belong to the newest commit. */
   public List<String> leftovers() {
     FileId newest = Collections.max(files.list(FileKind.COMMIT), FileId.OLDEST_FIRST);
-    Set<String> needed = CommitRecord.read(newest, files).files().map(FileId::path).collect(Collectors.toSet());
+    Set<String> needed =
+        CommitRecord.read(newest, files).files().map(FileId::path).collect(Collectors.toSet());
     return Stream.of(FileKind.COMMIT, FileKind.PIN, FileKind.CHANGELOG)
         .flatMap(kind -> files.list(kind.folder()).stream())
         .filter(path -> FileId.parse(path).isPresent() && !needed.contains(path))
         .toList();
   }
 
-  /** Counts the saved failures that {@link Checkpoint#deleteFailures} would delete for their payloads. */
+  /**
+   * Counts the saved failures that {@link Checkpoint#deleteFailures} would delete for their
+   * payloads.
+   */
   public long countFailures(Predicate<byte[]> unwanted) {
-    return files.list(FileKind.FAILURE).stream().filter(file -> new FailureFiles(files).matches(file.path(), unwanted)).count();
+    return files.list(FileKind.FAILURE).stream()
+        .filter(file -> new FailureFiles(files).matches(file.path(), unwanted))
+        .count();
   }
 }

@@ -1,35 +1,29 @@
 package dev.strobe.benchmarks.size;
 
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.JsonNode;
-import org.apache.beam.sdk.values.KV;
-import java.util.List;
-import org.apache.beam.sdk.transforms.ParDo;
-import java.nio.file.Path;
-import org.apache.beam.sdk.Pipeline;
-import java.util.Random;
-import java.io.Serializable;
-import java.net.URI;
-import java.io.UncheckedIOException;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.strobe.benchmarks.job.Digest;
 import dev.strobe.benchmarks.job.Engine;
 import dev.strobe.benchmarks.job.Job;
 import dev.strobe.benchmarks.job.Pipelines;
-import dev.strobe.benchmarks.job.Digest;
 import dev.strobe.benchmarks.job.RecordResults;
-import dev.strobe.benchmarks.harness.Benchmark;
-import dev.strobe.benchmarks.harness.Harness;
-import dev.strobe.benchmarks.report.Samples;
-import dev.strobe.benchmarks.report.ReportTable;
-import dev.strobe.benchmarks.report.Target;
-import dev.strobe.benchmarks.report.Formats;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.values.KV;
 
 /** Fills a job's state, and then looks keys up through its console while the job updates others. */
 record KeyLookUps(Engine engine, long keys) implements Job<KeyLookUps.Outcome> {
@@ -39,7 +33,9 @@ record KeyLookUps(Engine engine, long keys) implements Job<KeyLookUps.Outcome> {
   private static final long PAUSE_MILLIS = 10;
 
   /** The times of look-ups in milliseconds: the first, later ones, and those beside a ranking. */
-  record Outcome(double first, List<Double> alone, List<Double> besideRanking, double rankingSeconds) implements Serializable {}
+  record Outcome(
+      double first, List<Double> alone, List<Double> besideRanking, double rankingSeconds)
+      implements Serializable {}
 
   @Override
   public Outcome run(Path folder) throws IOException, InterruptedException {
@@ -47,9 +43,12 @@ record KeyLookUps(Engine engine, long keys) implements Job<KeyLookUps.Outcome> {
     try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = socket.getLocalPort();
     }
-    Pipeline pipeline = Pipelines.createStreaming(engine, folder, "--consolePort=" + port, "--consoleToken=" + TOKEN);
+    Pipeline pipeline =
+        Pipelines.createStreaming(
+            engine, folder, "--consolePort=" + port, "--consoleToken=" + TOKEN);
     RecordResults.ofPairs(
-        Numbers.readPairs(pipeline, Long.MAX_VALUE, number -> KV.of(Digest.scramble(number % keys), 1L))
+        Numbers.readPairs(
+                pipeline, Long.MAX_VALUE, number -> KV.of(Digest.scramble(number % keys), 1L))
             .apply("Total", ParDo.of(new KeyedUpdates.RunningTotal())));
     Numbers.releaseUpTo(keys);
     BackgroundRun running = new BackgroundRun(pipeline);
@@ -79,7 +78,8 @@ record KeyLookUps(Engine engine, long keys) implements Job<KeyLookUps.Outcome> {
   }
 
   private final class Client {
-    private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final HttpClient http =
+        HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private final JsonMapper json = new JsonMapper();
     private final Random random = new Random(0);
     private final int port;
@@ -102,21 +102,28 @@ record KeyLookUps(Engine engine, long keys) implements Job<KeyLookUps.Outcome> {
       JsonNode found = get("state?transform=Total&key=" + key).join();
       double millis = (System.nanoTime() - began) / 1e6;
       // A remark would say that the commit had to be searched.
-      if (found.at("/entries/0/key").asLong() != key || found.at("/entries/0/value").asLong() < 1 || !found.path("remarks").isEmpty()) {
+      if (found.at("/entries/0/key").asLong() != key
+          || found.at("/entries/0/value").asLong() < 1
+          || !found.path("remarks").isEmpty()) {
         throw new IllegalStateException("A wrong answer for %d: %s".formatted(key, found));
       }
       return millis;
     }
 
     CompletableFuture<JsonNode> get(String route) {
-      HttpRequest request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/api/v1/" + route)).header("Authorization", "Bearer " + TOKEN).build();
-      return http.sendAsync(request, HttpResponse.BodyHandlers.ofString()).thenApply(reply -> {
-        try {
-          return json.readTree(reply.body());
-        } catch (IOException e) {
-          throw new UncheckedIOException(e);
-        }
-      });
+      HttpRequest request =
+          HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/api/v1/" + route))
+              .header("Authorization", "Bearer " + TOKEN)
+              .build();
+      return http.sendAsync(request, HttpResponse.BodyHandlers.ofString())
+          .thenApply(
+              reply -> {
+                try {
+                  return json.readTree(reply.body());
+                } catch (IOException e) {
+                  throw new UncheckedIOException(e);
+                }
+              });
     }
   }
 }

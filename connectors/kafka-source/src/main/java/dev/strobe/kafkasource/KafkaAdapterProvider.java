@@ -1,8 +1,8 @@
 package dev.strobe.kafkasource;
 
-import dev.strobe.connector.source.SourceMover;
 import dev.strobe.connector.source.SourceAdapter;
 import dev.strobe.connector.source.SourceAdapterProvider;
+import dev.strobe.connector.source.SourceMover;
 import java.util.Optional;
 import org.apache.beam.sdk.io.UnboundedSource;
 

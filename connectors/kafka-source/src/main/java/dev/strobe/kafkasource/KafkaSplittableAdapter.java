@@ -1,9 +1,9 @@
 package dev.strobe.kafkasource;
 
-import dev.strobe.connector.source.splittable.RestrictionMover;
 import dev.strobe.connector.source.InputGaps;
 import dev.strobe.connector.source.splittable.InputFinder;
 import dev.strobe.connector.source.splittable.ReaderPair;
+import dev.strobe.connector.source.splittable.RestrictionMover;
 import dev.strobe.connector.source.splittable.RunSupervisor;
 import dev.strobe.connector.source.splittable.SplittableAdapter;
 import dev.strobe.kafkasource.KafkaIoInternals.PrivateClass;

@@ -1,6 +1,5 @@
 package dev.strobe.operators.cells;
 
-import java.util.function.Predicate;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Codec;
@@ -14,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.state.TimeDomain;
@@ -71,15 +71,19 @@ public final class RawCells {
     }
   }
 
-  public static void removeIf(CellRow row, String id, StateField.Form form, Predicate<StateItem> unwanted) {
+  public static void removeIf(
+      CellRow row, String id, StateField.Form form, Predicate<StateItem> unwanted) {
     Cell old = row.find(id, scopeOf(form));
     if (old != null) {
       row.detach(old);
-      forEach(old, form, item -> {
-        if (!unwanted.test(item)) {
-          add(row, id, form, item);
-        }
-      });
+      forEach(
+          old,
+          form,
+          item -> {
+            if (!unwanted.test(item)) {
+              add(row, id, form, item);
+            }
+          });
       old.clear();
     }
   }

@@ -1,6 +1,5 @@
 package dev.strobe.operators.grouping;
 
-import java.util.function.BiPredicate;
 import static java.util.Objects.requireNonNull;
 
 import dev.strobe.operators.element.ByteSink;
@@ -15,6 +14,7 @@ import dev.strobe.state.ByteStore;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
 import java.util.function.UnaryOperator;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.apache.beam.sdk.transforms.windowing.IntervalWindow;
@@ -88,7 +88,8 @@ public final class RawPanes {
   }
 
   /** Returns the bytes of a row of panes, without the unwanted values in its bags. */
-  public byte[] without(boolean hasWindow, ByteStore.Entry row, BiPredicate<String, byte[]> unwanted) {
+  public byte[] without(
+      boolean hasWindow, ByteStore.Entry row, BiPredicate<String, byte[]> unwanted) {
     ByteSink out = new ByteSink();
     for (ByteSource in = new ByteSource(row.value()); in.hasMore(); ) {
       if (!hasWindow) {

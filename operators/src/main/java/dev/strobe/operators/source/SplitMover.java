@@ -1,16 +1,16 @@
 package dev.strobe.operators.source;
 
-import java.util.ArrayList;
-import dev.strobe.operators.shared.Connectors;
-import java.io.IOException;
-import java.util.List;
-import dev.strobe.execution.operator.OperatorFactory;
-import java.util.Optional;
 import dev.strobe.connector.source.SourceAdapterProvider;
 import dev.strobe.connector.source.SourceMove;
 import dev.strobe.connector.source.SourceMover;
 import dev.strobe.connector.source.SourceSplit;
+import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.operators.shared.Connectors;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import org.apache.beam.sdk.io.UnboundedSource.CheckpointMark;
 
 /** Moves the stored splits of an unbounded source, through its connector. */
@@ -26,7 +26,8 @@ public final class SplitMover<MarkT extends CheckpointMark> {
 
   /** Returns empty unless the step reads a source that can be moved. */
   public static Optional<SplitMover<?>> of(OperatorFactory step) {
-    if (!(step instanceof UnboundedSpec spec && spec.strategy() instanceof AdaptedSplits<?> adapted)) {
+    if (!(step instanceof UnboundedSpec spec
+        && spec.strategy() instanceof AdaptedSplits<?> adapted)) {
       return Optional.empty();
     }
     return Connectors.all(SourceAdapterProvider.class)
@@ -44,7 +45,8 @@ public final class SplitMover<MarkT extends CheckpointMark> {
       }
       List<byte[]> moved = new ArrayList<>();
       for (SourceSplit<MarkT> split : mover.move(decoded, move)) {
-        UnboundedSplit stored = UnboundedSplit.unstarted(moved.size(), split.watermark(), new byte[0]);
+        UnboundedSplit stored =
+            UnboundedSplit.unstarted(moved.size(), split.watermark(), new byte[0]);
         MarkT mark = split.mark();
         moved.add((mark == null ? stored : stored.at(mark, splits.adapter().markCoder())).encode());
       }
@@ -56,7 +58,8 @@ public final class SplitMover<MarkT extends CheckpointMark> {
 
   private SourceSplit<MarkT> decode(UnboundedSplit split) throws IOException {
     if (split.source().length > 0) {
-      throw new IllegalArgumentException("The source's splits are in an older form. Start and stop the job once.");
+      throw new IllegalArgumentException(
+          "The source's splits are in an older form. Start and stop the job once.");
     }
     return new SourceSplit<>(split.decodeMark(splits.adapter().markCoder()), split.watermark());
   }

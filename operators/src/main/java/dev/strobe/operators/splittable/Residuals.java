@@ -85,7 +85,8 @@ public final class Residuals<InputT> {
     for (RangeScan scan = RangeScan.of(context.store(), KeySpace.RECORDS.prefix());
         scan.hasNext(); ) {
       ByteStore.Entry stored = scan.next();
-      Residual<InputT> saved = decode(new ByteSource(stored.value()), context.time().outputWatermark(), codec);
+      Residual<InputT> saved =
+          decode(new ByteSource(stored.value()), context.time().outputWatermark(), codec);
       boolean due = !saved.hasEnded() && (dueAtOnce || saved.resumeAt() == NEVER);
       Entry<InputT> entry = add(due ? saved.resumingAt(0) : saved);
       entry.key = stored.key();
@@ -94,7 +95,8 @@ public final class Residuals<InputT> {
     unsaved.clear();
   }
 
-  static <InputT> Residual<InputT> decode(ByteSource in, long committed, ElementCodec<KV<InputT, KV<Object, Object>>> codec) {
+  static <InputT> Residual<InputT> decode(
+      ByteSource in, long committed, ElementCodec<KV<InputT, KV<Object, Object>>> codec) {
     Element<KV<InputT, KV<Object, Object>>> work = codec.read(in);
     long watermark = in.readLong();
     long resumeAt = in.readLong();
@@ -102,7 +104,7 @@ public final class Residuals<InputT> {
     String note = in.hasMore() ? in.readString() : "";
     Residual<InputT> saved =
         new Residual<>(work, watermark, resumeAt, (flags & TRUNCATED) != 0, note);
-    
+
     return (flags & ESTIMATOR_FOLLOWS) != 0 && committed > watermark
         ? saved.continued(saved.restriction(), Instant.ofEpochMilli(committed), committed)
         : saved;

@@ -1,16 +1,16 @@
 package dev.strobe.operators.stored;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.ElementCodec;
 import dev.strobe.operators.layout.Layout;
 import dev.strobe.operators.state.ElementBuffer;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.beam.sdk.coders.ByteArrayCoder;
+import org.jspecify.annotations.Nullable;
 
 /** Reads and converts the values in stored {@link ElementBuffer}s, residuals and side inputs. */
 final class ElementRecords {
@@ -88,10 +88,13 @@ final class ElementRecords {
   private void copyUnless(Predicate<byte[]> unwanted, ByteSource in, ByteSink out) {
     ByteSink element = new ByteSink();
     AtomicBoolean dropped = new AtomicBoolean();
-    elements.copy(in, value -> {
-      dropped.set(unwanted.test(value));
-      return value;
-    }, element);
+    elements.copy(
+        in,
+        value -> {
+          dropped.set(unwanted.test(value));
+          return value;
+        },
+        element);
     if (!dropped.get()) {
       out.write(element.array(), 0, element.size());
     }

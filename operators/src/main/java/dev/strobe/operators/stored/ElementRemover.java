@@ -1,10 +1,11 @@
 package dev.strobe.operators.stored;
 
-import dev.strobe.state.ByteStore;
-import dev.strobe.operators.state.KeySpace;
 import dev.strobe.operators.layout.Layout;
-import java.util.function.Predicate;
+import dev.strobe.operators.state.KeySpace;
 import dev.strobe.operators.state.RangeScan;
+import dev.strobe.state.ByteStore;
+import java.util.function.Predicate;
+
 /** Removes waiting elements, undelivered output, residuals or a view's elements from a store. */
 public final class ElementRemover {
   private ElementRemover() {}

@@ -1,10 +1,9 @@
 package dev.strobe.operators.stored;
 
-import java.util.function.BiPredicate;
-import dev.strobe.operators.cells.CellRow;
 import static java.util.Objects.requireNonNull;
 
 import dev.strobe.execution.operator.MemoryAccount;
+import dev.strobe.operators.cells.CellRow;
 import dev.strobe.operators.cells.RawCells;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.Codec;
@@ -22,6 +21,7 @@ import dev.strobe.operators.state.UniqueIds;
 import dev.strobe.state.ByteStore;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiPredicate;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 
 /**
@@ -67,13 +67,19 @@ public final class StateEditor {
     rows.change(idOf(key, window), row -> RawCells.clear(row, field, layout.field(field).form()));
   }
 
-  /** Removes some items from the key's collections, in every window. The test gets the field too. */
+  /**
+   * Removes some items from the key's collections, in every window. The test gets the field too.
+   */
   public void removeIf(byte[] key, BiPredicate<String, StateItem> unwanted) {
-    for (RangeScan scan = RangeScan.of(store, RowKey.prefixOf(key, KeySpace.ROWS)); scan.hasNext(); ) {
+    for (RangeScan scan = RangeScan.of(store, RowKey.prefixOf(key, KeySpace.ROWS));
+        scan.hasNext(); ) {
       ByteStore.Entry stored = scan.next();
       boolean hasWindow = RowKey.of(stored).window() != null;
       if (!CellRows.areUsedBy(layout)) {
-        byte[] rest = new RawPanes(layout, overflow).without(hasWindow, stored, (field, value) -> unwanted.test(field, StateItem.of(value)));
+        byte[] rest =
+            new RawPanes(layout, overflow)
+                .without(
+                    hasWindow, stored, (field, value) -> unwanted.test(field, StateItem.of(value)));
         store.put(stored.keyGroup(), stored.key(), rest);
         overflow.deleteDiscarded();
       } else if (hasWindow) {
@@ -83,11 +89,18 @@ public final class StateEditor {
   }
 
   private void removeIf(CellRow row, BiPredicate<String, StateItem> unwanted) {
-    layout.slots().forEach((name, field) -> {
-      if (field.form() != StateField.Form.ELEMENTS) {
-        RawCells.removeIf(row, CellRows.cellOf(layout, name), field.form(), item -> unwanted.test(name, item));
-      }
-    });
+    layout
+        .slots()
+        .forEach(
+            (name, field) -> {
+              if (field.form() != StateField.Form.ELEMENTS) {
+                RawCells.removeIf(
+                    row,
+                    CellRows.cellOf(layout, name),
+                    field.form(),
+                    item -> unwanted.test(name, item));
+              }
+            });
   }
 
   /** Adds an item. Returns false, and changes nothing, if the field is a value that is set. */

@@ -1,21 +1,22 @@
 package dev.strobe.runner.repair;
 
-import dev.strobe.execution.letters.DeadLetter;
-import dev.strobe.operators.layout.Encoding;
-import dev.strobe.operators.poison.FailedCall;
-import dev.strobe.runner.inspect.JsonDecoder;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.strobe.operators.layout.Layout;
+import dev.strobe.execution.letters.DeadLetter;
 import dev.strobe.execution.letters.LetterStore;
-import java.util.List;
-import java.util.Map;
-import dev.strobe.runner.upgrade.SavedJob;
+import dev.strobe.operators.layout.Encoding;
+import dev.strobe.operators.layout.Layout;
 import dev.strobe.operators.layout.StateField;
 import dev.strobe.operators.layout.StateItem;
+import dev.strobe.operators.poison.FailedCall;
+import dev.strobe.runner.inspect.JsonDecoder;
 import dev.strobe.runner.inspect.WorkerDecoder;
-import static java.util.Objects.requireNonNull;
 import dev.strobe.runner.repair.Findings.Fate;
 import dev.strobe.runner.repair.KeyMatcher.Match;
+import dev.strobe.runner.upgrade.SavedJob;
+import java.util.List;
+import java.util.Map;
 
 /** Finds a key in the failed calls that dead letters and saved failures hold. */
 final class CallEraser {
@@ -34,7 +35,10 @@ final class CallEraser {
 
   void eraseLetters(LetterStore letters, Findings findings) {
     for (DeadLetter letter : letters.list()) {
-      Match match = request.covers(letter.step()) ? matchOf(FailedCall.parse(letters.contentsOf(letter))) : Match.NONE;
+      Match match =
+          request.covers(letter.step())
+              ? matchOf(FailedCall.parse(letters.contentsOf(letter)))
+              : Match.NONE;
       boolean erased = match == Match.OWN || (match == Match.CONTAINS && request.containing());
       String place = letter.step().label();
       if (erased) {
@@ -42,9 +46,11 @@ final class CallEraser {
       }
       if (match != Match.NONE) {
         Fate fate = erased ? Fate.ERASED : match == Match.CONTAINS ? Fate.OPTIONAL : Fate.LEFT;
-        findings.add(fate, place, "dead letters" + StepEraser.phraseFor(match), 1, letter.id().toString());
+        findings.add(
+            fate, place, "dead letters" + StepEraser.phraseFor(match), 1, letter.id().toString());
       } else if (undecoded) {
-        findings.add(Fate.LEFT, place, "dead letters that cannot be decoded", 1, letter.id().toString());
+        findings.add(
+            Fate.LEFT, place, "dead letters that cannot be decoded", 1, letter.id().toString());
       }
       undecoded = false;
     }
@@ -55,7 +61,8 @@ final class CallEraser {
     undecoded = false;
     try {
       FailedCall call = FailedCall.parse(payload);
-      boolean isCovered = !job.layouts().containsKey(call.step()) || request.covers(job.pathOf(call.step()));
+      boolean isCovered =
+          !job.layouts().containsKey(call.step()) || request.covers(job.pathOf(call.step()));
       return isCovered && (matchOf(call) != Match.NONE || undecoded);
     } catch (IllegalArgumentException unreadable) {
       return true;
@@ -74,7 +81,11 @@ final class CallEraser {
       match = match.or(matcher.ofKey(decode(requireNonNull(layout.keys()), key.value())));
       for (Map.Entry<String, List<StateItem>> items : key.state().entrySet()) {
         StateField field = layout.field(items.getKey());
-        match = match.or(inCopies(field.items(), items.getValue().stream().map(item -> item.joined(field.form())).toList()));
+        match =
+            match.or(
+                inCopies(
+                    field.items(),
+                    items.getValue().stream().map(item -> item.joined(field.form())).toList()));
       }
     }
     for (FailedCall.SideInput view : call.sideInputs()) {
@@ -86,7 +97,9 @@ final class CallEraser {
   /** The state and views that come with a call do not make its element the key's. */
   private Match inCopies(Encoding encoding, List<byte[]> values) {
     JsonDecoder decoder = decoderOf(encoding);
-    return values.stream().anyMatch(value -> matcher.within(decoder.decode(value)) != Match.NONE) ? Match.MENTIONS : Match.NONE;
+    return values.stream().anyMatch(value -> matcher.within(decoder.decode(value)) != Match.NONE)
+        ? Match.MENTIONS
+        : Match.NONE;
   }
 
   private JsonNode decode(Encoding encoding, byte[] value) {

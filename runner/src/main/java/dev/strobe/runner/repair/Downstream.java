@@ -1,12 +1,13 @@
 package dev.strobe.runner.repair;
 
-import java.util.stream.Collectors;
 import dev.strobe.execution.plan.Edge;
+import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.plan.Step;
 import java.util.HashSet;
 import java.util.List;
-import dev.strobe.execution.plan.Plan;
 import java.util.Set;
-import dev.strobe.execution.plan.Step;
+import java.util.stream.Collectors;
+
 /** The steps that a step's elements can reach, other than as a side input. */
 record Downstream(Plan plan, Set<Edge.End> steps) {
   static Downstream of(Plan plan, Step source) {
@@ -17,8 +18,14 @@ record Downstream(Plan plan, Set<Edge.End> steps) {
       for (int step = 0; step < steps.size(); step++) {
         Edge.End here = new Edge.End(stage, step);
         if (steps.get(step).name().equals(source.name())
-            || steps.get(step).inputs().stream().anyMatch(input -> reached.contains(new Edge.End(here.stage(), input.step())))
-            || plan.edges().stream().anyMatch(edge -> edge.to().equals(here) && edge.kind() != Edge.Kind.BROADCAST && reached.contains(edge.from()))) {
+            || steps.get(step).inputs().stream()
+                .anyMatch(input -> reached.contains(new Edge.End(here.stage(), input.step())))
+            || plan.edges().stream()
+                .anyMatch(
+                    edge ->
+                        edge.to().equals(here)
+                            && edge.kind() != Edge.Kind.BROADCAST
+                            && reached.contains(edge.from()))) {
           reached.add(here);
         }
       }
@@ -28,12 +35,23 @@ record Downstream(Plan plan, Set<Edge.End> steps) {
 
   /** Includes the step that it starts from. */
   Set<String> names() {
-    return steps.stream().map(end -> plan.stages().get(end.stage()).steps().get(end.step()).name()).collect(Collectors.toSet());
+    return steps.stream()
+        .map(end -> plan.stages().get(end.stage()).steps().get(end.step()).name())
+        .collect(Collectors.toSet());
   }
 
   /** Whether any of the steps also has input, or a side input, from elsewhere. */
   boolean hasOtherInput(Step source) {
     return plan.edges().stream()
-        .anyMatch(edge -> steps.contains(edge.to()) && !steps.contains(edge.from()) && !plan.stages().get(edge.to().stage()).steps().get(edge.to().step()).name().equals(source.name()));
+        .anyMatch(
+            edge ->
+                steps.contains(edge.to())
+                    && !steps.contains(edge.from())
+                    && !plan.stages()
+                        .get(edge.to().stage())
+                        .steps()
+                        .get(edge.to().step())
+                        .name()
+                        .equals(source.name()));
   }
 }

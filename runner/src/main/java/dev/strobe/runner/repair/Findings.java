@@ -6,6 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+
 /** What an erasure has found of its key, counted by place and kind. */
 public final class Findings {
   /** What becomes of something that was found. */

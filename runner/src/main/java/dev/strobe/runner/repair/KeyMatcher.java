@@ -1,13 +1,14 @@
 package dev.strobe.runner.repair;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Base64;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.BinaryNode;
+import java.util.Base64;
+import java.util.regex.Pattern;
 
 /** Says how closely a decoded key, element or value is tied to one key. */
 final class KeyMatcher {
@@ -48,7 +49,9 @@ final class KeyMatcher {
   }
 
   Match ofElement(JsonNode element) {
-    return element.has("key") && ofKey(element.path("key")) == Match.OWN ? Match.OWN : within(element);
+    return element.has("key") && ofKey(element.path("key")) == Match.OWN
+        ? Match.OWN
+        : within(element);
   }
 
   Match within(JsonNode value) {
@@ -74,7 +77,9 @@ final class KeyMatcher {
   }
 
   Match ofBytes(byte[] other) {
-    return bytes.length() >= TELLING_BYTES && new String(other, ISO_8859_1).contains(bytes) ? Match.MENTIONS : Match.NONE;
+    return bytes.length() >= TELLING_BYTES && new String(other, ISO_8859_1).contains(bytes)
+        ? Match.MENTIONS
+        : Match.NONE;
   }
 
   private Match ofUndecoded(String base64) {
@@ -88,10 +93,13 @@ final class KeyMatcher {
   private boolean isKey(JsonNode value) {
     if (value.isContainerNode()) {
       // Parsing makes numbers comparable, whatever their Java types were.
-      return structure.isContainerNode() && structure.size() == value.size() && structure.equals(parsed(value.toString()));
+      return structure.isContainerNode()
+          && structure.size() == value.size()
+          && structure.equals(parsed(value.toString()));
     }
     return (value.isValueNode() && !value.isNull() && value.asText().equals(text))
-        || (value instanceof BinaryNode binary && new String(binary.binaryValue(), ISO_8859_1).equals(bytes));
+        || (value instanceof BinaryNode binary
+            && new String(binary.binaryValue(), ISO_8859_1).equals(bytes));
   }
 
   private static JsonNode parsed(String json) {

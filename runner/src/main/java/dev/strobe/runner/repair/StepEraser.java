@@ -1,34 +1,35 @@
 package dev.strobe.runner.repair;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import java.util.Optional;
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import dev.strobe.state.ByteStore;
-import java.util.Comparator;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.strobe.execution.operator.MemoryPool;
+import dev.strobe.operators.layout.Encoding;
+import dev.strobe.operators.layout.Layout;
+import dev.strobe.operators.layout.StateField;
+import dev.strobe.operators.layout.StateItem;
 import dev.strobe.operators.stored.DeclaredTimer;
 import dev.strobe.operators.stored.ElementRemover;
-import dev.strobe.operators.layout.Encoding;
-import java.util.HashMap;
+import dev.strobe.operators.stored.StateEditor;
+import dev.strobe.operators.stored.StateScanner;
+import dev.strobe.runner.inspect.CommittedState;
 import dev.strobe.runner.inspect.JsonDecoder;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.strobe.operators.layout.Layout;
+import dev.strobe.runner.inspect.StateEntry;
+import dev.strobe.runner.repair.Findings.Fate;
+import dev.strobe.runner.repair.KeyMatcher.Match;
+import dev.strobe.runner.upgrade.SavedJob;
+import dev.strobe.state.ByteStore;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import dev.strobe.execution.operator.MemoryPool;
-import org.jspecify.annotations.Nullable;
-import dev.strobe.runner.upgrade.SavedJob;
+import java.util.Optional;
 import java.util.Set;
-import dev.strobe.operators.stored.StateEditor;
-import dev.strobe.runner.inspect.StateEntry;
-import dev.strobe.operators.layout.StateField;
-import dev.strobe.operators.layout.StateItem;
-import dev.strobe.operators.stored.StateScanner;
-import static java.util.Objects.requireNonNull;
-import dev.strobe.runner.inspect.CommittedState;
-import dev.strobe.runner.repair.Findings.Fate;
-import dev.strobe.runner.repair.KeyMatcher.Match;
+import org.jspecify.annotations.Nullable;
 
 /** Erases a key from a working copy of one of a step's stores. */
 final class StepEraser {
@@ -44,9 +45,10 @@ final class StepEraser {
   private final Layout shown;
   private final Map<String, JsonDecoder> values = new HashMap<>();
   private final Optional<String> publisher;
- private @Nullable String undecoded;
+  private @Nullable String undecoded;
 
-  StepEraser(Erasure.Request request, Findings findings, SavedJob job, CommittedState state, String step) {
+  StepEraser(
+      Erasure.Request request, Findings findings, SavedJob job, CommittedState state, String step) {
     this.matcher = new KeyMatcher(request.key());
     this.erasesContaining = request.containing();
     this.findings = findings;
@@ -55,14 +57,22 @@ final class StepEraser {
     this.label = job.pathOf(step).label();
     this.stored = job.layoutOf(step);
     this.shown = state.shownLayoutOf(step);
-    this.publisher = job.layouts().keySet().stream().filter(name -> job.layoutOf(name).kind() == Layout.Kind.VIEW && job.pathOf(name).withRole("gather").equals(job.pathOf(step))).findAny();
+    this.publisher =
+        job.layouts().keySet().stream()
+            .filter(
+                name ->
+                    job.layoutOf(name).kind() == Layout.Kind.VIEW
+                        && job.pathOf(name).withRole("gather").equals(job.pathOf(step)))
+            .findAny();
   }
 
   void erase(ByteStore store, long epoch) {
     if (stored.hasRows()) {
       eraseRows(store, epoch);
     } else if (stored.kind() == Layout.Kind.BATCH_GROUPS) {
-      throw new IllegalArgumentException("\"%s\" holds the unfinished groups of a batch job, which cannot be searched. Let the job finish, or delete its checkpoint.".formatted(label));
+      throw new IllegalArgumentException(
+          "\"%s\" holds the unfinished groups of a batch job, which cannot be searched. Let the job finish, or delete its checkpoint."
+              .formatted(label));
     } else if (!shown.slots().isEmpty()) {
       JsonDecoder elements = exactDecoder(step, shown.slots().values().iterator().next().items());
       ElementRemover.removeIf(stored, store, bytes -> isUnwanted(checked(elements.decode(bytes))));
@@ -75,7 +85,10 @@ final class StepEraser {
     // A residual may be the position of a source, which a chance match must not drop.
     Fate fate = isResidual && match != Match.OWN ? Fate.LEFT : fateOf(match);
     if (match != Match.NONE) {
-      String what = stored.kind() == Layout.Kind.VIEW ? "elements of a side input" : "waiting or undelivered elements";
+      String what =
+          stored.kind() == Layout.Kind.VIEW
+              ? "elements of a side input"
+              : "waiting or undelivered elements";
       findings.add(fate, label, what + phraseFor(match), 1);
     }
     return fate == Fate.ERASED;
@@ -87,28 +100,47 @@ final class StepEraser {
     if (search.cleared.isEmpty() && search.thinned.isEmpty()) {
       return;
     }
-    StateEditor editor = new StateEditor(stored, store, epoch, new MemoryPool(CACHE_BYTES).openAccount());
+    StateEditor editor =
+        new StateEditor(stored, store, epoch, new MemoryPool(CACHE_BYTES).openAccount());
     search.cleared.forEach(key -> editor.clear(key.array()));
-    search.thinned.forEach(key -> editor.removeIf(key.array(), (field, item) -> fateOfItem(field, valuesIn(field, item)) == Fate.ERASED));
+    search.thinned.forEach(
+        key ->
+            editor.removeIf(
+                key.array(),
+                (field, item) -> fateOfItem(field, valuesIn(field, item)) == Fate.ERASED));
     editor.save();
   }
 
   private List<Match> valuesIn(String field, StateItem item) {
-    JsonDecoder decoder = values.computeIfAbsent(field, unused -> isView() ? gatheredDecoder(field) : state.decoderOf(step, shown.field(field).items(), warning -> {}));
-    return decoder.decodeAll(item.joined(shown.field(field).form())).stream().map(value -> matcher.ofElement(checked(value))).toList();
+    JsonDecoder decoder =
+        values.computeIfAbsent(
+            field,
+            unused ->
+                isView()
+                    ? gatheredDecoder(field)
+                    : state.decoderOf(step, shown.field(field).items(), warning -> {}));
+    return decoder.decodeAll(item.joined(shown.field(field).form())).stream()
+        .map(value -> matcher.ofElement(checked(value)))
+        .toList();
   }
 
   /** One item may hold several values, if another SDK has appended them at once. */
   private Fate fateOfItem(String field, List<Match> matches) {
-    boolean isRemovable = stored.field(field).form() != StateField.Form.VALUE && (isView() || stored.kind() == Layout.Kind.USER_STATE);
+    boolean isRemovable =
+        stored.field(field).form() != StateField.Form.VALUE
+            && (isView() || stored.kind() == Layout.Kind.USER_STATE);
     Match least = matches.stream().min(Comparator.naturalOrder()).orElse(Match.NONE);
     // A pair in another key's state only contains the key.
-    return !isRemovable ? Fate.LEFT : fateOf(least == Match.OWN && !isView() ? Match.CONTAINS : least);
+    return !isRemovable
+        ? Fate.LEFT
+        : fateOf(least == Match.OWN && !isView() ? Match.CONTAINS : least);
   }
 
   /** Whether the step gathers a whole collection under no key, as for a side input. */
   private boolean isView() {
-    return stored.kind().groupsStreams() && requireNonNull(stored.keys()).kind().equals("Void") && stored.slots().containsKey(StateField.VALUES);
+    return stored.kind().groupsStreams()
+        && requireNonNull(stored.keys()).kind().equals("Void")
+        && stored.slots().containsKey(StateField.VALUES);
   }
 
   private Fate fateOf(Match match) {
@@ -129,7 +161,11 @@ final class StepEraser {
 
   /** Only the layout of a view's publisher says how another SDK has encoded the elements. */
   private JsonDecoder gatheredDecoder(String field) {
-    return publisher.map(name -> exactDecoder(name, state.shownLayoutOf(name).slots().values().iterator().next().items()))
+    return publisher
+        .map(
+            name ->
+                exactDecoder(
+                    name, state.shownLayoutOf(name).slots().values().iterator().next().items()))
         .orElseGet(() -> exactDecoder(step, shown.field(field).items()));
   }
 
@@ -140,7 +176,9 @@ final class StepEraser {
   /** Whatever stays undecoded might be the key, and would stay without a word. */
   private JsonNode checked(JsonNode decoded) {
     if (undecoded != null) {
-      throw new IllegalArgumentException("\"%s\" holds %s, which cannot be decoded, so the key may hide there. Give the job with --jar, --python or --yaml.".formatted(label, undecoded));
+      throw new IllegalArgumentException(
+          "\"%s\" holds %s, which cannot be decoded, so the key may hide there. Give the job with --jar, --python or --yaml."
+              .formatted(label, undecoded));
     }
     return decoded;
   }
@@ -161,7 +199,12 @@ final class StepEraser {
         Match match = matcher.ofKey(decoded);
         isCleared = fateOf(match) == Fate.ERASED;
         if (match != Match.NONE && (!isCleared || cleared.add(ByteBuffer.wrap(key)))) {
-          findings.add(fateOf(match), label, match == Match.OWN ? "keys" : "keys" + phraseFor(match), 1, StateEntry.textOf(decoded));
+          findings.add(
+              fateOf(match),
+              label,
+              match == Match.OWN ? "keys" : "keys" + phraseFor(match),
+              1,
+              StateEntry.textOf(decoded));
         }
       }
       return true;
@@ -184,7 +227,12 @@ final class StepEraser {
         if (isView()) {
           findings.add(fate, label, "gathered elements that hold the key", 1);
         } else {
-          findings.add(fate, label, "values in \"%s\" of other keys that hold the key".formatted(field), 1, StateEntry.textOf(keys.decode(key)));
+          findings.add(
+              fate,
+              label,
+              "values in \"%s\" of other keys that hold the key".formatted(field),
+              1,
+              StateEntry.textOf(keys.decode(key)));
         }
         if (fate == Fate.ERASED) {
           thinned.add(ByteBuffer.wrap(key));
@@ -197,7 +245,12 @@ final class StepEraser {
       if (isCleared) {
         findings.add(Fate.ERASED, label, "timers", 1);
       } else if (matcher.ofText(requireNonNullElse(timer.tag(), "")) != Match.NONE) {
-        findings.add(Fate.LEFT, label, "timers of other keys that mention the key", 1, StateEntry.textOf(keys.decode(key)));
+        findings.add(
+            Fate.LEFT,
+            label,
+            "timers of other keys that mention the key",
+            1,
+            StateEntry.textOf(keys.decode(key)));
       }
     }
   }

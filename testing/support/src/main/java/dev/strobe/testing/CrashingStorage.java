@@ -3,15 +3,15 @@ package dev.strobe.testing;
 import dev.strobe.state.CheckpointException;
 import dev.strobe.state.CheckpointStorage;
 import dev.strobe.state.format.Content;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A folder whose process dies after some writes and deletions. Every other time, the last of them

@@ -1,27 +1,27 @@
 package dev.strobe.cli;
 
-import java.util.ArrayList;
+import dev.strobe.cli.support.PythonDryRun;
+import dev.strobe.runner.inspect.WorkerDecoder;
+import dev.strobe.runner.repair.Erasure;
+import dev.strobe.runner.repair.Findings.Fate;
+import dev.strobe.runner.repair.Findings.Finding;
 import dev.strobe.state.CheckpointAudit;
 import dev.strobe.state.CheckpointReader;
-import dev.strobe.runner.repair.Erasure;
 import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.strobe.cli.support.PythonDryRun;
-import dev.strobe.runner.inspect.WorkerDecoder;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.ExitCode;
-import java.time.Instant;
-import dev.strobe.runner.repair.Findings.Fate;
-import dev.strobe.runner.repair.Findings.Finding;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
     name = "erase",
-    description = "Erases one key from a stopped job's state, and deletes all older commits. It writes the whole state anew.",
+    description =
+        "Erases one key from a stopped job's state, and deletes all older commits. It writes the whole state anew.",
     footer = {
       "%nExamples:",
       "  strobe erase /var/lib/job --key=alice --jar=job.jar",
@@ -34,16 +34,28 @@ final class Erase extends RepairCommand {
 
   @Mixin private PythonJob python = new PythonJob();
 
-  @Option(names = "--key", required = true, paramLabel = "KEY", description = "The key, as text, or as JSON if it has structure.")
+  @Option(
+      names = "--key",
+      required = true,
+      paramLabel = "KEY",
+      description = "The key, as text, or as JSON if it has structure.")
   private String key;
 
-  @Option(names = "--transform", paramLabel = "NAME", description = "Only in this transform, and what is within it. It may be repeated.")
+  @Option(
+      names = "--transform",
+      paramLabel = "NAME",
+      description = "Only in this transform, and what is within it. It may be repeated.")
   private List<String> transforms = new ArrayList<>();
 
-  @Option(names = "--containing", description = "Also erase the keys, elements and items of collections that have the key as one of their fields.")
+  @Option(
+      names = "--containing",
+      description =
+          "Also erase the keys, elements and items of collections that have the key as one of their fields.")
   private boolean containing;
 
-  @Option(names = "--break-pins", description = "Delete older commits even if readers have pinned them. Those readers fail.")
+  @Option(
+      names = "--break-pins",
+      description = "Delete older commits even if readers have pinned them. Those readers fail.")
   private boolean breakPins;
 
   @Override
@@ -51,15 +63,18 @@ final class Erase extends RepairCommand {
     Erasure.Request request = new Erasure.Request(key, transforms, containing);
     if (python.isGiven()) {
       try (PythonDryRun program = python.dryRun(arguments)) {
-        return run(checkpoint, new Erasure(checkpoint, request, program.job().job().layouts(), program));
+        return run(
+            checkpoint, new Erasure(checkpoint, request, program.job().job().layouts(), program));
       }
     } else if (!arguments.isEmpty()) {
-      throw new IllegalArgumentException("The arguments %s are for a job. Name it with --python or --yaml.".formatted(arguments));
+      throw new IllegalArgumentException(
+          "The arguments %s are for a job. Name it with --python or --yaml.".formatted(arguments));
     }
     return run(checkpoint, new Erasure(checkpoint, request, Map.of(), WorkerDecoder.NONE));
   }
 
-  private int run(CheckpointReader checkpoint, Erasure erasure) throws IOException, InterruptedException {
+  private int run(CheckpointReader checkpoint, Erasure erasure)
+      throws IOException, InterruptedException {
     CheckpointAudit audit = new CheckpointAudit(checkpoint);
     if (apply) {
       refuseRunningJob(checkpoint);
@@ -72,7 +87,9 @@ final class Erase extends RepairCommand {
     if (!apply) {
       List<String> lines = linesOf(checked, "Would erase");
       pins.ifPresent(lines::add);
-      lines.add("Nothing was changed. Add --apply to erase it, and to delete all older commits (%d now).".formatted(checkpoint.retained().size()));
+      lines.add(
+          "Nothing was changed. Add --apply to erase it, and to delete all older commits (%d now)."
+              .formatted(checkpoint.retained().size()));
       report(checked, lines);
       return statusOf(checked);
     }
@@ -81,9 +98,12 @@ final class Erase extends RepairCommand {
     }
     Erasure.Report done = erasure.apply(this::claim);
     List<String> lines = linesOf(done, "Erased");
-    lines.add(done.leftovers().isEmpty()
-        ? "Committed as epoch %d. All older commits and their files are gone.".formatted(done.epoch())
-        : "Committed as epoch %d, but %d other files remain and may hold the key, such as %s. A reader or a job is using the checkpoint, or storage has failed. Run this again.".formatted(done.epoch(), done.leftovers().size(), done.leftovers().get(0)));
+    lines.add(
+        done.leftovers().isEmpty()
+            ? "Committed as epoch %d. All older commits and their files are gone."
+                .formatted(done.epoch())
+            : "Committed as epoch %d, but %d other files remain and may hold the key, such as %s. A reader or a job is using the checkpoint, or storage has failed. Run this again."
+                .formatted(done.epoch(), done.leftovers().size(), done.leftovers().get(0)));
     report(done, lines);
     return statusOf(done);
   }
@@ -91,11 +111,16 @@ final class Erase extends RepairCommand {
   private static Optional<String> describe(List<Instant> pins) {
     return pins.isEmpty()
         ? Optional.empty()
-        : Optional.of("Readers hold pins (%d) that keep old commits, until %s at the latest. Wait for them, or give --break-pins.".formatted(pins.size(), pins.get(pins.size() - 1)));
+        : Optional.of(
+            "Readers hold pins (%d) that keep old commits, until %s at the latest. Wait for them, or give --break-pins."
+                .formatted(pins.size(), pins.get(pins.size() - 1)));
   }
 
   private static int statusOf(Erasure.Report report) {
-    return report.leftovers().isEmpty() && report.findings().stream().allMatch(each -> each.fate() == Fate.ERASED) ? ExitCode.OK : INCOMPLETE;
+    return report.leftovers().isEmpty()
+            && report.findings().stream().allMatch(each -> each.fate() == Fate.ERASED)
+        ? ExitCode.OK
+        : INCOMPLETE;
   }
 
   private static List<String> linesOf(Erasure.Report report, String verb) {
@@ -104,16 +129,25 @@ final class Erase extends RepairCommand {
     for (Finding each : report.findings()) {
       if (each.fate() != section) {
         section = each.fate();
-        lines.add(switch (section) {
-          case ERASED -> verb + ":";
-          case OPTIONAL -> "Left, unless you give --containing:";
-          case LEFT -> "Left, since it may be other keys' data. Erase those keys, edit them with StateIO, discard the letters, or let the job deliver its output:";
-        });
+        lines.add(
+            switch (section) {
+              case ERASED -> verb + ":";
+              case OPTIONAL -> "Left, unless you give --containing:";
+              case LEFT ->
+                  "Left, since it may be other keys' data. Erase those keys, edit them with StateIO, discard the letters, or let the job deliver its output:";
+            });
       }
-      lines.add("  %s: %s: %,d%s".formatted(each.place(), each.what(), each.count(), each.examples().isEmpty() ? "" : " " + each.examples()));
+      lines.add(
+          "  %s: %s: %,d%s"
+              .formatted(
+                  each.place(),
+                  each.what(),
+                  each.count(),
+                  each.examples().isEmpty() ? "" : " " + each.examples()));
     }
     if (lines.isEmpty()) {
-      lines.add("The last commit has nothing of this key. Older commits, and files with deleted entries, may have.");
+      lines.add(
+          "The last commit has nothing of this key. Older commits, and files with deleted entries, may have.");
     }
     lines.add(OUT_OF_REACH);
     return lines;

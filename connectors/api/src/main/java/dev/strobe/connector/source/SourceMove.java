@@ -1,12 +1,12 @@
 package dev.strobe.connector.source;
 
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** Where a user wants a stopped job's source to go on, and what an adapter has made of that. */
 public final class SourceMove {

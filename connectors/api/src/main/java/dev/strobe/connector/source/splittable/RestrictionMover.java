@@ -1,7 +1,8 @@
 package dev.strobe.connector.source.splittable;
 
-import java.util.List;
 import dev.strobe.connector.source.SourceMove;
+import java.util.List;
+
 /**
  * Moves the stored restrictions of a splittable DoFn, for {@code strobe move-source}. The state of
  * the DoFn's watermark estimator must be an {@code Instant}.
