@@ -49,10 +49,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class MoveSourceMatrix {
-  private static final long START =
-      Instant.now().minusSeconds(3600).toEpochMilli() / 60_000 * 60_000;
+
   private static final long MINUTE = 60_000;
 
+  private final long start = Instant.now().minusSeconds(3600).toEpochMilli() / MINUTE * MINUTE;
   private final Topic topic = Topic.create(1);
   private final String partition = topic.name() + "-0";
   @TempDir private Path folder;
@@ -104,10 +104,10 @@ class MoveSourceMatrix {
   @WithBothReaders
   void goingBackNeedsAChoiceAndRewindingFiresClosedWindowsAgain(KafkaReader reader)
       throws IOException {
-    List.of(0, 1, 2).forEach(minute -> topic.send(0, START + minute * MINUTE, "m" + minute));
+    List.of(0, 1, 2).forEach(minute -> topic.send(0, start + minute * MINUTE, "m" + minute));
     expect(reader, "m0,1", "m1,2", "m2,3", "closed m0", "closed m1", "closed m2");
     Plan plan = planOf(reader, read -> read);
-    Instant time = Instant.ofEpochMilli(START + 1);
+    Instant time = Instant.ofEpochMilli(start + 1);
     var undecided = new SourceRepair.Request(KafkaReader.TRANSFORM_NAME, time, Map.of(), null);
     assertThat(repair(checkpoint(), plan, undecided, SourceRepair::check).needsChoice()).isTrue();
     assertThatThrownBy(() -> repair(checkpoint(), plan, undecided, this::apply))

@@ -14,6 +14,7 @@ import dev.strobe.runner.inspect.JsonDecoder;
 import dev.strobe.runner.inspect.WorkerDecoder;
 import dev.strobe.runner.repair.Findings.Fate;
 import dev.strobe.runner.repair.KeyMatcher.Match;
+import dev.strobe.runner.replay.SavedFailure;
 import dev.strobe.runner.upgrade.SavedJob;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +61,7 @@ final class CallEraser {
   boolean concernsFailure(byte[] payload) {
     undecoded = false;
     try {
-      FailedCall call = FailedCall.parse(payload);
+      FailedCall call = SavedFailure.parse(payload).call();
       boolean isCovered =
           !job.layouts().containsKey(call.step()) || request.covers(job.pathOf(call.step()));
       return isCovered && (matchOf(call) != Match.NONE || undecoded);

@@ -20,15 +20,14 @@ import dev.strobe.runner.repair.Findings.Fate;
 import dev.strobe.runner.repair.KeyMatcher.Match;
 import dev.strobe.runner.upgrade.SavedJob;
 import dev.strobe.state.ByteStore;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Erases a key from a working copy of one of a step's stores. */
@@ -102,12 +101,11 @@ final class StepEraser {
     }
     StateEditor editor =
         new StateEditor(stored, store, epoch, new MemoryPool(CACHE_BYTES).openAccount());
-    search.cleared.forEach(key -> editor.clear(key.array()));
+    search.cleared.forEach(key -> editor.clear(key));
     search.thinned.forEach(
         key ->
             editor.removeIf(
-                key.array(),
-                (field, item) -> fateOfItem(field, valuesIn(field, item)) == Fate.ERASED));
+                key, (field, item) -> fateOfItem(field, valuesIn(field, item)) == Fate.ERASED));
     editor.save();
   }
 
@@ -185,8 +183,8 @@ final class StepEraser {
 
   /** Finds the keys to clear, and the other keys that have items to remove. */
   private final class RowSearch implements StateScanner.Visitor {
-    final Set<ByteBuffer> cleared = new LinkedHashSet<>();
-    final Set<ByteBuffer> thinned = new LinkedHashSet<>();
+    final Set<byte[]> cleared = new TreeSet<>(Arrays::compareUnsigned);
+    final Set<byte[]> thinned = new TreeSet<>(Arrays::compareUnsigned);
     private final JsonDecoder keys = exactDecoder(step, requireNonNull(shown.keys()));
     private byte @Nullable [] current;
     private boolean isCleared;
@@ -198,7 +196,7 @@ final class StepEraser {
         JsonNode decoded = checked(keys.decode(key));
         Match match = matcher.ofKey(decoded);
         isCleared = fateOf(match) == Fate.ERASED;
-        if (match != Match.NONE && (!isCleared || cleared.add(ByteBuffer.wrap(key)))) {
+        if (match != Match.NONE && (!isCleared || cleared.add(key))) {
           findings.add(
               fateOf(match),
               label,
@@ -235,7 +233,7 @@ final class StepEraser {
               StateEntry.textOf(keys.decode(key)));
         }
         if (fate == Fate.ERASED) {
-          thinned.add(ByteBuffer.wrap(key));
+          thinned.add(key);
         }
       }
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strobe.connector.sink.Sink;
+import dev.strobe.connector.sink.Sink.Delivery;
 import dev.strobe.connector.sink.WriteToSink;
 import dev.strobe.operators.layout.Sample;
 import dev.strobe.operators.state.RangeScan;
@@ -356,7 +357,7 @@ class EraseMatrix {
 
   private record Note(String text) implements Serializable {}
 
-  private static final class KeepFn extends DoFn<KV<String, String>, Void> {
+  static final class KeepFn extends DoFn<KV<String, String>, Void> {
     private final Recording<String> results;
 
     @StateId("bag")
