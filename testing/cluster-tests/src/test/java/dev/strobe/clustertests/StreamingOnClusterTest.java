@@ -3,6 +3,7 @@ package dev.strobe.clustertests;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.strobe.runner.ExecutionMode;
 import dev.strobe.spark.adapter.SparkLease;
 import dev.strobe.spark.adapter.SparkSettings;
@@ -123,7 +124,12 @@ class StreamingOnClusterTest {
     assertThat(console.transform("Count").path("figures").path("elementsPerSecond").asDouble())
         .isPositive();
     assertThat(console.whatHolds("Count")).contains("held by split 0");
-    assertThat(console.get("state/largest", "transform", "Count").path("keys")).isNotEmpty();
+    JsonNode largest = console.get("state/largest", "transform", "Count").path("keys");
+    assertThat(largest).isNotEmpty();
+    JsonNode found =
+        console.get("state", "transform", "Count", "key", largest.path(0).path("keyText").asText());
+    assertThat(found.path("entries")).isNotEmpty();
+    assertThat(found.path("remarks").toString()).doesNotContain("was searched");
     assertThat(console.transform("Count").at("/figures/timeShare").asDouble()).isPositive();
     assertThat(console.get("hot-keys").at("/0/keys/0/share").asDouble()).isPositive();
     assertThat(console.post("flame", "seconds", "1").findValuesAsText("transform")).isNotEmpty();

@@ -99,8 +99,14 @@ function lookUp(key) {
 }
 
 function listLargestKeys() {
+  // A key belongs to the transform that it was listed for, whichever is chosen by now.
+  const owner = byId("owner").value;
+  const open = (key) => {
+    byId("owner").value = owner;
+    return lookUp(key);
+  };
   const columns = [
-    text("Key", ({ key, keyText }) => link(key === null ? "null" : keyText, () => lookUp(keyText))),
+    text("Key", ({ key, keyText }) => link(key === null ? "null" : keyText, () => open(keyText))),
     number("Values", (size) => whole(size.values)),
     number("Size", (size) => bytes(size.bytes)),
   ];
