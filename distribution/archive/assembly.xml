@@ -23,6 +23,7 @@
         <include>CONTRIBUTING.md</include>
         <include>LICENSE</include>
         <include>docs/**</include>
+        <include>monitoring/**</include>
       </includes>
     </fileSet>
     <!-- The libraries of all programs, and each program's list of them. -->

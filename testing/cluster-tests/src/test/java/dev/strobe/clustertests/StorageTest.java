@@ -3,6 +3,7 @@ package dev.strobe.clustertests;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.strobe.flink.format.Savepoints;
 import dev.strobe.hadoop.HadoopProvider;
 import dev.strobe.runner.ExecutionMode;
@@ -11,6 +12,7 @@ import dev.strobe.state.Checkpoint;
 import dev.strobe.state.CheckpointFactory;
 import dev.strobe.state.CheckpointStorage;
 import dev.strobe.state.format.Content;
+import dev.strobe.testing.ConsoleApi;
 import dev.strobe.testing.Job;
 import dev.strobe.testing.SharedKafka;
 import dev.strobe.testing.Topic;
@@ -32,12 +34,23 @@ import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.io.GenerateSequence;
+import org.apache.beam.sdk.metrics.Metrics;
+import org.apache.beam.sdk.state.StateSpec;
+import org.apache.beam.sdk.state.StateSpecs;
+import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.WithKeys;
+import org.apache.beam.sdk.values.KV;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.joda.time.Duration;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -166,6 +179,57 @@ class StorageTest {
       storage.delete(file);
       assertThatThrownBy(() -> Savepoints.open(location))
           .hasMessageContaining("The savepoint's file " + location + "/" + file + " is missing");
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void theConsoleOfAJobOnSparkMakesSavepointsThatOtherJobsStartFrom(@TempDir File folder)
+      throws IOException {
+    List<String> savepoints = List.of(newLocation("s3"), newLocation("hdfs"));
+    ConsoleApi console = ConsoleApi.onFreePort();
+    try (Job job =
+        startCounting(console, "--cluster=local[2]", "--checkpointLocation=" + folder + "/first")) {
+      job.eventually(
+          () -> {
+            assertThat(console.send("GET", "readyz", null).body()).startsWith("HEALTHY");
+            assertThat(console.transform("Count").path("figures").path("stateBytes").asLong())
+                .isPositive();
+          });
+      assertThat(console.get("job").path("onCluster").asBoolean()).isTrue();
+      for (String savepoint : savepoints) {
+        JsonNode made = console.post("savepoint", "folder", savepoint);
+        assertThat(made.path("savepoint").asText()).as("%s", made).startsWith(savepoint);
+      }
+    }
+    for (String savepoint : savepoints) {
+      String location = "--checkpointLocation=" + folder + "/" + UUID.randomUUID();
+      try (Job job = startCounting(console, "--fromSavepoint=" + savepoint, location)) {
+        job.eventually(
+            () -> assertThat(console.get("metrics").findValuesAsText("name")).contains("known"));
+        assertThat(console.get("metrics").findValuesAsText("name")).doesNotContain("new");
+      }
+    }
+  }
+
+  private static Job startCounting(ConsoleApi console, String... options) {
+    Pipeline pipeline = Job.pipeline(ExecutionMode.MICRO_BATCH, console.options(options));
+    pipeline
+        .apply(GenerateSequence.from(0).withRate(100, Duration.standardSeconds(1)))
+        .apply(WithKeys.of("all"))
+        .apply("Count", ParDo.of(new RememberFn()));
+    return Job.startOnCluster(pipeline);
+  }
+
+  /** Counts whether it knows the key, which after a restore it does from the first element on. */
+  static final class RememberFn extends DoFn<KV<String, Long>, Void> {
+    @StateId("last")
+    final StateSpec<ValueState<Long>> lastSpec = StateSpecs.value();
+
+    @ProcessElement
+    public void process(@Element KV<String, Long> pair, @StateId("last") ValueState<Long> last) {
+      Metrics.counter("test", last.read() == null ? "new" : "known").inc();
+      last.write(pair.getValue());
     }
   }
 
