@@ -62,8 +62,8 @@
     <module>testing/io-tests/google</module>
     <module>testing/io-tests/tables</module>
     <module>testing/adoption-tests</module>
-    <module>testing/version-tests</module>
     <module>testing/flink-tests</module>
+    <module>testing/version-tests</module>
     <module>testing/architecture-tests</module>
     <module>distribution/bom</module>
   </modules>

@@ -3,8 +3,14 @@ package dev.strobe.runner;
 import dev.strobe.execution.epoch.JobRecord;
 import dev.strobe.runner.migration.GivenOptions;
 import dev.strobe.runner.spi.SavepointImporter;
+import dev.strobe.runner.upgrade.DryRun;
 import dev.strobe.runner.upgrade.PlannedJob;
+import dev.strobe.state.CheckpointException;
+import dev.strobe.state.CheckpointReader;
 import dev.strobe.state.Commit;
+import dev.strobe.state.RetainedCommit;
+import dev.strobe.translation.ResumableCombine;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.stream.Collectors;
@@ -18,6 +24,29 @@ record FlinkStart(String savepoint) {
 
   static Optional<FlinkStart> of(StrobeOptions options) {
     return GivenOptions.of(options).foreign("savepointPath").map(FlinkStart::new);
+  }
+
+  /** Whether the job is to import a savepoint, or resumes from a commit that has such combines. */
+  static boolean needsResumableCombines(StrobeOptions options) {
+    Optional<String> checked = DryRun.location();
+    return Stream.of(checked.orElse(options.getCheckpointLocation()), options.getFromSavepoint())
+        .filter(Objects::nonNull)
+        .flatMap(location -> commitAt(location, options).stream())
+        .findFirst()
+        .map(
+            commit ->
+                JobRecord.decode(commit.metadata()).steps().keySet().stream()
+                    .anyMatch(step -> step.endsWith("/" + ResumableCombine.GROUPING)))
+        .orElse(checked.isPresent() || of(options).isPresent());
+  }
+
+  private static Optional<Commit> commitAt(String location, StrobeOptions options) {
+    try (CheckpointReader reader = CheckpointReader.open(location)) {
+      return reader.toResumeFrom(options.getRestoreCommit()).map(RetainedCommit::commit);
+    } catch (CheckpointException e) {
+      LOG.debug("Opening the checkpoint will say what is wrong with it", e);
+      return Optional.empty();
+    }
   }
 
   /** Throws if no savepoint could be imported with these options, or into this job. */

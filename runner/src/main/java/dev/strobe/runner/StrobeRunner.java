@@ -3,10 +3,12 @@ package dev.strobe.runner;
 import dev.strobe.runner.compat.StartupCheck;
 import dev.strobe.runner.spi.WriteReplacers;
 import dev.strobe.translation.Planner;
+import dev.strobe.translation.ResumableCombine;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineRunner;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.vendor.guava.v32_1_2_jre.com.google.common.base.Suppliers;
 
 /**
  * Runs a Beam pipeline, in this JVM or on Spark. Choose it with {@code --runner=StrobeRunner}; its
@@ -58,6 +60,8 @@ public final class StrobeRunner extends PipelineRunner<StrobeResult> {
     if (options.getKafkaDelivery() == KafkaDelivery.EXACTLY_ONCE) {
       WriteReplacers.of("kafka").replaceWritesIn(pipeline);
     }
+    ResumableCombine.replaceIn(
+        pipeline, Suppliers.memoize(() -> FlinkStart.needsResumableCombines(options))::get);
     RunnerApi.Pipeline proto = Planner.toProto(pipeline);
     OptionMigration.adopt(options, proto);
     return new JobStarter(options).start(proto);

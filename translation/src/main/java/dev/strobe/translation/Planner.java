@@ -30,6 +30,7 @@ public final class Planner {
    * @throws UnsupportedOperationException naming every transform that has no portable form
    */
   public static RunnerApi.Pipeline toProto(Pipeline pipeline) {
+    ContextCombiningStates.replaceIn(pipeline);
     SplittableParDo.convertReadBasedSplittableDoFnsToPrimitiveReads(pipeline);
     UntranslatableTransforms.refuse(pipeline);
     return StableNames.giveTo(PipelineTranslation.toProto(pipeline));

@@ -1,6 +1,7 @@
 package dev.strobe.operators.grouping;
 
 import static dev.strobe.execution.operator.Timestamps.NEVER;
+import static dev.strobe.execution.operator.Timestamps.START_OF_TIME;
 
 import dev.strobe.operators.cells.SystemCells;
 import dev.strobe.operators.element.ByteSource;
@@ -115,6 +116,13 @@ public final class WindowState {
     }
     values.removeIf(value -> value.trigger() == trigger && value.tag().equals(tag));
     values.add(new Value(tag, trigger, encoded));
+  }
+
+  /** A time that the grouping's input watermark is known to have reached. */
+  public long leastWatermark() {
+    return lastFired == null || lastFired.getTiming() == PaneInfo.Timing.EARLY
+        ? START_OF_TIME
+        : window.maxTimestamp().getMillis() + 1;
   }
 
   /** Whether it is still to expire, as is each window from its first element until it is merged. */

@@ -2,9 +2,17 @@ package dev.strobe.operators.secrets;
 
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.element.Codec;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.CustomCoder;
 
@@ -25,6 +33,41 @@ public final class SecretHidingCoder<T> extends CustomCoder<T> {
   /** Returns the coder that this one wraps, or any other coder as it is. */
   public static <T> Coder<T> unwrap(Coder<T> coder) {
     return coder instanceof SecretHidingCoder<T> hiding ? hiding.coder : coder;
+  }
+
+  /**
+   * Returns a function that gives the current secrets to values that another runner has stored. A
+   * secret counts as outdated if all values agree on it, since one that varies is their own data.
+   *
+   * @param values passes on each value. It is called only if there are secrets.
+   */
+  public UnaryOperator<T> renewerOf(String transform, Consumer<Consumer<T>> values) {
+    Map<String, TextSettings.Setting> outdated = new TreeMap<>();
+    Set<String> varying = new HashSet<>();
+    if (!secrets.isEmpty()) {
+      values.accept(
+          value -> {
+            for (TextSettings.Setting old : TextSettings.of(value)) {
+              String name = secrets.successorOf(old).orElse(null);
+              if (name != null
+                  && !outdated
+                      .computeIfAbsent(name, unused -> old.at("/" + name))
+                      .value()
+                      .equals(old.value())) {
+                varying.add(name);
+              }
+            }
+          });
+    }
+    outdated.keySet().removeAll(varying);
+    if (outdated.isEmpty()) {
+      return UnaryOperator.identity();
+    }
+    // Writes with the old secrets and reads with the new ones, as happens across an upgrade.
+    Codec<T> old =
+        Codec.of(new StoredSecrets(transform, List.copyOf(outdated.values())).hideFrom(coder));
+    Codec<T> current = Codec.of(this);
+    return value -> current.fromBytes(old.toBytes(value));
   }
 
   public String hideIn(String text) {

@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -71,6 +72,34 @@ public final class StoredSecrets implements Serializable {
     this.refusals = new Refusals(transform);
     this.valueMasks = new ValueMasks(secrets, allText, refusals);
     this.byteMasks = new ByteMasks(secrets);
+  }
+
+  /**
+   * The name of the secret that a setting of another runner's stored value may once have been. It
+   * is empty if the setting is current, or is none of these secrets.
+   */
+  Optional<String> successorOf(TextSettings.Setting saved) {
+    String name = saved.path().substring(saved.path().lastIndexOf('/') + 1);
+    // A token may be a position.
+    if (!(saved.value() instanceof String text)
+        || !saved.isSecret()
+        || name.matches("(?i).*token")
+        || secrets.stream().anyMatch(each -> each.text().equals(text))) {
+      return Optional.empty();
+    }
+    String address = TextSettings.withoutPasswords(text);
+    return secrets.stream()
+        .filter(
+            each ->
+                saved.hasSecretName()
+                    ? each.name().equals(name)
+                    : TextSettings.withoutPasswords(each.text()).equals(address))
+        .map(Secret::name)
+        .findFirst();
+  }
+
+  boolean isEmpty() {
+    return secrets.isEmpty();
   }
 
   private void add(TextSettings.Setting setting, String publicText, Set<String> names) {

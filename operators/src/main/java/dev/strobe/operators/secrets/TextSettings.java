@@ -76,6 +76,11 @@ public final class TextSettings {
       return value instanceof char[] ? new char[0] : new byte[0];
     }
 
+    /** The same value under another path. */
+    public Setting at(String otherPath) {
+      return new Setting(otherPath, value, hasSecretName, false, location);
+    }
+
     public boolean isSecret() {
       return hasSecretName || SECRET_IN_ADDRESS.matcher(value.toString()).find();
     }

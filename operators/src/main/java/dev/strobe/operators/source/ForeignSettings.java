@@ -13,16 +13,18 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import net.bytebuddy.jar.asm.ClassReader;
 import org.apache.beam.sdk.io.Source;
 import org.apache.beam.sdk.io.UnboundedSource;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Compares a source with splits that another runner has saved, and gives them its secrets. That
- * runner has not saved the whole source, so only classes and strings can be compared.
+ * runner has not saved the whole source, so only what its splits have inherited can be compared.
  */
 final class ForeignSettings {
   private static final int CLASS_CONSTANT = 7;
@@ -34,6 +36,8 @@ final class ForeignSettings {
 
   /** The paths of the public strings whose change the user has accepted. */
   private final Set<String> changed = new HashSet<>();
+
+  private @Nullable List<? extends Source<?>> newSplits;
 
   ForeignSettings(String transform, Source<?> source, Predicate<String> accepts) {
     this.transform = transform;
@@ -84,17 +88,52 @@ final class ForeignSettings {
         continue;
       }
       if (!accepts.test(nameOf(now))) {
-        throw new SourceMismatch("the source has changed in \"" + nameOf(now) + '"', nameOf(now));
+        throw changeOf(nameOf(now));
       }
       changed.add(now.path());
     }
   }
 
-  /** Splitting may itself change a string. It may also connect, so it is the last thing to try. */
+  /** Refuses any other setting that new splits would inherit, and in which no saved one agrees. */
+  void checkOthers(List<Source<?>> splits, PipelineOptions options) throws IOException {
+    Fingerprint now = fingerprintOf(source);
+    Set<String> differing = new TreeSet<>(now.settings().keySet());
+    splits.forEach(split -> differing.retainAll(fingerprintOf(split).differencesTo(now)));
+    differing.removeIf(name -> name.equals(Fingerprint.CLASS) || accepts.test(name));
+    if (!differing.isEmpty()) {
+      for (Source<?> split : newSplits(splits.size(), options)) {
+        Fingerprint fresh = fingerprintOf(split);
+        differing.retainAll(fresh.settings().keySet());
+        fresh.differencesTo(now).forEach(differing::remove);
+      }
+    }
+    if (!differing.isEmpty()) {
+      throw changeOf(differing.iterator().next());
+    }
+  }
+
+  private static SourceMismatch changeOf(String setting) {
+    return new SourceMismatch("the source has changed in \"" + setting + '"', setting);
+  }
+
+  private Fingerprint fingerprintOf(Source<?> any) {
+    return Fingerprint.of(new SplitCodec(transform, any).copyWithoutSecrets(any));
+  }
+
   private List<Setting> settingsOfNewSplits(int count, PipelineOptions options) throws IOException {
+    return newSplits(count, options).stream()
+        .flatMap(each -> TextSettings.of(each).stream())
+        .toList();
+  }
+
+  /** Splitting may itself change a setting. It may also connect, so it is the last thing to try. */
+  private List<? extends Source<?>> newSplits(int count, PipelineOptions options)
+      throws IOException {
     try {
-      return ((UnboundedSource<?, ?>) source)
-          .split(count, options).stream().flatMap(each -> TextSettings.of(each).stream()).toList();
+      if (newSplits == null) {
+        newSplits = ((UnboundedSource<?, ?>) source).split(count, options);
+      }
+      return newSplits;
     } catch (Exception e) {
       throw new IOException("the source cannot be split: " + e, e);
     }
@@ -110,9 +149,7 @@ final class ForeignSettings {
       if (changed.contains(old.path()) || (old.isSecret() && !isCurrent(old))) {
         Optional<Setting> now = counterpartOf(old);
         if (now.isPresent()) {
-          outdated.add(
-              new Setting(
-                  now.get().path(), old.value(), old.hasSecretName(), false, old.location()));
+          outdated.add(old.at(now.get().path()));
         } else if (!old.path().matches("(?i).*token") && !accepts.test(nameOf(old))) {
           // A token that only a split has is its position.
           throw new SourceMismatch(

@@ -130,6 +130,7 @@ public record SplitImporter(Predicate<String> accepts, PipelineOptions options) 
       sources.add(source);
     }
     settings.checkTexts(sources, options);
+    settings.checkOthers(sources, options);
     List<UnboundedSplit> splits = new ArrayList<>();
     for (int i = 0; i < saved.size(); i++) {
       UnboundedSource<?, ?> source = (UnboundedSource<?, ?>) sources.get(i);

@@ -1,6 +1,7 @@
 package dev.strobe.runner.upgrade;
 
 import dev.strobe.execution.job.DaemonThreads;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
@@ -13,7 +14,18 @@ import org.jspecify.annotations.Nullable;
 public final class DryRun {
   private static volatile @Nullable CompletableFuture<PlannedJob> outcome;
 
+  private static volatile @Nullable String location;
+
   private DryRun() {}
+
+  /** Names the checkpoint or savepoint that the plan will be compared with. */
+  public static void setLocation(String compared) {
+    location = compared;
+  }
+
+  public static Optional<String> location() {
+    return Optional.ofNullable(location);
+  }
 
   /** The result fails if the main method does, or returns without running a pipeline on Strobe. */
   public static CompletableFuture<PlannedJob> of(Callable<?> main) {

@@ -45,16 +45,20 @@ final class JobFromFlink {
   }
 
   /** A pipeline that fails unless it finds the sums. */
-  static Pipeline pipeline(String savepoint, File checkpoint) {
+  static Pipeline pipeline(String savepoint, File checkpoint, String... options) {
     Pipeline pipeline =
         Job.pipeline(
             ExecutionMode.MICRO_BATCH,
-            "--savepointPath=" + savepoint,
-            "--streaming",
-            "--allowNonRestoredState",
-            "--transformNameMapping={\"More/Read(CreateSource)\":\"\"}",
-            "--dropState=Remember:all,Remember:named,Remember:später",
-            "--checkpointLocation=" + checkpoint);
+            Stream.concat(
+                    Stream.of(options),
+                    Stream.of(
+                        "--savepointPath=" + savepoint,
+                        "--streaming",
+                        "--allowNonRestoredState",
+                        "--transformNameMapping={\"More/Read(CreateSource)\":\"\"}",
+                        "--dropState=Remember:all,Remember:named,Remember:später",
+                        "--checkpointLocation=" + checkpoint))
+                .toArray(String[]::new));
     PAssert.that(
             pipeline
                 .apply("More", Create.of(KV.of("k0", 10L), KV.of("k19", 20L), KV.of("new", 30L)))

@@ -1,7 +1,6 @@
 package dev.strobe.flinktests;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -24,8 +23,7 @@ class GroupingsTest {
   }
 
   @Test
-  void accumulatorsOfACombineWithSideInputsAreRefused() throws Exception {
-    assertThatThrownBy(Fixtures.open("combines-with-views-open")::finishOnStrobe)
-        .hasMessageContainingAll("a combine with side inputs", "--drain", "--dropState='Whole'");
+  void accumulatorsOfACombineWithSideInputsMove() throws Exception {
+    Fixtures.open("combines-with-views-open").assertFinishesOnStrobe();
   }
 }

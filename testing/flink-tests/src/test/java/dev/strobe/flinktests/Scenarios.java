@@ -28,10 +28,14 @@ public final class Scenarios {
     }
   }
 
-  /** Builds the pipeline that a command line describes. Of a repeated option, the last counts. */
+  /**
+   * Builds the pipeline that a command line describes. Of a repeated option, the last counts, and
+   * an empty {@code --savepointPath} is left out.
+   */
   public static Pipeline pipeline(String[] args) {
     Map<String, String> byName = new HashMap<>();
     Arrays.stream(args).forEach(each -> byName.put(each.split("=", 2)[0], each));
+    byName.remove("--savepointPath", "--savepointPath=");
     // ScenarioOptions is not registered, as Flink's JVM loads it anew for each job.
     Map<String, String> own = new HashMap<>();
     for (String name : OWN_OPTIONS) {

@@ -13,6 +13,9 @@ import org.apache.beam.sdk.values.PCollection;
  * in milliseconds. Each key is in one split, and after the last step the source ends.
  */
 public final class Script {
+  /** The name of a source whose reader has no watermark until it has started. */
+  public static final String MUTE = "Mute";
+
   private final List<ScriptedSource.Step> steps = new ArrayList<>();
   private final int splits;
   private long watermark;

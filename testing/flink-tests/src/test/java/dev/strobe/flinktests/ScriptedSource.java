@@ -188,6 +188,9 @@ final class ScriptedSource extends UnboundedSource<KV<String, Long>, ScriptedSou
 
     @Override
     public Instant getWatermark() {
+      if (!started && name.equals(Script.MUTE)) {
+        return BoundedWindow.TIMESTAMP_MIN_VALUE;
+      }
       watermarkRead = true;
       if (next == steps.size() && atStop == Stop.NEVER) {
         return BoundedWindow.TIMESTAMP_MAX_VALUE;

@@ -30,7 +30,7 @@ class WaitingElementsMatrix {
 
     assertThatThrownBy(() -> job.finishOnStrobe("--argument=added"))
         .hasMessageContainingAll("View of Added", "would be empty");
-    job.assertFinishesOnStrobe();
+    job.assertFinishesOnStrobe("--acceptChange=Bounded:viewOrder");
   }
 
   @ParameterizedTest

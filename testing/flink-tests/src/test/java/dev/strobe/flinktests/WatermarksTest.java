@@ -29,4 +29,9 @@ class WatermarksTest {
 
     job.assertFinishesOnStrobe(location, "--executionMode=MICRO_BATCH");
   }
+
+  @Test
+  void aFiredWindowTellsWhatTheReaderCannot() throws Exception {
+    Fixtures.open("fired-window").assertFinishesOnStrobe();
+  }
 }

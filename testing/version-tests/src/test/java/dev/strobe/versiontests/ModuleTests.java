@@ -22,10 +22,12 @@ final class ModuleTests {
 
   private ModuleTests() {}
 
-  static void assertPass(String version, List<String> classes) throws Exception {
+  /** The folders are further parts of the class path, within the checkout. */
+  static void assertPass(String version, List<String> classes, String... folders) throws Exception {
     List<Path> classPath = new ArrayList<>(BeamProject.on(version).classPath());
     MODULES.forEach(
         module -> classPath.add(InstalledStrobe.CHECKOUT.resolve(module + "/target/test-classes")));
+    Stream.of(folders).map(InstalledStrobe.CHECKOUT::resolve).forEach(classPath::add);
     Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
         .map(Path::of)
         .filter(jar -> jar.getFileName().toString().matches(TEST_LIBRARY))

@@ -43,6 +43,18 @@ class VersionsMatrix {
   }
 
   @Test
+  void jobsMoveFromFlinkOnTheOldest() throws Exception {
+    ModuleTests.assertPass(
+        OLDEST,
+        Stream.of("UserStateTest", "GroupingsTest", "RareStepsTest")
+            .map(name -> "dev.strobe.flinktests." + name)
+            .toList(),
+        "extensions/flink-import/target/classes",
+        "tools/local-kafka/broker/target/classes",
+        "testing/flink-tests/target/test-classes");
+  }
+
+  @Test
   void aCheckpointOfEachBeamResumesOnTheNext(@TempDir Path folder) throws Exception {
     ResumeChain.run(SUPPORTED, folder);
   }

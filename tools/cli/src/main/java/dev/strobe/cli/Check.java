@@ -1,5 +1,6 @@
 package dev.strobe.cli;
 
+import dev.strobe.runner.upgrade.DryRun;
 import dev.strobe.runner.upgrade.PlannedJob;
 import dev.strobe.runner.upgrade.Upgrade;
 import dev.strobe.state.CheckpointReader;
@@ -70,6 +71,7 @@ final class Check extends CheckpointCommand {
   }
 
   private PlannedJob dryRun() {
+    DryRun.setLocation(location);
     try {
       return job.dryRun(jars, arguments);
     } catch (IOException e) {

@@ -58,6 +58,23 @@ public final class SavedCoders {
         compare(stateNamed(name), saved, SavedCoders::valuesIn, coder, false), windowFn);
   }
 
+  /** For the values in a state of keyed WindowedValues. */
+  public <V> SavedElements<V> keyedElements(
+      SerializerInfo saved, Coder<V> coder, WindowFn<?, ?> windowFn) {
+    UnaryOperator<Coder<?>> part = whole -> ((KvCoder<?, ?>) valuesIn(whole)).getValueCoder();
+    return new SavedElements<>(compare("the values", saved, part, coder, false), windowFn);
+  }
+
+  /** Whether a state's values, or those in its elements, are known to have this very encoding. */
+  public static boolean isSame(SerializerInfo saved, Coder<?> coder) {
+    try {
+      Coder<?> values = valuesIn(CoderStream.load(saved.serialized()).coder());
+      return Encodings.of(values).isSameAs(Encodings.of(coder));
+    } catch (IOException | ClassNotFoundException | RuntimeException | LinkageError unknown) {
+      return false;
+    }
+  }
+
   /** For {@link SavedKeys}. Flink knows keys only as bytes, so the input's coder has to tell. */
   public <K> SavedValues<K> keys(SavedOperator operator, Coder<K> coder) {
     return Stream.concat(operator.keyedStates().stream(), operator.operatorStates().stream())

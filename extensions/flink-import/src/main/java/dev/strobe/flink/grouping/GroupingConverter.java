@@ -14,6 +14,7 @@ import dev.strobe.flink.plan.Move;
 import dev.strobe.operators.grouping.GroupingSpec;
 import dev.strobe.operators.grouping.GroupingWriter;
 import java.util.Iterator;
+import java.util.function.LongConsumer;
 import org.apache.beam.sdk.values.WindowingStrategy.AccumulationMode;
 
 /** Turns the keyed state of Flink's {@code WindowDoFnOperator} into a grouping's. */
@@ -23,15 +24,21 @@ public final class GroupingConverter implements KeyedConverter {
   private final SavedKeys<?> keys;
   private final Namespaces namespaces;
   private final GroupingWriter writer;
+  private final LongConsumer watermarks;
 
   private GroupingConverter(
-      Step step, SavedValues<?> keys, SavedBuffers buffers, GroupingWriter writer) {
+      Step step,
+      SavedValues<?> keys,
+      SavedBuffers buffers,
+      GroupingWriter writer,
+      LongConsumer watermarks) {
     GroupingSpec<?, ?> spec = GroupingWriter.specOf(step.factory()).orElseThrow();
     this.step = step;
     this.buffers = buffers;
     this.keys = new SavedKeys<>(keys);
     this.namespaces = new Namespaces(spec.windowing().getWindowFn());
     this.writer = writer;
+    this.watermarks = watermarks;
   }
 
   /**
@@ -48,6 +55,7 @@ public final class GroupingConverter implements KeyedConverter {
       SavedBuffers buffers) {
     GroupingSpec<?, ?> spec = GroupingWriter.specOf(to.factory()).orElseThrow();
     SavedValues<?> keys = new SavedCoders(plan, to).keys(from, spec.keyCoder());
+    LongConsumer watermarks = plan.watermarksOf(to);
     plan.add(
         new Move.Keyed(
             from,
@@ -59,14 +67,15 @@ public final class GroupingConverter implements KeyedConverter {
                     keys,
                     buffers,
                     new GroupingWriter(
-                        to.factory(), savedMode, target.store(), target.ids(), plan.options()))));
+                        to.factory(), savedMode, target.store(), target.ids(), plan.options()),
+                    watermarks)));
   }
 
   @Override
   public void convert(byte[] savedKey, Iterator<KeyedEntry> entries) {
     try {
       byte[] key = keys.convert(savedKey);
-      SavedWindows windows = new SavedWindows(entries, namespaces, buffers);
+      SavedWindows windows = new SavedWindows(entries, namespaces, buffers, watermarks);
       writer.write(key, windows.mergingWindows(), windows);
     } catch (GroupingWriter.MismatchException e) {
       throw new SavepointException(

@@ -7,10 +7,8 @@ import dev.strobe.flink.plan.StateMapper;
 import dev.strobe.operators.grouping.BatchGrouping;
 import dev.strobe.operators.grouping.GroupingWriter;
 import dev.strobe.operators.grouping.WindowState;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
@@ -29,7 +27,7 @@ public final class GroupingMapper implements StateMapper {
       }
       GroupingWriter.specOf(step.factory()).ifPresent(spec -> steps.put(spec.transform(), step));
     }
-    List<Step> withoutUid = new ArrayList<>();
+
     for (RunnerApi.PTransform transform : components.getTransformsMap().values()) {
       String urn = transform.getSpec().getUrn();
       if (!urn.equals(PTransformTranslation.GROUP_BY_KEY_TRANSFORM_URN)
@@ -38,10 +36,7 @@ public final class GroupingMapper implements StateMapper {
       }
       SavedOperator from = plan.operator(transform.getUniqueName()).orElse(null);
       Step to = steps.get(transform.getUniqueName());
-      if (from == null) {
-        if (to != null && SideInputCombines.startsWith(plan, to)) {
-          withoutUid.add(to);
-        }
+      if (from == null || (to != null && SideInputCombines.isGrouping(to))) {
         continue;
       }
       RunnerApi.WindowingStrategy windowing = inputWindowingOf(transform, components);
@@ -51,7 +46,7 @@ public final class GroupingMapper implements StateMapper {
         ignoreRedistribute(plan, from);
       }
     }
-    SideInputCombines.map(plan, withoutUid);
+    SideInputCombines.map(plan);
   }
 
   private static void move(ImportPlan plan, SavedOperator from, Step to, AccumulationMode mode) {

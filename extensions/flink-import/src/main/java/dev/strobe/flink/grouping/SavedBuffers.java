@@ -57,7 +57,7 @@ public interface SavedBuffers {
     return saved -> action -> SavedLists.split(saved, values, action);
   }
 
-  private static @Nullable StateInfo stateOf(SavedOperator operator) {
+  static @Nullable StateInfo stateOf(SavedOperator operator) {
     return operator.keyedStates().stream()
         .filter(each -> each.name().equals(WindowState.BUFFER))
         .findAny()

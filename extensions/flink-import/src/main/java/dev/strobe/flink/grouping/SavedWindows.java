@@ -13,6 +13,7 @@ import dev.strobe.operators.grouping.WindowState;
 import java.util.Iterator;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +45,7 @@ final class SavedWindows implements Iterator<WindowState> {
   private final Iterator<KeyedEntry> entries;
   private final Namespaces namespaces;
   private final SavedBuffers buffers;
+  private final LongConsumer watermarks;
 
   /** The windows that have timers or holds and have not had their turn, by namespace. */
   private final TreeMap<String, WindowState> started = new TreeMap<>();
@@ -51,7 +53,13 @@ final class SavedWindows implements Iterator<WindowState> {
   private byte @Nullable [] mergingWindows;
   private @Nullable KeyedEntry next;
 
-  SavedWindows(Iterator<KeyedEntry> entries, Namespaces namespaces, SavedBuffers buffers) {
+  /** The consumer gets each window's {@link WindowState#leastWatermark}. */
+  SavedWindows(
+      Iterator<KeyedEntry> entries,
+      Namespaces namespaces,
+      SavedBuffers buffers,
+      LongConsumer watermarks) {
+    this.watermarks = watermarks;
     this.entries = entries;
     this.namespaces = namespaces;
     this.buffers = buffers;
@@ -108,6 +116,7 @@ final class SavedWindows implements Iterator<WindowState> {
         entry = advance()) {
       read(entry, state);
     }
+    watermarks.accept(state.leastWatermark());
     return state;
   }
 

@@ -1,99 +1,142 @@
 package dev.strobe.flink.grouping;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
 import dev.strobe.execution.plan.Step;
-import dev.strobe.flink.format.SavedKeyGroup;
+import dev.strobe.flink.beam.SavedCoders;
+import dev.strobe.flink.beam.SavedValues;
 import dev.strobe.flink.format.SavedOperator;
 import dev.strobe.flink.format.StateInfo;
 import dev.strobe.flink.plan.ImportPlan;
-import dev.strobe.flink.plan.Move;
+import dev.strobe.flink.waiting.OperatorStates;
+import dev.strobe.flink.waiting.PushedBackElements;
 import dev.strobe.operators.beam.BeamNames;
-import dev.strobe.operators.grouping.GroupingSpec;
+import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.grouping.GroupingWriter;
-import dev.strobe.operators.grouping.WindowState;
-import dev.strobe.operators.view.SideInputGate;
-import java.util.Iterator;
+import dev.strobe.operators.layout.StateField;
+import dev.strobe.translation.ResumableCombine;
+import dev.strobe.translation.ResumableCombine.TagFn;
+import dev.strobe.translation.primitives.InFlightSteps;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import org.apache.beam.sdk.values.KV;
 
 /**
- * Handles combines with side inputs in windows that do not merge. Flink runs each as one operator
- * that has no uid and keeps accumulators. Here it is a GroupByKey and a DoFn, which need the
- * values.
+ * Moves combines with side inputs, in windows that do not merge, into {@link ResumableCombine}s.
+ * Flink runs each as one operator that has no uid, so their coders must tell which is whose.
  */
 final class SideInputCombines {
-  private static final String GROUPING = "/GroupByKey";
-  private static final String COMBINING = "/Combine.GroupedValues";
+  private static final String GROUPING = "/" + ResumableCombine.GROUPING;
+
+  /** Each stateful or splittable DoFn declares one of these states. */
+  private static final Set<String> OF_DO_FNS = Set.of("sortBuffer", "restriction");
+
+  private record Combine<V, AccumT>(Step tagging, TagFn<?, V, AccumT> fn, Step grouping) {
+    boolean hasCodersOf(SavedOperator operator) {
+      StateInfo buffers = SavedBuffers.stateOf(operator);
+      return PushedBackElements.hasInput(operator, fn.inputCoder)
+          && (buffers == null || SavedCoders.isSame(buffers.values(), fn.accumulatorCoder));
+    }
+
+    void takeOver(ImportPlan plan, SavedOperator from) {
+      var mode = GroupingWriter.specOf(grouping.factory()).orElseThrow().windowing().getMode();
+      GroupingConverter.addMove(plan, from, grouping, mode, entriesOf(plan, from));
+      PushedBackElements.mapOfCombine(plan, from, tagging, fn.inputCoder);
+    }
+
+    private SavedBuffers entriesOf(ImportPlan plan, SavedOperator from) {
+      StateInfo buffers = SavedBuffers.stateOf(from);
+      if (buffers == null) {
+        return saved -> action -> {};
+      }
+      SavedValues<AccumT> accumulators =
+          new SavedCoders(plan, grouping)
+              .values(StateField.ACCUMULATORS, buffers.values(), fn.accumulatorCoder);
+      var entries = Codec.of(fn.entryCoder());
+      return saved ->
+          action -> action.accept(entries.toBytes(KV.of(null, accumulators.decode(saved))));
+    }
+  }
 
   private SideInputCombines() {}
 
-  /** Whether the GroupByKey is the first part of such a combine. */
-  static boolean startsWith(ImportPlan plan, Step grouping) {
-    String name = ImportPlan.transformOf(grouping);
-    return name.endsWith(GROUPING)
-        && plan.job().plan().steps().stream()
-            .filter(step -> step.factory() instanceof SideInputGate.Factory)
-            .anyMatch(step -> step.path().isPartOf(combineOf(grouping) + COMBINING));
+  static boolean isGrouping(Step step) {
+    return step.name().endsWith(GROUPING);
   }
 
-  static void map(ImportPlan plan, List<Step> groupings) {
-    if (groupings.isEmpty()) {
-      return;
-    }
+  static void map(ImportPlan plan) {
     List<SavedOperator> operators =
-        plan.savepoint().operators().stream()
-            .filter(each -> isCombine(plan, each) && hasAny(each, SavedWindows.STATES))
-            .toList();
-    if (operators.isEmpty()) {
-      return;
+        new ArrayList<>(
+            plan.savepoint().operators().stream().filter(each -> isCombine(plan, each)).toList());
+    List<Combine<?, ?>> unpaired = new ArrayList<>();
+    for (Combine<?, ?> combine : combinesIn(plan)) {
+      Optional<SavedOperator> mapped = plan.operatorOf(combine.grouping());
+      mapped.ifPresent(operators::remove);
+      mapped.ifPresentOrElse(from -> combine.takeOver(plan, from), () -> unpaired.add(combine));
     }
-    Step first = groupings.get(0);
-    if (groupings.size() == 1
-        && operators.size() == 1
-        && !plan.job().mayDrop(first.path())
-        && !hasAny(operators.get(0), Set.of(WindowState.BUFFER))) {
-      GroupingSpec<?, ?> spec = GroupingWriter.specOf(first.factory()).orElseThrow();
-      GroupingConverter.addMove(
-          plan, operators.get(0), first, spec.windowing().getMode(), saved -> action -> {});
-      return;
-    }
-    // Nothing tells which operator is whose, so each combine has to give up its windows.
-    operators.forEach(each -> plan.ignore(each, SavedWindows.STATES));
-    for (Step step : groupings) {
-      if (plan.job().mayDrop(step.path())) {
-        plan.note(step, "its open windows are dropped.");
+    for (SavedOperator operator : operators) {
+      List<Combine<?, ?>> owners =
+          operators.size() == 1 && unpaired.size() == 1
+              ? unpaired
+              : unpaired.stream().filter(each -> each.hasCodersOf(operator)).toList();
+      if (owners.isEmpty()) {
+        continue;
+      }
+      Combine<?, ?> first = owners.get(0);
+      if (owners.stream().allMatch(each -> plan.job().mayDrop(each.grouping().path()))) {
+        plan.ignore(operator, keyedStatesOf(operator));
+        plan.note(first.grouping(), "its open windows are dropped.");
+      } else if (owners.size() == 1 && operators.stream().filter(first::hasCodersOf).count() <= 1) {
+        first.takeOver(plan, operator);
       } else {
+        plan.ignore(operator, keyedStatesOf(operator));
         plan.refuse(
-            step,
-            ("a combine with side inputs keeps its values on Strobe, but Flink has saved only their"
-                    + " accumulators. Stop the job with flink stop --drain, which fires the open"
-                    + " windows, or give them up with --dropState='%s'")
-                .formatted(BeamNames.shortened(combineOf(step))));
+            ("Flink saves no name for a combine with side inputs, and its operator %s has the coders of %s."
+                    + " Give its owner with --transformNameMapping='{\"%1$s\":\"NAME\"}', or give up their windows with --dropState.")
+                .formatted(
+                    operator.id(),
+                    owners.stream()
+                        .map(each -> '"' + nameOf(each.grouping()) + '"')
+                        .collect(joining(" and "))));
       }
     }
   }
 
-  private static String combineOf(Step grouping) {
-    String name = ImportPlan.transformOf(grouping);
-    return name.substring(0, name.length() - GROUPING.length());
+  private static List<Combine<?, ?>> combinesIn(ImportPlan plan) {
+    List<Step> steps = plan.job().plan().steps();
+    List<Combine<?, ?>> combines = new ArrayList<>();
+    for (Step grouping : steps) {
+      if (isGrouping(grouping) && GroupingWriter.specOf(grouping.factory()).isPresent()) {
+        for (Step step : steps) {
+          if (step.path().isPartOf(nameOf(grouping))
+              && InFlightSteps.doFnOf(step).map(spec -> spec.deserialize().getDoFn()).orElse(null)
+                  instanceof TagFn<?, ?, ?> fn) {
+            combines.add(new Combine<>(step, fn, grouping));
+          }
+        }
+      }
+    }
+    return combines;
+  }
+
+  private static String nameOf(Step grouping) {
+    String name = grouping.name();
+    return BeamNames.shortened(name.substring(0, name.length() - GROUPING.length()));
   }
 
   private static boolean isCombine(ImportPlan plan, SavedOperator operator) {
     return operator.uid().isEmpty()
-        && operator.keyedStates().stream()
-            .anyMatch(
-                each ->
-                    each.name().equals(WindowState.BUFFER) && each.kind() == StateInfo.Kind.VALUE)
-        && operator.operatorStates().stream().anyMatch(each -> each.name().startsWith("side-input"))
-        && plan.moves().stream()
-            .noneMatch(move -> move instanceof Move.Keyed && move.from().equals(operator));
+        && !plan.hasOwner(operator)
+        && OperatorStates.hasSideInputs(operator)
+        && !operator.keyedStates().isEmpty()
+        && Collections.disjoint(keyedStatesOf(operator), OF_DO_FNS);
   }
 
-  private static boolean hasAny(SavedOperator operator, Set<String> states) {
-    boolean[] found = {false};
-    for (Iterator<SavedKeyGroup> groups = operator.keyGroups().iterator();
-        groups.hasNext() && !found[0]; ) {
-      groups.next().read(state -> states.contains(state.name()), entry -> found[0] = true);
-    }
-    return found[0];
+  private static Set<String> keyedStatesOf(SavedOperator operator) {
+    return operator.keyedStates().stream().map(StateInfo::name).collect(toSet());
   }
 }

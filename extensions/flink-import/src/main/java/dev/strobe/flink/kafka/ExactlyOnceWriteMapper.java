@@ -16,7 +16,7 @@ import java.util.Optional;
  *
  * <p>The savepoint of a busy job holds records of that write, because it waits for each checkpoint.
  * Flink writes them while it stops, so moving them would repeat them. But that last write can fail,
- * and only Kafka can tell. So this mapper, unlike the others, asks an outside system.
+ * and only Kafka can tell. So this mapper asks it.
  */
 public final class ExactlyOnceWriteMapper implements StateMapper {
   private static final String STOP_AGAIN =

@@ -1,5 +1,6 @@
 package dev.strobe.flink.plan;
 
+import static dev.strobe.execution.operator.Timestamps.START_OF_TIME;
 import static java.util.Objects.requireNonNull;
 
 import dev.strobe.execution.epoch.JobRecord;
@@ -19,6 +20,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.LongAccumulator;
+import java.util.function.LongConsumer;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.util.construction.PTransformTranslation;
@@ -35,6 +38,7 @@ public final class ImportPlan {
   private final List<String> notes = new ArrayList<>();
   private final Map<OperatorId, Set<String>> ignored = new HashMap<>();
   private final Set<String> refusedTransforms = new HashSet<>();
+  private final Map<String, LongAccumulator> leastWatermarks = new HashMap<>();
   private final Map<String, Layout> layouts;
   private final OperatorFinder finder;
   private JobRecord.@Nullable Origin origin;
@@ -101,6 +105,11 @@ public final class ImportPlan {
     return operator(transformOf(step));
   }
 
+  /** Whether a name of the new pipeline has led to the operator. */
+  public boolean hasOwner(SavedOperator operator) {
+    return !finder.ownersOf(operator).isEmpty();
+  }
+
   public void add(Move move) {
     moves.add(move);
   }
@@ -108,6 +117,19 @@ public final class ImportPlan {
   /** Accounts for states that Strobe does not need. Any other state must move, or be empty. */
   public void ignore(SavedOperator operator, Set<String> states) {
     ignored.computeIfAbsent(operator.id(), unused -> new HashSet<>()).addAll(states);
+  }
+
+  /** Takes times that the step's input watermark is known to have reached, from any thread. */
+  public LongConsumer watermarksOf(Step step) {
+    return leastWatermarks.computeIfAbsent(
+            step.name(), unused -> new LongAccumulator(Math::max, START_OF_TIME))
+        ::accumulate;
+  }
+
+  /** The latest time that {@link #watermarksOf} has taken for the step of this name. */
+  public long leastWatermarkOf(String step) {
+    LongAccumulator least = leastWatermarks.get(step);
+    return least == null ? START_OF_TIME : least.get();
   }
 
   /** Refuses the start. The reason gives the cause and the mend. */

@@ -77,7 +77,9 @@ public final class Orphans {
 
   private boolean startsEmpty(Step step) {
     String transform = ImportPlan.transformOf(step);
+    // Flink gathers nothing for a singleton, and a new view is checked by itself.
     return !plan.isRefused(step)
+        && step.path().segments().get(0).kind() != StepName.Kind.VIEW
         && plan.moves().stream()
             .noneMatch(move -> ImportPlan.transformOf(move.to()).equals(transform))
         && (isSource(step) || finder.find(transform).isEmpty())

@@ -18,12 +18,14 @@ import dev.strobe.operators.view.ViewSpec;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -32,6 +34,11 @@ import org.apache.beam.sdk.coders.IterableCoder;
 import org.apache.beam.sdk.coders.MapCoder;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.values.PCollectionViews;
+import org.apache.beam.vendor.guava.v32_1_2_jre.com.google.common.collect.Iterables;
+import org.apache.beam.vendor.guava.v32_1_2_jre.com.google.common.hash.HashCode;
+import org.apache.beam.vendor.guava.v32_1_2_jre.com.google.common.hash.Hashing;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Moves the contents of side inputs. On Flink, each operator that reads a view keeps a copy, as one
@@ -53,6 +60,7 @@ public final class PublishedViews implements StateMapper {
   public void map(ImportPlan plan) {
     Map<String, Set<String>> tagsByPublisher = new HashMap<>();
     List<Step> combines = new ArrayList<>();
+    List<ViewOrder.Reader> paired = new ArrayList<>();
     for (Step step : plan.job().plan().steps()) {
       if (step.factory() instanceof SideInputGate.Factory<?> gate) {
         List<SavedOperator> readers =
@@ -64,10 +72,11 @@ public final class PublishedViews implements StateMapper {
                 .anyMatch(each -> each.text().equals("Combine.GroupedValues"))) {
           combines.add(step);
         }
-        pair(plan, step, gate.views(), tagsOf(readers), tagsByPublisher);
+        paired.add(pair(plan, step, gate.views(), tagsOf(readers), tagsByPublisher));
       }
     }
-    pairRest(plan, combines, tagsByPublisher);
+    pairRest(plan, combines, tagsByPublisher).ifPresent(paired::add);
+    new ViewOrder(plan, paired).check();
     for (Step step : plan.job().plan().steps()) {
       if (step.factory() instanceof ViewPublisher.Factory<?> publisher) {
         move(plan, tagsByPublisher.getOrDefault(step.name(), Set.of()), step, publisher);
@@ -76,21 +85,22 @@ public final class PublishedViews implements StateMapper {
   }
 
   /** A combine with side inputs has no uid, so its views are among those that are left. */
-  private static void pairRest(
+  private static Optional<ViewOrder.Reader> pairRest(
       ImportPlan plan, List<Step> combines, Map<String, Set<String>> tagsByPublisher) {
     List<ViewSpec> views =
         combines.stream()
             .flatMap(step -> ((SideInputGate.Factory<?>) step.factory()).views().stream())
             .filter(view -> !tagsByPublisher.containsKey(view.publisher()))
             .toList();
-    if (!views.isEmpty()) {
-      Set<String> rest = tagsOf(plan.savepoint().operators());
-      tagsByPublisher.values().forEach(rest::removeAll);
-      pair(plan, combines.get(0), views, rest, tagsByPublisher);
+    if (views.isEmpty()) {
+      return Optional.empty();
     }
+    Set<String> rest = tagsOf(plan.savepoint().operators());
+    tagsByPublisher.values().forEach(rest::removeAll);
+    return Optional.of(pair(plan, combines.get(0), views, rest, tagsByPublisher));
   }
 
-  private static void pair(
+  private static ViewOrder.Reader pair(
       ImportPlan plan,
       Step reader,
       List<ViewSpec> views,
@@ -99,20 +109,20 @@ public final class PublishedViews implements StateMapper {
     Map<String, ViewSpec> byTag = new HashMap<>();
     views.forEach(view -> byTag.put(view.tag(), view));
     Function<String, ViewSpec> viewOf = tag -> Objects.requireNonNull(byTag.get(tag));
-    ViewTags.pair(saved, byTag.keySet(), (old, tag) -> fits(plan, old, viewOf.apply(tag).type()))
-        .ifPresentOrElse(
-            pairs ->
-                pairs.forEach(
-                    (old, tag) ->
-                        tagsByPublisher
-                            .computeIfAbsent(
-                                viewOf.apply(tag).publisher(), unused -> new TreeSet<>())
-                            .add(old)),
-            () ->
-                plan.refuse(
-                    reader,
-                    "it reads %d side input(s), and the savepoint has %d, which cannot be paired with them. Give it the side inputs that it had on Flink, and take the savepoint after it has processed an element."
-                        .formatted(byTag.size(), saved.size())));
+    Optional<Map<String, String>> tags =
+        ViewTags.pair(saved, byTag.keySet(), (old, tag) -> fits(plan, old, viewOf.apply(tag)));
+    if (tags.isEmpty()) {
+      plan.refuse(
+          reader,
+          "it reads %d side input(s), and the savepoint has %d, which cannot be paired with them. Give it the side inputs that it had on Flink, and take the savepoint after it has processed an element."
+              .formatted(byTag.size(), saved.size()));
+    }
+    Map<String, ViewSpec> pairs = new HashMap<>();
+    tags.orElse(Map.of()).forEach((old, tag) -> pairs.put(old, viewOf.apply(tag)));
+    pairs.forEach(
+        (old, view) ->
+            tagsByPublisher.computeIfAbsent(view.publisher(), unused -> new TreeSet<>()).add(old));
+    return new ViewOrder.Reader(reader, views, pairs);
   }
 
   private static Set<String> tagsOf(List<SavedOperator> operators) {
@@ -127,14 +137,22 @@ public final class PublishedViews implements StateMapper {
     return tags;
   }
 
-  private static <T> boolean fits(ImportPlan plan, String tag, ElementType<T> type) {
-    SavedValues<Map<String, Iterable<T>>> values = SavedValues.unchanged(tag, coderOf(type));
+  /** Whether the view can have had the saved view's contents, if there are any. */
+  static boolean fits(ImportPlan plan, String tag, ViewSpec view) {
+    int most = view.viewFn() instanceof PCollectionViews.IsSingletonView ? 1 : Integer.MAX_VALUE;
     try {
-      copyOf(plan, tag).ifPresent(copy -> read(copy, tag, values, type, (window, contents) -> {}));
-      return true;
+      return copyOf(plan, tag).stream().allMatch(copy -> largestIn(copy, tag, view.type()) <= most);
     } catch (SavepointException otherType) {
       return false;
     }
+  }
+
+  /** The most elements that any window has. */
+  private static <T> int largestIn(SavedOperator copy, String tag, ElementType<T> type) {
+    IntSummaryStatistics sizes = new IntSummaryStatistics();
+    SavedValues<Map<String, Iterable<T>>> values = SavedValues.unchanged(tag, coderOf(type));
+    read(copy, tag, values, type, (window, contents) -> sizes.accept(Iterables.size(contents)));
+    return sizes.getMax();
   }
 
   private static <T> void move(
@@ -175,6 +193,20 @@ public final class PublishedViews implements StateMapper {
                 (window, contents) -> publisher.store(target.store(), window, contents)));
   }
 
+  /** A digest of a saved view's contents, or empty if it has none. */
+  static Optional<HashCode> digestOf(ImportPlan plan, String tag) {
+    return copyOf(plan, tag).map(copy -> Hashing.murmur3_128().hashBytes(contentsIn(copy, tag)));
+  }
+
+  /**
+   * After a restore, other subtasks may still have older copies. Flink too reads only the first.
+   */
+  private static byte[] contentsIn(SavedOperator copy, String tag) {
+    AtomicReference<byte @Nullable []> first = new AtomicReference<>();
+    copy.readItems(CONTENTS + tag, item -> first.compareAndSet(null, item.bytes()));
+    return Objects.requireNonNull(first.get());
+  }
+
   /** Every reader has seen the same panes when a barrier passes, so any copy will do. */
   private static Optional<SavedOperator> copyOf(ImportPlan plan, String tag) {
     return plan.savepoint().operators().stream()
@@ -189,18 +221,9 @@ public final class PublishedViews implements StateMapper {
       ElementType<T> type,
       BiConsumer<BoundedWindow, Iterable<T>> action) {
     Namespaces namespaces = new Namespaces(type.windowing().getWindowFn());
-    boolean[] done = {false};
-    // After a restore, other subtasks may still have older copies. Flink too reads only the first.
-    from.readItems(
-        CONTENTS + tag,
-        item -> {
-          if (!done[0]) {
-            done[0] = true;
-            values
-                .decode(item.bytes())
-                .forEach((text, contents) -> action.accept(namespaces.window(text), contents));
-          }
-        });
+    values
+        .decode(contentsIn(from, tag))
+        .forEach((text, contents) -> action.accept(namespaces.window(text), contents));
   }
 
   private static <T> Coder<Map<String, Iterable<T>>> coderOf(ElementType<T> type) {

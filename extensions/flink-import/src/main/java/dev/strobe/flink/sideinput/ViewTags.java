@@ -68,7 +68,7 @@ final class ViewTags {
   }
 
   /** A tag that a static initializer has made ends with a counter. */
-  private static Comparator<String> orderOf(List<String> tags) {
+  static Comparator<String> orderOf(List<String> tags) {
     Set<Long> wanted = new HashSet<>();
     tags.stream()
         .map(ViewTags::numberOf)

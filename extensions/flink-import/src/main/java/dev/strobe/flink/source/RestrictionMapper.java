@@ -21,6 +21,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.io.UnboundedSource.CheckpointMark;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
@@ -50,9 +51,18 @@ final class RestrictionMapper {
             new SavedCoders(plan, step),
             spec.doFn().input(),
             (KvCoder<?, ?>) work.getValueCoder());
-    if (plan.problems().size() == problems) {
+    boolean isReadable = plan.problems().size() == problems;
+    if (isReadable) {
       finderOf(spec).ifPresent(finder -> checkSelected(step, finder, restrictions.readAll()));
     }
+    UnaryOperator<KV<InputT, KV<Object, Object>>> renewer =
+        isReadable
+                && spec.work().coder()
+                    instanceof SecretHidingCoder<KV<InputT, KV<Object, Object>>> secrets
+            ? secrets.renewerOf(
+                step.path().label(),
+                action -> restrictions.forEach(each -> action.accept(each.work().getValue())))
+            : UnaryOperator.identity();
     AtomicLong count = new AtomicLong();
     plan.add(
         new Move.Keyed(
@@ -62,16 +72,23 @@ final class RestrictionMapper {
             target ->
                 new Converter<>(
                     restrictions,
+                    renewer,
                     new ResidualWriter<>(spec, target.store(), target.ids()),
                     count)));
   }
 
   private record Converter<InputT>(
-      SavedRestrictions<InputT> saved, ResidualWriter<InputT> writer, AtomicLong count)
+      SavedRestrictions<InputT> saved,
+      UnaryOperator<KV<InputT, KV<Object, Object>>> renewer,
+      ResidualWriter<InputT> writer,
+      AtomicLong count)
       implements KeyedConverter {
     @Override
     public void convert(byte[] key, Iterator<KeyedEntry> entries) {
-      writer.write(saved.read(entries), count.getAndIncrement());
+      Residual<InputT> old = saved.read(entries);
+      var work = old.work().withValue(renewer.apply(old.work().getValue()));
+      writer.write(
+          new Residual<>(work, old.watermark(), old.resumeAt(), false), count.getAndIncrement());
     }
 
     @Override

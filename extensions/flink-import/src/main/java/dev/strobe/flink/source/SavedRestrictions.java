@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.beam.sdk.coders.InstantCoder;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.values.KV;
@@ -107,15 +108,22 @@ final class SavedRestrictions<InputT> {
 
   /** Reads all into the heap, for a DoFn that has one restriction for each part of its input. */
   List<Residual<InputT>> readAll() {
-    Map<ByteBuffer, List<KeyedEntry>> byKey = new LinkedHashMap<>();
+    List<Residual<InputT>> all = new ArrayList<>();
+    forEach(all::add);
+    return all;
+  }
+
+  /** Holds one key group in the heap at a time. */
+  void forEach(Consumer<Residual<InputT>> action) {
     for (SavedKeyGroup group : operator.keyGroups()) {
+      Map<ByteBuffer, List<KeyedEntry>> byKey = new LinkedHashMap<>();
       group.read(
           state -> STATES.contains(state.name()),
           entry ->
               byKey
                   .computeIfAbsent(ByteBuffer.wrap(entry.key()), unused -> new ArrayList<>())
                   .add(entry));
+      byKey.values().forEach(entries -> action.accept(read(entries.iterator())));
     }
-    return byKey.values().stream().map(entries -> read(entries.iterator())).toList();
   }
 }

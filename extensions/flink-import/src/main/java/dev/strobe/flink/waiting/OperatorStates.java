@@ -20,4 +20,10 @@ public final class OperatorStates {
               return found[0];
             });
   }
+
+  /** Flink's runner declares a side input's state as soon as an element asks for it. */
+  public static boolean hasSideInputs(SavedOperator operator) {
+    return operator.operatorStates().stream()
+        .anyMatch(each -> each.name().startsWith("side-input"));
+  }
 }

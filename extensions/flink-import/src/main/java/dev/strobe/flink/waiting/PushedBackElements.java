@@ -8,11 +8,19 @@ import dev.strobe.flink.beam.SavedValues;
 import dev.strobe.flink.format.SavedOperator;
 import dev.strobe.flink.plan.ImportPlan;
 import dev.strobe.flink.plan.StateMapper;
+import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.pardo.InFlightOutput;
 import dev.strobe.operators.view.SideInputGate;
+import dev.strobe.translation.primitives.InFlightSteps;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.transforms.windowing.WindowFn;
+import org.apache.beam.sdk.values.KV;
+import org.jspecify.annotations.Nullable;
 
 /** Moves the elements that wait for a side input into the gate before their DoFn. */
 public final class PushedBackElements implements StateMapper {
@@ -20,6 +28,10 @@ public final class PushedBackElements implements StateMapper {
 
   @Override
   public void map(ImportPlan plan) {
+    // Every operator declares the state, and a search for its entries would take a whole pass.
+    plan.savepoint().operators().stream()
+        .filter(operator -> !OperatorStates.hasSideInputs(operator))
+        .forEach(operator -> plan.ignore(operator, Set.of(STATE)));
     for (Step step : plan.job().plan().steps()) {
       if (step.factory() instanceof SideInputGate.Factory<?> gate) {
         plan.operator(uidOf(step)).ifPresent(operator -> map(plan, operator, step, gate));
@@ -46,6 +58,40 @@ public final class PushedBackElements implements StateMapper {
             () ->
                 new SavedElements<>(
                     SavedValues.unchanged(step.path().label(), type.coder()), windowFn));
+  }
+
+  /** Whether the operator's input had this coder. */
+  public static boolean hasInput(SavedOperator operator, Coder<?> coder) {
+    return operator.keyedStates().stream()
+        .anyMatch(state -> state.name().equals(STATE) && SavedCoders.isSame(state.values(), coder));
+  }
+
+  /**
+   * Moves the elements that wait in a combine, as output of the step that tags its input. Each is
+   * an element that holds its key, and then one that holds its value.
+   */
+  @SuppressWarnings("unchecked") // That step's output has this type.
+  public static <K, V, AccumT> void mapOfCombine(
+      ImportPlan plan, SavedOperator operator, Step tagging, KvCoder<K, V> input) {
+    Step to = InFlightSteps.after(tagging, 0);
+    var type =
+        ((InFlightOutput.Factory<KV<K, KV<@Nullable V, @Nullable AccumT>>>) to.factory()).type();
+    WindowFn<?, ?> windowFn = type.windowing().getWindowFn();
+    SavedCoders coders = new SavedCoders(plan, tagging);
+    new ElementLists<>(to, type, false)
+        .move(
+            plan,
+            operator,
+            STATE,
+            state -> {
+              var keys = new SavedElements<>(coders.keys(operator, input.getKeyCoder()), windowFn);
+              var values = coders.keyedElements(state.values(), input.getValueCoder(), windowFn);
+              return (in, writer) -> {
+                K key = keys.decodeNext(in).getValue();
+                Element<V> element = values.decodeNext(in);
+                writer.addInTurn(0, element.withValue(KV.of(key, KV.of(element.getValue(), null))));
+              };
+            });
   }
 
   /** The input of a splittable DoFn waits at the first step of its expansion. */

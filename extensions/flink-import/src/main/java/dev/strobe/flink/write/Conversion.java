@@ -48,6 +48,13 @@ final class Conversion {
   private record Open(
       Move.Keyed move, KeyedConverter converter, Target target, CountingStore store) {}
 
+  /** What one move takes of one key group. */
+  private record Batch(Move.Keyed move, EntryOrder order, ExternalSorter sorter) {
+    boolean takes(StateInfo state) {
+      return move.states().contains(state.name());
+    }
+  }
+
   private final List<Move> moves;
   private final Workers workers;
   private final int bufferBytes;
@@ -80,7 +87,9 @@ final class Conversion {
   static long keyedBytes(List<Move> moves) {
     return moves.stream()
         .filter(Move.Keyed.class::isInstance)
-        .flatMap(move -> move.from().keyGroups().stream())
+        .map(Move::from)
+        .distinct()
+        .flatMap(operator -> operator.keyGroups().stream())
         .mapToLong(SavedKeyGroup::bytes)
         .sum();
   }
@@ -111,11 +120,13 @@ final class Conversion {
         .map(Move.Stored.class::cast)
         .collect(groupingBy(move -> move.to().name(), LinkedHashMap::new, toList()))
         .forEach((step, stored) -> work.add(worker -> stored.forEach(worker::write)));
-    for (Move move : moves) {
-      if (move instanceof Move.Keyed keyed) {
-        keyed.from().keyGroups().forEach(group -> work.add(worker -> worker.read(keyed, group)));
-      }
-    }
+    moves.stream()
+        .filter(Move.Keyed.class::isInstance)
+        .map(Move.Keyed.class::cast)
+        .collect(groupingBy(Move::from, LinkedHashMap::new, toList()))
+        .forEach(
+            (from, keyed) ->
+                from.keyGroups().forEach(group -> work.add(worker -> worker.read(keyed, group))));
     return work;
   }
 
@@ -129,8 +140,8 @@ final class Conversion {
     return Objects.requireNonNull(counts.get(move));
   }
 
-  private ExternalSorter newSorter() {
-    ExternalSorter sorter = new ExternalSorter(scratch, bufferBytes);
+  private ExternalSorter newSorter(int bytes) {
+    ExternalSorter sorter = new ExternalSorter(scratch, bytes);
     sorters.add(sorter);
     return sorter;
   }
@@ -143,7 +154,7 @@ final class Conversion {
   private final class Worker {
     private final Output output;
     private final UniqueIds ids;
-    private ExternalSorter sorter = newSorter();
+    private ExternalSorter sorter = newSorter(bufferBytes);
     private @Nullable Open open;
 
     Worker(int number, Output output) {
@@ -171,25 +182,50 @@ final class Conversion {
       countsOf(move).bytes().add(store.bytes());
     }
 
-    void read(Move.Keyed move, SavedKeyGroup group) {
-      EntryOrder order = new EntryOrder(move.states(), partitions);
+    /** Reads a key group once for all moves of its operator. The first has its state as a rule. */
+    void read(List<Move.Keyed> keyed, SavedKeyGroup group) {
       // Reading counts as half of a key group's work, and converting as the other half.
       long share = group.bytes() / (2L * partitions);
       Meter meter = new Meter(group.bytes() - share * partitions);
+      List<Batch> batches = new ArrayList<>();
+      for (Move.Keyed move : keyed) {
+        ExternalSorter own = batches.isEmpty() ? sorter : newSorter(bufferBytes / keyed.size());
+        batches.add(new Batch(move, new EntryOrder(move.states(), partitions), own));
+      }
       group.read(
-          state -> move.states().contains(state.name()),
-          entry -> meter.accept(order.add(entry, sorter)));
+          state -> batches.stream().anyMatch(batch -> batch.takes(state)),
+          entry -> {
+            for (Batch batch : batches) {
+              if (batch.takes(entry.state())) {
+                meter.accept(batch.order().add(entry, batch.sorter()));
+              }
+            }
+          });
       meter.complete();
-      if (!sorter.hasSpilled()) {
-        SortResult sorted = sorter.finish();
+      if (convertOrShare(batches.get(0), share)) {
+        sorter.clear();
+      } else {
+        sorter = newSorter(bufferBytes);
+      }
+      for (Batch batch : batches.subList(1, batches.size())) {
+        if (convertOrShare(batch, 0) && sorters.remove(batch.sorter())) {
+          batch.sorter().close();
+        }
+      }
+    }
+
+    /** Returns false if the batch has spilled, and its sorter now belongs to all threads. */
+    private boolean convertOrShare(Batch batch, long share) {
+      Move.Keyed move = batch.move();
+      EntryOrder order = batch.order();
+      if (!batch.sorter().hasSpilled()) {
+        SortResult sorted = batch.sorter().finish();
         for (int i = 0; i < partitions; i++) {
           convert(move, order, sorted.read(i), share);
         }
-        sorter.clear();
-        return;
+        return true;
       }
-      ExternalSorter shared = sorter;
-      sorter = newSorter();
+      ExternalSorter shared = batch.sorter();
       shared.releaseMemory();
       SortResult sorted = shared.finish();
       AtomicInteger left = new AtomicInteger(partitions);
@@ -203,14 +239,16 @@ final class Conversion {
               }
             });
       }
+      return false;
     }
 
     private void convert(Move.Keyed move, EntryOrder order, EntryCursor sorted, long share) {
-      KeyedConverter converter = converterOf(move);
+
       Meter meter = new Meter(share);
       EntryOrder.Keys keys = order.new Keys(sorted, meter);
       long count = 0;
       for (byte[] key = keys.nextKey(); key != null; key = keys.nextKey(), count++) {
+        KeyedConverter converter = converterOf(move);
         try {
           converter.convert(key, keys);
         } catch (IOException | RuntimeException e) {

@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.beam.sdk.options.PipelineOptions;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -96,10 +95,11 @@ public final class FirstCommit {
       throws IOException {
     Set<String> filled =
         plan.moves().stream().map(move -> move.to().name()).collect(Collectors.toSet());
+    Plan whole = InFlightSteps.add(plan.job().plan(), filled::contains);
     write(
         plan.moves(),
-        InFlightSteps.add(plan.job().plan(), filled::contains),
-        plan.options(),
+        whole,
+        new FirstWatermarks(whole, plan.options(), plan::leastWatermarkOf),
         plan.emptyRecord(),
         checkpoint,
         parallelism,
@@ -109,7 +109,7 @@ public final class FirstCommit {
   static void write(
       List<Move> moves,
       Plan plan,
-      PipelineOptions options,
+      FirstWatermarks watermarks,
       JobRecord empty,
       Checkpoint checkpoint,
       int parallelism,
@@ -125,7 +125,7 @@ public final class FirstCommit {
               move.to().name(), name -> addStores(loader, name, tasksOf(name, plan, parallelism)));
         }
       }
-      FirstWatermarks watermarks = new FirstWatermarks(plan, options);
+
       ImportProgress progress = progressOf(moves, loader);
       Workers workers = new Workers(resources.threads(), progress::reportIfDue);
       new Conversion(moves, workers, resources.bufferBytes(), scratch, progress)

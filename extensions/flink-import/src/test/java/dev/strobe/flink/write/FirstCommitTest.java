@@ -1,5 +1,6 @@
 package dev.strobe.flink.write;
 
+import static dev.strobe.execution.operator.Timestamps.START_OF_TIME;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -113,7 +114,7 @@ class FirstCommitTest {
     FirstCommit.Resources resources = new FirstCommit.Resources(3, bufferBytes, scratch);
 
     List<MoveSize> sizes = FirstCommit.measure(moves, resources);
-    FirstCommit.write(moves, PLAN, OPTIONS, JobRecord.EMPTY, checkpoint, 2, resources);
+    FirstCommit.write(moves, PLAN, watermarks(), JobRecord.EMPTY, checkpoint, 2, resources);
 
     List<String> expected =
         entries.stream()
@@ -166,7 +167,7 @@ class FirstCommitTest {
     FirstCommit.write(
         moves,
         PLAN,
-        OPTIONS,
+        watermarks(),
         JobRecord.EMPTY,
         checkpoint,
         2,
@@ -285,7 +286,7 @@ class FirstCommitTest {
         FirstCommit.write(
             List.of(keyed(operator(List.of(new LargeGroup())), NARROW, copy)),
             PLAN,
-            OPTIONS,
+            watermarks(),
             JobRecord.EMPTY,
             checkpoint,
             2,
@@ -320,7 +321,7 @@ class FirstCommitTest {
     FirstCommit.write(
         moves,
         PLAN,
-        OPTIONS,
+        watermarks(),
         JobRecord.EMPTY,
         checkpoint,
         2,
@@ -431,7 +432,10 @@ class FirstCommitTest {
         Proxy.newProxyInstance(
             SavedOperator.class.getClassLoader(),
             new Class<?>[] {SavedOperator.class},
-            (self, method, arguments) -> groups);
+            (self, method, arguments) ->
+                method.getName().equals("hashCode")
+                    ? (Object) System.identityHashCode(self)
+                    : groups);
   }
 
   private record Group(List<KeyedEntry> entries) implements SavedKeyGroup {
@@ -444,5 +448,9 @@ class FirstCommitTest {
     public void read(Predicate<StateInfo> wanted, Consumer<KeyedEntry> action) {
       entries.stream().filter(entry -> wanted.test(entry.state())).forEach(action);
     }
+  }
+
+  private static FirstWatermarks watermarks() {
+    return new FirstWatermarks(PLAN, OPTIONS, step -> START_OF_TIME);
   }
 }

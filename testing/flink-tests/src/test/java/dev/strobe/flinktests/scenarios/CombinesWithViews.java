@@ -69,8 +69,7 @@ public final class CombinesWithViews implements Scenario {
     return output.stream().filter(line -> !line.contains("=0|")).toList();
   }
 
-  private static final class ScaledSum
-      extends CombineWithContext.CombineFnWithContext<Long, Long, Long> {
+  static final class ScaledSum extends CombineWithContext.CombineFnWithContext<Long, Long, Long> {
     private static final long serialVersionUID = 1;
     private final PCollectionView<Long> factor;
 

@@ -117,17 +117,20 @@ public final class Groupings implements Scenario {
   }
 
   /**
-   * A delay fires early only if it has ended. Whether a window's first pane after its end is on
-   * time, and so may be empty, depends on how far the output watermark lags.
+   * A delay fires early only if it has ended, and then leaves an empty pane. A session that a late
+   * element makes, or that no hold protects, is on time only while its task's output watermark
+   * lags.
    */
   @Override
   public List<String> comparable(List<String> output) {
     return output.stream()
         // Flink's RocksDB backend itself loses one of a list's values if they have no bytes.
         .filter(line -> !(line.startsWith("voids|") && line.contains("|0..1000|")))
-        .filter(line -> !line.contains("=0|") && !line.contains("=[]|"))
+        .filter(line -> !line.matches("(delay.*|session thirds)\\|.=0\\|.*"))
+        .map(
+            line ->
+                line.replaceFirst("^((?:early|late) sessions\\|.*)\\|(ON_TIME|LATE) ", "$1|DUE "))
         .map(line -> line.replaceFirst("^(delay.*)\\|.*", "$1"))
-        .map(line -> line.replaceFirst("\\|(ON_TIME|LATE) ", "|DUE "))
         .toList();
   }
 

@@ -117,7 +117,7 @@ public final class SideInputViews implements Scenario {
             .apply("Refreshed", ParDo.of(new ShowFn(views)).withSideInputs(views)));
   }
 
-  private static final class ShowFn extends DoFn<KV<String, Long>, String> {
+  static final class ShowFn extends DoFn<KV<String, Long>, String> {
     private static final long serialVersionUID = 1;
     private final List<PCollectionView<?>> views;
 
