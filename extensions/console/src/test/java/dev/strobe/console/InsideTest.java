@@ -87,6 +87,9 @@ class InsideTest {
     assertThat(count.at("/windows/0/end").asText()).endsWith("Z");
     assertThat(count.at("/pane/timing").asText()).isIn("ON_TIME", "LATE");
     assertThat(sample("Group", 1).at("/0/value/value/0").isNumber()).isTrue();
+    assertThat(sample("Join", 1).at("/0/value/value").fieldNames())
+        .toIterable()
+        .containsExactly("left", "right");
 
     assertThat(sample("Nothing", 1).path("error").asText()).contains("\"Nothing\"", "Numbers");
     assertThat(sample("Key", 101).path("error").asText()).contains("from 1 to 100");

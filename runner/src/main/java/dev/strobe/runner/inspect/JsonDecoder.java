@@ -1,5 +1,7 @@
 package dev.strobe.runner.inspect;
 
+import org.apache.beam.sdk.transforms.join.CoGbkResult;
+import org.apache.beam.sdk.values.TupleTag;
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -142,6 +144,12 @@ public final class JsonDecoder {
       return object;
     } else if (value instanceof KV<?, ?> pair) {
       return pair("key", pair.getKey(), "value", pair.getValue());
+    } else if (value instanceof CoGbkResult joined) {
+      ObjectNode sides = NODES.objectNode();
+      for (TupleTag<?> tag : joined.getSchema().getTupleTagList().getAll()) {
+        sides.set(tag.getId(), toJson(joined.getAll(tag)));
+      }
+      return sides;
     } else if (value instanceof TimestampedValue<?> timed) {
       // Each SDK has its own unit for the keys by which it sorts a list.
       return timed.getValue() instanceof WorkerValue
