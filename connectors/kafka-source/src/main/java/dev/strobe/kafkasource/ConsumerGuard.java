@@ -35,6 +35,8 @@ final class ConsumerGuard {
   /** Offsets that hold no record for this reader, such as those of transaction markers. */
   private record EmptyRange(long from, long to) {}
 
+  final FetchedRecords fetched = new FetchedRecords();
+
   private final Map<String, String> topicIds = new ConcurrentHashMap<>();
   private final Map<TopicPartition, EmptyRange> afterLastRecord = new ConcurrentHashMap<>();
   private final Map<TopicPartition, Long> truncatedAt = new ConcurrentHashMap<>();
@@ -118,6 +120,7 @@ final class ConsumerGuard {
     return invoke(consumer, method, arguments);
   }
 
+  @SuppressWarnings("unchecked") // It is a consumer of bytes.
   private ConsumerRecords<?, ?> poll(
       Consumer<byte[], byte[]> consumer, TopicIds ids, Method method, Object[] arguments)
       throws Throwable {
@@ -126,10 +129,10 @@ final class ConsumerGuard {
       return ConsumerRecords.empty();
     }
     try {
-      ConsumerRecords<?, ?> records = (ConsumerRecords<?, ?>) invoke(consumer, method, arguments);
+      var records = (ConsumerRecords<byte[], byte[]>) invoke(consumer, method, arguments);
       if (!hasOtherTopic(ids) && !hasLostId(ids, records)) {
         afterLastRecord.replaceAll((partition, old) -> after(records, consumer, partition, old));
-        return records;
+        return fetched.watch(records);
       }
     } catch (OffsetOutOfRangeException e) {
       if (e instanceof LogTruncationException truncation && !hasOtherTopic(ids)) {

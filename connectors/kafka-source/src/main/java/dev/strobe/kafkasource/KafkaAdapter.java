@@ -2,6 +2,7 @@ package dev.strobe.kafkasource;
 
 import dev.strobe.connector.source.AvailableInput;
 import dev.strobe.connector.source.ReaderContext;
+import dev.strobe.connector.source.RecordParser;
 import dev.strobe.connector.source.SourceAdapter;
 import dev.strobe.connector.source.SourceContext;
 import dev.strobe.connector.source.SourceSplit;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.function.Supplier;
 import org.apache.beam.sdk.coders.Coder;
@@ -127,7 +129,10 @@ record KafkaAdapter(UnboundedSource<?, ?> source) implements SourceAdapter.WithE
       SourceSplit<KafkaMark> split,
       UnboundedSource.UnboundedReader<?> reader,
       SourceContext context) {
-    return new Available(KafkaMark.positionsOf(split), KafkaAssignment.in(context).lastOffsets);
+    Available available =
+        new Available(KafkaMark.positionsOf(split), KafkaAssignment.in(context).lastOffsets);
+    ((KafkaReader) reader).onRejected(available::reached);
+    return available;
   }
 
   /** KafkaIO polls a partition's end now and then, and reports no backlog once it is past that. */
@@ -139,8 +144,16 @@ record KafkaAdapter(UnboundedSource<?, ?> source) implements SourceAdapter.WithE
   @Override
   public String positionOf(Object value) {
     KafkaRecord<?, ?> record = (KafkaRecord<?, ?>) value;
-    return "%s-%d at offset %d"
-        .formatted(record.getTopic(), record.getPartition(), record.getOffset());
+    return describe(record.getTopic(), record.getPartition(), record.getOffset());
+  }
+
+  static String describe(String topic, int partition, long offset) {
+    return topic + "-" + partition + " at offset " + offset;
+  }
+
+  @Override
+  public Optional<RecordParser> newParser() {
+    return Optional.of(KafkaParser.ofDefaultReader(KafkaInput.of(source).settings()));
   }
 
   /** Tracks which partitions have yet to be read up to their last offset. */
@@ -164,9 +177,12 @@ record KafkaAdapter(UnboundedSource<?, ?> source) implements SourceAdapter.WithE
     @Override
     public void remove(Object value) {
       KafkaRecord<?, ?> record = (KafkaRecord<?, ?>) value;
-      TopicPartition partition = new TopicPartition(record.getTopic(), record.getPartition());
+      reached(new TopicPartition(record.getTopic(), record.getPartition()), record.getOffset());
+    }
+
+    void reached(TopicPartition partition, long offset) {
       Long last = unread.get(partition);
-      if (last != null && record.getOffset() >= last) {
+      if (last != null && offset >= last) {
         unread.remove(partition);
       }
     }

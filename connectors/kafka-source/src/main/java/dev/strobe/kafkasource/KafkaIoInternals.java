@@ -41,6 +41,8 @@ final class KafkaIoInternals {
   /** A class that Strobe knows by its name. */
   enum PrivateClass {
     SOURCE(PACKAGE + "KafkaUnboundedSource"),
+    READER(PACKAGE + "KafkaUnboundedReader"),
+    PARTITION_STATE(PACKAGE + "KafkaUnboundedReader$PartitionState"),
     BOUNDED_READER(PACKAGE + "ReadFromKafkaDoFn$Bounded"),
     UNBOUNDED_READER(PACKAGE + "ReadFromKafkaDoFn$Unbounded"),
     DESCRIPTOR(PACKAGE + "AutoValue_KafkaSourceDescriptor"),
@@ -72,6 +74,15 @@ final class KafkaIoInternals {
         "pollConsumerCacheSupplier", PrivateClass.BOUNDED_READER, PrivateClass.UNBOUNDED_READER),
     TIMESTAMP_POLICIES(
         "timestampPolicyFactory", PrivateClass.BOUNDED_READER, PrivateClass.UNBOUNDED_READER),
+    TIMESTAMP_FN(
+        "extractOutputTimestampFn", PrivateClass.BOUNDED_READER, PrivateClass.UNBOUNDED_READER),
+    KEY_DESERIALIZERS(
+        "keyDeserializerProvider", PrivateClass.BOUNDED_READER, PrivateClass.UNBOUNDED_READER),
+    VALUE_DESERIALIZERS(
+        "valueDeserializerProvider", PrivateClass.BOUNDED_READER, PrivateClass.UNBOUNDED_READER),
+    PARTITION_STATES("partitionStates", PrivateClass.READER),
+    PARTITION("topicPartition", PrivateClass.PARTITION_STATE),
+    NEXT_OFFSET("nextOffset", PrivateClass.PARTITION_STATE),
     MEMOIZED("supplier", PrivateClass.MEMOIZER),
     SERVERS("bootStrapServers", PrivateClass.DESCRIPTOR),
     PARTITIONS("topicPartitions", PrivateClass.LIST_FN),
@@ -117,6 +128,18 @@ final class KafkaIoInternals {
       return Reflection.construct(type, Reflection.get(builder, "build"), index);
     } catch (Exception e) {
       throw FIELDS.missing(type.getName(), "the constructor, or the builder of its settings,", e);
+    }
+  }
+
+  /**
+   * Moves {@link PrivateClass#READER} past a record on which it has thrown. It would read on
+   * anyway, but with the record in its mark and its backlog, which would stall an idle watermark.
+   */
+  static void skip(Object reader, Object partition, long offset) {
+    for (Object state : (List<?>) PrivateField.PARTITION_STATES.of(reader)) {
+      if (PrivateField.PARTITION.of(state).equals(partition)) {
+        PrivateField.NEXT_OFFSET.set(state, offset + 1);
+      }
     }
   }
 

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.ObjLongConsumer;
 import org.apache.beam.sdk.io.UnboundedSource;
 import org.apache.beam.sdk.io.UnboundedSource.CheckpointMark;
 import org.apache.beam.sdk.io.UnboundedSource.UnboundedReader;
@@ -45,6 +46,7 @@ final class KafkaReader extends UnboundedReader<Object> implements PartitionWatc
   private @Nullable PartitionWatcher watcher;
   private @Nullable UnboundedReader<?> reader;
   private ConsumerGuard guard = new ConsumerGuard(false);
+  private ObjLongConsumer<TopicPartition> onRejected = (partition, offset) -> {};
   private boolean hasRead;
   private long nextQuietCheckAt = Long.MIN_VALUE;
 
@@ -72,9 +74,26 @@ final class KafkaReader extends UnboundedReader<Object> implements PartitionWatc
 
   @Override
   public boolean advance() throws IOException {
-    boolean found = reader == null ? !assigned.isEmpty() && open().start() : reader.advance();
-    hasRead |= found;
-    return found;
+    try {
+      boolean found = reader == null ? !assigned.isEmpty() && open().start() : reader.advance();
+      guard.fetched.notePassed();
+      hasRead |= found;
+      return found;
+    } catch (IOException | RuntimeException | StackOverflowError e) {
+      FetchedRecords.Failed failed = guard.fetched.failedWith(e);
+      if (failed == null) {
+        throw e;
+      }
+      context.reject(failed.rejection());
+      KafkaIoInternals.skip(requireNonNull(reader), failed.partition(), failed.offset());
+      onRejected.accept(failed.partition(), failed.offset());
+      return false;
+    }
+  }
+
+  /** Tells the listener the offset of each record that is read but not returned. */
+  void onRejected(ObjLongConsumer<TopicPartition> listener) {
+    onRejected = listener;
   }
 
   @Override

@@ -1,14 +1,18 @@
 package dev.strobe.kafkasource;
 
 import dev.strobe.connector.source.InputGaps;
+import dev.strobe.connector.source.RecordParser;
 import dev.strobe.connector.source.splittable.RunSupervisor;
 import dev.strobe.kafkasource.KafkaIoInternals.PrivateField;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.apache.beam.sdk.io.kafka.KafkaRecord;
 import org.apache.beam.sdk.io.kafka.KafkaSourceDescriptor;
 import org.apache.beam.sdk.io.range.OffsetRange;
 import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.values.KV;
 import org.apache.beam.vendor.guava.v32_1_2_jre.com.google.common.cache.CacheBuilder;
 import org.apache.beam.vendor.guava.v32_1_2_jre.com.google.common.cache.CacheLoader;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -50,6 +54,18 @@ final class KafkaRunSupervisor implements RunSupervisor {
   @Override
   public boolean awaitsFirstCommit() {
     return true;
+  }
+
+  @Override
+  public Optional<RecordParser> newParser(DoFn<?, ?> fn) {
+    return Optional.of(KafkaParser.ofSplittable(fn));
+  }
+
+  @Override
+  public @Nullable String positionOf(Object output) {
+    return output instanceof KV<?, ?> pair && pair.getValue() instanceof KafkaRecord<?, ?> record
+        ? KafkaAdapter.describe(record.getTopic(), record.getPartition(), record.getOffset())
+        : null;
   }
 
   private synchronized @Nullable Connection take(KafkaSourceDescriptor descriptor) {
@@ -118,12 +134,30 @@ final class KafkaRunSupervisor implements RunSupervisor {
       }
       PrivateField.CONSUMERS.set(
           run.fn(), CacheBuilder.newBuilder().build(CacheLoader.from(() -> consumer)));
-      boolean remains = run.process();
+      boolean remains = process(run);
       boolean hasStopped = guard.hasStopped();
       if (remains && hasStopped) {
         move(run, guard.nextOffset(partition, rangeOf(run).getFrom()));
       }
       return remains && !hasStopped;
+    }
+
+    private boolean process(Run run) {
+      try {
+        boolean remains = run.process();
+        // A run that is cut has taken a record, and leaves it to the next.
+        guard.fetched.forget();
+        return remains;
+      } catch (RuntimeException | StackOverflowError e) {
+        FetchedRecords.Failed failed = guard.fetched.failedWith(e);
+        // A record that was not claimed belongs to whatever follows the restriction.
+        if (failed == null || failed.offset() >= rangeOf(run).getTo()) {
+          throw e;
+        }
+        run.reject(failed.rejection());
+        move(run, failed.offset() + 1);
+        return true;
+      }
     }
 
     private void verify(Run run) {

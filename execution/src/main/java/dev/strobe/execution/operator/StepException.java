@@ -13,6 +13,7 @@ public final class StepException extends RuntimeException {
   private final String place;
   private final TreeSet<String> suspects = new TreeSet<>();
   private @Nullable CallRecord call;
+  private @Nullable String whereabouts;
   private volatile String advice = "";
 
   public StepException(String step, int partition, long epoch, Throwable cause) {
@@ -44,6 +45,7 @@ public final class StepException extends RuntimeException {
     StepException copy = new StepException(step, place, other);
     copy.suspects.addAll(suspects);
     copy.call = call;
+    copy.whereabouts = whereabouts;
     copy.advice = advice;
     return copy;
   }
@@ -57,6 +59,11 @@ public final class StepException extends RuntimeException {
       suspects.add(other);
       call = itsCall;
     }
+  }
+
+  /** Says what the step was at, for a failure outside any DoFn's call. The text goes to logs. */
+  public void locate(String text) {
+    whereabouts = whereabouts == null ? text : whereabouts;
   }
 
   /** The call that failed, or whose output did. */
@@ -85,6 +92,16 @@ public final class StepException extends RuntimeException {
   }
 
   private String describe() {
+    if (whereabouts != null) {
+      return "%s, at %s%s. Only a failure in a DoFn's call can be set aside as a dead letter"
+          .formatted(
+              place,
+              whereabouts,
+              call == null
+                  ? ""
+                  : ", from the output of \"%s\" for %s"
+                      .formatted(call.step(), call.description()));
+    }
     if (call == null) {
       return place;
     }

@@ -22,6 +22,8 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -177,7 +179,15 @@ final class OperatorChain {
   }
 
   @Nullable String sourcePosition() {
-    return emitsDelayed ? null : operators[0].sourcePosition();
+    // A splittable DoFn that reads a source comes after its exchange.
+    return emitsDelayed
+        ? null
+        : Stream.of(operators)
+            .filter(Objects::nonNull)
+            .map(Operator::sourcePosition)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(null);
   }
 
   void emitDelayed(Runnable emit) {

@@ -63,7 +63,7 @@ public final class ExchangeWriter<T> implements Operator, Receiver<Element<T>> {
       codec.write(element, record.reset());
       edge.send(partitioner.applyAsInt(element.getValue()), record.array(), record.size());
     } catch (Throwable t) {
-      throw context.fail(t);
+      throw Whereabouts.fail(context, t, () -> Whereabouts.of(element));
     }
   }
 }

@@ -20,6 +20,7 @@ public final class KeyedRecordWriter<K, V> implements Operator, Receiver<Element
 
   private final OperatorContext context;
   private final EdgeOutput edge;
+  private final Coder<K> keyCoder;
   private final Codec<K> keys;
   private final KeyHasher hasher;
   private final Codec<V> values;
@@ -29,6 +30,7 @@ public final class KeyedRecordWriter<K, V> implements Operator, Receiver<Element
   private KeyedRecordWriter(Factory<K, V> factory, OperatorContext context) {
     this.context = context;
     this.edge = context.edgeOutputs().get(0);
+    this.keyCoder = factory.keyCoder();
     this.keys = Codec.of(factory.keyCoder());
     this.hasher = new KeyHasher(factory.keyCoder());
     this.values = Codec.of(factory.values().coder());
@@ -51,7 +53,7 @@ public final class KeyedRecordWriter<K, V> implements Operator, Receiver<Element
       values.writeSized(element.getValue().getValue(), record);
       edge.send(KeyHasher.partitionOf(hash, edge.partitions()), record.array(), record.size());
     } catch (Throwable t) {
-      throw context.fail(t);
+      throw Whereabouts.fail(context, t, () -> Whereabouts.of(element, keyCoder));
     }
   }
 }

@@ -15,6 +15,7 @@ import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.KeyHasher;
 import dev.strobe.operators.element.KeyedRecords;
+import dev.strobe.operators.element.Whereabouts;
 import dev.strobe.operators.shared.UserCodeOperator;
 import dev.strobe.operators.state.KeySpace;
 import dev.strobe.operators.state.Overflow;
@@ -54,7 +55,7 @@ public final class BatchGrouping<K, C, OutputT> extends UserCodeOperator impleme
   }
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  private record Group<C>(byte[] key, Pane<C> pane) {}
+  private record Group<C>(byte[] key, int hash, Pane<C> pane) {}
 
   private final ByteStore store;
   private final Overflow overflow;
@@ -123,7 +124,11 @@ public final class BatchGrouping<K, C, OutputT> extends UserCodeOperator impleme
     records.open(bytes, from, to);
     while (records.next()) {
       Pane<C> pane = paneOfRecord();
-      pane.add(records, rules.reduction);
+      try {
+        pane.add(records, rules.reduction);
+      } catch (RuntimeException e) {
+        throw Whereabouts.fail(context, e, () -> Whereabouts.of(records));
+      }
       rules.addTimestamp(pane, records.timestamp(), Long.MIN_VALUE);
     }
   }
@@ -139,15 +144,23 @@ public final class BatchGrouping<K, C, OutputT> extends UserCodeOperator impleme
       }
     }
     Pane<C> pane = new Pane<>(window);
-    open.add(new Group<>(Arrays.copyOfRange(bytes, records.keyFrom(), records.keyTo()), pane));
+    open.add(
+        new Group<>(
+            Arrays.copyOfRange(bytes, records.keyFrom(), records.keyTo()), records.hash(), pane));
     return pane;
   }
 
   private void emitOpenGroups() {
     for (int i = 0; i < open.size(); i++) {
-      K key = keys.fromBytes(open.get(i).key());
-      PaneInfo info = PaneInfo.ON_TIME_AND_ONLY_FIRING;
-      output.accept(rules.fire(key, open.get(i).pane(), info, CausedByDrain.NORMAL));
+      Group<C> group = open.get(i);
+      try {
+        K key = keys.fromBytes(group.key());
+        PaneInfo info = PaneInfo.ON_TIME_AND_ONLY_FIRING;
+        output.accept(rules.fire(key, group.pane(), info, CausedByDrain.NORMAL));
+      } catch (RuntimeException e) {
+        throw Whereabouts.fail(
+            context, e, () -> Whereabouts.of(group.key(), group.hash(), group.pane().window));
+      }
     }
     open.clear();
   }

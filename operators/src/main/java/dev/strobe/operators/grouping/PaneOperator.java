@@ -4,6 +4,7 @@ import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.operators.element.Whereabouts;
 import dev.strobe.operators.state.StateRow;
 import dev.strobe.operators.state.TimeKind;
 import java.util.ArrayList;
@@ -70,8 +71,12 @@ public final class PaneOperator<K, C, OutputT> extends KeyedGrouping<K, PaneRow<
     while (records.next()) {
       countElements(1);
       List<BoundedWindow> windows = records.windows();
-      for (int i = 0; i < windows.size(); i++) {
-        add(windows.get(i), records.maxTimestampOf(i));
+      try {
+        for (int i = 0; i < windows.size(); i++) {
+          add(windows.get(i), records.maxTimestampOf(i));
+        }
+      } catch (RuntimeException e) {
+        throw Whereabouts.fail(context, e, () -> Whereabouts.of(records));
       }
       shrinkIfNeeded();
     }
@@ -166,7 +171,11 @@ public final class PaneOperator<K, C, OutputT> extends KeyedGrouping<K, PaneRow<
 
   @Override
   protected void wake(PaneRow<C> row, TimeKind kind) {
-    fireDuePanes(row, kind == TimeKind.PROCESSING_TIME ? time.processingTime() : Long.MIN_VALUE);
+    try {
+      fireDuePanes(row, kind == TimeKind.PROCESSING_TIME ? time.processingTime() : Long.MIN_VALUE);
+    } catch (RuntimeException e) {
+      throw Whereabouts.fail(context, e, () -> Whereabouts.of(row.key(), row.hash(), row.window()));
+    }
   }
 
   /** Fires the panes that are due by the watermark, their count, or this processing time. */

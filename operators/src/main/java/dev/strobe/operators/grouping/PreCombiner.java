@@ -12,6 +12,7 @@ import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.Metadata;
 import dev.strobe.operators.element.SizeEstimator;
+import dev.strobe.operators.element.Whereabouts;
 import dev.strobe.operators.mutation.RetainedValueCheck;
 import dev.strobe.operators.shared.UserCodeOperator;
 import java.util.ArrayList;
@@ -134,7 +135,7 @@ public final class PreCombiner<K, InputT, AccumT> extends UserCodeOperator
       countElements(1);
       add(element);
     } catch (Throwable t) {
-      throw context.fail(t);
+      throw Whereabouts.fail(context, t, () -> Whereabouts.of(element, keyCoder));
     }
     leave(caller);
   }

@@ -16,6 +16,7 @@ import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.element.KeyedRecords;
 import dev.strobe.operators.element.Metadata;
+import dev.strobe.operators.element.Whereabouts;
 import dev.strobe.operators.state.StateRow;
 import dev.strobe.operators.state.TimeKind;
 import java.nio.ByteBuffer;
@@ -157,7 +158,18 @@ public final class ReferenceGrouping<K, InputT, OutputT>
     for (Pending<InputT> batch : pending.values()) {
       ReduceFnRunner<K, InputT, OutputT, BoundedWindow> runner =
           runnerFor(batch.key(), batch.hash());
-      runner.processElements(batch.elements());
+      try {
+        runner.processElements(batch.elements());
+      } catch (RuntimeException e) {
+        throw Whereabouts.fail(
+            context,
+            e,
+            () ->
+                Whereabouts.of(
+                    batch.key(),
+                    batch.hash(),
+                    batch.elements().get(0).getWindows().iterator().next()));
+      }
       runner.persist();
       access.done();
       shrinkIfNeeded();
@@ -168,6 +180,15 @@ public final class ReferenceGrouping<K, InputT, OutputT>
 
   @Override
   protected void wake(CellRow woken, TimeKind kind) throws Exception {
+    try {
+      fireTimer(woken, kind);
+    } catch (RuntimeException e) {
+      throw Whereabouts.fail(
+          context, e, () -> Whereabouts.of(woken.key(), woken.hash(), woken.window()));
+    }
+  }
+
+  private void fireTimer(CellRow woken, TimeKind kind) throws Exception {
     BoundedWindow window = requireNonNull(woken.window());
     ReduceFnRunner<K, InputT, OutputT, BoundedWindow> runner = runnerFor(woken.key(), woken.hash());
     CellRow row = access.row(window);

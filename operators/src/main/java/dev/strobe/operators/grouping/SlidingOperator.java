@@ -8,6 +8,7 @@ import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.element.Metadata;
+import dev.strobe.operators.element.Whereabouts;
 import dev.strobe.operators.element.WindowRun;
 import dev.strobe.operators.state.StateRow;
 import dev.strobe.operators.state.TimeKind;
@@ -90,14 +91,18 @@ public final class SlidingOperator<K, AccumT, OutputT>
         lastWindows = records.windows();
         lastRun = WindowRun.of(lastWindows);
       }
-      if (lastRun != null && Math.abs(lastRun.stepMillis()) == periodMillis) {
-        add(lastRun.earliestEnd(), lastRun.latestEnd(), lastRun.lengthMillis());
-      } else {
-        for (int i = 0; i < lastWindows.size(); i++) {
-          IntervalWindow window = (IntervalWindow) lastWindows.get(i);
-          long end = window.end().getMillis();
-          add(end, end, end - window.start().getMillis());
+      try {
+        if (lastRun != null && Math.abs(lastRun.stepMillis()) == periodMillis) {
+          add(lastRun.earliestEnd(), lastRun.latestEnd(), lastRun.lengthMillis());
+        } else {
+          for (int i = 0; i < lastWindows.size(); i++) {
+            IntervalWindow window = (IntervalWindow) lastWindows.get(i);
+            long end = window.end().getMillis();
+            add(end, end, end - window.start().getMillis());
+          }
         }
+      } catch (RuntimeException e) {
+        throw Whereabouts.fail(context, e, () -> Whereabouts.of(records));
       }
       shrinkIfNeeded();
     }
@@ -127,6 +132,14 @@ public final class SlidingOperator<K, AccumT, OutputT>
 
   @Override
   protected void wake(SliceRow<AccumT> row, TimeKind kind) {
+    try {
+      fireNextWindow(row);
+    } catch (RuntimeException e) {
+      throw Whereabouts.fail(context, e, () -> Whereabouts.of(row.key(), row.hash(), null));
+    }
+  }
+
+  private void fireNextWindow(SliceRow<AccumT> row) {
     SliceRow.Merged<AccumT> merged = row.takeNextWindow(periodMillis, rules);
     rows.changed(row);
     output.accept(

@@ -46,12 +46,12 @@ public final class KeyedRows<K> {
     return access.row(row.window());
   }
 
-  CellRow select(StateRow.Id id) {
+  public CellRow select(StateRow.Id id) {
     access.select(id.key(), id.key().length, id.hash());
     return access.row(id.window());
   }
 
-  StateRow.Id idOf(K key, BoundedWindow window) {
+  public StateRow.Id idOf(K key, BoundedWindow window) {
     int hash = encoder.encode(key);
     return new StateRow.Id(encoder.encoded().toByteArray(), hash, window);
   }

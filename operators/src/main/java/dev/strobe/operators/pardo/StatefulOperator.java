@@ -3,13 +3,16 @@ package dev.strobe.operators.pardo;
 import static dev.strobe.execution.operator.Timestamps.END_OF_TIME;
 import static java.util.Objects.requireNonNull;
 
+import dev.strobe.execution.operator.Deadline;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.Receiver;
 import dev.strobe.operators.cells.CellRow;
 import dev.strobe.operators.cells.RowTimer;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.element.KeyHasher;
 import dev.strobe.operators.layout.Layout;
+import dev.strobe.operators.poison.OpenedLetter;
 import dev.strobe.operators.state.KeyedOperator;
 import dev.strobe.operators.state.RowIds;
 import dev.strobe.operators.state.StateRow;
@@ -90,6 +93,29 @@ public abstract class StatefulOperator<K, V> extends KeyedOperator<CellRow>
 
   protected final boolean sortsInput() {
     return sorter != null;
+  }
+
+  /**
+   * Returns the state row that a dead letter is for, or null if another task has that row.
+   *
+   * @throws OpenedLetter.Refusal if it comes too late
+   */
+  protected final StateRow.@Nullable Id rowToEnter(OpenedLetter<KV<K, V>> letter, Deadline deadline)
+      throws OpenedLetter.Refusal {
+    Element<KV<K, V>> element = letter.element();
+    BoundedWindow first = letter.windows().get(0);
+    StateRow.Id row =
+        element == null
+            ? keyed.idOfEncoded(letter.key(), first)
+            : keyed.idOf(element.getValue().getKey(), first);
+    if (!context.keyGroups().contains(KeyHasher.keyGroupOf(row.hash()))) {
+      return null;
+    }
+    if (letter.windows().stream().anyMatch(window -> isTooLate(window, element))) {
+      throw new OpenedLetter.Refusal("Its window has expired, and the key's state is gone.");
+    }
+    letter.checkInTime(time, deadline);
+    return row;
   }
 
   /** Takes an element that is in one window. */

@@ -17,7 +17,6 @@ import dev.strobe.operators.cells.RowTimerInternals;
 import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementType;
-import dev.strobe.operators.element.KeyHasher;
 import dev.strobe.operators.layout.Layout;
 import dev.strobe.operators.poison.Call;
 import dev.strobe.operators.poison.CallRecorder;
@@ -208,6 +207,7 @@ public final class StatefulParDoOperator<K, V, OutputT> extends StatefulOperator
       case ELEMENT -> ProcessElementCall.make(runner, call.takeElement());
       case TIMER -> invokeOnTimer(row, call.timer());
       case WINDOW_EXPIRATION -> invokeOnExpiration(row);
+      case RESTRICTION, RAW_RECORD -> throw new IllegalArgumentException(call.kind().name());
     }
   }
 
@@ -305,19 +305,11 @@ public final class StatefulParDoOperator<K, V, OutputT> extends StatefulOperator
   public Feeding feedBack(byte[] contents, Deadline deadline) {
     try {
       OpenedLetter<KV<K, V>> letter = new OpenedLetter<>(contents, recorder, true);
-      Element<KV<K, V>> element = letter.element();
-      BoundedWindow first = letter.windows().get(0);
-      StateRow.Id row =
-          element == null
-              ? keyed.idOfEncoded(letter.key(), first)
-              : keyed.idOf(element.getValue().getKey(), first);
-      if (!context.keyGroups().contains(KeyHasher.keyGroupOf(row.hash()))) {
+      StateRow.Id row = rowToEnter(letter, deadline);
+      if (row == null) {
         return new Feeding.Elsewhere();
       }
-      if (letter.windows().stream().anyMatch(window -> isTooLate(window, element))) {
-        return new Feeding.Kept("Its window has expired, and the key's state is gone.");
-      }
-      letter.checkInTime(time, deadline);
+
       enter(letter, row);
       return new Feeding.Taken();
     } catch (OpenedLetter.Refusal refusal) {

@@ -7,6 +7,7 @@ import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.Receiver;
 import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.Whereabouts;
 import dev.strobe.operators.shared.UserCodeOperator;
 import java.util.Collection;
 import java.util.List;
@@ -86,7 +87,7 @@ public final class WindowAssigner<T> extends UserCodeOperator implements Receive
     try {
       element.explodeInto(assign);
     } catch (Throwable t) {
-      throw context.fail(t);
+      throw Whereabouts.fail(context, t, () -> Whereabouts.of(element));
     }
     leave(caller);
   }

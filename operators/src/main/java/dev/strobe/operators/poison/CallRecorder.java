@@ -2,6 +2,7 @@ package dev.strobe.operators.poison;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.strobe.execution.operator.CallRecord;
 import dev.strobe.execution.operator.Cancellation;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.StepException;
@@ -19,6 +20,7 @@ import dev.strobe.operators.layout.Layout;
 import dev.strobe.operators.layout.StateField;
 import dev.strobe.operators.layout.StateItem;
 import dev.strobe.operators.layout.Windowing;
+import dev.strobe.operators.secrets.SecretHidingCoder;
 import dev.strobe.operators.state.StateRow;
 import dev.strobe.operators.view.SideInputs;
 import dev.strobe.operators.view.ViewSpec;
@@ -114,6 +116,29 @@ public final class CallRecorder<InputT> {
   /** Makes a dead letter of a call whose changes to the row, if it has one, are undone. */
   public void setAside(Throwable failure, Call<InputT> call, @Nullable CellRow row) {
     context.poison().setAside(describe(call, failure, true, row).toRecord());
+  }
+
+  /**
+   * Describes a call that is not {@code @ProcessElement}'s for an element, but has a like input.
+   */
+  public CallRecord describeAs(
+      FailedCall.Kind kind, Element<InputT> input, @Nullable String source, Throwable failure) {
+    Call<InputT> call = new Call<>(null, input, values, null, 0);
+    return new FailedCall(
+            kind,
+            context.name(),
+            true,
+            call.timestamp(),
+            windowsOf(call),
+            inputOf(call),
+            null,
+            null,
+            List.of(),
+            source,
+            context.time().inputWatermark(),
+            context.time().clock().millis(),
+            FailedCall.Thrown.of(failure))
+        .toRecord();
   }
 
   private FailedCall describe(
@@ -224,8 +249,9 @@ public final class CallRecorder<InputT> {
     return sideInputs;
   }
 
+  /** A coder that hides secrets knows them, so it must not be stored. */
   Encoding encodingOf(Coder<?> coder) {
-    return encodings.computeIfAbsent(coder, Encodings::of);
+    return encodings.computeIfAbsent(SecretHidingCoder.unwrap(coder), Encodings::of);
   }
 
   Encoding windowEncoding() {

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.strobe.execution.operator.CallRecord;
 import dev.strobe.execution.operator.Timestamps;
 import dev.strobe.operators.cells.RowTimer;
+import dev.strobe.operators.element.Whereabouts;
 import dev.strobe.operators.layout.Encoding;
 import dev.strobe.operators.layout.Layout;
 import dev.strobe.operators.layout.StateItem;
@@ -12,10 +13,8 @@ import dev.strobe.operators.layout.TimerIds;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.zip.CRC32;
 import org.apache.beam.sdk.util.UserCodeException;
 import org.jspecify.annotations.Nullable;
 
@@ -55,11 +54,17 @@ public record FailedCall(
 
   private static final JsonMapper JSON = new JsonMapper();
 
-  /** Which of the DoFn's methods was called. */
+  /** What the call was for. */
   public enum Kind {
     ELEMENT,
     TIMER,
-    WINDOW_EXPIRATION
+    WINDOW_EXPIRATION,
+    /**
+     * A splittable DoFn's. The element is the pair of its input, restriction and estimator state.
+     */
+    RESTRICTION,
+    /** A source's parser's. The element is a {@link dev.strobe.connector.source.RawRecord}. */
+    RAW_RECORD
   }
 
   /**
@@ -94,9 +99,7 @@ public record FailedCall(
 
     /** Stands for the key in logs. */
     public String digest() {
-      CRC32 crc = new CRC32();
-      crc.update(value);
-      return HexFormat.of().toHexDigits((int) crc.getValue());
+      return Whereabouts.digestOf(value);
     }
   }
 
@@ -153,10 +156,17 @@ public record FailedCall(
   /** Names the call without its key or its contents, for logs and messages. */
   @Override
   public String toString() {
+    if (kind == Kind.RAW_RECORD) {
+      return "the record of %s, which it cannot parse".formatted(source);
+    }
     String what =
         timer != null
             ? "the timer \"%s\"".formatted(TimerIds.declared(timer.name().storedId()))
-            : kind == Kind.ELEMENT ? "an element" : "a window's expiration";
+            : kind == Kind.ELEMENT
+                ? "an element"
+                : kind == Kind.RESTRICTION
+                    ? "a restriction of an element"
+                    : "a window's expiration";
     return what
         + (key == null ? "" : " of the key #%s in group %d".formatted(key.digest(), key.group()))
         + " with the timestamp "

@@ -58,9 +58,7 @@ public final class OpenedLetter<InputT> {
       Codec<BoundedWindow> codec = Codec.of(recorder.type().windowCoder());
       this.windows = failed.windows().values().stream().map(codec::fromBytes).toList();
       this.element =
-          failed.kind() == FailedCall.Kind.ELEMENT
-              ? decode(requireNonNull(failed.element()))
-              : null;
+          failed.kind() != FailedCall.Kind.TIMER ? decode(requireNonNull(failed.element())) : null;
       if (element == null && !(hasTimers && declaresItsTimer())) {
         throw new Refusal("Its step no longer has that timer, or has other keys.");
       }

@@ -1,12 +1,14 @@
 package dev.strobe.operators.source;
 
 import dev.strobe.connector.source.ReaderContext;
+import dev.strobe.connector.source.RecordParser;
 import dev.strobe.connector.source.SourceAdapter;
 import dev.strobe.connector.source.SourceContext;
 import dev.strobe.connector.source.SourceSplit;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.beam.sdk.io.UnboundedSource;
 import org.apache.beam.sdk.io.UnboundedSource.CheckpointMark;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +59,11 @@ record AdaptedSplits<MarkT extends CheckpointMark>(
         context.availableNow() && adapter instanceof SourceAdapter.WithEnds<MarkT> ends
             ? ends.availableInput(split, reader, context)
             : null);
+  }
+
+  @Override
+  public Optional<RecordParser> newParser() {
+    return adapter.newParser();
   }
 
   @Override

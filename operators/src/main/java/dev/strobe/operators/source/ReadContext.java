@@ -2,8 +2,10 @@ package dev.strobe.operators.source;
 
 import dev.strobe.connector.source.InputGaps;
 import dev.strobe.connector.source.ReaderContext;
+import dev.strobe.connector.source.Rejection;
 import dev.strobe.connector.source.SourceContext;
 import dev.strobe.execution.operator.OperatorContext;
+import dev.strobe.operators.poison.Rejections;
 import dev.strobe.operators.shared.BeamResources;
 import dev.strobe.operators.shared.SourceTask;
 import dev.strobe.operators.shared.SplitWatermarks;
@@ -20,6 +22,7 @@ final class ReadContext extends SourceTask implements ReaderContext {
   private final SourceContext job;
   private final OperatorContext context;
   private final int index;
+  private final Rejections rejections;
   private final SplitWatermarks splits;
 
   /** The name under which readers share watermarks, separate from that for the idle timeout. */
@@ -29,8 +32,9 @@ final class ReadContext extends SourceTask implements ReaderContext {
   private long nextExchangeAt = Long.MIN_VALUE;
   private boolean awaitsCommit;
 
-  ReadContext(SourceContext job, OperatorContext context, int index) {
+  ReadContext(SourceContext job, OperatorContext context, int index, Rejections rejections) {
     super(context);
+    this.rejections = rejections;
     this.job = job;
     this.context = context;
     this.index = index;
@@ -116,6 +120,11 @@ final class ReadContext extends SourceTask implements ReaderContext {
       requestCommit();
     }
     return false;
+  }
+
+  @Override
+  public void reject(Rejection rejection) {
+    rejections.reject(rejection);
   }
 
   void close() {

@@ -2,6 +2,7 @@ package dev.strobe.operators.source;
 
 import dev.strobe.connector.source.AvailableInput;
 import dev.strobe.connector.source.ReaderContext;
+import dev.strobe.connector.source.RecordParser;
 import dev.strobe.connector.source.SourceAdapter;
 import dev.strobe.connector.source.SourceAdapterProvider;
 import dev.strobe.connector.source.SourceContext;
@@ -72,6 +73,11 @@ public interface SplitStrategy extends Serializable {
   /** Whether a reader that keeps up with its input says that its backlog is unknown. */
   default boolean hidesAnEmptyBacklog() {
     return false;
+  }
+
+  /** Makes a parser of raw records, if the source's readers may reject any. */
+  default Optional<RecordParser> newParser() {
+    return Optional.empty();
   }
 
   /** Says where a record is in the input, if the source can tell. */

@@ -2,15 +2,20 @@ package dev.strobe.operators.source;
 
 import static dev.strobe.execution.operator.Timestamps.END_OF_TIME;
 import static dev.strobe.execution.operator.Timestamps.NEVER;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.strobe.connector.source.AvailableInput;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Clock;
+import dev.strobe.execution.operator.Deadline;
+import dev.strobe.execution.operator.Feeding;
 import dev.strobe.execution.operator.Gauges;
 import dev.strobe.execution.operator.Hold;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.Receiver;
 import dev.strobe.operators.element.Element;
+import dev.strobe.operators.poison.FailedCall;
+import dev.strobe.operators.poison.Rejections;
 import dev.strobe.operators.shared.BeamResources;
 import dev.strobe.operators.shared.SplitWatermarks;
 import dev.strobe.operators.shared.UserCodeOperator;
@@ -40,6 +45,7 @@ final class UnboundedRead extends UserCodeOperator {
   private final Clock clock;
   private final Receiver<Element<Object>> output;
   private final ReadBatchSize batchSize;
+  private final Rejections rejections;
   private final ReadContext readContext;
   private final SplitAlignment alignment;
   private UnboundedSplit saved;
@@ -73,8 +79,10 @@ final class UnboundedRead extends UserCodeOperator {
     this.output = context.output(0);
     this.batchSize = new ReadBatchSize(clock);
     this.saved = UnboundedSplit.decode(context.splits().get(0));
+    this.rejections = new Rejections(context, spec.strategy()::newParser);
     this.readContext =
-        new ReadContext(spec.contextIn(BeamResources.of(context)), context, saved.index());
+        new ReadContext(
+            spec.contextIn(BeamResources.of(context)), context, saved.index(), rejections);
     this.alignment =
         new SplitAlignment(
             BeamResources.of(context).splitWatermarks(), context.name(), saved.index());
@@ -199,6 +207,19 @@ final class UnboundedRead extends UserCodeOperator {
     return emitting && reader != null ? spec.strategy().positionOf(reader.getCurrent()) : null;
   }
 
+  @Override
+  public Feeding feedBack(byte[] contents, Deadline deadline) {
+    return rejections.feedBack(
+        FailedCall.parse(contents),
+        deadline,
+        (raw, element) -> {
+          countElements(1);
+          byte[] id = raw.position().getBytes(UTF_8);
+          output.accept(
+              spec.withIds() ? element.withValue(KV.of(id, element.getValue())) : element);
+        });
+  }
+
   private void updateWatermark(UnboundedSource.UnboundedReader<?> from, long now) {
     long latest = Math.max(watermark, from.getWatermark().getMillis());
     Long timeout = spec.idleTimeoutMillis();
@@ -296,8 +317,10 @@ final class UnboundedRead extends UserCodeOperator {
   public void close() throws IOException {
     readContext.close();
     BeamResources.of(context).splitWatermarks().forget(context.name(), saved.index());
-    if (reader != null) {
-      reader.close();
+    try (rejections) {
+      if (reader != null) {
+        reader.close();
+      }
     }
   }
 }

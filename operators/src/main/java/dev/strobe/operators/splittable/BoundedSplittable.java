@@ -2,9 +2,12 @@ package dev.strobe.operators.splittable;
 
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 
+import dev.strobe.connector.source.Rejection;
 import dev.strobe.execution.operator.Cancellation;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.operators.element.Element;
+import dev.strobe.operators.pardo.DoFnInstance;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
 import org.apache.beam.sdk.transforms.DoFn;
@@ -14,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs restrictions that end, one at a time, on the task's own thread. */
 final class BoundedSplittable<InputT, OutputT> extends JavaSplittable<InputT, OutputT> {
   private static final int RUNS_PER_TURN = 64;
+  private static final int MOST_WITNESSES = 4;
 
   private final @Nullable OutputLimit outputLimit;
   private final Cancellation cancellation = Cancellation.ofThisThread();
@@ -71,7 +75,12 @@ final class BoundedSplittable<InputT, OutputT> extends JavaSplittable<InputT, Ou
       return false;
     }
     InlineContext run = new InlineContext();
-    List<Residual<InputT>> rest = listOf(runOnce(instance, entry.residual(), run));
+    List<Residual<InputT>> rest;
+    try {
+      rest = listOf(runOnce(entry.residual(), run));
+    } catch (RuntimeException e) {
+      throw fail(entry.residual(), e);
+    }
     if (run.hasFinalizers) {
       requeueFinalizing(entry, rest);
     } else {
@@ -80,9 +89,38 @@ final class BoundedSplittable<InputT, OutputT> extends JavaSplittable<InputT, Ou
     return true;
   }
 
-  private final class InlineContext implements RestrictionRun.Context {
+  private final class InlineContext implements CarefulRun.Host<InputT, OutputT> {
     private final long cutAt = clock.ticks() + SLICE_MILLIS;
     private boolean hasFinalizers;
+
+    @Override
+    public DoFnInstance<InputT, OutputT> fn() {
+      return instance;
+    }
+
+    @Override
+    public void renewFn() {
+      DoFnInstance<InputT, OutputT> broken = instance;
+      instance = newInstance();
+      discard(broken);
+    }
+
+    @Override
+    public List<Residual<InputT>> queued() {
+      List<Residual<InputT>> queued = new ArrayList<>();
+      residuals.forEachQueued(queued::add);
+      return queued.stream().limit(MOST_WITNESSES).toList();
+    }
+
+    @Override
+    public void setAside(Residual<InputT> poison, Throwable cause) {
+      BoundedSplittable.this.setAside(poison, cause);
+    }
+
+    @Override
+    public void reject(Rejection rejection) {
+      rejections.reject(rejection);
+    }
 
     @Override
     public void output(int port, Element<?> element) {

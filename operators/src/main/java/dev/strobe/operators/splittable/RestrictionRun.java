@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * for earlier claims has been emitted by then, so the residual and the watermark match the output.
  */
 final class RestrictionRun<InputT, OutputT> {
+  /** The work that has failed, and what follows it. */
+  record Parts<InputT>(Residual<InputT> failed, @Nullable Residual<InputT> rest) {}
+
   /** Connects a run to its operator. All calls come from the run's thread. */
   interface Context {
     void output(int port, Element<?> element);
@@ -38,6 +41,8 @@ final class RestrictionRun<InputT, OutputT> {
   private final LongSupplier watermark;
   private @Nullable Residual<InputT> rest;
   private boolean hasClaimed;
+  private @Nullable Object primary;
+  private long claims;
 
   RestrictionRun(
       DoFnInstance<InputT, OutputT> instance, Residual<InputT> residual, Context context) {
@@ -69,12 +74,34 @@ final class RestrictionRun<InputT, OutputT> {
     return rest == null ? null : rest.resumingAt(clock.millis() + delay);
   }
 
+  /** How many positions the DoFn has claimed. */
+  long claims() {
+    return claims;
+  }
+
+  /**
+   * Splits off what the DoFn had claimed when it threw. If that cannot be done, all of the
+   * restriction has failed. Returns null if that is endless, since nothing more would be read.
+   */
+  @Nullable Parts<InputT> partsAfterFailure() {
+    if (claims > 0 && rest == null) {
+      cut();
+    }
+    if (claims > 0 && rest != null && primary != null) {
+      return new Parts<>(residual.withRestriction(primary), rest);
+    }
+    return tracker.isBounded() == RestrictionTracker.IsBounded.BOUNDED && rest == null
+        ? new Parts<>(residual, null)
+        : null;
+  }
+
   private void cut() {
     long reached = watermark.getAsLong();
     Object estimatorState = estimator.getState();
     SplitResult<Object> split = tracker.trySplit(0);
     if (split != null && split.getResidual() != null) {
       rest = residual.continued(split.getResidual(), estimatorState, reached);
+      primary = split.getPrimary();
     }
   }
 
@@ -97,7 +124,9 @@ final class RestrictionRun<InputT, OutputT> {
         cut();
       }
       hasClaimed = true;
-      return tracker.tryClaim(position);
+      boolean claimed = tracker.tryClaim(position);
+      claims += claimed ? 1 : 0;
+      return claimed;
     }
 
     @Override

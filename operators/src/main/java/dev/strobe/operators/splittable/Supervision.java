@@ -3,12 +3,14 @@ package dev.strobe.operators.splittable;
 import static java.util.Objects.requireNonNull;
 
 import dev.strobe.connector.source.InputGaps;
+import dev.strobe.connector.source.Rejection;
 import dev.strobe.connector.source.splittable.InputFinder;
 import dev.strobe.connector.source.splittable.RunSupervisor;
 import dev.strobe.connector.source.splittable.SplittableAdapter;
 import dev.strobe.execution.operator.OperatorContext;
 import java.io.Serializable;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.jspecify.annotations.Nullable;
@@ -21,12 +23,18 @@ public record Supervision(RunSupervisor supervisor, @Nullable InputFinder finder
     Supervision create();
   }
 
+  private static final RunSupervisor UNADAPTED = RunSupervisor.Run::process;
+
   /** Runs the DoFn without an adapter. */
-  public static final Factory NONE = () -> new Supervision(RunSupervisor.Run::process, null);
+  public static final Factory NONE = () -> new Supervision(UNADAPTED, null);
 
   public static Factory by(SplittableAdapter adapter, Optional<InputFinder> found, InputGaps gaps) {
     InputFinder finder = found.orElse(null);
     return () -> new Supervision(adapter.newSupervisor(gaps), finder);
+  }
+
+  boolean hasAdapter() {
+    return !supervisor.equals(UNADAPTED);
   }
 
   boolean awaitsFirstCommit() {
@@ -38,8 +46,9 @@ public record Supervision(RunSupervisor supervisor, @Nullable InputFinder finder
       DoFn<InputT, ?> fn,
       Residual<InputT> residual,
       long nowMillis,
+      Consumer<Rejection> rejections,
       Function<Residual<InputT>, @Nullable Residual<InputT>> process) {
-    SupervisedRun<InputT> run = new SupervisedRun<>(fn, residual, nowMillis, process);
+    SupervisedRun<InputT> run = new SupervisedRun<>(fn, residual, nowMillis, rejections, process);
     supervisor.supervise(run);
     return run.rest;
   }
@@ -58,6 +67,7 @@ public record Supervision(RunSupervisor supervisor, @Nullable InputFinder finder
   private final class SupervisedRun<InputT> implements RunSupervisor.Run {
     private final DoFn<InputT, ?> fn;
     private final long startMillis;
+    private final Consumer<Rejection> rejections;
     private final Function<Residual<InputT>, @Nullable Residual<InputT>> process;
     private @Nullable Residual<InputT> rest;
 
@@ -65,11 +75,13 @@ public record Supervision(RunSupervisor supervisor, @Nullable InputFinder finder
         DoFn<InputT, ?> fn,
         Residual<InputT> residual,
         long startMillis,
+        Consumer<Rejection> rejections,
         Function<Residual<InputT>, @Nullable Residual<InputT>> process) {
       this.fn = fn;
       this.rest = residual;
       this.startMillis = startMillis;
       this.process = process;
+      this.rejections = rejections;
     }
 
     @Override
@@ -124,6 +136,11 @@ public record Supervision(RunSupervisor supervisor, @Nullable InputFinder finder
     @Override
     public void drop() {
       rest = null;
+    }
+
+    @Override
+    public void reject(Rejection rejection) {
+      rejections.accept(rejection);
     }
 
     private Residual<InputT> current() {

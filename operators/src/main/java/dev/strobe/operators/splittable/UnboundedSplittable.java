@@ -1,9 +1,9 @@
 package dev.strobe.operators.splittable;
 
 import static dev.strobe.execution.operator.Timestamps.NEVER;
-import static java.util.Objects.requireNonNull;
 
 import dev.strobe.connector.BlockingCall;
+import dev.strobe.connector.source.Rejection;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.SetupException;
@@ -19,6 +19,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.metrics.MetricsContainer;
 import org.apache.beam.sdk.metrics.MetricsEnvironment;
 import org.apache.beam.sdk.transforms.DoFn;
@@ -201,7 +202,8 @@ final class UnboundedSplittable<InputT, OutputT> extends JavaSplittable<InputT, 
     }
   }
 
-  private final class AsyncRun implements ConcurrentRuns.Run<InputT>, RestrictionRun.Context {
+  private final class AsyncRun
+      implements ConcurrentRuns.Run<InputT>, CarefulRun.Host<InputT, OutputT> {
     private final Residuals.Entry<InputT> entry;
     private final Residual<InputT> residual;
     private final BlockingCall call;
@@ -256,7 +258,7 @@ final class UnboundedSplittable<InputT, OutputT> extends JavaSplittable<InputT, 
     private void run() {
       MetricsContainer previous = MetricsEnvironment.setCurrentContainer(metrics.attempted());
       try {
-        Residual<InputT> rest = process();
+        Residual<InputT> rest = runOnce(residual, this);
         send(() -> finish(rest));
       } catch (SetupException e) {
         sendFailure(e.reason());
@@ -268,14 +270,46 @@ final class UnboundedSplittable<InputT, OutputT> extends JavaSplittable<InputT, 
       }
     }
 
-    private @Nullable Residual<InputT> process() {
+    @Override
+    public DoFnInstance<InputT, OutputT> fn() {
       DoFnInstance<InputT, OutputT> fn = own;
       if (fn == null) {
-        fn = new DoFnInstance<>(spec, options);
-        fn.use(sideInputs);
+        fn = newInstance();
         own = fn;
       }
-      return runOnce(fn, residual, this);
+      return fn;
+    }
+
+    @Override
+    public void renewFn() {
+      DoFnInstance<InputT, OutputT> broken = fn();
+      own = null;
+      discard(broken);
+    }
+
+    /** Only the task's thread may look at the queue. */
+    @Override
+    public List<Residual<InputT>> queued() {
+      return List.of();
+    }
+
+    @Override
+    public void setAside(Residual<InputT> poison, Throwable cause) {
+      sendLetter(() -> UnboundedSplittable.this.setAside(poison, cause));
+    }
+
+    @Override
+    public void reject(Rejection rejection) {
+      sendLetter(() -> rejections.reject(rejection));
+    }
+
+    /** A letter counts as output, so that no commit has it without the restriction that follows. */
+    private void sendLetter(Message letter) {
+      send(
+          () -> {
+            hasEmitted = true;
+            letter.run();
+          });
     }
 
     private void finish(@Nullable Residual<InputT> rest) throws Exception {
@@ -285,7 +319,7 @@ final class UnboundedSplittable<InputT, OutputT> extends JavaSplittable<InputT, 
         finder.track(rest);
       }
       runs.active().remove(this);
-      idle.push(requireNonNull(own));
+      Stream.ofNullable(own).forEach(idle::push);
       callbacks.forEach(UnboundedSplittable.this::finalizeAfterCommit);
       requeue(entry, listOf(runsOnce && rest != null ? rest.resumingAt(NEVER) : rest));
     }
@@ -323,7 +357,7 @@ final class UnboundedSplittable<InputT, OutputT> extends JavaSplittable<InputT, 
       try {
         send(
             () -> {
-              throw context.fail(cause);
+              throw fail(residual, cause);
             });
       } catch (CancellationException stopping) {
         // The job is ending for another reason, which has caused this failure.

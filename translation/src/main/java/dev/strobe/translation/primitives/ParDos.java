@@ -147,13 +147,15 @@ final class ParDos {
     InputGaps gaps = Sources.gapsOf(name, translation);
     DoFnSpec<InputT> spec =
         AdaptedSteps.replacementOfReader(fn, gaps).map(declared::withDoFn).orElse(declared);
+    ElementType<KV<InputT, KV<Object, Object>>> work =
+        input.type().withCoder(KvCoder.of(input.type().coder(), positions));
     Node splitter =
         translation.views.addReader(
             path.withRole("split"),
-            new Views.ReaderSpec(name, new RestrictionSplitter.Factory<>(spec), null, views, false),
+            new Views.ReaderSpec(
+                name, new RestrictionSplitter.Factory<>(spec, work), null, views, false),
             input);
-    ElementType<KV<InputT, KV<Object, Object>>> work =
-        input.type().withCoder(KvCoder.of(input.type().coder(), positions));
+
     SplittableSpec.Runs runs =
         AvailableNow.runsOf(name, DoFnSignatures.signatureForDoFn(fn), translation.settings);
     boolean unbounded = runs == SplittableSpec.Runs.UNBOUNDED || runs == SplittableSpec.Runs.ONCE;

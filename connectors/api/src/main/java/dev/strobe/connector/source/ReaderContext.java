@@ -38,4 +38,10 @@ public interface ReaderContext extends SourceContext, TaskContext {
    * split. It does not block, so keep asking.
    */
   boolean isFinished(String part);
+
+  /**
+   * Makes a record that cannot be parsed a dead letter, or else throws. If it returns, the reader's
+   * next mark must be past the record. The adapter needs a {@link SourceAdapter#newParser parser}.
+   */
+  void reject(Rejection rejection);
 }

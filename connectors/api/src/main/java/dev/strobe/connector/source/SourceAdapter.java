@@ -3,6 +3,7 @@ package dev.strobe.connector.source;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.io.UnboundedSource;
@@ -112,6 +113,14 @@ public interface SourceAdapter<MarkT extends CheckpointMark> extends Serializabl
    */
   UnboundedReader<?> createReader(SourceSplit<MarkT> split, ReaderContext context)
       throws IOException;
+
+  /**
+   * Makes a parser, if the readers call {@link ReaderContext#reject}. It is called at the first
+   * need, and may connect.
+   */
+  default Optional<RecordParser> newParser() {
+    return Optional.empty();
+  }
 
   /**
    * Whether a reader reports its backlog as unknown when it is really empty. If so, Strobe shows a

@@ -4,6 +4,7 @@ import dev.strobe.connector.BlockingCall;
 import dev.strobe.connector.BlockingExecutor;
 import dev.strobe.connector.source.InputGaps;
 import dev.strobe.connector.source.ReaderContext;
+import dev.strobe.connector.source.Rejection;
 import dev.strobe.runner.StrobeRunner;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -134,5 +135,10 @@ public final class InlineContext implements ReaderContext {
   @Override
   public boolean isFinished(String part) {
     return false;
+  }
+
+  @Override
+  public void reject(Rejection rejection) {
+    throw new AssertionError("These readers parse nothing", rejection.cause());
   }
 }

@@ -1,6 +1,11 @@
 package dev.strobe.connector.source.splittable;
 
+import dev.strobe.connector.source.RecordParser;
+import dev.strobe.connector.source.Rejection;
+import dev.strobe.connector.source.SourceAdapter;
+import java.util.Optional;
 import org.apache.beam.sdk.transforms.DoFn;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Wraps each run of a splittable DoFn in one task, to check that its input is still there. A run is
@@ -50,6 +55,12 @@ public interface RunSupervisor extends AutoCloseable {
      * must not be used again.
      */
     void drop();
+
+    /**
+     * Makes a record on which {@link #process} has thrown a dead letter, or else fails the attempt.
+     * All output so far stays, so set the restriction to what follows the record.
+     */
+    void reject(Rejection rejection);
   }
 
   /** Calls {@link Run#process} at most once, with any checks and changes around it. */
@@ -61,6 +72,19 @@ public interface RunSupervisor extends AutoCloseable {
    */
   default boolean awaitsFirstCommit() {
     return false;
+  }
+
+  /**
+   * Makes a parser, if this calls {@link Run#reject}. Its elements are those of the DoFn's main
+   * output. It is called at the first need, and may connect.
+   */
+  default Optional<RecordParser> newParser(DoFn<?, ?> fn) {
+    return Optional.empty();
+  }
+
+  /** As {@link SourceAdapter#positionOf}, for any output of the DoFn. */
+  default @Nullable String positionOf(Object output) {
+    return null;
   }
 
   /** Called when the task ends. A run that has ignored its interrupt may still be under way. */
