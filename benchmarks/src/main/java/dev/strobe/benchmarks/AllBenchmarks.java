@@ -11,6 +11,7 @@ import dev.strobe.benchmarks.kafka.SparkLatencyBenchmark;
 import dev.strobe.benchmarks.nexmark.BatchNexmark;
 import dev.strobe.benchmarks.nexmark.SparkNexmark;
 import dev.strobe.benchmarks.nexmark.StreamingNexmark;
+import dev.strobe.benchmarks.poison.DeadLettersBenchmark;
 import dev.strobe.benchmarks.python.PythonBenchmark;
 import dev.strobe.benchmarks.sinks.SinkBenchmark;
 import dev.strobe.benchmarks.size.ConsoleBenchmark;
@@ -39,6 +40,7 @@ final class AllBenchmarks extends Benchmark {
           new IdleBenchmark(),
           new ScalingBenchmark(),
           new RecoveryBenchmark(),
+          new DeadLettersBenchmark(),
           new FlinkImportBenchmark(),
           new EnduranceBenchmark(),
           new SinkBenchmark(),

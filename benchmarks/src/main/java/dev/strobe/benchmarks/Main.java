@@ -10,6 +10,7 @@ import dev.strobe.benchmarks.nexmark.BatchNexmark;
 import dev.strobe.benchmarks.nexmark.Query;
 import dev.strobe.benchmarks.nexmark.SparkNexmark;
 import dev.strobe.benchmarks.nexmark.StreamingNexmark;
+import dev.strobe.benchmarks.poison.DeadLettersBenchmark;
 import dev.strobe.benchmarks.python.PythonBenchmark;
 import dev.strobe.benchmarks.sinks.Sink;
 import dev.strobe.benchmarks.sinks.SinkBenchmark;
@@ -41,6 +42,7 @@ import picocli.CommandLine.TypeConversionException;
       IdleBenchmark.class,
       ScalingBenchmark.class,
       RecoveryBenchmark.class,
+      DeadLettersBenchmark.class,
       FlinkImportBenchmark.class,
       EnduranceBenchmark.class,
       SinkBenchmark.class,

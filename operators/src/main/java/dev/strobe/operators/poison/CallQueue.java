@@ -286,6 +286,7 @@ public final class CallQueue<InputT> {
   /** Throws unless the record can be to blame. A letter stays a letter even in an outage. */
   private Failures.Kind kindOf(Call<InputT> call, Throwable failure) {
     lastFailureAt = now;
+    rule.failed();
     Failures.Kind kind = Failures.kindOf(failure);
     if (kind == Failures.Kind.FATAL || (kind == Failures.Kind.OUTAGE && !call.isFedBack)) {
       throw target.fail(call, failure);
@@ -331,6 +332,7 @@ public final class CallQueue<InputT> {
     Failures.Kind kind = kindOf(suspect.call, failure);
     switch (suspect.evidence.failedAgain(failure, kind, suspects.size(), now)) {
       case UNDECIDED -> target.suspend(suspect.call, true);
+      case UNCONFIRMED -> retry(suspect);
       case POISON -> {
         target.setAside(suspect.call, failure);
         suspect.call.isSettled = true;

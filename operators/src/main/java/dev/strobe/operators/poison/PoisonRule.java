@@ -4,7 +4,7 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * Tells a poison record from an outage, for one step in one task. {@code docs/dead-letters.md}
+ * Tells a poison record from an outage, for one step in one task. {@code docs/poison-records.md}
  * states the rule for users.
  *
  * <p>A call that has failed is a suspect. It is tried again right after other calls have passed,
@@ -19,6 +19,12 @@ final class PoisonRule {
 
   private static final int PASSES_IN_ALL_ROUNDS = 40;
   private static final int FEWEST_ROUNDS = 2;
+
+  /**
+   * Passes and failures may simply take turns, so one or the other must come this many in a row.
+   */
+  private static final int SHORTEST_STREAK = 8;
+
   private static final long FIRST_PAUSE_MILLIS = 10;
   private static final long LONGEST_PAUSE_MILLIS = 1000;
 
@@ -36,6 +42,8 @@ final class PoisonRule {
 
   enum Verdict {
     UNDECIDED,
+    /** It looks like poison, but must first fail again at once. */
+    UNCONFIRMED,
     POISON,
     OUTAGE
   }
@@ -49,6 +57,7 @@ final class PoisonRule {
     private boolean isBadData;
     private int rounds;
     private int pauses;
+    private int confirmations;
     private long retryAt;
 
     Evidence(Failures.Kind kind, long now) {
@@ -87,6 +96,11 @@ final class PoisonRule {
                     LONGEST_PAUSE_MILLIS, FIRST_PAUSE_MILLIS << Math.min(pauses, FEW_PAUSES));
       }
       Verdict verdict = rounds >= FEWEST_ROUNDS ? byRounds() : byTime(failure, suspects);
+      if (verdict == Verdict.POISON
+          && passesAtLastStreak <= passesAtFirst
+          && ++confirmations < SHORTEST_STREAK) {
+        return Verdict.UNCONFIRMED;
+      }
       if (verdict == Verdict.POISON) {
         knownCauses.add(Failures.signatureOf(failure));
         lettersWithoutRounds += rounds >= FEWEST_ROUNDS ? 0 : 1;
@@ -96,7 +110,9 @@ final class PoisonRule {
 
     private Verdict byRounds() {
       boolean hasAll =
-          rounds >= PASSES_BEFORE_ROUND.length && passes - passesAtFirst >= PASSES_IN_ALL_ROUNDS;
+          rounds >= PASSES_BEFORE_ROUND.length
+              && passes - passesAtFirst >= PASSES_IN_ALL_ROUNDS
+              && passesAtLastStreak > passesAtFirst;
       return !isUnsteady && (hasAll || pauses >= FEW_PAUSES) ? Verdict.POISON : Verdict.UNDECIDED;
     }
 
@@ -122,6 +138,8 @@ final class PoisonRule {
 
   private final Set<String> knownCauses = new HashSet<>();
   private long passes;
+  private long streak;
+  private long passesAtLastStreak;
   private long passesAPeriodAgo;
   private long passesTwoPeriodsAgo;
   private long periodEndsAt = Long.MIN_VALUE;
@@ -132,7 +150,13 @@ final class PoisonRule {
 
   void passed(int calls) {
     passes += calls;
+    streak += calls;
+    passesAtLastStreak = streak >= SHORTEST_STREAK ? passes : passesAtLastStreak;
     lettersWithoutRounds = 0;
+  }
+
+  void failed() {
+    streak = 0;
   }
 
   /** Notes that a suspect has passed. */

@@ -66,4 +66,9 @@ public final class ManualTime implements OperatorTime, Clock {
   public long nanos() {
     return now * 1_000_000;
   }
+
+  @Override
+  public void sleep(long millis) {
+    advance(millis);
+  }
 }
