@@ -12,6 +12,7 @@ import dev.strobe.operators.shared.BeamResources;
 import dev.strobe.runner.monitor.MonitoredJob;
 import dev.strobe.runner.monitor.TransformGraph;
 import dev.strobe.runner.replay.FailureSaver;
+import dev.strobe.runner.replay.JobCapture;
 import dev.strobe.runner.replay.Launch;
 import dev.strobe.runner.spi.Cluster;
 import dev.strobe.runner.spi.OtherSdks;
@@ -104,6 +105,7 @@ public final class JobStarter {
 
   private StrobeResult start(PlannedJob planned, LongConsumer resetWorkers, Runnable cleanUp) {
     NewJob newJob = planned.job();
+    JobCapture.stopHereIfCaptured(planned);
     DryRun.stopHereIfUnderWay(planned);
     FlinkStart.of(options).ifPresent(start -> start.check(options, planned));
     MetricsEnvironment.setMetricsSupported(true);

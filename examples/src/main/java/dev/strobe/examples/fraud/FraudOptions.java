@@ -48,6 +48,12 @@ public interface FraudOptions extends StreamingOptions {
 
   void setPaymentsPerSecond(int rate);
 
+  @Description(
+      "Plants a bug in 'Format alerts'. The demo's first run sends a payment that trips it.")
+  boolean isPoison();
+
+  void setPoison(boolean poison);
+
   // The next two are the runner's. Beam matches options by name, so declaring them again gives
   // access to them without a dependency on any one runner.
 

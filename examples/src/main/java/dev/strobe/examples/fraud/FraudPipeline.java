@@ -57,7 +57,13 @@ public final class FraudPipeline {
 
     payments
         .apply("Detect card testing", new DetectCardTesting())
-        .apply("Format alerts", MapElements.into(strings()).via(PaymentJson::formatAlert))
+        .apply(
+            "Format alerts",
+            MapElements.into(strings())
+                .via(
+                    options.isPoison()
+                        ? PaymentJson::formatAlertWithBug
+                        : PaymentJson::formatAlert))
         .apply("Write alerts", writeTo(options.getAlertsTopic(), options));
 
     payments.apply(

@@ -40,6 +40,12 @@ public final class PaymentJson {
     return fields(payment).put("time", payment.time().toString()).toString();
   }
 
+  /** Adds the merchant's trade, and wrongly takes each merchant's name to have a second word. */
+  static String formatAlertWithBug(Payment payment) {
+    String trade = payment.merchant().split(" ", -1)[1];
+    return fields(payment).put("time", payment.time().toString()).put("trade", trade).toString();
+  }
+
   static Payment parse(byte @Nullable [] value, Instant time) throws MalformedException {
     if (value == null) {
       throw new MalformedException("the record has no value");

@@ -70,6 +70,7 @@ final class ConsoleSession implements Console.Session {
                   OptionsInEffect.of(secrets.options(), job),
                   published,
                   actions,
+                  new Letters(job, options.getCheckpointLocation(), secrets),
                   new Routes.Inside(collector.time(), new HotKeys(job), new Inspections(job)),
                   new KeyReads(job.engine(), options.getCheckpointLocation()))
               .byPath());

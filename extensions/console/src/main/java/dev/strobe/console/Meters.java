@@ -66,6 +66,12 @@ final class Meters {
         JobStats.Span.UNCOMMITTED);
     for (int i = 0; i < collector.latest().job().transforms().size(); i++) {
       addTransform(i);
+      String name = collector.latest().job().transforms().get(i).name();
+      gauge(
+          "strobe.dead.letters",
+          "Calls that are set aside",
+          job.and("transform", name),
+          status -> Letters.countIn(name, jobStats.deadLetters()));
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.strobe.console;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.strobe.console.health.Health;
@@ -9,6 +10,7 @@ import dev.strobe.console.http.Query;
 import dev.strobe.console.view.StatusCollector;
 import dev.strobe.execution.operator.Clock;
 import dev.strobe.runner.monitor.MonitoredJob;
+import java.util.Map;
 import org.apache.beam.sdk.PipelineResult.State;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +64,12 @@ final class Overview {
     Health live = health.get();
     End ended = end;
     ObjectNode overview = JSON.valueToTree(collector.latest().job());
+    Map<String, Integer> letters = job.engine().jobStats().deadLetters();
+    overview.put("deadLetters", letters.values().stream().mapToInt(Integer::intValue).sum());
+    for (JsonNode transform : overview.path("transforms")) {
+      ((ObjectNode) transform)
+          .put("deadLetters", Letters.countIn(transform.path("name").asText(), letters));
+    }
     if (ended != null) {
       overview.put("state", ended.state().name());
     }

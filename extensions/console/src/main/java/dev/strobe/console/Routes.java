@@ -20,6 +20,7 @@ record Routes(
     JsonNode options,
     Meters meters,
     Actions actions,
+    Letters letters,
     Inside inside,
     KeyReads keys) {
   private static final String API = "/api/v1/";
@@ -57,6 +58,9 @@ record Routes(
         API + "hot-keys", open(query -> inside.keys().in(collector.latest(), query.hasToken())));
     routes.put(API + "flame", guarded("POST", inside.inspections()::flame));
     routes.put(API + "sample", guarded("POST", inside.inspections()::sample));
+    routes.put(API + "dead-letters", guarded("GET", letters::list));
+    routes.put(API + "dead-letters/feed-back", guarded("POST", letters::feedBack));
+    routes.put(API + "dead-letters/discard", guarded("POST", letters::discard));
     routes.put(API + "savepoint", guarded("POST", actions::savepoint));
     routes.put(API + "drain", guarded("POST", actions::drain));
     routes.put(API + "stop", guarded("POST", actions::stop));

@@ -35,6 +35,18 @@ public final class FailureSaver implements RunningJob.FailureListener {
     if (error == null || call == null) {
       return;
     }
+    // A job that gives up reports its first failure, of which a restart has left a better record.
+    if (endsTheJob
+        && !call.isExact()
+        && last != null
+        && last.isExact()
+        && last.step().equals(call.step())) {
+      error.advise(
+          isSaved(call)
+              ? last.advice()
+              : "After a restart it failed on " + last.description() + ". " + last.advice());
+      return;
+    }
     if ((call.isExact() || endsTheJob) && !isSaved(call)) {
       try {
         String file =

@@ -29,7 +29,7 @@ final class PublicApi {
           String.join(
               "|",
               "dev.strobe.runner.(StrobeRunner|TestStrobeRunner|StrobeOptions|StrobeResult)",
-              "dev.strobe.runner.(ExecutionMode|KafkaDelivery|ForEachEpoch)",
+              "dev.strobe.runner.(ExecutionMode|KafkaDelivery|ForEachEpoch|Replay)",
               "dev.strobe.runner.state.\\w+",
               "dev.strobe.(kafka.KafkaSink|delta.DeltaTable|jdbc.JdbcTable)",
               "dev.strobe.connector\\..+"));

@@ -39,6 +39,12 @@ final class ConsoleClient {
       description = "The job's --consolePort, HOST:PORT, or its console's URL.")
   private String address;
 
+  static ConsoleClient at(String address) {
+    ConsoleClient client = new ConsoleClient();
+    client.address = address;
+    return client;
+  }
+
   JsonNode get(String route) throws InterruptedException {
     return send(request(route).timeout(TIMEOUT).build());
   }

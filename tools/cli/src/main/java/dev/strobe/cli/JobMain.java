@@ -27,7 +27,7 @@ final class JobMain {
 
   PlannedJob dryRun(JobJars jars, List<String> arguments) throws IOException {
     if (!python.isGiven()) {
-      return dryRun(mainClass == null ? jars.mainClass() : mainClass, arguments);
+      return dryRun(mainClassName(jars), arguments);
     }
     if (mainClass != null) {
       throw new IllegalArgumentException(
@@ -36,6 +36,14 @@ final class JobMain {
     try (PythonDryRun program = python.dryRun(arguments)) {
       return program.job();
     }
+  }
+
+  Class<?> mainClass(JobJars jars) throws IOException {
+    return mainOf(mainClassName(jars)).getDeclaringClass();
+  }
+
+  private String mainClassName(JobJars jars) throws IOException {
+    return mainClass == null ? jars.mainClass() : mainClass;
   }
 
   private static PlannedJob dryRun(String className, List<String> arguments) {
@@ -73,7 +81,7 @@ final class JobMain {
   }
 
   /** Replaces any --runner, since Beam's parser refuses a runner that is not on the class path. */
-  private static String[] onStrobe(List<String> given) {
+  static String[] onStrobe(List<String> given) {
     return Stream.concat(
             given.stream().filter(argument -> !argument.startsWith("--runner=")),
             Stream.of("--runner=StrobeRunner"))

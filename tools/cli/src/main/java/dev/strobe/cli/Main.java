@@ -20,6 +20,8 @@ import picocli.CommandLine.ScopeType;
       Inspect.class,
       PrintState.class,
       Savepoint.class,
+      ReplayCall.class,
+      DeadLetters.class,
       Status.class,
       EndJob.Drain.class,
       EndJob.Stop.class

@@ -7,6 +7,7 @@ import dev.strobe.cli.support.BaseCommand;
 import dev.strobe.cli.support.TextTable;
 import java.net.URLEncoder;
 import java.util.List;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -135,6 +136,19 @@ final class Status extends BaseCommand {
                 job.path("epoch").asLong(),
                 job.path("lastCommitAt").asText("none yet"),
                 job.path("restarts").asLong()));
+    if (job.path("deadLetters").asInt() > 0) {
+      StringJoiner where = new StringJoiner(", ", " (", ")").setEmptyValue("");
+      for (JsonNode transform : job.path("transforms")) {
+        if (transform.path("deadLetters").asInt() > 0) {
+          where.add(
+              "%s in \"%s\""
+                  .formatted(transform.path("deadLetters"), transform.path("name").asText()));
+        }
+      }
+      print(
+          "Dead letters: %s%s. strobe dead-letters lists them."
+              .formatted(job.path("deadLetters"), where));
+    }
     print("");
     TextTable table =
         new TextTable(

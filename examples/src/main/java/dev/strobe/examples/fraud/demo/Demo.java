@@ -78,6 +78,9 @@ final class Demo {
             options.getPaymentsPerSecond(), duration.toSeconds(), totals);
         alerts.start();
         payments.start();
+        if (firstRun && options.isPoison()) {
+          payments.sendPoison();
+        }
         job.runFor(duration);
         payments.stop();
         job.runUntil(() -> alerts.hasPrinted(payments.frauds()), TIMEOUT);

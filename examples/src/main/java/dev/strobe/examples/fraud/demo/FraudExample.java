@@ -31,6 +31,9 @@ public final class FraudExample implements Example<FraudOptions> {
       throw new UsageException("--paymentsPerSecond must be at least 1.");
     }
     Topics.checkNames(options);
+    // What a failure's message gives as the rest of its replay command.
+    System.setProperty(
+        "strobe.replayWith", "--example=fraud" + (options.isPoison() ? " -- --poison" : ""));
     try (CtrlC ctrlC = CtrlC.intercept()) {
       if (options.getBootstrapServers() == null) {
         Duration byDefault =

@@ -72,6 +72,15 @@ final class PaymentGenerator implements AutoCloseable {
     producer.flush();
   }
 
+  /** Sends a stolen card's payments, at a merchant whose name has only one word. */
+  void sendPoison() {
+    for (long cents : List.of(1_00L, 1_10L, 1_20L, 999_00L)) {
+      Payment payment =
+          new Payment("poison-" + cents, "card-poison", "Zephyr", cents, Instant.now());
+      send(payment.card(), PaymentJson.format(payment), payment.time());
+    }
+  }
+
   void start() {
     startMillis = System.currentTimeMillis();
     sender.start();

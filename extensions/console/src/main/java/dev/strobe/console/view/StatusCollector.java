@@ -13,6 +13,7 @@ import dev.strobe.execution.task.TaskId;
 import dev.strobe.execution.task.TaskStatus;
 import dev.strobe.operators.beam.BeamNames;
 import dev.strobe.operators.layout.Layout;
+import dev.strobe.runner.inspect.DecodedCall;
 import dev.strobe.runner.monitor.MonitoredJob;
 import dev.strobe.runner.monitor.TransformGraph;
 import dev.strobe.state.StoreVersion;
@@ -28,6 +29,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.beam.sdk.util.UserCodeException;
+import org.jspecify.annotations.Nullable;
 
 /** Computes what the console shows from a job's tasks. One thread collects, and any may read. */
 public final class StatusCollector {
@@ -35,11 +37,13 @@ public final class StatusCollector {
 
   public record CommitLine(long epoch, String at, long writingMillis) {}
 
-  public record ErrorLine(String at, boolean restarted, String message, String trace) {}
+  public record ErrorLine(
+      String at, boolean restarted, String message, String trace, @Nullable DecodedCall call) {}
 
   private final MonitoredJob job;
   private final String name;
   private final Secrets secrets;
+  private final FailedCalls failedCalls;
   private final String startedAt = Instant.ofEpochMilli(Clock.SYSTEM.millis()).toString();
   private final Map<String, StepStats> steps = new LinkedHashMap<>();
   private final Set<String> withKeyedState = new HashSet<>();
@@ -52,6 +56,7 @@ public final class StatusCollector {
     this.job = job;
     this.name = name;
     this.secrets = secrets;
+    this.failedCalls = new FailedCalls(secrets);
     this.time = new TimeStats(job.plan(), job.transformGraph());
 
     for (TransformGraph.Part part : job.transformGraph().parts().values()) {
@@ -124,7 +129,8 @@ public final class StatusCollector {
         failure.at().toString(),
         failure.restarted(),
         secrets.hideIn(where + cause),
-        trace.substring(0, Math.min(trace.length(), LONGEST_TRACE)));
+        trace.substring(0, Math.min(trace.length(), LONGEST_TRACE)),
+        failedCalls.behind(failure.cause()));
   }
 
   private JobStatus statusOf(List<TaskStatus> statuses) {

@@ -7,6 +7,7 @@ import { byId, html, link, number, remark, show, table, text } from "./dom.js";
 import { bytes, duration, json, lag, percent, rate, time, whole } from "./format.js";
 import { drawGraph } from "./graph.js";
 import { doubtOldFigures, showHealth, showSilence } from "./health.js";
+import { describeCall } from "./failed-call.js";
 import { refreshPanels } from "./panel.js";
 import "./panels.js";
 
@@ -181,11 +182,12 @@ async function showGuarded(route, draw, withoutToken) {
 }
 
 function drawErrors(errors) {
-  const details = errors.map(({ at, restarted, message, trace }) =>
+  const details = errors.map(({ at, restarted, message, trace, call: failed }) =>
     html(
       "details",
       {},
       html("summary", { class: "bad" }, `${time(at)} ${restarted ? "Restarted" : "Failed"}. ${message}`),
+      ...(failed ? [describeCall(failed)] : []),
       html("pre", {}, trace),
     ),
   );

@@ -3,3 +3,4 @@ import "./time.js";
 import "./keys.js";
 import "./flame.js";
 import "./samples.js";
+import "./letters.js";

@@ -27,7 +27,12 @@ public final class JobJars {
   private List<Path> jars = new ArrayList<>();
 
   public boolean needNewProcess() {
-    return !jars.isEmpty() && !Boolean.getBoolean(ON_CLASS_PATH);
+    return !jars.isEmpty() && !isNewProcess();
+  }
+
+  /** Whether this is the process in which a command runs again. */
+  public static boolean isNewProcess() {
+    return Boolean.getBoolean(ON_CLASS_PATH);
   }
 
   /**
@@ -47,7 +52,13 @@ public final class JobJars {
     return runAgain(running, List.of());
   }
 
-  private int runAgain(CommandSpec running, List<Path> resources)
+  /** Also gives the new JVM a flag. */
+  public int runAgainWith(CommandSpec running, String flag)
+      throws IOException, InterruptedException {
+    return runAgain(running, List.of(), flag);
+  }
+
+  private int runAgain(CommandSpec running, List<Path> resources, String... flags)
       throws IOException, InterruptedException {
     List<Path> classPath = new ArrayList<>(resources);
     for (Path path : jars) {
@@ -62,6 +73,7 @@ public final class JobJars {
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(JobClassPath.FLAGS);
     command.addAll(SpringBootJar.FLAGS);
+    command.addAll(List.of(flags));
     command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
     command.addAll(
         List.of(
