@@ -10,13 +10,6 @@ import org.slf4j.LoggerFactory;
 final class FailureMessages {
   private static final Logger LOG = LoggerFactory.getLogger(StrobeRunner.class);
 
-  /** Names the call in the stack trace of the user's own exception. */
-  private static final class FailedCallNote extends Exception {
-    FailedCallNote(String message) {
-      super(message, null, false, false);
-    }
-  }
-
   private FailureMessages() {}
 
   /** Logs where the failure happened, and returns the exception that user code itself threw. */
@@ -33,9 +26,6 @@ final class FailureMessages {
     if (failure instanceof StepException step && !step.advice().isEmpty()) {
       // A program that only catches the exception must learn of the saved call too.
       cause.addSuppressed(new Note(step.getMessage()));
-    }
-    if (failure instanceof StepException step && step.call() != null && cause != failure) {
-      cause.addSuppressed(new FailedCallNote(step.getMessage()));
     }
     return cause;
   }
