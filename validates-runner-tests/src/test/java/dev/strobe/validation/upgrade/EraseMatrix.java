@@ -186,6 +186,24 @@ class EraseMatrix {
             "timer bob 1 1", "timer carol 1 1", "timer alice2 1 1", "timer large 1 1");
   }
 
+  @InBothModes
+  void theKeysDeadLettersAndSavedFailuresGoToo(Job job) throws IOException {
+    input.add(KV.of("alice", "secret")).add(KV.of("bob", "his"));
+    job.withCheckpoint().with("--maxDeadLetters=2", "--parallelism=1").start(pipeline -> pipeline.apply(input.read()).apply("Refuse", ParDo.of(new RefuseFn())));
+    job.awaitCommitted(input);
+    job.stop();
+    input.add(KV.of("alice", "one too many"));
+    job.with("--maxRestarts=1").resume();
+    var unused = job.awaitFailure();
+    Path folder = job.checkpoint();
+    assertThat(erase(folder, "nobody", false, Erasure::check).findings()).isEmpty();
+    assertThat(erase(folder, "alice", false, applyingAt(folder)).findings()).extracting(Finding::what).containsExactly("dead letters of the key", "saved failures");
+    assertThat(erase(folder, "alice", false, Erasure::check).findings()).isEmpty();
+    assertThat(erase(folder, "bob", false, applyingAt(folder)).findings()).extracting(Finding::what).contains("dead letters of the key");
+    assertThat(folder.resolve("failures")).isEmptyDirectory();
+    assertThat(folder.resolve("data")).isEmptyDirectory();
+  }
+
   private void everyKindOfState(Pipeline pipeline) {
     Recording<String> results = this.results;
     PCollection<KV<String, String>> pairs = pipeline.apply("Input", input.read());
@@ -352,6 +370,13 @@ class EraseMatrix {
           delivery.elements().forEach(each -> results.add("delivered " + each));
         }
       };
+    }
+  }
+
+  static final class RefuseFn extends DoFn<KV<String, String>, Void> {
+    @ProcessElement
+    public void process() {
+      throw new IllegalArgumentException("No");
     }
   }
 
