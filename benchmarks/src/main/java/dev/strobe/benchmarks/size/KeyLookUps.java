@@ -74,7 +74,10 @@ record KeyLookUps(Engine engine, long keys) implements Job<KeyLookUps.Outcome> {
     if (ranking.join().path("keys").isEmpty()) {
       throw new IllegalStateException("No largest keys: " + ranking.join());
     }
-    return new Outcome(first, alone, beside, (System.nanoTime() - began) / 1e9);
+    Outcome outcome = new Outcome(first, alone, beside, (System.nanoTime() - began) / 1e9);
+    // Otherwise the job would try to stop as Spark shuts down.
+    var unused = console.send("POST", "stop?wait=true").join();
+    return outcome;
   }
 
   private final class Client {
@@ -111,9 +114,13 @@ record KeyLookUps(Engine engine, long keys) implements Job<KeyLookUps.Outcome> {
     }
 
     CompletableFuture<JsonNode> get(String route) {
+ return send("GET", route);
+ }
+
+ CompletableFuture<JsonNode> send(String method, String route) {
       HttpRequest request =
           HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/api/v1/" + route))
-              .header("Authorization", "Bearer " + TOKEN)
+              .header("Authorization", "Bearer " + TOKEN).method(method, HttpRequest.BodyPublishers.noBody())
               .build();
       return http.sendAsync(request, HttpResponse.BodyHandlers.ofString())
           .thenApply(

@@ -189,7 +189,9 @@ class EraseMatrix {
   @InBothModes
   void theKeysDeadLettersAndSavedFailuresGoToo(Job job) throws IOException {
     input.add(KV.of("alice", "secret")).add(KV.of("bob", "his"));
-    job.withCheckpoint().with("--maxDeadLetters=2", "--parallelism=1").start(pipeline -> pipeline.apply(input.read()).apply("Refuse", ParDo.of(new RefuseFn())));
+    job.withCheckpoint()
+        .with("--maxDeadLetters=2", "--parallelism=1")
+        .start(pipeline -> pipeline.apply(input.read()).apply("Refuse", ParDo.of(new RefuseFn())));
     job.awaitCommitted(input);
     job.stop();
     input.add(KV.of("alice", "one too many"));
@@ -197,9 +199,13 @@ class EraseMatrix {
     var unused = job.awaitFailure();
     Path folder = job.checkpoint();
     assertThat(erase(folder, "nobody", false, Erasure::check).findings()).isEmpty();
-    assertThat(erase(folder, "alice", false, applyingAt(folder)).findings()).extracting(Finding::what).containsExactly("dead letters of the key", "saved failures");
+    assertThat(erase(folder, "alice", false, applyingAt(folder)).findings())
+        .extracting(Finding::what)
+        .containsExactly("dead letters of the key", "saved failures");
     assertThat(erase(folder, "alice", false, Erasure::check).findings()).isEmpty();
-    assertThat(erase(folder, "bob", false, applyingAt(folder)).findings()).extracting(Finding::what).contains("dead letters of the key");
+    assertThat(erase(folder, "bob", false, applyingAt(folder)).findings())
+        .extracting(Finding::what)
+        .contains("dead letters of the key");
     assertThat(folder.resolve("failures")).isEmptyDirectory();
     assertThat(folder.resolve("data")).isEmptyDirectory();
   }
@@ -375,9 +381,9 @@ class EraseMatrix {
 
   static final class RefuseFn extends DoFn<KV<String, String>, Void> {
     @ProcessElement
-    public void process() {
-      throw new IllegalArgumentException("No");
-    }
+    public void process(@Element KV<String, String> pair) {
+ var unused = Long.parseLong(pair.getValue());
+ }
   }
 
   private record Note(String text) implements Serializable {}
