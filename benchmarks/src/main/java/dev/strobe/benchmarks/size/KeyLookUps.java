@@ -114,13 +114,14 @@ record KeyLookUps(Engine engine, long keys) implements Job<KeyLookUps.Outcome> {
     }
 
     CompletableFuture<JsonNode> get(String route) {
- return send("GET", route);
- }
+      return send("GET", route);
+    }
 
- CompletableFuture<JsonNode> send(String method, String route) {
+    CompletableFuture<JsonNode> send(String method, String route) {
       HttpRequest request =
           HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/api/v1/" + route))
-              .header("Authorization", "Bearer " + TOKEN).method(method, HttpRequest.BodyPublishers.noBody())
+              .header("Authorization", "Bearer " + TOKEN)
+              .method(method, HttpRequest.BodyPublishers.noBody())
               .build();
       return http.sendAsync(request, HttpResponse.BodyHandlers.ofString())
           .thenApply(

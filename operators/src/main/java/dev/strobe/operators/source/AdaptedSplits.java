@@ -77,7 +77,7 @@ record AdaptedSplits<MarkT extends CheckpointMark>(
   }
 
   /** A split that was stored without the adapter holds its source, and that source's own mark. */
-  private SourceSplit<MarkT> decode(UnboundedSplit split) throws IOException {
+  SourceSplit<MarkT> decode(UnboundedSplit split) throws IOException {
     if (split.source().length == 0) {
       return new SourceSplit<>(split.decodeMark(adapter.markCoder()), split.watermark());
     }

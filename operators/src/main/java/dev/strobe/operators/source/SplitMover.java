@@ -41,7 +41,7 @@ public final class SplitMover<MarkT extends CheckpointMark> {
     try {
       List<SourceSplit<MarkT>> decoded = new ArrayList<>();
       for (byte[] bytes : saved) {
-        decoded.add(decode(UnboundedSplit.decode(bytes)));
+        decoded.add(splits.decode(UnboundedSplit.decode(bytes)));
       }
       List<byte[]> moved = new ArrayList<>();
       for (SourceSplit<MarkT> split : mover.move(decoded, move)) {
@@ -54,13 +54,5 @@ public final class SplitMover<MarkT extends CheckpointMark> {
     } catch (IOException e) {
       throw new UncheckedIOException("The source's stored splits cannot be read", e);
     }
-  }
-
-  private SourceSplit<MarkT> decode(UnboundedSplit split) throws IOException {
-    if (split.source().length > 0) {
-      throw new IllegalArgumentException(
-          "The source's splits are in an older form. Start and stop the job once.");
-    }
-    return new SourceSplit<>(split.decodeMark(splits.adapter().markCoder()), split.watermark());
   }
 }

@@ -20,6 +20,8 @@ import picocli.CommandLine.ScopeType;
       Inspect.class,
       PrintState.class,
       Savepoint.class,
+      MoveSource.class,
+      Erase.class,
       ReplayCall.class,
       DeadLetters.class,
       Status.class,
@@ -34,7 +36,7 @@ import picocli.CommandLine.ScopeType;
       "0:Done",
       "1:The checkpoint is damaged, storage failed, or the job cannot be reached or has failed",
       "2:A wrong argument",
-      "3:The job does not fit the checkpoint",
+      "3:The job does not fit the checkpoint, or a repair is incomplete",
       "4:status: the job is failing, stalled or hung",
       "5:status: the job is starting or behind"
     })

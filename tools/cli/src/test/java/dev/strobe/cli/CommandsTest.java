@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.strobe.state.CheckpointReader;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -293,6 +294,28 @@ class CommandsTest {
     assertThatThrownBy(() -> start(COUNTER, "--checkpointLocation=" + checkpoint))
         .hasMessageContainingAll(
             "was drained", verdict.at("/problems/0").asText(), verdict.get("advice").asText());
+  }
+
+  @Test
+  void eraseChecksFirstAndRefusesARunningJobAndPins() throws IOException {
+    String key = "--key=" + CountingJob.KEY;
+    assertThat(run("erase", checkpoint, key).out())
+        .contains("Would erase:", "values: 2", "timers: 1", "Out of reach", "Nothing was changed");
+    assertRefused(run("erase", checkpoint, key, "--apply"), "it is making commits");
+    assertRefused(run("erase", checkpoint, key, "--transform=Typo"), "has no state of \"Typo\"");
+    assertRefused(run("move-source", checkpoint, "--to-time=noon"), "with its zone");
+    awaitACount(job);
+    job.cancel();
+    job.waitUntilFinish();
+    try (CheckpointReader reader = CheckpointReader.open(checkpoint.toString())) {
+      var unused = reader.pin(null);
+    }
+    assertRefused(run("erase", checkpoint, key, "--apply", "--take-over"), "--break-pins");
+    Outcome erased = run("erase", checkpoint, key, "--apply", "--take-over", "--break-pins");
+    assertThat(erased.status()).as(erased.toString()).isZero();
+    assertThat(run("state", checkpoint).out()).isEmpty();
+    awaitACount(start(COUNTER, "--checkpointLocation=" + checkpoint));
+    assertThat(Collections.min(COUNTS)).isOne();
   }
 
   @Test

@@ -382,8 +382,8 @@ class EraseMatrix {
   static final class RefuseFn extends DoFn<KV<String, String>, Void> {
     @ProcessElement
     public void process(@Element KV<String, String> pair) {
- var unused = Long.parseLong(pair.getValue());
- }
+      var unused = Long.parseLong(pair.getValue());
+    }
   }
 
   private record Note(String text) implements Serializable {}
