@@ -25,6 +25,8 @@ tests:
         values: 4x240
       - series: 'strobe_busy_ratio{job_name="a", transform="Count"}'
         values: 0x240
+      - series: 'strobe_dead_letters{job_name="a"}'
+        values: 0x240
     alert_rule_test:
       - alertname: StrobeJobDown
         eval_time: 4h
@@ -41,6 +43,8 @@ tests:
       - alertname: StrobeDroppingElements
         eval_time: 4h
       - alertname: StrobeHotKey
+        eval_time: 4h
+      - alertname: StrobeDeadLetters
         eval_time: 4h
 
   - name: a paused process
@@ -166,3 +170,18 @@ tests:
           - exp_labels: { job_name: a, transform: Count, severity: info }
             exp_annotations:
               summary: "One task of Count in a is at its limit, with far more than its share of the elements."
+
+  - name: a dead letter
+    interval: 1m
+    input_series:
+      - series: 'strobe_dead_letters{job_name="a"}'
+        values: 0 0 2 2
+    alert_rule_test:
+      - alertname: StrobeDeadLetters
+        eval_time: 1m
+      - alertname: StrobeDeadLetters
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: { job_name: a, severity: warning }
+            exp_annotations:
+              summary: "a has set records aside. strobe dead-letters lists them."

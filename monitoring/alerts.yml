@@ -74,3 +74,10 @@ groups:
           severity: info
         annotations:
           summary: "One task of {{ $labels.transform }} in {{ $labels.job_name }} is at its limit, with far more than its share of the elements."
+
+      - alert: StrobeDeadLetters
+        expr: sum by (job_name) (strobe_dead_letters) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.job_name }} has set records aside. strobe dead-letters lists them."
