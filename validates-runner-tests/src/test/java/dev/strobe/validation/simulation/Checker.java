@@ -26,10 +26,10 @@ final class Checker {
 
   private Checker() {}
 
-  static Verdict check(List<Item> input, List<Segment> segments, Collection<String> delivered) {
+  static Verdict compare(List<String> expected, Collection<String> delivered) {
     List<String> extra = new ArrayList<>(delivered);
     List<String> lost = new ArrayList<>();
-    for (String line : expected(input, segments)) {
+    for (String line : expected) {
       if (!extra.remove(line)) {
         lost.add(line);
       }
@@ -37,7 +37,7 @@ final class Checker {
     return new Verdict(lost, extra);
   }
 
-  private static List<String> expected(List<Item> input, List<Segment> segments) {
+  static List<String> expected(List<Item> input, List<Segment> segments) {
     List<String> lines = new ArrayList<>();
     input.forEach(item -> lines.add(item.describe("record")));
     byKey(input)
@@ -50,7 +50,7 @@ final class Checker {
     return lines;
   }
 
-  private static List<Item> resultOf(Segment segment, List<Item> input) {
+  static List<Item> resultOf(Segment segment, List<Item> input) {
     return switch (segment) {
       case FIXED_SUM, GROUP_AND_SUM, EARLY_PANES, EVENT_TIMERS, RANDOM_PARTS ->
           sums(input, WINDOW_MILLIS, Item::value);

@@ -1,4 +1,12 @@
 package dev.strobe.validation.simulation;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.io.ByteArrayOutputStream;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.io.IOException;
+import dev.strobe.state.format.Content;
+import dev.strobe.state.CheckpointStorage;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -34,5 +42,44 @@ final class Disk {
         .map(path -> path.substring(prefix.length()).split("/", 2)[0])
         .distinct()
         .toList();
+  }
+
+  /** Returns storage that never fails, with a copy of the files as they are now. */
+  CheckpointStorage copy() {
+    Disk copy = new Disk();
+    copy.files.putAll(files);
+    return new CheckpointStorage() {
+      @Override
+      public String location() {
+        return "simulated://copy";
+      }
+
+      @Override
+      public void create(String path, Content content) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        content.writeTo(bytes);
+        if (copy.files.putIfAbsent(path, bytes.toByteArray()) != null) {
+          throw new FileAlreadyExistsException(path);
+        }
+      }
+
+      @Override
+      public InputStream read(String path) throws IOException {
+        if (!copy.files.containsKey(path)) {
+          throw new NoSuchFileException(path);
+        }
+        return new ByteArrayInputStream(copy.files.get(path));
+      }
+
+      @Override
+      public List<String> list(String folder) {
+        return copy.list(folder);
+      }
+
+      @Override
+      public void delete(String path) {
+        copy.files.remove(path);
+      }
+    };
   }
 }

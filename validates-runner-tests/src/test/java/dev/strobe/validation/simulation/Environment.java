@@ -26,6 +26,7 @@ final class Environment implements Clock {
   final Random random;
   final InputLog input;
   final Disk disk = new Disk();
+final Poison poison;
 
   /** The last epoch that the transactional sink holds of each writer. */
   final Map<String, Long> sinkEpochs = new HashMap<>();
@@ -57,6 +58,7 @@ final class Environment implements Clock {
     // Random's first values are much alike for neighbouring seeds.
     this.random = new Random(new SplittableRandom(seed).nextLong());
     this.input = new InputLog(random);
+this.poison = new Poison(this, seed);
     this.faultsLeft = random.nextInt(5, 25);
   }
 
@@ -130,5 +132,10 @@ final class Environment implements Clock {
   @Override
   public long nanos() {
     return millis * 1_000_000;
+  }
+
+  @Override
+  public void sleep(long duration) {
+    running.pause(duration);
   }
 }

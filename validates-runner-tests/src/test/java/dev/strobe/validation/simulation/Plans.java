@@ -31,7 +31,7 @@ final class Plans {
       Output output,
       boolean stableShuffles,
       boolean smallQueues,
-      boolean sharded) {
+      boolean sharded, boolean poisoned) {
     /** Few enough that a soak plans each only once, and runs it under several sets of faults. */
     private static final int SHAPES = 3000;
 
@@ -47,7 +47,10 @@ final class Plans {
           List.of(Output.values()).get(random.nextInt(Output.values().length)),
           stableShuffles,
           random.nextBoolean(),
-          random.nextInt(3) == 0);
+          random.nextInt(3) == 0, random.nextInt(6) == 0); }
+
+    Shape withoutPoison() {
+      return new Shape(segments, output, stableShuffles, smallQueues, sharded, false);
     }
   }
 
@@ -80,6 +83,9 @@ final class Plans {
             .and(results.apply("Results", ParDo.of(new Describe("result"))));
     if (shape.sharded()) {
       lines = lines.and(input.apply(ParDo.of(new ShardOrderFn())));
+    }
+    if (shape.poisoned()) {
+      lines = lines.and(input.apply("Poison", PTransform.compose(PoisonFns::linesOf)));
     }
     shape.output().write(lines.apply(Flatten.pCollections()));
     Plan plan =

@@ -1,4 +1,7 @@
 package dev.strobe.validation.simulation;
+import java.util.concurrent.Executor;
+import java.util.Set;
+import dev.strobe.execution.plan.PoisonPolicy;
 
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -35,7 +38,9 @@ final class SimulatedProcess {
     FINISHED
   }
 
-  private final Simulator simulator;
+  private static final int MAX_DEAD_LETTERS = 1000;
+
+private final Simulator simulator;
   private final Environment environment;
   private final Simulator.Job job;
   private final Path scratch;
@@ -54,6 +59,7 @@ final class SimulatedProcess {
   private Checkpoint checkpoint;
   private SimulatedAttempt attempt;
   private long restartAt = Long.MIN_VALUE;
+private PoisonPolicy poison;
 
   SimulatedProcess(
       Simulator simulator,
@@ -66,6 +72,7 @@ final class SimulatedProcess {
     this.job = job;
     this.plannedFault = plannedFault;
     this.scratch = scratch;
+this.poison = new PoisonPolicy(job.shape().poisoned() ? MAX_DEAD_LETTERS : 0, Set.of());
     Random random = environment.random;
     boolean realTime = random.nextBoolean();
     this.settings =
@@ -134,6 +141,14 @@ final class SimulatedProcess {
     }
   }
 
+  /** A task sleeps, while everything else goes on. */
+  void pause(long millis) {
+    long until = environment.millis() + millis;
+    simulator.takeTurns(environment.random.nextInt(6));
+    environment.advance(Math.max(0, until - environment.millis()));
+    reach("wake");
+  }
+
   private void applyPlannedFault(String where) {
     PlannedFault.Kind kind = plannedFault.kind();
     plannedFault = PlannedFault.NONE;
@@ -164,7 +179,7 @@ final class SimulatedProcess {
   private void supervise() {
     try {
       if (checkpoint == null) {
-        checkpoint = CheckpointFactory.open(storage, checkpointSettings());
+        checkpoint = CheckpointFactory.open(storage, checkpointSettings(background::add, environment::advance));
       } else if (attempt != null) {
         coordinate();
       } else if (environment.millis() >= restartAt) {
@@ -176,11 +191,9 @@ final class SimulatedProcess {
     }
   }
 
-  private CheckpointSettings checkpointSettings() {
-
-    return new CheckpointSettings(
-        CheckpointThreads.simulatedBy(background::add),
-        environment::advance,
+  static CheckpointSettings checkpointSettings(Executor background, CheckpointSettings.Sleeper sleeper) {
+return new CheckpointSettings(
+        CheckpointThreads.simulatedBy(background), sleeper,
         Duration.ofMinutes(2),
         3,
         48 << 20,
@@ -198,7 +211,7 @@ final class SimulatedProcess {
       ImportedOutput.commit(job, checkpoint, scratch.resolve("import"));
       environment.happened(ImportedOutput.IMPORTED);
     }
-    Simulator.Job planned = job.withPlan(InFlightSteps.addFor(job.plan(), checkpoint.latest()));
+    Simulator.Job planned = job.withPlan(InFlightSteps.addFor(job.plan(), checkpoint.latest()).with(poison));
     attempt =
         new SimulatedAttempt(
             environment, planned, settings, checkpoint, storage, resources, scratch);
@@ -210,6 +223,8 @@ final class SimulatedProcess {
     Throwable failure = coordinator.failure();
     if (failure != null) {
       attempt.graph.cancel();
+    } else if (environment.poison.hasStruck() && environment.random.nextInt(40) == 0) {
+      new LetterDesk(environment, scratch.resolve("desk")).visit(coordinator);
     }
     if (!attempt.isQuiet()) {
       return;
@@ -218,7 +233,10 @@ final class SimulatedProcess {
       requireExpected(failure);
       attempt.close();
       attempt = null;
-      long delay = restarts.delayAfter(failure, coordinator.committingMillis());
+      PoisonPolicy before = poison;
+      poison = poison.after(failure);
+      boolean looksForPoison = job.shape().poisoned() && !poison.equals(before);
+      long delay = looksForPoison ? 0 : restarts.delayAfter(failure, coordinator.committingMillis());
       restartAt = environment.millis() + delay;
       status = delay == NEVER ? Status.DEAD : status;
     } else if (coordinator.isDone()) {
@@ -244,7 +262,7 @@ final class SimulatedProcess {
         simulator.abandon();
         return;
       }
-      if (each instanceof Environment.InjectedFailure) {
+      if (each instanceof Environment.InjectedFailure || Poison.explains(each)) {
         return;
       }
     }

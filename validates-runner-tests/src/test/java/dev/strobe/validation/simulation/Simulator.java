@@ -56,7 +56,8 @@ final class Simulator {
 
   private Simulator(Environment environment, long seed, Bug bug, Path scratch) {
     Random random = environment.random;
-    Plans.Shape shape = Plans.Shape.pick(random, bug != Bug.UNSTABLE_SHUFFLES);
+    Plans.Shape picked = Plans.Shape.pick(random, bug != Bug.UNSTABLE_SHUFFLES);
+    Plans.Shape shape = bug == Bug.NONE ? picked : picked.withoutPoison();
     this.environment = environment;
     this.job =
         new Job(
@@ -99,8 +100,21 @@ final class Simulator {
     Checker.Verdict verdict =
         abandoned
             ? new Checker.Verdict(List.of(), List.of())
-            : Checker.check(input, job.shape().segments(), environment.output());
+            : check(input);
     return new Report(seed, job.shape(), verdict, environment.faults, environment.trace());
+  }
+
+  private Checker.Verdict check(List<Item> input) {
+    List<String> delivered = new ArrayList<>(environment.output());
+    List<String> expected = Checker.expected(input, job.shape().segments());
+    if (job.shape().poisoned()) {
+      new LetterDesk(environment, scratch.resolve("desk"))
+          .list()
+          .values()
+          .forEach(call -> delivered.add(LetterChecker.letter(call)));
+      expected.addAll(LetterChecker.expected(environment, input, delivered));
+    }
+    return Checker.compare(expected, delivered);
   }
 
   /** Ends a run that a planted bug has ruined. It gets no verdict. */

@@ -163,7 +163,10 @@ class SimulatorTest {
                 "preparer fails",
                 "sink is unavailable",
                 "sink's reply is lost",
-                "sink turns away a rival"));
+                "sink turns away a rival", Poison.NAMED_OUTAGE, Poison.OPAQUE_OUTAGE, LetterDesk.DISCARDED, LetterDesk.FAILS_AGAIN, LetterDesk.KEPT));
+    for (Poison.Place place : Poison.Place.values()) {
+      faults.addAll(List.of(Poison.fault(place), LetterChecker.FED_BACK + place));
+    }
     PlannedFault.PREPARER_STEPS.forEach(step -> faults.add("crash at " + step));
     PlannedFault.SINK_STEPS.forEach(step -> faults.add("crash at " + step));
     Arrays.stream(Output.values()).forEach(output -> faults.add(output.name()));
