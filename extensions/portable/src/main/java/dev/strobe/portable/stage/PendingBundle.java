@@ -95,7 +95,10 @@ final class PendingBundle {
     long startedAt = time.clock().ticks();
     client.run(copyOf(elements), families);
     adaptLimit(time.clock().ticks() - startedAt);
-    elements.reset();
+    clear(); }
+
+  void clear() {
+ elements.reset();
     timers.clear();
     count = 0;
     countSeen = 0;

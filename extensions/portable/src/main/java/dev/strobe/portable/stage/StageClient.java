@@ -1,4 +1,8 @@
 package dev.strobe.portable.stage;
+import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.poison.HeldOutput;
 
 import dev.strobe.connector.NonRetryableException;
 import dev.strobe.execution.operator.OperatorContext;
@@ -42,12 +46,15 @@ final class StageClient implements Bundle.Handler {
     /** Called when a bundle has ended, while its requests are still served. */
     default void finish(Bundle bundle) throws IOException, InterruptedException {}
 
+    /** Keeps workers from using what they have cached, since it has been rolled back. */
+    default void invalidateCaches() {}
+
     default List<CacheToken> cacheTokens() {
       return List.of();
     }
   }
 
-  private record Output(WireCodec<Object> codec, Receiver<Element<Object>> receiver) {}
+  private record Output(WireCodec<Object> codec, HeldOutput.Port<Object> port) {}
 
   private final StageSpec<?> spec;
   private final OperatorContext context;
@@ -60,6 +67,10 @@ final class StageClient implements Bundle.Handler {
   private ValueKind kind = ValueKind.INSERT;
   private volatile boolean awaited;
 
+  // While effects are held back: the output, and the bundles that have passed.
+  private @Nullable HeldOutput held;
+  private final List<Bundle> heldBundles = new ArrayList<>();
+
   StageClient(
       StageSpec<?> spec,
       OperatorContext context,
@@ -71,7 +82,8 @@ final class StageClient implements Bundle.Handler {
     this.views = new SideInputHandler(spec, pages);
     this.metrics = new WorkerMetrics(BeamResources.of(context).metrics(), spec.names());
     for (int port = 0; port < spec.outputs().size(); port++) {
-      outputs.add(new Output(new WireCodec<>(spec.outputs().get(port)), ports.apply(port)));
+      ElementType<Object> type = spec.outputs().get(port);
+      outputs.add(new Output(new WireCodec<>(type), HeldOutput.Port.of(type, ports.apply(port))));
     }
   }
 
@@ -101,13 +113,37 @@ final class StageClient implements Bundle.Handler {
   void run(ByteString elements, Map<String, ByteString> timers)
       throws IOException, InterruptedException {
     awaited = true;
-    try (Bundle bundle = start(elements, timers, !spec.batch())) {
-      bundle.awaitEnd();
+Bundle bundle = start(elements, timers, !spec.batch());
+try (bundle) { bundle.awaitEnd();
       state.finish(bundle);
-      ended(bundle);
+      if (held == null) {
+        ended(bundle);
+      } else {
+        heldBundles.add(bundle);
+      }
     } finally {
-      awaited = false;
-    }
+      pages.forget(bundle.id);
+awaited = false; }
+  }
+
+  /** Holds back the metrics and callbacks of the next bundles, and returns where their output goes. */
+  HeldOutput holdEffects() {
+    held = new HeldOutput(context, outputs.stream().<HeldOutput.Port<?>>map(Output::port).toList());
+    return held;
+  }
+
+  /** Ends the holding, and leaves the output to the caller. */
+  void applyEffects() {
+    held = null;
+    heldBundles.forEach(this::ended);
+    heldBundles.clear();
+  }
+
+  void dropEffects() {
+    requireNonNull(held).discard();
+    held = null;
+    heldBundles.clear();
+    state.invalidateCaches();
   }
 
   Bundle start(ByteString elements, Map<String, ByteString> timers, boolean demandsProgress)
@@ -144,7 +180,9 @@ final class StageClient implements Bundle.Handler {
 
   @Override
   public void output(int port, ByteSource elements) {
-    outputs.get(port).codec().readAll(elements, kind, outputs.get(port).receiver());
+    Output output = outputs.get(port);
+    HeldOutput holder = held;
+    output.codec().readAll(elements, kind, holder == null ? output.port().receiver() : element -> holder.add(port, output.port(), element));
   }
 
   @Override

@@ -1,4 +1,12 @@
 package dev.strobe.portable.stage;
+import dev.strobe.operators.state.StateRow;
+import dev.strobe.operators.poison.FailedCall;
+import dev.strobe.operators.poison.Call;
+import org.jspecify.annotations.Nullable;
+import dev.strobe.execution.operator.Deadline;
+import dev.strobe.execution.operator.Feeding;
+import dev.strobe.operators.poison.OpenedLetter;
+import dev.strobe.operators.poison.CallRecorder;
 
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Operator;
@@ -35,6 +43,11 @@ public final class StatefulStage<K, V> extends StatefulOperator<K, V> {
     }
 
     @Override
+    public long expiryOf(long timestamp) {
+      return state.sortsInput() ? spec.input().expiryOf(timestamp) : spec.input().expiryAt(timestamp);
+    }
+
+    @Override
     public Operator create(OperatorContext context) {
       return new StatefulStage<>(spec, state, context);
     }
@@ -48,6 +61,8 @@ public final class StatefulStage<K, V> extends StatefulOperator<K, V> {
   private final PendingBundle next;
   private final StageClient client;
   private final List<Suspended> suspended = new ArrayList<>();
+private final CarefulStage.Parts<KV<K, V>> parts;
+private @Nullable CarefulStage<KV<K, V>> careful;
 
   private StatefulStage(StageSpec<KV<K, V>> spec, UserStateSpec declared, OperatorContext context) {
     super(context, spec.transform(), spec.input(), declared.expiry(), declared.sortsInput());
@@ -58,11 +73,14 @@ public final class StatefulStage<K, V> extends StatefulOperator<K, V> {
     this.next = new PendingBundle(time, spec);
     var state = new UserStateHandler(keyed, keyCoder, windowCoder, declared, timers);
     this.client = new StageClient(spec, context, context::output, state);
+    this.parts = new CarefulStage.Parts<>(context, spec, client, next, new CallRecorder<>(context, spec.input()), keyed, this::send);
+    this.careful = context.poison().startsCarefully() ? new CarefulStage<>(parts) : null;
   }
 
   @Override
   public void use(SideInputs sideInputs) {
     client.use(sideInputs);
+parts.recorder().use(sideInputs);
   }
 
   @Override
@@ -71,12 +89,12 @@ public final class StatefulStage<K, V> extends StatefulOperator<K, V> {
       countElements(1);
       if (declared.sortsInput()) {
         client.requireInsert(element, "sorts its input by time");
-      } else if (element.getValueKind() != client.kind()) {
+      } else if (careful == null && element.getValueKind() != client.kind()) {
         runBundle();
         client.setKind(element.getValueKind());
       }
       element.explodeInto(this::admit);
-      if (next.isFull()) {
+if (careful != null) { careful.run(false); } else if (next.isFull()) {
         runBundle();
       }
       shrinkIfNeeded();
@@ -93,11 +111,97 @@ public final class StatefulStage<K, V> extends StatefulOperator<K, V> {
 
   @Override
   protected void onElement(Element<KV<K, V>> element) {
-    codec.write(element, next.addElement());
+    if (careful == null) {
+      codec.write(element, next.addElement());
+    } else {
+      careful.add(callFor(element));
+    }
+  }
+
+  private Call<KV<K, V>> callFor(Element<KV<K, V>> element) {
+    return parts.recorder().callFor(keyed.idOf(element.getValue().getKey(), element.window()), element);
+  }
+
+  /** Adds a careful call to the next bundle. */
+  private void send(Call<KV<K, V>> call) throws IOException, InterruptedException {
+    Element<KV<K, V>> element = call.kind() == FailedCall.Kind.ELEMENT ? call.takeElement() : null;
+    ValueKind kind = element == null ? ValueKind.INSERT : element.getValueKind();
+    if (kind != client.kind() || next.isFull()) {
+      next.runWith(client);
+      client.setKind(kind);
+    }
+    if (element != null) {
+      codec.write(element, next.addElement());
+      return;
+    }
+    CellRow row = keyed.select(call.row());
+    if (call.kind() == FailedCall.Kind.TIMER) {
+      timers.fire(row, call.timer(), drainCause(), next);
+    } else {
+      timers.fireExpiration(row, declared.expirationFamily(), drainCause(), next);
+    }
+    keyed.access().done();
+  }
+
+  @Override
+  public Feeding feedBack(byte[] contents, Deadline deadline) throws IOException, InterruptedException {
+    try {
+      OpenedLetter<KV<K, V>> letter = new OpenedLetter<>(contents, parts.recorder(), true);
+      StateRow.Id row = rowToEnter(letter, deadline);
+      if (row == null) {
+        return new Feeding.Elsewhere();
+      }
+      enter(letter, row);
+      return new Feeding.Taken();
+    } catch (OpenedLetter.Refusal refusal) {
+      return refusal.asAnswer();
+    }
+  }
+
+  private void enter(OpenedLetter<KV<K, V>> letter, StateRow.Id row) throws IOException, InterruptedException {
+    runBundle();
+    CarefulStage<KV<K, V>> calls = careful == null ? new CarefulStage<>(parts) : careful;
+    careful = calls;
+    countElements(1);
+    Element<KV<K, V>> element = letter.element();
+    // A timer must not share a bundle with an element of its key.
+    calls.run(true);
+    if (element == null) {
+      calls.add(letter.claim(Call.ofTimer(row, letter.timer())));
+    } else if (sortsInput()) {
+      element.explodeInto(this::admit);
+    } else {
+      element.explodeInto(each -> calls.add(letter.claim(callFor(each))));
+    }
+    calls.run(true);
+  }
+
+  /** Calls that wait for their bundle to fill must come before any timer. */
+  @Override
+  protected void processPending() throws IOException, InterruptedException {
+    if (careful != null) {
+      careful.work();
+      careful.run(true);
+      careful = careful.isQuiet() ? null : careful;
+    }
+  }
+
+  private boolean hasSuspects() {
+    return careful != null && careful.hasSuspects();
+  }
+
+  @Override
+  public boolean hasBacklog() {
+    return hasSuspects() || super.hasBacklog();
   }
 
   @Override
   protected void wake(CellRow row, TimeKind due) throws Exception {
+    if (careful != null) {
+      super.wake(row, due);
+      careful.run(true);
+      return;
+    }
     if (suspended.isEmpty() && !next.isEmpty()) {
       // The elements came first, and may change what is due.
       runBundle();
@@ -119,13 +223,11 @@ public final class StatefulStage<K, V> extends StatefulOperator<K, V> {
 
   @Override
   protected void fire(CellRow row, RowTimer timer) {
-    super.fire(row, timer);
-    suspend(row, false);
+    super.fire(row, timer); if (careful == null) { suspend(row, false); }
   }
 
   @Override
-  protected void onTimer(CellRow row, RowTimer timer) {
-    timers.fire(row, timer, drainCause(), next);
+  protected void onTimer(CellRow row, RowTimer timer) { if (careful == null) { timers.fire(row, timer, drainCause(), next); } else { careful.add(Call.ofTimer(row.id(), timer)); }
   }
 
   @Override
@@ -136,8 +238,8 @@ public final class StatefulStage<K, V> extends StatefulOperator<K, V> {
   @Override
   protected void expire(CellRow row) {
     if (declared.expiry() == Layout.Expiry.CALLS_BACK) {
-      timers.fireExpiration(row, declared.expirationFamily(), drainCause(), next);
-      suspend(row, true);
+      if (careful == null) { timers.fireExpiration(row, declared.expirationFamily(), drainCause(), next);
+      suspend(row, true); } else { careful.add(Call.ofExpiration(row.id())); }
       keyed.release(row);
     } else {
       keyed.drop(row);
@@ -165,8 +267,7 @@ public final class StatefulStage<K, V> extends StatefulOperator<K, V> {
 
   @Override
   protected void shrinkIfNeeded() throws Exception {
-    if (suspended.isEmpty()) {
-      super.shrinkIfNeeded();
+    if (suspended.isEmpty() && !hasSuspects()) { super.shrinkIfNeeded();
     }
   }
 
@@ -186,21 +287,21 @@ public final class StatefulStage<K, V> extends StatefulOperator<K, V> {
 
   @Override
   public long wakeUpAt() {
-    return Math.min(super.wakeUpAt(), next.wakeUpAt());
+    return Math.min(super.wakeUpAt(), careful == null ? next.wakeUpAt() : careful.wakeUpAt());
   }
 
   @Override
   public long eventTimeHold() {
-    return Math.min(super.eventTimeHold(), next.eventTimeHold());
+    return Math.min(super.eventTimeHold(), careful == null ? next.eventTimeHold() : careful.hold());
   }
 
   @Override
   public long processingTimeHold() {
-    return Math.min(super.processingTimeHold(), next.processingTimeHold());
+    return Math.min(super.processingTimeHold(), careful == null ? next.processingTimeHold() : careful.processingTimeHold());
   }
 
   @Override
-  public void endEpoch(Barrier barrier) throws IOException, InterruptedException {
+  public void endEpoch(Barrier barrier) throws IOException, InterruptedException { if (careful != null) { careful.endEpoch(); }
     runBundle();
   }
 

@@ -1,4 +1,9 @@
 package dev.strobe.portable.stage;
+import static java.util.Objects.requireNonNull;
+import dev.strobe.execution.operator.Deadline;
+import dev.strobe.execution.operator.Feeding;
+import dev.strobe.operators.poison.OpenedLetter;
+import dev.strobe.operators.poison.CallRecorder;
 
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Operator;
@@ -34,6 +39,8 @@ public final class StatelessStage<T> extends UserCodeOperator
   private final @Nullable LargeGroups groups;
   private final PendingBundle next;
   private final StageClient client;
+private final CarefulStage.Parts<T> parts;
+private @Nullable CarefulStage<T> careful;
 
   private StatelessStage(Factory<T> factory, OperatorContext context) {
     super(context, factory.spec().transform());
@@ -43,27 +50,57 @@ public final class StatelessStage<T> extends UserCodeOperator
     this.next = new PendingBundle(context.time(), spec);
     StageClient.StateServer state = groups == null ? StageClient.StateServer.NONE : groups;
     this.client = new StageClient(spec, context, context::output, state);
+    this.parts = new CarefulStage.Parts<>(context, spec, client, next, new CallRecorder<>(context, spec.input()), null, call -> send(call.takeElement()));
+    this.careful = context.poison().startsCarefully() ? new CarefulStage<>(parts) : null;
   }
 
   @Override
   public void use(SideInputs sideInputs) {
     client.use(sideInputs);
+parts.recorder().use(sideInputs);
   }
 
   @Override
   public void accept(Element<T> element) {
     try {
       countElements(1);
-      if (element.getValueKind() != client.kind()) {
-        next.runWith(client);
-        client.setKind(element.getValueKind());
-      }
-      if (!add(element) || next.isFull()) {
-        next.runWith(client);
+      if (careful == null) {
+        send(element);
+      } else {
+        careful.add(parts.recorder().callFor(null, element));
+        careful.run(false);
       }
     } catch (Throwable t) {
       throw context.fail(t);
     }
+  }
+
+  private void send(Element<T> element) throws IOException, InterruptedException {
+    if (element.getValueKind() != client.kind()) { next.runWith(client); client.setKind(element.getValueKind()); }
+    if (!add(element) || next.isFull()) { next.runWith(client); }
+  }
+
+  @Override
+  public Feeding feedBack(byte[] contents, Deadline deadline) throws IOException, InterruptedException {
+    OpenedLetter<T> letter;
+    try {
+      letter = new OpenedLetter<>(contents, parts.recorder(), false);
+      letter.checkInTime(context.time(), deadline);
+    } catch (OpenedLetter.Refusal refusal) {
+      return refusal.asAnswer();
+    }
+    next.runWith(client);
+    CarefulStage<T> calls = careful == null ? new CarefulStage<>(parts) : careful;
+    careful = calls;
+    countElements(1);
+    calls.add(letter.claim(parts.recorder().callFor(null, requireNonNull(letter.element()))));
+    calls.run(false);
+    return new Feeding.Taken();
+  }
+
+  @Override
+  public boolean hasBacklog() {
+    return careful != null && careful.hasSuspects();
   }
 
   /** Returns whether all of the element was added. */
@@ -79,7 +116,8 @@ public final class StatelessStage<T> extends UserCodeOperator
 
   @Override
   public boolean work() throws IOException, InterruptedException {
-    boolean due = next.isDue();
+    if (careful != null) { careful.work(); careful = careful.isQuiet() ? null : careful; }
+boolean due = next.isDue();
     if (due) {
       next.runWith(client);
     }
@@ -88,12 +126,12 @@ public final class StatelessStage<T> extends UserCodeOperator
 
   @Override
   public long wakeUpAt() {
-    return next.wakeUpAt();
+    return careful == null ? next.wakeUpAt() : careful.wakeUpAt();
   }
 
   @Override
   public long eventTimeHold() {
-    return next.eventTimeHold();
+    return careful == null ? next.eventTimeHold() : careful.hold();
   }
 
   @Override
@@ -103,11 +141,11 @@ public final class StatelessStage<T> extends UserCodeOperator
 
   @Override
   public long processingTimeHold() {
-    return next.processingTimeHold();
+    return careful == null ? next.processingTimeHold() : careful.processingTimeHold();
   }
 
   @Override
-  public void endEpoch(Barrier barrier) throws IOException, InterruptedException {
+  public void endEpoch(Barrier barrier) throws IOException, InterruptedException { if (careful != null) { careful.endEpoch(); }
     next.runWith(client);
   }
 

@@ -45,11 +45,7 @@ final class UserStateHandler implements StageClient.StateServer {
   private static final Coder<byte[]> BYTES = ByteArrayCoder.of();
 
   /** The token is new for each operator, so no worker uses state it cached before a restart. */
-  private final CacheToken token =
-      CacheToken.newBuilder()
-          .setUserState(CacheToken.UserState.getDefaultInstance())
-          .setToken(ByteString.copyFromUtf8(UUID.randomUUID().toString()))
-          .build();
+  private CacheToken token = newToken();
 
   private final KeyedRows<?> rows;
   private final StateInternals state;
@@ -70,6 +66,15 @@ final class UserStateHandler implements StageClient.StateServer {
     this.windows = Codec.of(windowCoder);
     this.declared = spec;
     this.timers = timers;
+  }
+
+  private static CacheToken newToken() {
+    return CacheToken.newBuilder() .setUserState(CacheToken.UserState.getDefaultInstance()) .setToken(ByteString.copyFromUtf8(UUID.randomUUID().toString())) .build();
+  }
+
+  @Override
+  public void invalidateCaches() {
+    token = newToken();
   }
 
   /** One state id of one key and window. */

@@ -345,7 +345,7 @@ public final class Bundle implements AutoCloseable {
 
   private static InstructionResponse succeeded(InstructionResponse answer) {
     if (!answer.getError().isEmpty()) {
-      throw new WorkerException(answer.getError().strip());
+      throw BundleException.of(answer.getError().strip());
     }
     return answer;
   }

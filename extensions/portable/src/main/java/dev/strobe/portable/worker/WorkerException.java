@@ -1,7 +1,7 @@
 package dev.strobe.portable.worker;
 
 /** The failure of a worker, or of user code in it. The message includes that code's traceback. */
-public final class WorkerException extends RuntimeException {
+public class WorkerException extends RuntimeException {
 
   WorkerException(String message) {
     super(message, null, true, false);
