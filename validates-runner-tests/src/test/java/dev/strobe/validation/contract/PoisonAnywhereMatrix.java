@@ -1,13 +1,6 @@
 package dev.strobe.validation.contract;
-import org.apache.beam.sdk.transforms.windowing.FixedWindows;
-import org.apache.beam.sdk.transforms.windowing.Window;
-import org.apache.beam.sdk.transforms.Combine;
-import org.apache.beam.sdk.transforms.WithKeys;
-import org.joda.time.Duration;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.ByteArrayOutputStream;
-import java.io.PrintStream;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strobe.connector.sink.Preparer;
@@ -19,6 +12,8 @@ import dev.strobe.validation.support.Recording;
 import dev.strobe.validation.support.SharedCounter;
 import dev.strobe.validation.support.StrobeOnly;
 import dev.strobe.validation.support.TestInput;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,6 +24,7 @@ import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.VarIntCoder;
 import org.apache.beam.sdk.io.range.OffsetRange;
 import org.apache.beam.sdk.metrics.Metrics;
+import org.apache.beam.sdk.transforms.Combine;
 import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.Filter;
@@ -37,10 +33,14 @@ import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.Redistribute;
 import org.apache.beam.sdk.transforms.View;
+import org.apache.beam.sdk.transforms.WithKeys;
 import org.apache.beam.sdk.transforms.splittabledofn.RestrictionTracker;
+import org.apache.beam.sdk.transforms.windowing.FixedWindows;
+import org.apache.beam.sdk.transforms.windowing.Window;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionView;
 import org.apache.beam.sdk.values.TypeDescriptors;
+import org.joda.time.Duration;
 
 /** Each kind of DoFn sets its poison aside and takes it back, in streaming and in batch jobs. */
 @StrobeOnly("dead letters")
@@ -83,25 +83,31 @@ class PoisonAnywhereMatrix {
         job,
         new Bug(10, 21),
         (numbers, bug) -> {
-          PCollectionView<Integer> zero = numbers.getPipeline().apply(Create.of(0)).apply(View.asSingleton());
+          PCollectionView<Integer> zero =
+              numbers.getPipeline().apply(Create.of(0)).apply(View.asSingleton());
           return numbers.apply(ParDo.of(new AddFn(bug)).withSideInput("zero", zero));
         });
   }
 
   @InBothModes
   void aDoFnWithStableInput(Job job) {
-    survivesAndTakesBack(job, new Bug(10, 21), (numbers, bug) -> numbers.apply(ParDo.of(new StableFn(bug))));
+    survivesAndTakesBack(
+        job, new Bug(10, 21), (numbers, bug) -> numbers.apply(ParDo.of(new StableFn(bug))));
   }
 
   @InBothModes
   void aSplittableDoFnLosesOnlyThePositionsThatFail(Job job) {
-    survivesAndTakesBack(job, new Bug(0, 110, 121, 199), (numbers, bug) -> byHundreds(numbers, new RangeFn(bug)));
+    survivesAndTakesBack(
+        job, new Bug(0, 110, 121, 199), (numbers, bug) -> byHundreds(numbers, new RangeFn(bug)));
     assertThat(job.counter("emitted")).as("since the last start").isEqualTo(4);
   }
 
   @InBothModes
   void anUnboundedSplittableDoFnToo(Job job) {
-    survivesAndTakesBack(job, new Bug(0, 110, 121, 199), (numbers, bug) -> byHundreds(numbers, new EndlessRangeFn(bug)));
+    survivesAndTakesBack(
+        job,
+        new Bug(0, 110, 121, 199),
+        (numbers, bug) -> byHundreds(numbers, new EndlessRangeFn(bug)));
   }
 
   @InBothModes
@@ -110,7 +116,8 @@ class PoisonAnywhereMatrix {
     survivesAndTakesBack(job, bug, (numbers, same) -> numbers.apply(ParDo.of(new SingleFn(same))));
   }
 
-  private static PCollection<Integer> byHundreds(PCollection<Integer> numbers, DoFn<Integer, Integer> fn) {
+  private static PCollection<Integer> byHundreds(
+      PCollection<Integer> numbers, DoFn<Integer, Integer> fn) {
     return numbers.apply(Filter.by(n -> n % 100 == 0)).apply(ParDo.of(fn));
   }
 
@@ -123,7 +130,10 @@ class PoisonAnywhereMatrix {
     survivesAndTakesBack(
         job,
         bug,
-        pipeline -> pipeline.apply(feed.read()).apply(WriteToSink.of(new ListPreparer(bug), new ListSink(seen, epoch))));
+        pipeline ->
+            pipeline
+                .apply(feed.read())
+                .apply(WriteToSink.of(new ListPreparer(bug), new ListSink(seen, epoch))));
   }
 
   @InBothModes
@@ -156,16 +166,25 @@ class PoisonAnywhereMatrix {
     ByteArrayOutputStream log = new ByteArrayOutputStream();
     System.setErr(new PrintStream(log, true, UTF_8));
     try {
-      job.withCheckpoint().with("--maxDeadLetters=5", "--maxRestarts=0")
-          .start(pipeline -> pipeline.apply(feed.read()).apply(WithKeys.of("secret"))
-                  .apply(Window.into(FixedWindows.of(Duration.standardMinutes(1))))
-                  .apply("Total", Combine.<String, Integer>perKey((Integer a, Integer b) -> bug.check(a) + bug.check(b))));
+      job.withCheckpoint()
+          .with("--maxDeadLetters=5", "--maxRestarts=0")
+          .start(
+              pipeline ->
+                  pipeline
+                      .apply(feed.read())
+                      .apply(WithKeys.of("secret"))
+                      .apply(Window.into(FixedWindows.of(Duration.standardMinutes(1))))
+                      .apply(
+                          "Total",
+                          Combine.<String, Integer>perKey(
+                              (Integer a, Integer b) -> bug.check(a) + bug.check(b))));
       job.awaitFailure();
     } finally {
       System.setErr(original);
     }
     assertThat(log.toString(UTF_8))
-        .containsPattern("Total.* the key #[0-9a-f]{8} in group .* the window \\[1970.*Only a failure in a DoFn")
+        .containsPattern(
+            "Total.* the key #[0-9a-f]{8} in group .* the window \\[1970.*Only a failure in a DoFn")
         .doesNotContain("secret");
   }
 
@@ -176,11 +195,17 @@ class PoisonAnywhereMatrix {
   void survivesAndTakesBack(Job job, Bug bug, Subject subject) {
     TestInput<Integer> feed = TestInput.ofIntegers();
     ALL.forEach(feed::add);
-    survivesAndTakesBack(job, bug, (Pipeline pipeline) -> seen.collectCommitted(subject.apply(pipeline.apply(feed.read()), bug)));
+    survivesAndTakesBack(
+        job,
+        bug,
+        (Pipeline pipeline) ->
+            seen.collectCommitted(subject.apply(pipeline.apply(feed.read()), bug)));
   }
 
   private void survivesAndTakesBack(Job job, Bug bug, Consumer<Pipeline> transforms) {
-    job.withCheckpoint().with("--maxDeadLetters=" + bug.numbers().size(), "--parallelism=2").start(transforms);
+    job.withCheckpoint()
+        .with("--maxDeadLetters=" + bug.numbers().size(), "--parallelism=2")
+        .start(transforms);
     job.await(() -> assertThat(seen.items()).containsAll(without(bug.numbers())));
     job.await(() -> assertThat(Letters.of(job)).hasSameSizeAs(bug.numbers()));
     job.stop();
@@ -199,7 +224,6 @@ class PoisonAnywhereMatrix {
     return ALL.stream().filter(number -> !dead.contains(number)).toList();
   }
 
-
   static final class AddFn extends DoFn<Integer, Integer> {
     private final Bug bug;
 
@@ -208,7 +232,8 @@ class PoisonAnywhereMatrix {
     }
 
     @ProcessElement
-    public void process(@Element Integer number, @SideInput("zero") Integer zero, OutputReceiver<Integer> out) {
+    public void process(
+        @Element Integer number, @SideInput("zero") Integer zero, OutputReceiver<Integer> out) {
       out.output(number + zero);
       bug.check(number);
     }
@@ -243,7 +268,8 @@ class PoisonAnywhereMatrix {
     }
 
     @ProcessElement
-    public void process(RestrictionTracker<OffsetRange, Long> tracker, OutputReceiver<Integer> out) {
+    public void process(
+        RestrictionTracker<OffsetRange, Long> tracker, OutputReceiver<Integer> out) {
       for (long n = tracker.currentRestriction().getFrom(); tracker.tryClaim(n); n++) {
         out.output((int) n);
         Metrics.counter("test", "emitted").inc();
@@ -266,7 +292,8 @@ class PoisonAnywhereMatrix {
     }
 
     @ProcessElement
-    public ProcessContinuation process(RestrictionTracker<OffsetRange, Long> tracker, OutputReceiver<Integer> out) {
+    public ProcessContinuation process(
+        RestrictionTracker<OffsetRange, Long> tracker, OutputReceiver<Integer> out) {
       range.process(tracker, out);
       return ProcessContinuation.stop();
     }
@@ -286,7 +313,10 @@ class PoisonAnywhereMatrix {
     }
 
     @ProcessElement
-    public void process(@Element Integer number, RestrictionTracker<OffsetRange, Long> tracker, OutputReceiver<Integer> out) {
+    public void process(
+        @Element Integer number,
+        RestrictionTracker<OffsetRange, Long> tracker,
+        OutputReceiver<Integer> out) {
       if (tracker.tryClaim((long) number)) {
         out.output(number);
       }

@@ -47,7 +47,8 @@ class PoisonOnSparkMatrix {
         .start(pipeline -> PoisonAnywhereMatrix.lambdas(pipeline.apply(feed.read()), bug));
 
     assertThat(job.awaitFailure()).hasCauseInstanceOf(NumberFormatException.class);
-    FailedCall saved = SavedFailure.parse(FailureFiles.read(job.checkpoint().toString()).payload()).call();
+    FailedCall saved =
+        SavedFailure.parse(FailureFiles.read(job.checkpoint().toString()).payload()).call();
     assertThat(saved.isExact()).isTrue();
     assertThat(saved.element().value()).containsExactly(21);
   }

@@ -1,13 +1,13 @@
 package dev.strobe.validation.simulation;
+
+import dev.strobe.state.CheckpointStorage;
+import dev.strobe.state.format.Content;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
-import java.io.ByteArrayOutputStream;
-import java.io.ByteArrayInputStream;
-import java.io.InputStream;
-import java.io.IOException;
-import dev.strobe.state.format.Content;
-import dev.strobe.state.CheckpointStorage;
-
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

@@ -26,7 +26,7 @@ final class Environment implements Clock {
   final Random random;
   final InputLog input;
   final Disk disk = new Disk();
-final Poison poison;
+  final Poison poison;
 
   /** The last epoch that the transactional sink holds of each writer. */
   final Map<String, Long> sinkEpochs = new HashMap<>();
@@ -58,7 +58,7 @@ final Poison poison;
     // Random's first values are much alike for neighbouring seeds.
     this.random = new Random(new SplittableRandom(seed).nextLong());
     this.input = new InputLog(random);
-this.poison = new Poison(this, seed);
+    this.poison = new Poison(this, seed);
     this.faultsLeft = random.nextInt(5, 25);
   }
 

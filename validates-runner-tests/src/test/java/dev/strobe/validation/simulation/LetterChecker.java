@@ -54,7 +54,8 @@ final class LetterChecker {
         }
       }
     }
-    entered.forEach((key, sum) -> lines.add(PoisonFns.tally(key, sum, fired.getOrDefault(key, 0L))));
+    entered.forEach(
+        (key, sum) -> lines.add(PoisonFns.tally(key, sum, fired.getOrDefault(key, 0L))));
     Checker.resultOf(Segment.FIXED_SUM, checked).forEach(sum -> lines.add(sum.describe("window")));
     return lines;
   }

@@ -32,7 +32,8 @@ record LetterDesk(Environment environment, Path scratch) {
     Map<DeadLetter, Call> letters = new LinkedHashMap<>();
     try (Checkpoint copy =
             CheckpointFactory.open(
-                environment.disk.copy(), SimulatedProcess.checkpointSettings(work -> {}, millis -> {}));
+                environment.disk.copy(),
+                SimulatedProcess.checkpointSettings(work -> {}, millis -> {}));
         Stores stores = new Stores(copy, scratch, 1 << 30)) {
       List<StoreVersion> versions =
           copy.latest().map(last -> last.storesNamed(LetterStore.NAME)).orElse(List.of());
@@ -51,8 +52,9 @@ record LetterDesk(Environment environment, Path scratch) {
     if (call.timer() != null) {
       return new Call(Place.TIMER, Long.parseLong(call.timer().name().id()));
     }
-    Object element = Codec.of(call.element().encoding().toCoder()).fromBytes(call.element().value());
-    Place place = Place.valueOf(call.step().split("/")[1]);
+    Object element =
+        Codec.of(call.element().encoding().toCoder()).fromBytes(call.element().value());
+    Place place = Place.valueOf(call.step().split("/", -1)[1]);
     return new Call(place, (Long) ((KV<?, ?>) element).getValue());
   }
 
@@ -67,7 +69,10 @@ record LetterDesk(Environment environment, Path scratch) {
   /** Deals with some of the letters, if there has been a commit since the last visit. */
   void visit(Coordinator coordinator) {
     List<String> commits = environment.disk.list("commits");
-if (!commits.equals(environment.poison.commitsSeen)) { environment.poison.commitsSeen = commits; list().forEach((letter, call) -> deal(letter, call, coordinator)); }
+    if (!commits.equals(environment.poison.commitsSeen)) {
+      environment.poison.commitsSeen = commits;
+      list().forEach((letter, call) -> deal(letter, call, coordinator));
+    }
   }
 
   private void deal(DeadLetter letter, Call call, Coordinator coordinator) {
@@ -76,7 +81,7 @@ if (!commits.equals(environment.poison.commitsSeen)) { environment.poison.commit
     switch (environment.random.nextInt(6)) {
       case 0 -> {
         poison.mayBeDiscarded.add(call);
-        coordinator
+        var unused = coordinator
             .editLetters(id, /* feedBack= */ false)
             .thenAccept(
                 found -> {
@@ -87,14 +92,12 @@ if (!commits.equals(environment.poison.commitsSeen)) { environment.poison.commit
                 });
       }
       case 1 -> {
-        if (!poison.isMended(call) && environment.injects(FAILS_AGAIN, 1)) {
-          coordinator.editLetters(id, /* feedBack= */ true);
+        if (!poison.isMended(call) && environment.injects(FAILS_AGAIN, 1)) { var unused = coordinator.editLetters(id, /* feedBack= */ true);
         }
       }
       case 2, 3, 4 -> {
         poison.mend(call);
-        if (letter.note().isEmpty()) {
-          coordinator.editLetters(id, /* feedBack= */ true);
+        if (letter.note().isEmpty()) { var unused = coordinator.editLetters(id, /* feedBack= */ true);
         }
       }
       default -> {}

@@ -31,7 +31,8 @@ final class Plans {
       Output output,
       boolean stableShuffles,
       boolean smallQueues,
-      boolean sharded, boolean poisoned) {
+      boolean sharded,
+      boolean poisoned) {
     /** Few enough that a soak plans each only once, and runs it under several sets of faults. */
     private static final int SHAPES = 3000;
 
@@ -47,7 +48,9 @@ final class Plans {
           List.of(Output.values()).get(random.nextInt(Output.values().length)),
           stableShuffles,
           random.nextBoolean(),
-          random.nextInt(3) == 0, random.nextInt(6) == 0); }
+          random.nextInt(3) == 0,
+          random.nextInt(6) == 0);
+    }
 
     Shape withoutPoison() {
       return new Shape(segments, output, stableShuffles, smallQueues, sharded, false);

@@ -1,14 +1,16 @@
 package dev.strobe.validation.simulation;
-import java.util.List;
 
 import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
 
-/** Which calls of {@link PoisonFns} fail, and what has been done about them. It outlives crashes. */
+/**
+ * Which calls of {@link PoisonFns} fail, and what has been done about them. It outlives crashes.
+ */
 final class Poison {
   /** The places at which a record can be poison. */
   enum Place {
@@ -47,14 +49,14 @@ final class Poison {
   final Set<Call> wereDead = new TreeSet<>();
 
   /** The commits on the disk when the letters were last dealt with. */
-List<String> commitsSeen = List.of();
+  List<String> commitsSeen = List.of();
 
-private final Environment environment;
+  private final Environment environment;
   private final long seed;
   private final Set<Call> mended = new HashSet<>();
   private long outageUntil;
   private boolean outageIsOpaque;
-private boolean hasStruck;
+  private boolean hasStruck;
 
   Poison(Environment environment, long seed) {
     this.environment = environment;
@@ -75,7 +77,7 @@ private boolean hasStruck;
   }
 
   private int lotOf(Call call) {
-    return new SplittableRandom(seed * 1_000_003 + call.number() * 7 + call.place().ordinal())
+    return new SplittableRandom(seed * 1_000_003 + call.number() * 7 + call.place().name().hashCode())
         .nextInt(90);
   }
 
@@ -84,10 +86,10 @@ private boolean hasStruck;
   }
 
   boolean hasStruck() {
- return hasStruck;
-}
+    return hasStruck;
+  }
 
-boolean isMended(Call call) {
+  boolean isMended(Call call) {
     return mended.contains(call);
   }
 
@@ -100,7 +102,7 @@ boolean isMended(Call call) {
     Call call = new Call(place, number);
     if (isPoison(call) && !mended.contains(call)) {
       environment.happened(fault(place));
-hasStruck = true;
+      hasStruck = true;
       throw lotOf(call) == 0 ? new Opaque() : new Malformed();
     }
   }
@@ -108,7 +110,8 @@ hasStruck = true;
   /** Opaque outages that flap look just like poison, so a run has one at most. */
   private void mayStartOutage() {
     if (environment.millis() >= outageUntil) {
-      boolean opaque = !environment.faults.contains(OPAQUE_OUTAGE) && environment.random.nextBoolean();
+      boolean opaque =
+          !environment.faults.contains(OPAQUE_OUTAGE) && environment.random.nextBoolean();
       if (environment.injects(opaque ? OPAQUE_OUTAGE : NAMED_OUTAGE, 400)) {
         outageIsOpaque = opaque;
         outageUntil = environment.millis() + environment.random.nextInt(1, 5_000);

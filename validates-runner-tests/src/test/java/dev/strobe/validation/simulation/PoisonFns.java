@@ -38,7 +38,9 @@ final class PoisonFns {
         .and(parsed.apply(Place.TALLY.name(), ParDo.of(new Tally())))
         .and(checked.apply("Checked", ParDo.of(new Name(Place.CHECK))))
         .and(
-            Segment.FIXED_SUM.applyTo(checked).apply("Sums", ParDo.of(new Plans.Describe("window"))))
+            Segment.FIXED_SUM
+                .applyTo(checked)
+                .apply("Sums", ParDo.of(new Plans.Describe("window"))))
         .apply(Flatten.pCollections());
   }
 

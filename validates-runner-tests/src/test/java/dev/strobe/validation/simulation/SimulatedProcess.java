@@ -1,7 +1,4 @@
 package dev.strobe.validation.simulation;
-import java.util.concurrent.Executor;
-import java.util.Set;
-import dev.strobe.execution.plan.PoisonPolicy;
 
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.strobe.execution.epoch.Coordinator;
 import dev.strobe.execution.job.JobSettings;
 import dev.strobe.execution.job.RestartStrategy;
+import dev.strobe.execution.plan.PoisonPolicy;
 import dev.strobe.operators.shared.BeamResources;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.CheckpointException;
@@ -23,6 +21,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.Executor;
 
 /**
  * One start of the job, in a random mode and parallelism, until it ends or its planned fault
@@ -40,7 +40,7 @@ final class SimulatedProcess {
 
   private static final int MAX_DEAD_LETTERS = 1000;
 
-private final Simulator simulator;
+  private final Simulator simulator;
   private final Environment environment;
   private final Simulator.Job job;
   private final Path scratch;
@@ -59,7 +59,7 @@ private final Simulator simulator;
   private Checkpoint checkpoint;
   private SimulatedAttempt attempt;
   private long restartAt = Long.MIN_VALUE;
-private PoisonPolicy poison;
+  private PoisonPolicy poison;
 
   SimulatedProcess(
       Simulator simulator,
@@ -72,7 +72,7 @@ private PoisonPolicy poison;
     this.job = job;
     this.plannedFault = plannedFault;
     this.scratch = scratch;
-this.poison = new PoisonPolicy(job.shape().poisoned() ? MAX_DEAD_LETTERS : 0, Set.of());
+    this.poison = new PoisonPolicy(job.shape().poisoned() ? MAX_DEAD_LETTERS : 0, Set.of());
     Random random = environment.random;
     boolean realTime = random.nextBoolean();
     this.settings =
@@ -179,7 +179,9 @@ this.poison = new PoisonPolicy(job.shape().poisoned() ? MAX_DEAD_LETTERS : 0, Se
   private void supervise() {
     try {
       if (checkpoint == null) {
-        checkpoint = CheckpointFactory.open(storage, checkpointSettings(background::add, environment::advance));
+        checkpoint =
+            CheckpointFactory.open(
+                storage, checkpointSettings(background::add, environment::advance));
       } else if (attempt != null) {
         coordinate();
       } else if (environment.millis() >= restartAt) {
@@ -191,9 +193,11 @@ this.poison = new PoisonPolicy(job.shape().poisoned() ? MAX_DEAD_LETTERS : 0, Se
     }
   }
 
-  static CheckpointSettings checkpointSettings(Executor background, CheckpointSettings.Sleeper sleeper) {
-return new CheckpointSettings(
-        CheckpointThreads.simulatedBy(background), sleeper,
+  static CheckpointSettings checkpointSettings(
+      Executor background, CheckpointSettings.Sleeper sleeper) {
+    return new CheckpointSettings(
+        CheckpointThreads.simulatedBy(background),
+        sleeper,
         Duration.ofMinutes(2),
         3,
         48 << 20,
@@ -211,7 +215,8 @@ return new CheckpointSettings(
       ImportedOutput.commit(job, checkpoint, scratch.resolve("import"));
       environment.happened(ImportedOutput.IMPORTED);
     }
-    Simulator.Job planned = job.withPlan(InFlightSteps.addFor(job.plan(), checkpoint.latest()).with(poison));
+    Simulator.Job planned =
+        job.withPlan(InFlightSteps.addFor(job.plan(), checkpoint.latest()).with(poison));
     attempt =
         new SimulatedAttempt(
             environment, planned, settings, checkpoint, storage, resources, scratch);
@@ -236,7 +241,8 @@ return new CheckpointSettings(
       PoisonPolicy before = poison;
       poison = poison.after(failure);
       boolean looksForPoison = job.shape().poisoned() && !poison.equals(before);
-      long delay = looksForPoison ? 0 : restarts.delayAfter(failure, coordinator.committingMillis());
+      long delay =
+          looksForPoison ? 0 : restarts.delayAfter(failure, coordinator.committingMillis());
       restartAt = environment.millis() + delay;
       status = delay == NEVER ? Status.DEAD : status;
     } else if (coordinator.isDone()) {

@@ -97,10 +97,7 @@ final class Simulator {
     }
     List<Item> input = new ArrayList<>(environment.input.all());
     input.addAll(job.imported());
-    Checker.Verdict verdict =
-        abandoned
-            ? new Checker.Verdict(List.of(), List.of())
-            : check(input);
+    Checker.Verdict verdict = abandoned ? new Checker.Verdict(List.of(), List.of()) : check(input);
     return new Report(seed, job.shape(), verdict, environment.faults, environment.trace());
   }
 

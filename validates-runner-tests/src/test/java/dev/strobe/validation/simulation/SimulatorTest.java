@@ -163,7 +163,12 @@ class SimulatorTest {
                 "preparer fails",
                 "sink is unavailable",
                 "sink's reply is lost",
-                "sink turns away a rival", Poison.NAMED_OUTAGE, Poison.OPAQUE_OUTAGE, LetterDesk.DISCARDED, LetterDesk.FAILS_AGAIN, LetterDesk.KEPT));
+                "sink turns away a rival",
+                Poison.NAMED_OUTAGE,
+                Poison.OPAQUE_OUTAGE,
+                LetterDesk.DISCARDED,
+                LetterDesk.FAILS_AGAIN,
+                LetterDesk.KEPT));
     for (Poison.Place place : Poison.Place.values()) {
       faults.addAll(List.of(Poison.fault(place), LetterChecker.FED_BACK + place));
     }
