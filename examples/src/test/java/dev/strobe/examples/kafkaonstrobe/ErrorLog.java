@@ -15,7 +15,11 @@ final class ErrorLog implements AutoCloseable {
     System.setErr(new PrintStream(captured, true, UTF_8));
   }
 
-  List<String> warnings() {
+  String text() {
+ return captured.toString(UTF_8);
+}
+
+List<String> warnings() {
     return captured.toString(UTF_8).lines().filter(line -> line.contains("WARN")).toList();
   }
 

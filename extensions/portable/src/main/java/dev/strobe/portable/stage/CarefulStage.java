@@ -1,7 +1,7 @@
 package dev.strobe.portable.stage;
-import static dev.strobe.execution.operator.Timestamps.START_OF_TIME;
 
 import static dev.strobe.execution.operator.Timestamps.NEVER;
+import static dev.strobe.execution.operator.Timestamps.START_OF_TIME;
 import static java.util.Objects.requireNonNull;
 
 import dev.strobe.execution.operator.OperatorContext;
@@ -115,10 +115,10 @@ final class CarefulStage<T> implements CallQueue.Target<T> {
   }
 
   long processingTimeHold() {
- return queue.isEmpty() ? NEVER : START_OF_TIME;
-}
+    return queue.isEmpty() ? NEVER : START_OF_TIME;
+  }
 
-long wakeUpAt() {
+  long wakeUpAt() {
     return queue.isEmpty() ? NEVER : Math.min(dueAt, queue.nextTryAt());
   }
 

@@ -95,10 +95,11 @@ final class PendingBundle {
     long startedAt = time.clock().ticks();
     client.run(copyOf(elements), families);
     adaptLimit(time.clock().ticks() - startedAt);
-    clear(); }
+    clear();
+  }
 
   void clear() {
- elements.reset();
+    elements.reset();
     timers.clear();
     count = 0;
     countSeen = 0;

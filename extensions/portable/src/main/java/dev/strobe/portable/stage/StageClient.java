@@ -1,8 +1,6 @@
 package dev.strobe.portable.stage;
+
 import static java.util.Objects.requireNonNull;
-import org.jspecify.annotations.Nullable;
-import dev.strobe.operators.element.ElementType;
-import dev.strobe.operators.poison.HeldOutput;
 
 import dev.strobe.connector.NonRetryableException;
 import dev.strobe.execution.operator.OperatorContext;
@@ -10,6 +8,8 @@ import dev.strobe.execution.operator.Receiver;
 import dev.strobe.execution.operator.SpillFile;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.poison.HeldOutput;
 import dev.strobe.operators.shared.BeamResources;
 import dev.strobe.operators.view.SideInputs;
 import dev.strobe.portable.harness.TestStreamClock;
@@ -28,6 +28,7 @@ import org.apache.beam.model.fnexecution.v1.BeamFnApi.StateRequest;
 import org.apache.beam.model.fnexecution.v1.BeamFnApi.StateResponse;
 import org.apache.beam.sdk.values.ValueKind;
 import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one task's bundles of a stage: it emits their output, serves their side inputs and keeps
@@ -113,8 +114,9 @@ final class StageClient implements Bundle.Handler {
   void run(ByteString elements, Map<String, ByteString> timers)
       throws IOException, InterruptedException {
     awaited = true;
-Bundle bundle = start(elements, timers, !spec.batch());
-try (bundle) { bundle.awaitEnd();
+    Bundle bundle = start(elements, timers, !spec.batch());
+    try (bundle) {
+      bundle.awaitEnd();
       state.finish(bundle);
       if (held == null) {
         ended(bundle);
@@ -123,10 +125,13 @@ try (bundle) { bundle.awaitEnd();
       }
     } finally {
       pages.forget(bundle.id);
-awaited = false; }
+      awaited = false;
+    }
   }
 
-  /** Holds back the metrics and callbacks of the next bundles, and returns where their output goes. */
+  /**
+   * Holds back the metrics and callbacks of the next bundles, and returns where their output goes.
+   */
   HeldOutput holdEffects() {
     held = new HeldOutput(context, outputs.stream().<HeldOutput.Port<?>>map(Output::port).toList());
     return held;
@@ -182,7 +187,14 @@ awaited = false; }
   public void output(int port, ByteSource elements) {
     Output output = outputs.get(port);
     HeldOutput holder = held;
-    output.codec().readAll(elements, kind, holder == null ? output.port().receiver() : element -> holder.add(port, output.port(), element));
+    output
+        .codec()
+        .readAll(
+            elements,
+            kind,
+            holder == null
+                ? output.port().receiver()
+                : element -> holder.add(port, output.port(), element));
   }
 
   @Override

@@ -1,14 +1,8 @@
 package dev.strobe.portable.stage;
-import dev.strobe.operators.state.StateRow;
-import dev.strobe.operators.poison.FailedCall;
-import dev.strobe.operators.poison.Call;
-import org.jspecify.annotations.Nullable;
-import dev.strobe.execution.operator.Deadline;
-import dev.strobe.execution.operator.Feeding;
-import dev.strobe.operators.poison.OpenedLetter;
-import dev.strobe.operators.poison.CallRecorder;
 
 import dev.strobe.execution.operator.Barrier;
+import dev.strobe.execution.operator.Deadline;
+import dev.strobe.execution.operator.Feeding;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
@@ -17,6 +11,11 @@ import dev.strobe.operators.cells.RowTimer;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.layout.Layout;
 import dev.strobe.operators.pardo.StatefulOperator;
+import dev.strobe.operators.poison.Call;
+import dev.strobe.operators.poison.CallRecorder;
+import dev.strobe.operators.poison.FailedCall;
+import dev.strobe.operators.poison.OpenedLetter;
+import dev.strobe.operators.state.StateRow;
 import dev.strobe.operators.state.TimeKind;
 import dev.strobe.operators.view.SideInputs;
 import dev.strobe.portable.worker.WireCodec;
@@ -27,6 +26,7 @@ import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.ValueKind;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The operator for fused steps of another SDK, of which the first has state or timers.
@@ -44,7 +44,9 @@ public final class StatefulStage<K, V> extends StatefulOperator<K, V> {
 
     @Override
     public long expiryOf(long timestamp) {
-      return state.sortsInput() ? spec.input().expiryOf(timestamp) : spec.input().expiryAt(timestamp);
+      return state.sortsInput()
+          ? spec.input().expiryOf(timestamp)
+          : spec.input().expiryAt(timestamp);
     }
 
     @Override
@@ -61,8 +63,8 @@ public final class StatefulStage<K, V> extends StatefulOperator<K, V> {
   private final PendingBundle next;
   private final StageClient client;
   private final List<Suspended> suspended = new ArrayList<>();
-private final CarefulStage.Parts<KV<K, V>> parts;
-private @Nullable CarefulStage<KV<K, V>> careful;
+  private final CarefulStage.Parts<KV<K, V>> parts;
+  private @Nullable CarefulStage<KV<K, V>> careful;
 
   private StatefulStage(StageSpec<KV<K, V>> spec, UserStateSpec declared, OperatorContext context) {
     super(context, spec.transform(), spec.input(), declared.expiry(), declared.sortsInput());
@@ -73,14 +75,22 @@ private @Nullable CarefulStage<KV<K, V>> careful;
     this.next = new PendingBundle(time, spec);
     var state = new UserStateHandler(keyed, keyCoder, windowCoder, declared, timers);
     this.client = new StageClient(spec, context, context::output, state);
-    this.parts = new CarefulStage.Parts<>(context, spec, client, next, new CallRecorder<>(context, spec.input()), keyed, this::send);
+    this.parts =
+        new CarefulStage.Parts<>(
+            context,
+            spec,
+            client,
+            next,
+            new CallRecorder<>(context, spec.input()),
+            keyed,
+            this::send);
     this.careful = context.poison().startsCarefully() ? new CarefulStage<>(parts) : null;
   }
 
   @Override
   public void use(SideInputs sideInputs) {
     client.use(sideInputs);
-parts.recorder().use(sideInputs);
+    parts.recorder().use(sideInputs);
   }
 
   @Override
@@ -94,7 +104,9 @@ parts.recorder().use(sideInputs);
         client.setKind(element.getValueKind());
       }
       element.explodeInto(this::admit);
-if (careful != null) { careful.run(false); } else if (next.isFull()) {
+      if (careful != null) {
+        careful.run(false);
+      } else if (next.isFull()) {
         runBundle();
       }
       shrinkIfNeeded();
@@ -119,7 +131,9 @@ if (careful != null) { careful.run(false); } else if (next.isFull()) {
   }
 
   private Call<KV<K, V>> callFor(Element<KV<K, V>> element) {
-    return parts.recorder().callFor(keyed.idOf(element.getValue().getKey(), element.window()), element);
+    return parts
+        .recorder()
+        .callFor(keyed.idOf(element.getValue().getKey(), element.window()), element);
   }
 
   /** Adds a careful call to the next bundle. */
@@ -144,7 +158,8 @@ if (careful != null) { careful.run(false); } else if (next.isFull()) {
   }
 
   @Override
-  public Feeding feedBack(byte[] contents, Deadline deadline) throws IOException, InterruptedException {
+  public Feeding feedBack(byte[] contents, Deadline deadline)
+      throws IOException, InterruptedException {
     try {
       OpenedLetter<KV<K, V>> letter = new OpenedLetter<>(contents, parts.recorder(), true);
       StateRow.Id row = rowToEnter(letter, deadline);
@@ -158,7 +173,8 @@ if (careful != null) { careful.run(false); } else if (next.isFull()) {
     }
   }
 
-  private void enter(OpenedLetter<KV<K, V>> letter, StateRow.Id row) throws IOException, InterruptedException {
+  private void enter(OpenedLetter<KV<K, V>> letter, StateRow.Id row)
+      throws IOException, InterruptedException {
     runBundle();
     CarefulStage<KV<K, V>> calls = careful == null ? new CarefulStage<>(parts) : careful;
     careful = calls;
@@ -223,11 +239,19 @@ if (careful != null) { careful.run(false); } else if (next.isFull()) {
 
   @Override
   protected void fire(CellRow row, RowTimer timer) {
-    super.fire(row, timer); if (careful == null) { suspend(row, false); }
+    super.fire(row, timer);
+    if (careful == null) {
+      suspend(row, false);
+    }
   }
 
   @Override
-  protected void onTimer(CellRow row, RowTimer timer) { if (careful == null) { timers.fire(row, timer, drainCause(), next); } else { careful.add(Call.ofTimer(row.id(), timer)); }
+  protected void onTimer(CellRow row, RowTimer timer) {
+    if (careful == null) {
+      timers.fire(row, timer, drainCause(), next);
+    } else {
+      careful.add(Call.ofTimer(row.id(), timer));
+    }
   }
 
   @Override
@@ -238,8 +262,12 @@ if (careful != null) { careful.run(false); } else if (next.isFull()) {
   @Override
   protected void expire(CellRow row) {
     if (declared.expiry() == Layout.Expiry.CALLS_BACK) {
-      if (careful == null) { timers.fireExpiration(row, declared.expirationFamily(), drainCause(), next);
-      suspend(row, true); } else { careful.add(Call.ofExpiration(row.id())); }
+      if (careful == null) {
+        timers.fireExpiration(row, declared.expirationFamily(), drainCause(), next);
+        suspend(row, true);
+      } else {
+        careful.add(Call.ofExpiration(row.id()));
+      }
       keyed.release(row);
     } else {
       keyed.drop(row);
@@ -267,7 +295,8 @@ if (careful != null) { careful.run(false); } else if (next.isFull()) {
 
   @Override
   protected void shrinkIfNeeded() throws Exception {
-    if (suspended.isEmpty() && !hasSuspects()) { super.shrinkIfNeeded();
+    if (suspended.isEmpty() && !hasSuspects()) {
+      super.shrinkIfNeeded();
     }
   }
 
@@ -297,11 +326,16 @@ if (careful != null) { careful.run(false); } else if (next.isFull()) {
 
   @Override
   public long processingTimeHold() {
-    return Math.min(super.processingTimeHold(), careful == null ? next.processingTimeHold() : careful.processingTimeHold());
+    return Math.min(
+        super.processingTimeHold(),
+        careful == null ? next.processingTimeHold() : careful.processingTimeHold());
   }
 
   @Override
-  public void endEpoch(Barrier barrier) throws IOException, InterruptedException { if (careful != null) { careful.endEpoch(); }
+  public void endEpoch(Barrier barrier) throws IOException, InterruptedException {
+    if (careful != null) {
+      careful.endEpoch();
+    }
     runBundle();
   }
 

@@ -1,17 +1,18 @@
 package dev.strobe.portable.stage;
+
 import static java.util.Objects.requireNonNull;
-import dev.strobe.execution.operator.Deadline;
-import dev.strobe.execution.operator.Feeding;
-import dev.strobe.operators.poison.OpenedLetter;
-import dev.strobe.operators.poison.CallRecorder;
 
 import dev.strobe.execution.operator.Barrier;
+import dev.strobe.execution.operator.Deadline;
+import dev.strobe.execution.operator.Feeding;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.Receiver;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.Element;
+import dev.strobe.operators.poison.CallRecorder;
+import dev.strobe.operators.poison.OpenedLetter;
 import dev.strobe.operators.shared.UserCodeOperator;
 import dev.strobe.operators.view.SideInputs;
 import dev.strobe.portable.worker.WireCodec;
@@ -39,8 +40,8 @@ public final class StatelessStage<T> extends UserCodeOperator
   private final @Nullable LargeGroups groups;
   private final PendingBundle next;
   private final StageClient client;
-private final CarefulStage.Parts<T> parts;
-private @Nullable CarefulStage<T> careful;
+  private final CarefulStage.Parts<T> parts;
+  private @Nullable CarefulStage<T> careful;
 
   private StatelessStage(Factory<T> factory, OperatorContext context) {
     super(context, factory.spec().transform());
@@ -50,14 +51,22 @@ private @Nullable CarefulStage<T> careful;
     this.next = new PendingBundle(context.time(), spec);
     StageClient.StateServer state = groups == null ? StageClient.StateServer.NONE : groups;
     this.client = new StageClient(spec, context, context::output, state);
-    this.parts = new CarefulStage.Parts<>(context, spec, client, next, new CallRecorder<>(context, spec.input()), null, call -> send(call.takeElement()));
+    this.parts =
+        new CarefulStage.Parts<>(
+            context,
+            spec,
+            client,
+            next,
+            new CallRecorder<>(context, spec.input()),
+            null,
+            call -> send(call.takeElement()));
     this.careful = context.poison().startsCarefully() ? new CarefulStage<>(parts) : null;
   }
 
   @Override
   public void use(SideInputs sideInputs) {
     client.use(sideInputs);
-parts.recorder().use(sideInputs);
+    parts.recorder().use(sideInputs);
   }
 
   @Override
@@ -76,12 +85,18 @@ parts.recorder().use(sideInputs);
   }
 
   private void send(Element<T> element) throws IOException, InterruptedException {
-    if (element.getValueKind() != client.kind()) { next.runWith(client); client.setKind(element.getValueKind()); }
-    if (!add(element) || next.isFull()) { next.runWith(client); }
+    if (element.getValueKind() != client.kind()) {
+      next.runWith(client);
+      client.setKind(element.getValueKind());
+    }
+    if (!add(element) || next.isFull()) {
+      next.runWith(client);
+    }
   }
 
   @Override
-  public Feeding feedBack(byte[] contents, Deadline deadline) throws IOException, InterruptedException {
+  public Feeding feedBack(byte[] contents, Deadline deadline)
+      throws IOException, InterruptedException {
     OpenedLetter<T> letter;
     try {
       letter = new OpenedLetter<>(contents, parts.recorder(), false);
@@ -116,8 +131,11 @@ parts.recorder().use(sideInputs);
 
   @Override
   public boolean work() throws IOException, InterruptedException {
-    if (careful != null) { careful.work(); careful = careful.isQuiet() ? null : careful; }
-boolean due = next.isDue();
+    if (careful != null) {
+      careful.work();
+      careful = careful.isQuiet() ? null : careful;
+    }
+    boolean due = next.isDue();
     if (due) {
       next.runWith(client);
     }
@@ -145,7 +163,10 @@ boolean due = next.isDue();
   }
 
   @Override
-  public void endEpoch(Barrier barrier) throws IOException, InterruptedException { if (careful != null) { careful.endEpoch(); }
+  public void endEpoch(Barrier barrier) throws IOException, InterruptedException {
+    if (careful != null) {
+      careful.endEpoch();
+    }
     next.runWith(client);
   }
 

@@ -69,7 +69,10 @@ final class UserStateHandler implements StageClient.StateServer {
   }
 
   private static CacheToken newToken() {
-    return CacheToken.newBuilder() .setUserState(CacheToken.UserState.getDefaultInstance()) .setToken(ByteString.copyFromUtf8(UUID.randomUUID().toString())) .build();
+    return CacheToken.newBuilder()
+        .setUserState(CacheToken.UserState.getDefaultInstance())
+        .setToken(ByteString.copyFromUtf8(UUID.randomUUID().toString()))
+        .build();
   }
 
   @Override

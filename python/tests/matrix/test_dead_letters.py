@@ -1,0 +1,125 @@
+"""Elements and timers on which a Python DoFn raises."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import apache_beam as beam
+import pytest
+from apache_beam.transforms import userstate
+from apache_beam.transforms.timeutil import TimeDomain
+from apache_beam.typehints import KV
+from streams import Numbers
+from support import BOTH_MODES, append_line, committed, eventually, lines_of, pipeline
+
+STROBE = Path(__file__).parents[3] / "bin" / "strobe"
+SEEN = userstate.BagStateSpec("seen", beam.coders.VarIntCoder())
+FIRED = userstate.BagStateSpec("fired", beam.coders.VarIntCoder())
+LATER = userstate.TimerSpec("later", TimeDomain.WATERMARK)
+
+
+def check(number, bad, mended):
+    if number == bad and not os.path.exists(mended):
+        raise ValueError("bad") if bad % 2 else RuntimeError("odd")
+
+
+def parse(number, mended):
+    yield number % 3, number
+    check(number, 10, mended)
+
+
+class Tally(beam.DoFn):
+    """Each call has all of its effects before it may raise."""
+
+    def __init__(self, mended):
+        self.mended = mended
+
+    def process(
+        self,
+        pair,
+        seen=beam.DoFn.StateParam(SEEN),
+        later=beam.DoFn.TimerParam(LATER),
+    ):
+        seen.add(pair[1])
+        later.set(pair[1] + 1, dynamic_timer_tag=str(pair[1]))
+        beam.metrics.Metrics.counter("test", "calls").inc()
+        yield f"element {pair[1]} {list(seen.read()).count(pair[1])}"
+        check(pair[1], 21, self.mended)
+
+    @userstate.on_timer(LATER)
+    def fire(self, tag=beam.DoFn.DynamicTimerTagParam, fired=beam.DoFn.StateParam(FIRED)):
+        fired.add(int(tag))
+        yield f"timer {tag} {list(fired.read()).count(int(tag))}"
+        check(int(tag), 33, self.mended)
+
+
+def tally(numbers, folder):
+    mended = str(folder / "mended")
+    _ = (
+        numbers
+        | "Below" >> beam.Filter(lambda n: n < 150)
+        | "Shuffle" >> beam.Reshuffle()
+        | "Parse" >> beam.FlatMap(parse, mended).with_output_types(KV[int, int])
+        | "Tally" >> beam.ParDo(Tally(mended))
+        | "Stable" >> beam.Reshuffle()
+        | "Write" >> beam.Map(append_line, str(folder / "output"))
+    )
+
+
+def lines_without(elements, timers):
+    return {f"element {n} 1" for n in range(150) if n not in elements} | {
+        f"timer {n} 1" for n in range(150) if n not in elements + timers
+    }
+
+
+def dead_letters(*arguments):
+    command = [STROBE, "dead-letters", *map(str, arguments)]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def with_checkpoint(folder, *flags):
+    return pipeline(f"--checkpoint_location={folder / 'checkpoint'}", *flags)
+
+
+def stream_until(folder, mode, expected):
+    p = with_checkpoint(folder, "--streaming", mode, "--max_dead_letters=3")
+    tally(p | beam.Impulse() | "Numbers" >> beam.ParDo(Numbers()), folder)
+    result = p.run()
+    try:
+        eventually(lambda: expected <= set(lines_of(folder / "output")) or result.state == "FAILED")
+        calls = committed(result, "calls")
+    finally:
+        result.cancel()
+    assert set(lines_of(folder / "output")) == expected
+    return calls
+
+
+def test_a_stream_sets_calls_aside_without_a_trace_and_takes_them_back(tmp_path):
+    assert stream_until(tmp_path, BOTH_MODES[0], lines_without([10, 21], [33])) == 148
+
+    (tmp_path / "mended").touch()
+    dead_letters("feed-back", tmp_path / "checkpoint", "--all", "--apply")
+    stream_until(tmp_path, BOTH_MODES[1], lines_without([], []))
+
+
+def test_a_batch_job_does_too(tmp_path):
+    with with_checkpoint(tmp_path, "--max_dead_letters=3") as p:
+        tally(p | beam.Create(range(150)), tmp_path)
+
+    assert set(lines_of(tmp_path / "output")) == lines_without([10, 21], [33])
+    letters = dead_letters("export", tmp_path / "checkpoint").splitlines()
+    assert sorted(json.loads(each)["kind"] for each in letters) == ["element", "element", "timer"]
+
+
+def unreachable(number):
+    if number > 5:
+        raise ValueError("no answer") from ConnectionRefusedError()
+
+
+def test_an_outage_makes_no_letter(tmp_path):
+    with (
+        pytest.raises(Exception, match="ConnectionRefusedError"),
+        with_checkpoint(tmp_path, "--max_dead_letters=100") as p,
+    ):
+        _ = p | beam.Create(range(10)) | beam.Map(unreachable)
