@@ -16,10 +16,10 @@ final class ErrorLog implements AutoCloseable {
   }
 
   String text() {
- return captured.toString(UTF_8);
-}
+    return captured.toString(UTF_8);
+  }
 
-List<String> warnings() {
+  List<String> warnings() {
     return captured.toString(UTF_8).lines().filter(line -> line.contains("WARN")).toList();
   }
 

@@ -20,9 +20,11 @@ final class Recorder extends DoFn<String, Void> {
 
   private Recorder() {}
 
-  static Recorder of(PCollection<String> elements) { return of(elements, "Record"); }
+  static Recorder of(PCollection<String> elements) {
+    return of(elements, "Record");
+  }
 
-static Recorder of(PCollection<String> elements, String name) {
+  static Recorder of(PCollection<String> elements, String name) {
     Recorder recorder = new Recorder();
     elements.apply(name, ParDo.of(recorder));
     return recorder;

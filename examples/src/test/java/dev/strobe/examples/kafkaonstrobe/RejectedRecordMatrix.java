@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
 import org.apache.beam.sdk.io.kafka.CustomTimestampPolicyWithLimitedDelay;
@@ -51,7 +52,7 @@ class RejectedRecordMatrix {
   private static final String LETTERS = "--maxDeadLetters=10";
 
   private static volatile boolean mended;
-  private static volatile RuntimeException outage;
+  private static volatile Supplier<RuntimeException> outage;
 
   /** How many more times the text "crash" fails the job. */
   private static final AtomicInteger CRASHES = new AtomicInteger();
@@ -65,7 +66,7 @@ class RejectedRecordMatrix {
     public String deserialize(String topic, byte[] bytes) {
       String text = new String(bytes, UTF_8);
       if (outage != null) {
-        throw outage;
+        throw outage.get();
       } else if (text.equals("crash") && CRASHES.getAndDecrement() > 0) {
         throw new SerializationException(new ConnectException());
       } else if (text.startsWith("malformed") && !mended) {
@@ -92,7 +93,8 @@ class RejectedRecordMatrix {
       assertThat(job.awaitFailure()).hasMessageContaining("Unknown magic byte");
       assertThat(log.text()).contains(topic.name() + "-0 at offset 0").doesNotContain("secret");
     }
-    FailedCall saved = SavedFailure.parse(FailureFiles.read(checkpoint.toString()).payload()).call();
+    FailedCall saved =
+        SavedFailure.parse(FailureFiles.read(checkpoint.toString()).payload()).call();
     assertThat(Rejections.recordOf(saved).value()).asString(UTF_8).isEqualTo("malformed secret");
   }
 
@@ -138,10 +140,12 @@ class RejectedRecordMatrix {
   void anOutageMakesNoLetter(KafkaReader reader) throws Exception {
     Reading reading = reading(REAL_TIME, reader);
     topic.sendAll(List.of("a", "b", "c"));
-    for (RuntimeException down :
-        List.of(new SerializationException(new ConnectException()), new IllegalStateException())) {
+    for (Supplier<RuntimeException> down :
+        List.<Supplier<RuntimeException>>of(
+            () -> new SerializationException(new ConnectException()), IllegalStateException::new)) {
       outage = down;
-      assertThat(reading.expectFailure(LETTERS, "--maxRestarts=0")).isInstanceOf(down.getClass());
+      assertThat(reading.expectFailure(LETTERS, "--maxRestarts=0"))
+          .isInstanceOf(down.get().getClass());
     }
     outage = null;
     reading.expect(List.of("a", "b", "c"), LETTERS);
@@ -161,21 +165,29 @@ class RejectedRecordMatrix {
     topic.sendAll(List.of("a", "malformed", "odd", "b"));
     Pipeline pipeline = Job.pipeline(REAL_TIME, LETTERS, "--checkpointLocation=" + checkpoint);
     Recorder values;
-    
+
     var handler =
         pipeline.registerBadRecordErrorHandler(
-            PTransform.compose((PCollection<BadRecord> bad) ->
-                bad.apply(MapElements.into(TypeDescriptors.strings()).via(each -> "bad"))));
+            PTransform.compose(
+                (PCollection<BadRecord> bad) ->
+                    bad.apply(MapElements.into(TypeDescriptors.strings()).via(each -> "bad"))));
     try (handler) {
       var settings = reading(REAL_TIME, SPLITTABLE).settings();
-      values = Recorder.of(SPLITTABLE.read(pipeline, topic, read -> settings.apply(read).withBadRecordErrorHandler(handler)));
+      values =
+          Recorder.of(
+              SPLITTABLE.read(
+                  pipeline,
+                  topic,
+                  read -> settings.apply(read).withBadRecordErrorHandler(handler)));
     }
     Recorder handled = Recorder.of(handler.getOutput(), "Record handled");
     try (Job job = Job.start(pipeline)) {
       job.eventually(() -> assertThat(values.committed()).containsExactly("a", "b"));
       job.eventually(() -> assertThat(handled.committed()).containsExactly("bad"));
     }
-    assertThat(letters()).singleElement().satisfies(only -> assertThat(only.value()).asString(UTF_8).isEqualTo("odd"));
+    assertThat(letters())
+        .singleElement()
+        .satisfies(only -> assertThat(only.value()).asString(UTF_8).isEqualTo("odd"));
   }
 
   private Reading reading(ExecutionMode mode, KafkaReader reader) {

@@ -81,23 +81,26 @@ record LetterDesk(Environment environment, Path scratch) {
     switch (environment.random.nextInt(6)) {
       case 0 -> {
         poison.mayBeDiscarded.add(call);
-        var unused = coordinator
-            .editLetters(id, /* feedBack= */ false)
-            .thenAccept(
-                found -> {
-                  if (found > 0) {
-                    environment.happened(DISCARDED);
-                    poison.discarded.add(call);
-                  }
-                });
+        var unused =
+            coordinator
+                .editLetters(id, /* feedBack= */ false)
+                .thenAccept(
+                    found -> {
+                      if (found > 0) {
+                        environment.happened(DISCARDED);
+                        poison.discarded.add(call);
+                      }
+                    });
       }
       case 1 -> {
-        if (!poison.isMended(call) && environment.injects(FAILS_AGAIN, 1)) { var unused = coordinator.editLetters(id, /* feedBack= */ true);
+        if (!poison.isMended(call) && environment.injects(FAILS_AGAIN, 1)) {
+          var unused = coordinator.editLetters(id, /* feedBack= */ true);
         }
       }
       case 2, 3, 4 -> {
         poison.mend(call);
-        if (letter.note().isEmpty()) { var unused = coordinator.editLetters(id, /* feedBack= */ true);
+        if (letter.note().isEmpty()) {
+          var unused = coordinator.editLetters(id, /* feedBack= */ true);
         }
       }
       default -> {}

@@ -77,7 +77,8 @@ final class Poison {
   }
 
   private int lotOf(Call call) {
-    return new SplittableRandom(seed * 1_000_003 + call.number() * 7 + call.place().name().hashCode())
+    return new SplittableRandom(
+            seed * 1_000_003 + call.number() * 7 + call.place().name().hashCode())
         .nextInt(90);
   }
 
