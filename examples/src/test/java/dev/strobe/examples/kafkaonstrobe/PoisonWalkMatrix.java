@@ -32,7 +32,7 @@ class PoisonWalkMatrix {
         .containsPattern("run: strobe replay \\S+\\.failure --example=fraud -- --poison")
         .doesNotContain("Zephyr");
     assertThat(type(commands.next(), 1))
-        .contains("\"merchant\":\"Zephyr\"", "It fails:\njava.lang.ArrayIndexOutOfBoundsException");
+        .contains("merchant=Zephyr", "It fails:\njava.lang.ArrayIndexOutOfBoundsException");
     assertThat(type(commands.next(), 0)).contains("It returns, with 1 output(s)");
     assertThat(type(commands.next(), 0))
         .containsPattern("Caught ([1-9]) of \\1 stolen cards")
