@@ -87,7 +87,9 @@ public final class CallQueue<InputT> {
   private final OperatorContext context;
   private final PoisonControl poison;
   private final Target<InputT> target;
-  private final PoisonRule rule = new PoisonRule();
+  
+  /** One rule for each of the DoFn's methods, since only some may need the system that is down. */
+  private final Map<String, PoisonRule> rules = new HashMap<>();
 
   /** The calls whose output has not left, oldest first. */
   private final Deque<Call<InputT>> calls = new ArrayDeque<>();
@@ -160,7 +162,7 @@ public final class CallQueue<InputT> {
   }
 
   public void epochEnded() {
-    rule.epochEnded();
+    rules.values().forEach(PoisonRule::epochEnded);
   }
 
   public boolean isEmpty() {
@@ -205,7 +207,12 @@ public final class CallQueue<InputT> {
 
   private void readClock() {
     now = Math.max(now, context.time().clock().ticks());
-    rule.advanceTo(now);
+    rules.values().forEach(rule -> rule.advanceTo(now));
+  }
+
+  private PoisonRule ruleOf(Call<InputT> call) {
+    String method = call.kind == FailedCall.Kind.TIMER ? call.timer().name().storedId() : call.kind.name();
+    return rules.computeIfAbsent(method, unused -> { PoisonRule rule = new PoisonRule(); rule.advanceTo(now); return rule; });
   }
 
   private void advance(boolean all) {
@@ -286,7 +293,7 @@ public final class CallQueue<InputT> {
   /** Throws unless the record can be to blame. A letter stays a letter even in an outage. */
   private Failures.Kind kindOf(Call<InputT> call, Throwable failure) {
     lastFailureAt = now;
-    rule.failed();
+    ruleOf(call).failed();
     Failures.Kind kind = Failures.kindOf(failure);
     if (kind == Failures.Kind.FATAL || (kind == Failures.Kind.OUTAGE && !call.isFedBack)) {
       throw target.fail(call, failure);
@@ -297,11 +304,12 @@ public final class CallQueue<InputT> {
   private void passed(List<Call<InputT>> bundle, Try result) {
     for (int i = 0; i < bundle.size(); i++) {
       bundle.get(i).isSettled = true;
+ruleOf(bundle.get(i)).passed(1);
     }
     HeldOutput output = requireNonNull(result.output());
     bundle.get(bundle.size() - 1).output = output;
     bytes += output.heapBytes();
-    rule.passed(bundle.size());
+    
   }
 
   private void suspect(Call<InputT> call, Throwable failure, Failures.Kind kind) {
@@ -311,7 +319,7 @@ public final class CallQueue<InputT> {
       call.isSettled = true;
       return;
     }
-    Suspect suspect = new Suspect(call, rule.new Evidence(kind, now));
+    Suspect suspect = new Suspect(call, ruleOf(call).new Evidence(kind, now));
     suspects.add(suspect);
     if (call.hasRow()) {
       suspectsByRow.put(Row.of(call), suspect);
@@ -324,7 +332,7 @@ public final class CallQueue<InputT> {
     Try result = target.tryOut(alone, false);
     Throwable failure = result.failure();
     if (failure == null) {
-      rule.recovered(now);
+      ruleOf(suspect.call).recovered(now);
       passed(alone, result);
       release(suspect);
       return;
@@ -368,7 +376,7 @@ public final class CallQueue<InputT> {
     Throwable failure = result.failure();
     if (failure == null) {
       suspect.followersTried = to;
-      rule.passed(to - from);
+      suspect.followers.subList(from, to).forEach(follower -> ruleOf(follower).passed(1));
     } else {
       int culprit = Math.min(from + result.returned(), to - 1);
       Failures.Kind unused = kindOf(suspect.followers.get(culprit), failure);

@@ -4,7 +4,7 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * Tells a poison record from an outage, for one step in one task. {@code docs/poison-records.md}
+ * Tells a poison record from an outage, for one of a DoFn's methods in one task. {@code docs/poison-records.md}
  * states the rule for users.
  *
  * <p>A call that has failed is a suspect. It is tried again right after other calls have passed,
