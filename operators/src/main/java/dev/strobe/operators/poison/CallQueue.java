@@ -87,7 +87,7 @@ public final class CallQueue<InputT> {
   private final OperatorContext context;
   private final PoisonControl poison;
   private final Target<InputT> target;
-  
+
   /** One rule for each of the DoFn's methods, since only some may need the system that is down. */
   private final Map<String, PoisonRule> rules = new HashMap<>();
 
@@ -211,8 +211,15 @@ public final class CallQueue<InputT> {
   }
 
   private PoisonRule ruleOf(Call<InputT> call) {
-    String method = call.kind == FailedCall.Kind.TIMER ? call.timer().name().storedId() : call.kind.name();
-    return rules.computeIfAbsent(method, unused -> { PoisonRule rule = new PoisonRule(); rule.advanceTo(now); return rule; });
+    String method =
+        call.kind == FailedCall.Kind.TIMER ? call.timer().name().storedId() : call.kind.name();
+    return rules.computeIfAbsent(
+        method,
+        unused -> {
+          PoisonRule rule = new PoisonRule();
+          rule.advanceTo(now);
+          return rule;
+        });
   }
 
   private void advance(boolean all) {
@@ -304,12 +311,11 @@ public final class CallQueue<InputT> {
   private void passed(List<Call<InputT>> bundle, Try result) {
     for (int i = 0; i < bundle.size(); i++) {
       bundle.get(i).isSettled = true;
-ruleOf(bundle.get(i)).passed(1);
+      ruleOf(bundle.get(i)).passed(1);
     }
     HeldOutput output = requireNonNull(result.output());
     bundle.get(bundle.size() - 1).output = output;
     bytes += output.heapBytes();
-    
   }
 
   private void suspect(Call<InputT> call, Throwable failure, Failures.Kind kind) {

@@ -4,8 +4,8 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * Tells a poison record from an outage, for one of a DoFn's methods in one task. {@code docs/poison-records.md}
- * states the rule for users.
+ * Tells a poison record from an outage, for one of a DoFn's methods in one task. {@code
+ * docs/poison-records.md} states the rule for users.
  *
  * <p>A call that has failed is a suspect. It is tried again right after other calls have passed,
  * and a try that fails then is a round against it. The rounds are unevenly spaced, so that no

@@ -84,9 +84,13 @@ class CallQueueTest {
     long endsAt = context.time().millis() + 5_000;
     failures = record -> context.time().millis() < endsAt ? unknown : null;
     CallQueue<Integer> queue = queue(false);
-    queue.add(recorder.callFor(new StateRow.Id(new byte[0], 0, GlobalWindow.INSTANCE), Element.inGlobalWindow(7, Instant.EPOCH)));
+    queue.add(
+        recorder.callFor(
+            new StateRow.Id(new byte[0], 0, GlobalWindow.INSTANCE),
+            Element.inGlobalWindow(7, Instant.EPOCH)));
     for (int key = 0; key < 100; key++) {
-      queue.add(Call.ofExpiration(new StateRow.Id(new byte[] {(byte) key}, 0, GlobalWindow.INSTANCE)));
+      queue.add(
+          Call.ofExpiration(new StateRow.Id(new byte[] {(byte) key}, 0, GlobalWindow.INSTANCE)));
       queue.run(false);
     }
     queue.settle();
@@ -206,8 +210,10 @@ class CallQueueTest {
           public CallQueue.Try tryOut(List<Call<Integer>> calls, boolean isTrial) {
             HeldOutput output = new HeldOutput(context, List.of(port));
             for (int i = 0; i < calls.size(); i++) {
-              if (calls.get(i).kind() != FailedCall.Kind.ELEMENT) { continue; }
-Element<Integer> element = calls.get(i).takeElement();
+              if (calls.get(i).kind() != FailedCall.Kind.ELEMENT) {
+                continue;
+              }
+              Element<Integer> element = calls.get(i).takeElement();
               tries++;
               RuntimeException failure = failures.apply(element.getValue());
               if (failure != null) {
