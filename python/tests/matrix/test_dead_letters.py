@@ -99,7 +99,7 @@ def test_a_stream_sets_calls_aside_without_a_trace_and_takes_them_back(tmp_path)
     assert stream_until(tmp_path, BOTH_MODES[0], lines_without([10, 21], [33])) == 148
 
     (tmp_path / "mended").touch()
-    dead_letters("feed-back", tmp_path / "checkpoint", "--all", "--apply")
+    dead_letters("feed-back", tmp_path / "checkpoint", "--all", "--apply", "--take-over")
     stream_until(tmp_path, BOTH_MODES[1], lines_without([], []))
 
 
@@ -109,7 +109,7 @@ def test_a_batch_job_does_too(tmp_path):
 
     assert set(lines_of(tmp_path / "output")) == lines_without([10, 21], [33])
     letters = dead_letters("export", tmp_path / "checkpoint").splitlines()
-    assert sorted(json.loads(each)["kind"] for each in letters) == ["element", "element", "timer"]
+    assert sorted(json.loads(each)["call"] for each in letters) == ["element", "element", "timer"]
 
 
 def unreachable(number):
