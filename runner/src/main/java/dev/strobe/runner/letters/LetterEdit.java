@@ -7,6 +7,7 @@ import dev.strobe.runner.upgrade.OfflineCommit;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.CheckpointFactory;
 import dev.strobe.state.CheckpointReader;
+import dev.strobe.state.CheckpointSettings;
 import dev.strobe.state.Commit;
 import dev.strobe.state.PinnedCommit;
 import dev.strobe.state.VersionedStore;
@@ -36,7 +37,10 @@ public enum LetterEdit {
 
   /** Takes the checkpoint, makes one commit, and returns how many letters that has changed. */
   public int commit(String location, LetterChoice choice) {
-    try (Checkpoint checkpoint = CheckpointFactory.open(location)) {
+    // Only the job knows its --retainedCommits.
+    CheckpointSettings keepAll =
+        CheckpointSettings.defaults().withRetainedCommits(Integer.MAX_VALUE);
+    try (Checkpoint checkpoint = CheckpointFactory.open(location, keepAll, null)) {
       // A job may have committed since the check, so all is read again under the claim.
       Commit last = checkpoint.latest().orElseThrow();
       JobRecord record = JobRecord.decode(last.metadata());

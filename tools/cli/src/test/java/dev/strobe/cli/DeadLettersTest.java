@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.strobe.runner.Replay;
+import dev.strobe.state.CheckpointReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -129,8 +130,10 @@ class DeadLettersTest {
     job.waitUntilFinish();
     assertThat(run("dead-letters", "feed-back", checkpoint, "--all", "--apply").err())
         .contains("takes no more input");
+    int retained = retainedCommits();
     assertThat(run("dead-letters", "discard", checkpoint, "--all", "--apply", "--take-over").out())
         .contains("Discarded 1");
+    assertThat(retainedCommits()).isGreaterThan(3).isEqualTo(retained + 1);
     assertThat(run("dead-letters", "list", checkpoint).out()).isEqualTo("0 dead letter(s).\n");
   }
 
@@ -166,9 +169,16 @@ class DeadLettersTest {
             "--parallelism=1",
             "--epochMillis=50",
             "--maxDeadLetters=5",
+            "--retainedCommits=1000",
             "--checkpointLocation=" + checkpoint,
             "--consolePort=" + port,
             "--consoleToken=mine");
+  }
+
+  private int retainedCommits() {
+    try (CheckpointReader reader = CheckpointReader.open(checkpoint.toString())) {
+      return reader.retained().size();
+    }
   }
 
   private List<JsonNode> letters() {
