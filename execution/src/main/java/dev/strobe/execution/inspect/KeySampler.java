@@ -26,6 +26,10 @@ final class KeySampler {
   private final Clock clock;
   private final SplittableRandom random;
   private final Map<ByteBuffer, Double> counts = new HashMap<>();
+
+  /** For each counted key, the most elements that one of its samples has only stood in for. */
+  private final Map<ByteBuffer, Double> guesses = new HashMap<>();
+
   private double total;
   private int meanGap = 1;
   private int gap = 1;
@@ -69,11 +73,13 @@ final class KeySampler {
     total += weight;
     if (key != null) {
       counts.merge(ByteBuffer.wrap(key), weight, Double::sum);
+      guesses.merge(ByteBuffer.wrap(key), weight - 1, Math::max);
     }
     if (counts.size() > COUNTERS) {
       double least = Collections.min(counts.values());
       counts.replaceAll((each, count) -> count - least);
       counts.values().removeIf(count -> count <= 0);
+      guesses.keySet().retainAll(counts.keySet());
     }
   }
 
@@ -82,6 +88,7 @@ final class KeySampler {
     double kept = Math.pow(0.5, (now - readAt) / HALF_LIFE_NANOS);
     total *= kept;
     counts.replaceAll((key, count) -> count * kept);
+    guesses.replaceAll((key, guess) -> guess * kept);
     if (sampledAt - readAt < 0) {
       // After a burst, a trickle would take hours to close the gap.
       meanGap = Math.max(1, meanGap / 16);
@@ -92,6 +99,8 @@ final class KeySampler {
         keyedStep,
         total,
         counts.entrySet().stream()
+            // In a short burst, a single sample stands for several percent of all elements.
+            .filter(entry -> 2 * guesses.getOrDefault(entry.getKey(), 0.0) <= entry.getValue())
             .sorted(Map.Entry.<ByteBuffer, Double>comparingByValue().reversed())
             .limit(REPORTED)
             .map(entry -> new KeyCounts.Count(entry.getKey().array(), entry.getValue()))

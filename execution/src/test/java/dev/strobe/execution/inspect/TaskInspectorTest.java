@@ -183,6 +183,20 @@ class TaskInspectorTest {
     assertHottest("next", 0.5);
   }
 
+  @Test
+  void aShortBurstMakesNoKeyHotThatCameOnce() {
+    Receiver<Object> link = inspector.link(0, 0, 1, element -> {});
+    for (int i = 0; i < 24_000; i++) {
+      now += 100;
+      link.accept(i % 2 == 0 ? "hot" : i);
+    }
+    KeyCounts counts = requireNonNull(inspector.keysAt(1));
+    assertThat(counts.keys())
+        .filteredOn(count -> count.elements() >= 0.02 * counts.total())
+        .extracting(count -> new String(count.key(), UTF_8))
+        .containsExactly("hot");
+  }
+
   private void assertHottest(String key, double share) {
     KeyCounts counts = requireNonNull(inspector.keysAt(1));
     assertThat(counts.keys().get(0).key()).asString(UTF_8).isEqualTo(key);
