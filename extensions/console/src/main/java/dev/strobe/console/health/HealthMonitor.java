@@ -12,6 +12,7 @@ import dev.strobe.execution.task.TaskStatus;
 import dev.strobe.runner.monitor.MonitoredJob;
 import dev.strobe.runner.monitor.TransformGraph;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.util.UserCodeException;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,7 @@ public final class HealthMonitor {
             tasks,
             stats.restarts(),
             lastFailure(),
+            stats.deadLetters(),
             new Vitals.Load(
                 figures.backlogBytes(),
                 figures.watermarkLagMillis(),
@@ -80,13 +82,14 @@ public final class HealthMonitor {
       cause = cause.getCause();
     }
     String message = failure instanceof StepException ? String.valueOf(failure.getMessage()) : "";
-    String transform =
+    Optional<TransformGraph.Part> failed =
         job.transformGraph().parts().values().stream()
             .filter(part -> message.contains(Words.quoted(part.step().name())))
-            .map(TransformGraph.Part::transform)
-            .findFirst()
-            .orElse(null);
-    return new Vitals.Failure(transform, cause.getClass().getName().replaceFirst(".*\\.", ""));
+            .findFirst();
+    return new Vitals.Failure(
+        failed.map(TransformGraph.Part::transform).orElse(null),
+        failed.map(part -> part.step().path().label()).orElse(""),
+        cause.getClass().getName().replaceFirst(".*\\.", ""));
   }
 
   private List<String> transformsOf(int stage) {

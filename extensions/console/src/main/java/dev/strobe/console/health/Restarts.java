@@ -2,6 +2,7 @@ package dev.strobe.console.health;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Map;
 import java.util.Optional;
 
 /** Tells from the times of a job's restarts whether it has got over them. */
@@ -15,19 +16,34 @@ final class Restarts {
 
   private final Deque<Long> recent = new ArrayDeque<>();
   private long seen;
+  private long lastAt;
   private boolean isFailing;
+  private boolean isExplained;
+  private Map<String, Integer> letters = Map.of();
+  private Map<String, Integer> lettersBefore = Map.of();
 
   Optional<Health> update(Vitals now) {
     for (; seen < now.restarts(); seen++) {
       recent.add(now.at());
       recent.removeIf(at -> now.at() - at > REMEMBERED_MILLIS);
+      lastAt = now.at();
       isFailing = true;
+      isExplained = false;
+      lettersBefore = letters;
     }
+    letters = now.deadLetters();
     Vitals.Failure failure = now.failure();
     if (!isFailing || failure == null) {
       return Optional.empty();
     }
-    long since = now.at() - recent.getLast();
+    // A job that sets rare poison records aside restarts for each, and that is no loop.
+    if (!isExplained
+        && letters.getOrDefault(failure.step(), 0)
+            > lettersBefore.getOrDefault(failure.step(), 0)) {
+      isExplained = true;
+      recent.removeLast();
+    }
+    long since = now.at() - lastAt;
     if (now.waits().hasEndedAnEpoch() && since >= probationMillis()) {
       isFailing = false;
       return Optional.empty();

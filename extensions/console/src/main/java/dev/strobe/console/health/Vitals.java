@@ -3,6 +3,7 @@ package dev.strobe.console.health;
 import dev.strobe.execution.epoch.JobStats;
 import dev.strobe.execution.task.TaskStatus;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param at in the clock's ticks
  * @param failure the latest
+ * @param deadLetters by the label of their step
  */
 record Vitals(
     long at,
@@ -17,14 +19,16 @@ record Vitals(
     List<TaskStatus> tasks,
     long restarts,
     @Nullable Failure failure,
+    Map<String, Integer> deadLetters,
     Load load) {
 
   /**
    * A failure, without its message.
    *
+   * @param step its label, or empty if no step has failed
    * @param type the simple name of the exception's class
    */
-  record Failure(@Nullable String transform, String type) {
+  record Failure(@Nullable String transform, String step, String type) {
     String describe() {
       return transform == null ? type : type + " in " + Words.quoted(transform);
     }

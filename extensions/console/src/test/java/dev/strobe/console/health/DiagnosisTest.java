@@ -18,6 +18,7 @@ import dev.strobe.execution.task.TaskId;
 import dev.strobe.execution.task.TaskStatus;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,7 @@ class DiagnosisTest {
   private long elements;
   private long heldBackNanos;
   private long restarts;
+  private Map<String, Integer> letters = Map.of();
   private @Nullable Long backlog = 0L;
   private @Nullable Long lag;
   private boolean isReading = true;
@@ -134,6 +136,23 @@ class DiagnosisTest {
     assertThat(play(3600, second -> restarts = 3L + (second + 1) / 120)).containsExactly(FAILING);
     assertThat(last.summary()).contains("has restarted 33 times, last after IOException");
     assertThat(play(241, second -> {})).containsExactly(FAILING, HEALTHY);
+  }
+
+  @Test
+  void restartsThatMakeDeadLettersAreNoLoopUnlessTheLettersAreAnotherSteps() {
+    for (int i = 1; i <= 10; i++) {
+      restarts = i;
+      assertThat(play(2, second -> {})).containsExactly(FAILING);
+      letters = Map.of("Write/Map", i);
+      assertThat(play(118, second -> {})).containsExactly(FAILING, HEALTHY);
+    }
+    IntConsumer crash =
+        second -> {
+          restarts += second % 120 == 0 ? 1 : 0;
+          letters = Map.of("Write/Map", 10, "Parse", (int) restarts);
+        };
+    play(240, crash);
+    assertThat(play(1200, crash)).containsExactly(FAILING);
   }
 
   @Test
@@ -263,7 +282,8 @@ class DiagnosisTest {
                   new Waits(hasEndedAnEpoch, 1, barrier, commit),
                   hasTasks ? List.of(task) : List.of(),
                   restarts,
-                  restarts == 0 ? null : new Vitals.Failure("Write", "IOException"),
+                  restarts == 0 ? null : new Vitals.Failure("Write", "Write/Map", "IOException"),
+                  letters,
                   new Vitals.Load(
                       backlog,
                       lag,
