@@ -128,11 +128,13 @@ final class CarefulDoFn<InputT> implements CallQueue.Target<InputT> {
    */
   void run(boolean all) {
     for (Call<InputT> call = arrived.poll(); call != null; call = arrived.poll()) {
-      if (call.isRepeatable() && (setsAside || call.isFedBack())) {
-        queue.add(call);
-      } else {
+      if (!call.isRepeatable() || !(setsAside || call.isFedBack())) {
         queue.settle();
         callDirectly(call);
+      } else if (arrived.isEmpty()) {
+        queue.addLast(call);
+      } else {
+        queue.add(call);
       }
     }
     queue.run(all || !setsAside);

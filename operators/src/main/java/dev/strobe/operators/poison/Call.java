@@ -16,15 +16,21 @@ import org.jspecify.annotations.Nullable;
 public final class Call<InputT> {
   private static final int OWN_BYTES = 200;
 
+  /** A value that could change, as it was at first. */
+  interface Saved<T> {
+    T newCopy();
+
+    byte[] encoded();
+  }
+
   final FailedCall.Kind kind;
   private final StateRow.@Nullable Id row;
   private final @Nullable RowTimer timer;
 
-  /** With an encoded value, the element's own value is good for one immediate try. */
+  /** If its value has been saved, the element's own value is good for one immediate try. */
   private final @Nullable Element<InputT> element;
 
-  final byte @Nullable [] encoded;
-  private final @Nullable Codec<InputT> codec;
+  private final @Nullable Saved<InputT> saved;
   private final long valueBytes;
   private boolean isPristine = true;
 
@@ -41,8 +47,7 @@ public final class Call<InputT> {
     this.row = row;
     this.timer = timer;
     this.element = null;
-    this.encoded = null;
-    this.codec = null;
+    this.saved = null;
     this.valueBytes = 0;
   }
 
@@ -50,15 +55,13 @@ public final class Call<InputT> {
   Call(
       StateRow.@Nullable Id row,
       Element<InputT> element,
-      Codec<InputT> codec,
-      byte @Nullable [] encoded,
+      @Nullable Saved<InputT> saved,
       long valueBytes) {
     this.kind = FailedCall.Kind.ELEMENT;
     this.row = row;
     this.timer = null;
     this.element = element;
-    this.encoded = encoded;
-    this.codec = codec;
+    this.saved = saved;
     this.valueBytes = valueBytes;
   }
 
@@ -85,11 +88,13 @@ public final class Call<InputT> {
 
   /** Returns the element for one try. */
   public Element<InputT> takeElement() {
-    boolean original = isPristine || encoded == null;
+    boolean wasPristine = isPristine;
     isPristine = false;
-    return original
-        ? element()
-        : element().withValue(requireNonNull(codec).fromBytes(requireNonNull(encoded)));
+    return wasPristine || saved == null ? element() : element().withValue(saved.newCopy());
+  }
+
+  byte[] encodeValue(Codec<InputT> codec) {
+    return saved == null ? codec.toBytes(element().getValue()) : saved.encoded();
   }
 
   /** False for an element that is too large to copy, or that its coder rejects. */

@@ -116,14 +116,39 @@ public final class CallQueue<InputT> {
 
   /** Adds a call, which must be repeatable. It is made in a later {@link #run}. */
   public void add(Call<InputT> call) {
-    if (calls.isEmpty()) {
-      hold = Math.min(context.time().outputWatermark(), END_OF_TIME - 1);
-    }
     if (!calls.isEmpty() || largestBundle > 1) {
       call.detach(poison);
     }
-    calls.add(call);
+    enqueue(call);
     untried.add(call);
+  }
+
+  /** Like {@link #add} for the last call before a {@link #run}, but it may make the call now. */
+  public void addLast(Call<InputT> call) {
+    if (!calls.isEmpty() || largestBundle > 1 || call.isFedBack) {
+      add(call);
+      return;
+    }
+    // Nearly every call comes this way, and need not be queued.
+    List<Call<InputT>> alone = List.of(call);
+    Try result = target.tryOut(alone, false);
+    Throwable failure = result.failure();
+    if (failure == null) {
+      ruleOf(call).passed(1);
+      HeldOutput output = requireNonNull(result.output());
+      output.emit();
+      target.reuse(output);
+    } else {
+      enqueue(call);
+      failed(alone, failure, result.returned());
+    }
+  }
+
+  private void enqueue(Call<InputT> call) {
+    if (calls.isEmpty()) {
+      hold = Math.min(context.time().outputWatermark(), END_OF_TIME - 1);
+    }
+    calls.add(call);
     bytes += call.heapBytes();
   }
 
@@ -133,6 +158,9 @@ public final class CallQueue<InputT> {
    * @param all whether to go on even with too few calls to fill a bundle
    */
   public void run(boolean all) {
+    if (calls.isEmpty()) {
+      return;
+    }
     advance(all || isFull());
     while (isFull()) {
       awaitNextTry();
@@ -213,13 +241,13 @@ public final class CallQueue<InputT> {
   private PoisonRule ruleOf(Call<InputT> call) {
     String method =
         call.kind == FailedCall.Kind.TIMER ? call.timer().name().storedId() : call.kind.name();
-    return rules.computeIfAbsent(
-        method,
-        unused -> {
-          PoisonRule rule = new PoisonRule();
-          rule.advanceTo(now);
-          return rule;
-        });
+    PoisonRule rule = rules.get(method);
+    if (rule == null) {
+      rule = new PoisonRule();
+      rule.advanceTo(now);
+      rules.put(method, rule);
+    }
+    return rule;
   }
 
   private void advance(boolean all) {
@@ -257,20 +285,22 @@ public final class CallQueue<InputT> {
     if (failure == null) {
       passed(bundle, result);
       bundleSize = Math.min(largestBundle, 2 * bundleSize);
-      return true;
+    } else {
+      failed(bundle, failure, result.returned());
     }
+    return true;
+  }
+
+  private void failed(List<Call<InputT>> bundle, Throwable failure, int returned) {
     readClock();
-    Failures.Kind kind =
-        kindOf(bundle.get(Math.min(result.returned(), bundle.size() - 1)), failure);
+    Failures.Kind kind = kindOf(bundle.get(Math.min(returned, bundle.size() - 1)), failure);
     if (bundle.size() == 1) {
       suspect(bundle.get(0), failure, kind);
       bundleSize = 1;
     } else {
       putBack(bundle);
-      bundleSize =
-          result.returned() < bundle.size() ? Math.max(1, result.returned()) : bundle.size() / 2;
+      bundleSize = returned < bundle.size() ? Math.max(1, returned) : bundle.size() / 2;
     }
-    return true;
   }
 
   private List<Call<InputT>> takeBundle() {

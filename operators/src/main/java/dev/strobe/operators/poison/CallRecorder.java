@@ -50,9 +50,37 @@ public final class CallRecorder<InputT> {
     }
   }
 
+  private final class Copied implements Call.Saved<InputT> {
+    private final InputT value;
+
+    Copied(InputT value) {
+      this.value = value;
+    }
+
+    @Override
+    public InputT newCopy() {
+      InputT copy = copier.copy(value);
+      return copy == null ? values.fromBytes(encoded()) : copy;
+    }
+
+    @Override
+    public byte[] encoded() {
+      return values.toBytes(value);
+    }
+  }
+
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  private record Encoded<T>(Codec<T> codec, byte[] encoded) implements Call.Saved<T> {
+    @Override
+    public T newCopy() {
+      return codec.fromBytes(encoded);
+    }
+  }
+
   private final OperatorContext context;
   private final ElementType<InputT> type;
   private final Codec<InputT> values;
+  private final Copier<InputT> copier;
   private final ByteSink buffer = new ByteSink(128, LARGEST_INPUT_BYTES);
   private final IdentityHashMap<Coder<?>, Encoding> encodings = new IdentityHashMap<>();
   private @Nullable Encoding windowEncoding;
@@ -63,6 +91,7 @@ public final class CallRecorder<InputT> {
     this.context = context;
     this.type = type;
     this.values = Codec.of(type.coder());
+    this.copier = Copier.of(type.coder());
   }
 
   public void use(SideInputs views) {
@@ -70,16 +99,18 @@ public final class CallRecorder<InputT> {
   }
 
   /** Returns a call that has the element as it is now. */
+  @SuppressWarnings("ReferenceEquality") // A value is its own copy if it cannot change.
   public Call<InputT> callFor(StateRow.@Nullable Id row, Element<InputT> element) {
-    int size = values.immutableSize(element.getValue());
-    if (size >= 0) {
-      return new Call<>(row, element, values, null, size);
+    InputT copy = copier.copy(element.getValue());
+    if (copy != null) {
+      return new Call<>(
+          row, element, copy == element.getValue() ? null : new Copied(copy), copier.bytes());
     }
     try {
       values.write(element.getValue(), buffer.reset());
-      return new Call<>(row, element, values, buffer.toByteArray(), buffer.size());
+      return new Call<>(row, element, new Encoded<>(values, buffer.toByteArray()), buffer.size());
     } catch (RuntimeException unfit) {
-      return new Call<>(row, element, values, null, -1);
+      return new Call<>(row, element, null, -1);
     }
   }
 
@@ -123,7 +154,7 @@ public final class CallRecorder<InputT> {
    */
   public CallRecord describeAs(
       FailedCall.Kind kind, Element<InputT> input, @Nullable String source, Throwable failure) {
-    Call<InputT> call = new Call<>(null, input, values, null, 0);
+    Call<InputT> call = new Call<>(null, input, null, 0);
     return new FailedCall(
             kind,
             context.name(),
@@ -174,7 +205,7 @@ public final class CallRecorder<InputT> {
   private FailedCall.Input inputOf(Call<InputT> call) {
     ByteSink metadata = new ByteSink();
     ElementCodec.writeMetadata(call.element().metadata(), metadata);
-    byte[] value = call.encoded == null ? values.toBytes(call.element().getValue()) : call.encoded;
+    byte[] value = call.encodeValue(values);
     return new FailedCall.Input(encodingOf(type.coder()), value, metadata.toByteArray());
   }
 

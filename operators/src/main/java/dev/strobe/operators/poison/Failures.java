@@ -59,6 +59,12 @@ public final class Failures {
 
   private static final Set<String> BAD_DATA_SQL_CLASSES = Set.of("22", "23");
 
+  // Matching the names costs more than most calls, and a poison record fails several times.
+  private static final ClassValue<Boolean> HAS_OUTAGE_NAME = isNamed(OUTAGE_NAME);
+  private static final ClassValue<Boolean> HAS_BAD_DATA_NAME = isNamed(BAD_DATA_NAME);
+  private static final Set<String> STATUS_NAMES =
+      Set.of("StatusException", "StatusRuntimeException");
+
   private Failures() {}
 
   public static Kind kindOf(Throwable failure) {
@@ -121,7 +127,7 @@ public final class Failures {
         return true;
       }
     }
-    if (cause.getClass().getSimpleName().matches("Status(Runtime)?Exception")) {
+    if (STATUS_NAMES.contains(cause.getClass().getSimpleName())) {
       return OUTAGE_STATUS.matcher(String.valueOf(cause.getMessage())).lookingAt();
     }
     return cause instanceof UnknownHostException
@@ -130,22 +136,23 @@ public final class Failures {
         || cause instanceof SQLRecoverableException
         || cause instanceof RejectedExecutionException
         || (cause instanceof FileSystemException && !(cause instanceof NoSuchFileException))
-        || isNamed(cause, OUTAGE_NAME);
+        || HAS_OUTAGE_NAME.get(cause.getClass());
   }
 
   private static boolean isBadData(Throwable cause) {
     if (cause instanceof SQLException sql && sql.getSQLState() != null) {
       return BAD_DATA_SQL_CLASSES.stream().anyMatch(sql.getSQLState()::startsWith);
     }
-    return isNamed(cause, BAD_DATA_NAME);
+    return HAS_BAD_DATA_NAME.get(cause.getClass());
   }
 
-  private static boolean isNamed(Throwable cause, Pattern name) {
-    for (Class<?> type = cause.getClass(); type != null; type = type.getSuperclass()) {
-      if (name.matcher(type.getSimpleName()).find()) {
-        return true;
+  private static ClassValue<Boolean> isNamed(Pattern name) {
+    return new ClassValue<>() {
+      @Override
+      protected Boolean computeValue(Class<?> type) {
+        Class<?> parent = type.getSuperclass();
+        return name.matcher(type.getSimpleName()).find() || (parent != null && get(parent));
       }
-    }
-    return false;
+    };
   }
 }

@@ -6,7 +6,6 @@ import dev.strobe.execution.operator.Receiver;
 import dev.strobe.execution.operator.SpillFile;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
-import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementCodec;
 import dev.strobe.operators.element.ElementType;
@@ -18,17 +17,31 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The output of careful calls, until they are known to have passed. Values that could change are
- * encoded, which also tries their coder, and a large output goes to a file.
+ * The output of careful calls, until they are known to have passed. Values that a {@link Copier}
+ * does not take are encoded, which also tries their coder, and a large output goes to a file.
  */
 public final class HeldOutput {
   private static final int HEAP_BYTES = 1 << 20;
   private static final int ELEMENT_BYTES = 64;
 
   /** One output of a DoFn. */
-  public record Port<T>(Codec<T> values, ElementCodec<T> elements, Receiver<Element<T>> receiver) {
+  public static final class Port<T> {
+    private final Copier<T> copier;
+    private final ElementCodec<T> elements;
+    private final Receiver<Element<T>> receiver;
+
+    private Port(ElementType<T> type, Receiver<Element<T>> receiver) {
+      this.copier = Copier.of(type.coder());
+      this.elements = new ElementCodec<>(type);
+      this.receiver = receiver;
+    }
+
+    public Receiver<Element<T>> receiver() {
+      return receiver;
+    }
+
     public static <T> Port<T> of(ElementType<T> type, Receiver<Element<T>> receiver) {
-      return new Port<>(Codec.of(type.coder()), new ElementCodec<>(type), receiver);
+      return new Port<>(type, receiver);
     }
 
     private void emitFrom(ByteSource in) {
@@ -46,13 +59,13 @@ public final class HeldOutput {
   private final List<Port<?>> ports;
 
   // In the order of output: these objects, then the file's chunks, then the encoded elements.
-  private final List<Held<?>> immutables = new ArrayList<>(2);
+  private final List<Held<?>> copies = new ArrayList<>(2);
   private @Nullable SpillFile file;
   private @Nullable DataOutputStream chunks;
   private int chunkCount;
   private final ByteSink encoded = new ByteSink(0);
 
-  private long immutableBytes;
+  private long copiedBytes;
   private @Nullable RuntimeException rejection;
 
   public HeldOutput(OperatorContext context, List<Port<?>> ports) {
@@ -61,18 +74,18 @@ public final class HeldOutput {
   }
 
   public <T> void add(int index, Port<T> port, Element<T> element) {
-    int size =
-        encoded.size() > 0 || file != null || immutableBytes > HEAP_BYTES
-            ? -1
-            : port.values().immutableSize(element.getValue());
-    if (size >= 0) {
-      immutables.add(new Held<>(port, element));
-      immutableBytes += ELEMENT_BYTES + size;
+    T copy =
+        encoded.size() > 0 || file != null || copiedBytes > HEAP_BYTES
+            ? null
+            : port.copier.copy(element.getValue());
+    if (copy != null) {
+      copies.add(new Held<>(port, element.withValue(copy)));
+      copiedBytes += ELEMENT_BYTES + port.copier.bytes();
       return;
     }
     try {
       encoded.writeVarLong(index);
-      port.elements().write(element, encoded);
+      port.elements.write(element, encoded);
     } catch (RuntimeException e) {
       rejection = e;
       throw e;
@@ -92,8 +105,8 @@ public final class HeldOutput {
 
   /** Passes everything on, and leaves this empty. */
   public void emit() {
-    for (int i = 0; i < immutables.size(); i++) {
-      immutables.get(i).emit();
+    for (int i = 0; i < copies.size(); i++) {
+      copies.get(i).emit();
     }
     if (file != null) {
       try (DataInputStream in = new DataInputStream(file.read())) {
@@ -121,14 +134,14 @@ public final class HeldOutput {
     }
     file = null;
     chunkCount = 0;
-    immutables.clear();
-    immutableBytes = 0;
+    copies.clear();
+    copiedBytes = 0;
     encoded.reset();
     rejection = null;
   }
 
   long heapBytes() {
-    return immutableBytes + encoded.array().length;
+    return copiedBytes + encoded.array().length;
   }
 
   private void emitAll(ByteSource in) {

@@ -67,8 +67,11 @@ final class PoisonRule {
 
     /** How many calls have yet to pass before the next round, or -1 if it needs no more. */
     int passesWanted() {
-      if (passes - passesAtFirst >= PASSES_IN_ALL_ROUNDS
-          && (rounds >= PASSES_BEFORE_ROUND.length || isUnsteady)) {
+      // A try after a pause can be a round, so the last round may have come too early to decide.
+      if (isUnsteady
+          ? passes - passesAtFirst >= PASSES_IN_ALL_ROUNDS
+          : passesAtLastTry - passesAtFirst >= PASSES_IN_ALL_ROUNDS
+              && rounds >= PASSES_BEFORE_ROUND.length) {
         return -1;
       }
       int gap = PASSES_BEFORE_ROUND[Math.min(rounds, PASSES_BEFORE_ROUND.length - 1)];

@@ -58,6 +58,23 @@ class CallQueueTest {
   }
 
   @Test
+  void aTryAfterAPauseDoesNotMakeTheLastRoundWaitForAnother() throws InterruptedException {
+    failures = record -> record == 0 ? rejection : null;
+    CallQueue<Integer> queue = queue(false);
+    for (int record : range(0, 100)) {
+      queue.add(recorder.callFor(null, Element.inGlobalWindow(record, Instant.EPOCH)));
+      queue.run(false);
+      if (record == 20) {
+        context.time().clock().sleep(10);
+        queue.retryDue();
+      }
+    }
+
+    assertThat(letters).containsExactly(0);
+    assertThat(emitted).isEqualTo(range(1, 100));
+  }
+
+  @Test
   void aLoneRecordIsSettledByTimeAndSoonerIfItsDataWasRejected() {
     failures = record -> record == 0 ? rejection : unknown;
     CallQueue<Integer> queue = queue(false);
@@ -186,7 +203,7 @@ class CallQueueTest {
           keys == 0
               ? null
               : new StateRow.Id(new byte[] {(byte) (record % keys)}, 0, GlobalWindow.INSTANCE);
-      queue.add(recorder.callFor(row, Element.inGlobalWindow(record, Instant.EPOCH)));
+      queue.addLast(recorder.callFor(row, Element.inGlobalWindow(record, Instant.EPOCH)));
       queue.run(false);
     }
     queue.settle();

@@ -1,0 +1,249 @@
+package dev.strobe.operators.poison;
+
+import dev.strobe.operators.element.Codec;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.RowCoder;
+import org.apache.beam.sdk.coders.SerializableCoder;
+import org.apache.beam.sdk.schemas.AutoValueSchema;
+import org.apache.beam.sdk.schemas.JavaFieldSchema;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.schemas.SchemaCoder;
+import org.apache.beam.sdk.schemas.annotations.DefaultSchema;
+import org.apache.beam.sdk.values.Row;
+import org.apache.beam.sdk.values.RowWithStorage;
+import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies plain data classes and flat rows field by field, which is many times faster than their
+ * coders.
+ *
+ * <p>These coders run none of the user's logic, so they reject a value only for a null or a class
+ * in the wrong place. The coder is therefore tried whenever a place first holds one or the other.
+ */
+final class FieldCopier<T> implements Copier<T> {
+  private static final int DEEPEST = 8;
+  private static final int MOST_BYTES = 1 << 16;
+  private static final int PLACE_BYTES = 8;
+
+  /** Stands for a value that only its coder can copy. */
+  private static final Object UNFIT = new Object();
+
+  private static final Set<Class<?>> IMMUTABLES =
+      Set.of(
+          Boolean.class,
+          Byte.class,
+          Short.class,
+          Character.class,
+          Integer.class,
+          Long.class,
+          Float.class,
+          Double.class,
+          BigDecimal.class,
+          UUID.class,
+          Instant.class,
+          java.time.Instant.class,
+          LocalDate.class);
+
+  /** Copies the values of one class. */
+  private interface Rule {
+    Object copy(Object value, int depth) throws ReflectiveOperationException;
+  }
+
+  private static final Rule NO_COPY = (value, depth) -> UNFIT;
+
+  /** A class, or null, in one place. */
+  private final class Find {
+    final Rule rule;
+    boolean isAccepted;
+
+    Find(Rule rule) {
+      this.rule = rule;
+    }
+
+    void meet() {
+      if (!isAccepted) {
+        untried.add(this);
+      }
+    }
+  }
+
+  /** The whole value, a field or a list's items, with what has been found there. */
+  private final class Place {
+    private final Map<Class<?>, Find> finds = new HashMap<>();
+    private final Find nulls = new Find(NO_COPY);
+    private @Nullable Class<?> lastClass;
+    private Find last = nulls;
+
+    @Nullable Object copy(@Nullable Object value, int depth) throws ReflectiveOperationException {
+      bytes += PLACE_BYTES;
+      if (value == null) {
+        nulls.meet();
+        return null;
+      }
+      if (value.getClass() != lastClass) {
+        last = finds.computeIfAbsent(value.getClass(), type -> new Find(ruleFor(type)));
+        lastClass = value.getClass();
+      }
+      last.meet();
+      return depth > DEEPEST || bytes > MOST_BYTES ? UNFIT : last.rule.copy(value, depth + 1);
+    }
+  }
+
+  private final Codec<T> codec;
+  private final Place root = new Place();
+  private final List<Find> untried = new ArrayList<>();
+  private long bytes;
+
+  FieldCopier(Coder<T> coder) {
+    this.codec = Codec.of(coder);
+  }
+
+  /** A bean's getters, or the user's own conversion to rows, could reject any value. */
+  static boolean suits(Coder<?> coder) {
+    if (coder.getClass() != SchemaCoder.class) {
+      return coder.getClass() == SerializableCoder.class || coder.getClass() == RowCoder.class;
+    }
+    DefaultSchema schema =
+        coder.getEncodedTypeDescriptor().getRawType().getAnnotation(DefaultSchema.class);
+    String conversion = ((SchemaCoder<?>) coder).getToRowFunction().getClass().getName();
+    return schema != null
+        && (schema.value() == JavaFieldSchema.class || schema.value() == AutoValueSchema.class)
+        && conversion.startsWith(SchemaCoder.class.getPackageName());
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // A copy has its value's class.
+  public @Nullable T copy(@Nullable T value) {
+    if (value == null) {
+      return null;
+    }
+    bytes = 0;
+    untried.clear();
+    try {
+      Object copy = root.copy(value, 0);
+      if (copy == UNFIT || bytes > MOST_BYTES) {
+        return null;
+      }
+      if (!untried.isEmpty()) {
+        byte[] unused = codec.toBytes(value);
+        untried.forEach(find -> find.isAccepted = true);
+      }
+      return (T) copy;
+    } catch (ReflectiveOperationException | RuntimeException rejected) {
+      return null;
+    }
+  }
+
+  @Override
+  public long bytes() {
+    return bytes;
+  }
+
+  private Rule ruleFor(Class<?> type) {
+    if (IMMUTABLES.contains(type) || Enum.class.isAssignableFrom(type)) {
+      return (value, depth) -> value;
+    }
+    if (type == String.class) {
+      return (value, depth) -> {
+        bytes += ((String) value).length();
+        return value;
+      };
+    }
+    if (type == byte[].class) {
+      return (value, depth) -> {
+        bytes += ((byte[]) value).length;
+        return bytes > MOST_BYTES ? UNFIT : ((byte[]) value).clone();
+      };
+    }
+    if (type == ArrayList.class) {
+      return ruleForLists();
+    }
+    if (type == RowWithStorage.class) {
+      return new OfRows();
+    }
+    PlainClass plain = PlainClass.of(type);
+    return plain == null ? NO_COPY : ruleForObjects(plain);
+  }
+
+  private Rule ruleForLists() {
+    Place items = new Place();
+    return (value, depth) -> {
+      List<@Nullable Object> copy = new ArrayList<>();
+      for (Object item : (List<?>) value) {
+        Object itemCopy = items.copy(item, depth);
+        if (itemCopy == UNFIT) {
+          return UNFIT;
+        }
+        copy.add(itemCopy);
+      }
+      return copy;
+    };
+  }
+
+  /** A row may share its list of values with the DoFn that built it. */
+  private final class OfRows implements Rule {
+    private @Nullable Schema schema;
+    private final List<Place> places = new ArrayList<>();
+
+    @Override
+    public Object copy(Object value, int depth) throws ReflectiveOperationException {
+      Row row = (Row) value;
+      if (!row.getSchema().equals(schema)) {
+        expect(row.getSchema());
+      }
+      if (places.isEmpty() || row.getFieldCount() != places.size()) {
+        return UNFIT;
+      }
+      List<@Nullable Object> parts = new ArrayList<>(places.size());
+      for (int i = 0; i < places.size(); i++) {
+        Object part = places.get(i).copy(row.getValue(i), depth);
+        if (part == UNFIT) {
+          return UNFIT;
+        }
+        parts.add(part);
+      }
+      return Row.withSchema(row.getSchema()).attachValues(parts);
+    }
+
+    /** A logical type could reject any value. */
+    private void expect(Schema next) {
+      schema = next;
+      places.clear();
+      if (next.getFields().stream()
+          .map(field -> field.getType().getTypeName())
+          .allMatch(type -> type.isPrimitiveType() && !type.isLogicalType())) {
+        next.getFields().forEach(field -> places.add(new Place()));
+      }
+    }
+  }
+
+  /** Shares an object that can never change. Any other needs a constructor without parameters. */
+  private Rule ruleForObjects(PlainClass type) {
+    List<PlainClass.Part> parts = type.references();
+    List<Place> places = new ArrayList<>(parts.stream().map(part -> new Place()).toList());
+    return (value, depth) -> {
+      bytes += type.primitiveBytes();
+      Object copy = type.isFinal() ? value : type.shallowCopy(value);
+      for (int i = 0; i < places.size(); i++) {
+        Object part = parts.get(i).get(value);
+        Object partCopy = places.get(i).copy(part, depth);
+        if (partCopy != part) {
+          if (partCopy == UNFIT || type.isFinal()) {
+            return UNFIT;
+          }
+          parts.get(i).field().set(copy, partCopy);
+        }
+      }
+      return copy;
+    };
+  }
+}

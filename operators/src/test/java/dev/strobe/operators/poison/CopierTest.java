@@ -1,0 +1,163 @@
+package dev.strobe.operators.poison;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.strobe.operators.element.Codec;
+import dev.strobe.operators.element.Element;
+import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.harness.FakeContext;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.RowCoder;
+import org.apache.beam.sdk.coders.SerializableCoder;
+import org.apache.beam.sdk.coders.StringUtf8Coder;
+import org.apache.beam.sdk.schemas.JavaFieldSchema;
+import org.apache.beam.sdk.schemas.NoSuchSchemaException;
+import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.schemas.SchemaRegistry;
+import org.apache.beam.sdk.schemas.annotations.DefaultSchema;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.Row;
+import org.apache.beam.sdk.values.WindowingStrategy;
+import org.joda.time.Instant;
+import org.junit.jupiter.api.Test;
+
+class CopierTest {
+  private final FakeContext context = new FakeContext();
+
+  @Test
+  void aReusedObjectIsEmittedAsItWasAtEachOutput() throws NoSuchSchemaException {
+    List<String> emitted = new ArrayList<>();
+    HeldOutput.Port<KV<String, Order>> port =
+        HeldOutput.Port.of(
+            typeOf(KvCoder.of(StringUtf8Coder.of(), orders())),
+            element -> emitted.add(element.getValue().getValue().toString()));
+    HeldOutput output = new HeldOutput(context, List.of(port));
+    Order order = new Order();
+    for (String item : List.of("a", "b")) {
+      order.items.add(item);
+      order.code[0]++;
+      order.cents++;
+      output.add(0, port, Element.inGlobalWindow(KV.of("key", order), Instant.EPOCH));
+    }
+    order.items.clear();
+    output.seal();
+    output.emit();
+
+    assertThat(emitted).containsExactly("shop [a] 1 1", "shop [a, b] 2 2");
+  }
+
+  @Test
+  void eachTryAndTheLetterHaveTheOriginalInput() throws NoSuchSchemaException {
+    Call<Order> call =
+        new CallRecorder<>(context, typeOf(orders()))
+            .callFor(null, Element.inGlobalWindow(new Order(), Instant.EPOCH));
+    for (int tries = 0; tries < 3; tries++) {
+      Order input = call.takeElement().getValue();
+      assertThat(input).hasToString("shop [] 0 0");
+      input.items.add("changed");
+      input.cents++;
+    }
+
+    Codec<Order> codec = Codec.of(orders());
+    assertThat(codec.fromBytes(call.encodeValue(codec))).hasToString("shop [] 0 0");
+  }
+
+  @Test
+  void aNullThatTheCoderRejectsIsNeverTaken() throws NoSuchSchemaException {
+    Copier<Order> copier = Copier.of(orders());
+    Order bad = new Order();
+    bad.shop = null;
+    for (int round = 0; round < 2; round++) {
+      assertThat(copier.copy(new Order())).hasToString("shop [] 0 0");
+      assertThat(copier.copy(bad)).isNull();
+    }
+
+    HeldOutput.Port<Order> port = HeldOutput.Port.of(typeOf(orders()), element -> {});
+    HeldOutput output = new HeldOutput(context, List.of(port));
+    assertThatThrownBy(() -> output.add(0, port, Element.inGlobalWindow(bad, Instant.EPOCH)))
+        .hasStackTraceContaining("non-nullable field");
+  }
+
+  @Test
+  void theCoderOfATimeThatIsCopiedAcceptsAnyPrecision() throws NoSuchSchemaException {
+    Codec<Timed> codec = Codec.of(SchemaRegistry.createDefault().getSchemaCoder(Timed.class));
+    Timed timed = new Timed();
+
+    assertThat(codec.fromBytes(codec.toBytes(timed)).time).isEqualTo(timed.time);
+  }
+
+  @Test
+  void onlyWhatCanNeverChangeIsShared() {
+    Copier<Box> copier = Copier.of(SerializableCoder.of(Box.class));
+    for (Box fixed : List.of(new Box("text"), new Box(null), new Box(new Box(1L)))) {
+      assertThat(copier.copy(fixed)).isSameAs(fixed);
+    }
+    for (Object contents :
+        List.of(new byte[1], new int[1], new ArrayList<>(), new BitSet(), new Object())) {
+      assertThat(copier.copy(new Box(contents))).isNull();
+    }
+  }
+
+  @Test
+  void aCycleOrAHugeValueIsLeftToTheCoder() {
+    Copier<Link> copier = Copier.of(SerializableCoder.of(Link.class));
+    Link link = new Link();
+    assertThat(copier.copy(link)).isNotNull().isNotSameAs(link);
+
+    link.next = link;
+    assertThat(copier.copy(link)).isNull();
+    link.next = "x".repeat(1 << 20);
+    assertThat(copier.copy(link)).isNull();
+  }
+
+  @Test
+  void aRowIsCopiedUnlessItsCoderRejectsIt() {
+    Schema schema = Schema.builder().addStringField("name").addInt64Field("cents").build();
+    Copier<Row> copier = Copier.of(RowCoder.of(schema));
+    List<Object> values = new ArrayList<>(List.of("a", 1L));
+    Row row = Row.withSchema(schema).attachValues(values);
+    Row copy = copier.copy(row);
+    values.set(1, "no number");
+
+    assertThat(copy).isEqualTo(Row.withSchema(schema).addValues("a", 1L).build());
+    assertThat(copier.copy(row)).isNull();
+  }
+
+  private static Coder<Order> orders() throws NoSuchSchemaException {
+    return SchemaRegistry.createDefault().getSchemaCoder(Order.class);
+  }
+
+  private static <T> ElementType<T> typeOf(Coder<T> coder) {
+    return new ElementType<>(coder, WindowingStrategy.globalDefault());
+  }
+
+  @DefaultSchema(JavaFieldSchema.class)
+  public static final class Order {
+    public String shop = "shop";
+    public List<String> items = new ArrayList<>();
+    public byte[] code = new byte[1];
+    public long cents;
+
+    @Override
+    public String toString() {
+      return shop + " " + items + " " + code[0] + " " + cents;
+    }
+  }
+
+  @DefaultSchema(JavaFieldSchema.class)
+  public static final class Timed {
+    public java.time.Instant time = java.time.Instant.ofEpochSecond(1, 1);
+  }
+
+  private record Box(Object contents) implements Serializable {}
+
+  static final class Link implements Serializable {
+    Object next;
+  }
+}
