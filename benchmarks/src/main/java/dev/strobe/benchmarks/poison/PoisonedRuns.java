@@ -26,25 +26,26 @@ import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 
 /**
- * Parses lines into payments, and optionally adds them up by card. Sound and poisoned runs take
- * turns in one JVM. The result is their seconds, in that order, and includes the restart.
+ * Parses lines into payments, and optionally numbers those of each card. Sound and poisoned runs
+ * take turns in one JVM, and the result has their costs in that order.
  */
 public record PoisonedRuns(boolean stateful, long events, int repeats)
-    implements Job<List<Double>> {
-  static final int ONE_BAD_IN = 10_000;
-  private static final int CARDS = 10_000;
+    implements Job<List<SteadyState.Cost>> {
+  private static final int ONE_BAD_IN = 10_000;
+  private static final int CARDS = 10_007;
 
   @Override
-  public List<Double> run(Path folder) throws IOException, NoSuchSchemaException {
-    List<Double> seconds = new ArrayList<>();
+  public List<SteadyState.Cost> run(Path folder) throws IOException, NoSuchSchemaException {
+    List<SteadyState.Cost> costs = new ArrayList<>();
     for (int run = 0; run < 2 * (repeats + 1); run++) {
-      seconds.add(time(run % 2 == 1, folder.resolve("run-" + run)));
+      costs.add(measure(run % 2 == 1, folder.resolve("run-" + run)));
     }
     // The first two warm up.
-    return List.copyOf(seconds.subList(2, seconds.size()));
+    return List.copyOf(costs.subList(2, costs.size()));
   }
 
-  private double time(boolean poisoned, Path folder) throws IOException, NoSuchSchemaException {
+  private SteadyState.Cost measure(boolean poisoned, Path folder)
+      throws IOException, NoSuchSchemaException {
     Pipeline pipeline =
         Pipelines.createStreaming(
             Engine.STROBE, folder, "--streaming=true", "--maxDeadLetters=1000000");
@@ -57,28 +58,51 @@ public record PoisonedRuns(boolean stateful, long events, int repeats)
             .apply(GenerateSequence.from(0).to(events))
             .apply(ParDo.of(new FormatFn(!poisoned ? "1" : stateful ? "-1" : "?")))
             .apply(ParDo.of(new ParseFn()));
-    (stateful ? payments.apply(ParDo.of(new TotalFn())) : payments).apply(ParDo.of(new CountFn()));
-    long began = System.nanoTime();
+    (stateful ? payments.apply(ParDo.of(new NumberFn())) : payments).apply(ParDo.of(new SumFn()));
+    SteadyState.expect(events);
     PipelineResult result = pipeline.run();
     result.waitUntilFinish();
-    double seconds = (System.nanoTime() - began) / 1e9;
-    long counted = 0;
-    for (MetricResult<Long> counter : result.metrics().allMetrics().getCounters()) {
-      counted += counter.getName().getName().equals("payments") ? counter.getCommitted() : 0;
-    }
-    long expected = events - (poisoned ? (events + ONE_BAD_IN / 2 - 1) / ONE_BAD_IN : 0);
-    if (counted != expected) {
-      throw new IllegalStateException("Counted %d payments, not %d".formatted(counted, expected));
-    }
-    return seconds;
+    check(result, poisoned);
+    return SteadyState.cost();
   }
 
-  /** It can change, so careful calls must encode it. */
+  /** A failed call's output or state, if it were kept, would change the sum. */
+  private void check(PipelineResult result, boolean poisoned) {
+    long sum = 0;
+    for (MetricResult<Long> counter : result.metrics().allMetrics().getCounters()) {
+      sum += counter.getName().getName().equals("checksum") ? counter.getCommitted() : 0;
+    }
+    long expected = 0;
+    long[] numbers = new long[CARDS];
+    for (long id = 0; id < events; id++) {
+      if (!poisoned || !isRare(id)) {
+        expected += id + (isRare(id) ? 1 : centsOf(id)) + (stateful ? ++numbers[cardOf(id)] : 0);
+      }
+    }
+    if (sum != expected) {
+      throw new IllegalStateException("The checksum is %d, not %d".formatted(sum, expected));
+    }
+  }
+
+  private static boolean isRare(long id) {
+    return id % ONE_BAD_IN == ONE_BAD_IN / 2;
+  }
+
+  private static int cardOf(long id) {
+    return (int) (id * 31 % CARDS);
+  }
+
+  private static long centsOf(long id) {
+    return id % 9973;
+  }
+
+  /** It can change, so careful calls must copy it. */
   @DefaultSchema(JavaFieldSchema.class)
   public static final class Payment {
     public long id;
     public String shop = "";
     public long cents;
+    public long number;
   }
 
   static final class FormatFn extends DoFn<Long, String> {
@@ -90,8 +114,8 @@ public record PoisonedRuns(boolean stateful, long events, int repeats)
 
     @ProcessElement
     public void process(@Element Long id, OutputReceiver<String> out) {
-      String amount = id % ONE_BAD_IN == ONE_BAD_IN / 2 ? rareAmount : Long.toString(id % 9973);
-      out.output(id + "," + id * 31 % (CARDS + 7) + ",shop-" + id % 100 + "," + amount);
+      String amount = isRare(id) ? rareAmount : Long.toString(centsOf(id));
+      out.output(id + "," + cardOf(id) + ",shop-" + id % 100 + "," + amount);
     }
   }
 
@@ -107,35 +131,45 @@ public record PoisonedRuns(boolean stateful, long events, int repeats)
     }
   }
 
-  static final class TotalFn extends DoFn<KV<Long, Payment>, KV<Long, Payment>> {
-    @StateId("total")
-    private final StateSpec<ValueState<Long>> totalSpec = StateSpecs.value();
+  static final class NumberFn extends DoFn<KV<Long, Payment>, KV<Long, Payment>> {
+    @StateId("count")
+    private final StateSpec<ValueState<Long>> countSpec = StateSpecs.value();
 
     @ProcessElement
     public void process(
         @Element KV<Long, Payment> payment,
-        @StateId("total") ValueState<Long> total,
+        @StateId("count") ValueState<Long> count,
         OutputReceiver<KV<Long, Payment>> out) {
-      total.write(requireNonNullElse(total.read(), 0L) + payment.getValue().cents);
-      out.output(payment);
-      if (payment.getValue().cents < 0) {
+      Payment numbered = new Payment();
+      numbered.id = payment.getValue().id;
+      numbered.shop = payment.getValue().shop;
+      numbered.cents = payment.getValue().cents;
+      numbered.number = requireNonNullElse(count.read(), 0L) + 1;
+      count.write(numbered.number);
+      out.output(KV.of(payment.getKey(), numbered));
+      if (numbered.cents < 0) {
         throw new IllegalArgumentException("The amount is negative");
       }
     }
   }
 
-  static final class CountFn extends DoFn<KV<Long, Payment>, Void> {
+  static final class SumFn extends DoFn<KV<Long, Payment>, Void> {
     private long count;
+    private long sum;
 
     @ProcessElement
-    public void process() {
-      count++;
+    public void process(@Element KV<Long, Payment> element) {
+      Payment payment = element.getValue();
+      sum += payment.id + payment.cents + payment.number;
+      if (++count % SteadyState.STRIDE == 0) {
+        SteadyState.advance();
+      }
     }
 
     @FinishBundle
     public void finish() {
-      Metrics.counter("benchmark", "payments").inc(count);
-      count = 0;
+      Metrics.counter("benchmark", "checksum").inc(sum);
+      sum = 0;
     }
   }
 }
