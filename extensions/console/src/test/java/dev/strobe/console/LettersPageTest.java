@@ -79,6 +79,8 @@ class LettersPageTest {
         browser.executeCdpCommand(
             "Emulation.setDeviceMetricsOverride",
             Map.of("width", width, "height", 900, "deviceScaleFactor", 1, "mobile", false));
+        assertThat((Long) browser.executeScript("return document.documentElement.scrollWidth"))
+            .isLessThanOrEqualTo(width);
         browser.executeScript("document.getElementById('letters').parentNode.scrollIntoView()");
         Files.write(
             Path.of("target", "letters-" + width + ".png"),
