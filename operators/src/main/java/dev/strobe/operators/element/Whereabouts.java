@@ -7,7 +7,10 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.function.Supplier;
-import java.util.zip.CRC32;
+import java.security.GeneralSecurityException;
+import java.security.SecureRandom;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
@@ -16,9 +19,23 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Says which key and window a step was at when user code other than a DoFn threw, such as a
- * CombineFn, a WindowFn or a coder. The texts go to logs, so they hold no key and no value.
+ * CombineFn, a WindowFn or a coder. The texts go to logs, so they hold no key and no value. Nor
+ * do they hold the key group, a hash that anyone can compute to test guesses of the key.
  */
 public final class Whereabouts {
+  private static final String HMAC = "HmacSHA256";
+
+  /** Drawn at the first failure, and never stored or sent. */
+  private static final class Secret {
+    static final SecretKeySpec KEY = draw();
+
+    private static SecretKeySpec draw() {
+      byte[] bytes = new byte[32];
+      new SecureRandom().nextBytes(bytes);
+      return new SecretKeySpec(bytes, HMAC);
+    }
+  }
+
   private Whereabouts() {}
 
   /** Fails the task, and returns an exception to throw. A failure downstream stays as it is. */
@@ -39,11 +56,15 @@ public final class Whereabouts {
     return failure;
   }
 
-  /** Stands for an encoded key in logs. */
+  /** Stands for an encoded key in this process's logs. Guessing keys does not reveal which. */
   public static String digestOf(byte[] key) {
-    CRC32 crc = new CRC32();
-    crc.update(key);
-    return HexFormat.of().toHexDigits((int) crc.getValue());
+    try {
+      Mac mac = Mac.getInstance(HMAC);
+      mac.init(Secret.KEY);
+      return HexFormat.of().formatHex(mac.doFinal(key), 0, 4);
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("Every JVM has " + HMAC, e);
+    }
   }
 
   public static String of(Element<?> element) {
@@ -53,7 +74,7 @@ public final class Whereabouts {
   public static <K> String of(Element<? extends KV<K, ?>> element, Coder<K> keyCoder) {
     byte[] key = Codec.of(keyCoder).toBytes(element.getValue().getKey());
     return "an element of "
-        + of(key, new KeyHasher(keyCoder).hash(key, 0, key.length), null)
+        + of(key, null)
         + at(element.getTimestamp().getMillis(), element.getWindows());
   }
 
@@ -61,13 +82,13 @@ public final class Whereabouts {
   public static String of(KeyedRecords record) {
     byte[] key = Arrays.copyOfRange(record.array(), record.keyFrom(), record.keyTo());
     return "an element of "
-        + of(key, record.hash(), null)
+        + of(key, null)
         + at(record.timestamp(), record.windows());
   }
 
-  public static String of(byte[] key, int hash, @Nullable BoundedWindow window) {
-    return "the key #%s in group %d%s"
-        .formatted(digestOf(key), KeyHasher.keyGroupOf(hash), window == null ? "" : in(window));
+  public static String of(byte[] key, @Nullable BoundedWindow window) {
+    return "the key #%s%s"
+        .formatted(digestOf(key), window == null ? "" : in(window));
   }
 
   private static String at(long timestamp, Collection<? extends BoundedWindow> windows) {

@@ -159,7 +159,7 @@ public final class BatchGrouping<K, C, OutputT> extends UserCodeOperator impleme
         output.accept(rules.fire(key, group.pane(), info, CausedByDrain.NORMAL));
       } catch (RuntimeException e) {
         throw Whereabouts.fail(
-            context, e, () -> Whereabouts.of(group.key(), group.hash(), group.pane().window));
+            context, e, () -> Whereabouts.of(group.key(), group.pane().window));
       }
     }
     open.clear();

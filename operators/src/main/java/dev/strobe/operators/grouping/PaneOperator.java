@@ -174,7 +174,7 @@ public final class PaneOperator<K, C, OutputT> extends KeyedGrouping<K, PaneRow<
     try {
       fireDuePanes(row, kind == TimeKind.PROCESSING_TIME ? time.processingTime() : Long.MIN_VALUE);
     } catch (RuntimeException e) {
-      throw Whereabouts.fail(context, e, () -> Whereabouts.of(row.key(), row.hash(), row.window()));
+      throw Whereabouts.fail(context, e, () -> Whereabouts.of(row.key(), row.window()));
     }
   }
 

@@ -167,7 +167,6 @@ public final class ReferenceGrouping<K, InputT, OutputT>
             () ->
                 Whereabouts.of(
                     batch.key(),
-                    batch.hash(),
                     batch.elements().get(0).getWindows().iterator().next()));
       }
       runner.persist();
@@ -184,7 +183,7 @@ public final class ReferenceGrouping<K, InputT, OutputT>
       fireTimer(woken, kind);
     } catch (RuntimeException e) {
       throw Whereabouts.fail(
-          context, e, () -> Whereabouts.of(woken.key(), woken.hash(), woken.window()));
+          context, e, () -> Whereabouts.of(woken.key(), woken.window()));
     }
   }
 

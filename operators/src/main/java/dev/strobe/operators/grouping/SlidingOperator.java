@@ -135,7 +135,7 @@ public final class SlidingOperator<K, AccumT, OutputT>
     try {
       fireNextWindow(row);
     } catch (RuntimeException e) {
-      throw Whereabouts.fail(context, e, () -> Whereabouts.of(row.key(), row.hash(), null));
+      throw Whereabouts.fail(context, e, () -> Whereabouts.of(row.key(), null));
     }
   }
 

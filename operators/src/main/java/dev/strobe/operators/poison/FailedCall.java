@@ -168,7 +168,7 @@ public record FailedCall(
                     ? "a restriction of an element"
                     : "a window's expiration";
     return what
-        + (key == null ? "" : " of the key #%s in group %d".formatted(key.digest(), key.group()))
+        + (key == null ? "" : " of the key #%s".formatted(key.digest()))
         + " with the timestamp "
         + Timestamps.describe(timestamp)
         + ", in "

@@ -172,13 +172,12 @@ public abstract class KeyedOperator<R extends StateRow> extends UserCodeOperator
     if (hold > time.outputWatermark()) {
       return "an open bundle";
     }
-    // The key is left out, because it is user data and this text goes to logs.
+    // This text goes to logs, so it has neither the key nor its group, which narrows guesses.
     StateRow row = rows.first(kind);
-    return "%s, of a key in group %d%s"
+    return "%s, of a key%s"
         .formatted(
             row.describeHoldAt(hold),
-            row.keyGroup(),
-            row.window() instanceof IntervalWindow window ? " and the window " + window : "");
+            row.window() instanceof IntervalWindow window ? " in the window " + window : "");
   }
 
   @Override

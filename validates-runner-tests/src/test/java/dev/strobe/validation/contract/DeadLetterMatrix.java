@@ -214,7 +214,7 @@ class DeadLetterMatrix {
     assertThat(cause).hasMessage("Cannot count s!");
     assertThat(cause.getSuppressed()[0].getMessage())
         .matches(
-            "Transform \"Count.*, on an element of the key #[0-9a-f]{8} in group \\d+ with the timestamp 1970-01-01T00:00:00Z, in the global window\\..*");
+            "Transform \"Count.*, on an element of the key #[0-9a-f]{8} with the timestamp 1970-01-01T00:00:00Z, in the global window\\..*");
   }
 
   private static Job setAside(Job job, int most) {

@@ -184,7 +184,7 @@ class PoisonAnywhereMatrix {
     }
     assertThat(log.toString(UTF_8))
         .containsPattern(
-            "Total.* the key #[0-9a-f]{8} in group .* the window \\[1970.*Only a failure in a DoFn")
+            "Total.* the key #[0-9a-f]{8}.* the window \\[1970.*Only a failure in a DoFn")
         .doesNotContain("secret");
   }
 
