@@ -132,6 +132,21 @@ public final class TaskInspector {
     } else {
       stepNanos[current] += nanos;
     }
+    dropAbandonedInspections();
+  }
+
+  /** Whether the task is in its first step, and not in the fused steps after it. */
+  public boolean isInHead() {
+    return activity.current() == 0;
+  }
+
+  /** Charges a span of time to the wait for input. */
+  public synchronized void sampleIdleTime(long nanos) {
+    idleNanos += nanos;
+    dropAbandonedInspections();
+  }
+
+  private void dropAbandonedInspections() {
     if (activity.inspected) {
       long now = clock.nanos();
       collectors.values().removeIf(collector -> collector.isAbandoned(now));

@@ -54,13 +54,26 @@ final class TaskThread implements TaskLauncher.Launched {
   }
 
   void sampleTime(long nanos) {
-    task.inspector().sampleTime(nanos, waits());
+    if (readerWaits()) {
+      task.inspector().sampleIdleTime(nanos);
+    } else {
+      task.inspector().sampleTime(nanos, waits());
+    }
   }
 
   void sampleStack() {
-    if (!waits()) {
+    if (!waits() && !readerWaits()) {
       task.inspector().sampleStack(thread::getStackTrace);
     }
+  }
+
+  /** A source's reader may block until records come, as KafkaIO's does. */
+  private boolean readerWaits() {
+    Thread.State state = thread.getState();
+    return (state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING)
+        && task.spec().stage().isSource()
+        && task.inspector().isInHead()
+        && !waits();
   }
 
   private boolean waits() {

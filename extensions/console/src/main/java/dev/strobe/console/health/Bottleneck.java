@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The transform that limits a job's throughput right now.
  *
- * @param isCertain false if it is a read, whose waiting for records cannot be told from work
+ * @param isCertain false if it is a read, whose waiting on a socket cannot be told from work
  */
 record Bottleneck(String transform, boolean isCertain) {
   private static final double FULL = 0.7;
@@ -26,7 +26,7 @@ record Bottleneck(String transform, boolean isCertain) {
         steps.stream().collect(Collectors.groupingBy(JobStatus.Step::stage));
     boolean isHeldBack =
         steps.stream().anyMatch(step -> step.figures().backPressure() >= HELD_BACK);
-    // Reads come last, since a reader that waits looks busier than any other step.
+    // Reads come last, since a reader that waits on a socket looks busier than any other step.
     for (boolean withReads : new boolean[] {false, true}) {
       Map<Integer, Double> work = new HashMap<>();
       stages.forEach((stage, own) -> work.put(stage, workOf(own, graph, withReads)));
