@@ -2,7 +2,6 @@ package dev.strobe.execution.job;
 
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.strobe.connector.NonRetryableException;
 import dev.strobe.execution.operator.RecurringException;
@@ -43,10 +42,7 @@ public final class RestartStrategy {
    * @param committingMillis from the attempt's first commit to its last
    */
   public long delayAfter(Throwable failure, long committingMillis) {
-    if (committingMillis >= RECOVERED_MILLIS
-        && !(failure.getCause() instanceof RecurringException)) {
-      inARow = 0;
-    }
+    endSeriesIfRecovered(failure, committingMillis);
     boolean nonRetryable = isNonRetryable(failure);
     if (inARow == 0 || nonRetryable || namesTheCallOf(failure)) {
       cause = failure;
@@ -68,9 +64,17 @@ public final class RestartStrategy {
   }
 
   /** Notes a restart that sets poison records aside, and so does not count against the limit. */
-  public void restartCarefully(Throwable failure) {
-    cause = requireNonNullElse(cause, failure);
+  public void restartCarefully(Throwable failure, long committingMillis) {
+    endSeriesIfRecovered(failure, committingMillis);
+    cause = inARow == 0 ? failure : cause;
     LOG.warn("Returning to the last commit, to look for poison records", failure);
+  }
+
+  private void endSeriesIfRecovered(Throwable failure, long committingMillis) {
+    if (committingMillis >= RECOVERED_MILLIS
+        && !(failure.getCause() instanceof RecurringException)) {
+      inARow = 0;
+    }
   }
 
   /** Whether a careful run has found the call behind a failure that came without one. */

@@ -310,11 +310,15 @@ public final class RunningJob {
       }
       PoisonPolicy before = poison;
       poison = poison.after(failure);
+      // Without a commit, the next attempt could leave its care before the same record again.
+      boolean resumesCare =
+          committedEpoch() > epochBefore
+              && StepException.in(failure).filter(StepException::isAfterCare).isPresent();
       if (poison.maxDeadLetters() > 0
-          && !poison.equals(before)
+          && (resumesCare || !poison.equals(before))
           && !RestartStrategy.isNonRetryable(failure)
           && (current == null || !current.isStillCommitting())) {
-        restarts.restartCarefully(failure);
+        restarts.restartCarefully(failure, committingMillis(current));
         jobStats.failed(failure, /* restarted= */ true);
         continue;
       }
@@ -351,14 +355,16 @@ public final class RunningJob {
 
   /** There is no attempt if the failure came while one was being prepared. */
   private long delayAfter(@Nullable Attempt failed, Throwable failure) {
-    long committingMillis =
-        failed == null || !canResumeMidway() ? 0 : failed.coordinator().committingMillis();
-    long delay = restarts.delayAfter(failure, committingMillis);
+    long delay = restarts.delayAfter(failure, committingMillis(failed));
     if (failed != null && failed.isStillCommitting()) {
       LOG.warn("The job cannot restart while a write to its checkpoint hangs");
       return NEVER;
     }
     return delay;
+  }
+
+  private long committingMillis(@Nullable Attempt failed) {
+    return failed == null || !canResumeMidway() ? 0 : failed.coordinator().committingMillis();
   }
 
   private Attempt currentOrNextAttempt() throws InterruptedException {

@@ -7,6 +7,9 @@ public interface PoisonControl {
   /** Whether the step has failed in an earlier attempt or retry. */
   boolean startsCarefully();
 
+  /** Notes that the step has been quiet for long, and makes ordinary calls again. */
+  void endCare();
+
   /** Whether the job may hold dead letters. */
   boolean setsAside();
 

@@ -14,6 +14,7 @@ public final class StepException extends RuntimeException {
   private final TreeSet<String> suspects = new TreeSet<>();
   private @Nullable CallRecord call;
   private @Nullable String whereabouts;
+  private boolean isAfterCare;
   private volatile String advice = "";
 
   public StepException(String step, int partition, long epoch, Throwable cause) {
@@ -46,6 +47,7 @@ public final class StepException extends RuntimeException {
     copy.suspects.addAll(suspects);
     copy.call = call;
     copy.whereabouts = whereabouts;
+    copy.isAfterCare = isAfterCare;
     copy.advice = advice;
     return copy;
   }
@@ -74,6 +76,15 @@ public final class StepException extends RuntimeException {
   /** The steps that should run carefully after a restart. */
   public Set<String> suspects() {
     return Collections.unmodifiableSet(suspects);
+  }
+
+  public void markAfterCare() {
+    isAfterCare = true;
+  }
+
+  /** Whether a suspect was careful earlier in the attempt, and had stopped after a quiet time. */
+  public boolean isAfterCare() {
+    return isAfterCare;
   }
 
   /** Ends the message with a sentence, such as where the call was saved. */

@@ -20,9 +20,11 @@ import dev.strobe.execution.plan.Step;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -41,6 +43,7 @@ final class OperatorChain {
   final TaskEnvironment environment;
   final TaskEpochs epochs;
   final TaskInspector inspector;
+  final Set<String> noLongerCareful = new HashSet<>();
   private final Activity activity;
   private final List<Step> steps;
   private final StepContext[] contexts;
@@ -311,6 +314,9 @@ final class OperatorChain {
       failure = new StepException(step, spec.id().partition(), epochs.current(), cause);
     }
     failure.passes(step, call);
+    if (noLongerCareful.contains(step) && failure.suspects().contains(step)) {
+      failure.markAfterCare();
+    }
     return failure;
   }
 

@@ -12,6 +12,11 @@ record StepPoison(String step, OperatorChain chain) implements PoisonControl {
   }
 
   @Override
+  public void endCare() {
+    chain.noLongerCareful.add(step);
+  }
+
+  @Override
   public boolean setsAside() {
     return chain.spec.policy().poison().maxDeadLetters() > 0;
   }

@@ -38,6 +38,17 @@ class RestartStrategyTest {
   }
 
   @Test
+  void aCarefulRestartAfterARecoveryStartsANewSeries() {
+    RestartStrategy restarts = new RestartStrategy(1);
+    assertThat(restarts.delayAfter(first, 0)).isEqualTo(100);
+    restarts.restartCarefully(later, 60_000);
+
+    assertThat(restarts.delayAfter(later, 0)).isEqualTo(100);
+    restarts.restartCarefully(later, 0);
+    assertThat(restarts.delayAfter(later, 0)).isEqualTo(NEVER);
+  }
+
+  @Test
   void commitsAreNoRecoveryForASinkThatNeverWorked() {
     RestartStrategy restarts = new RestartStrategy(1);
     Throwable timeOut = new StepException("sink", 0, 1, new RecurringException(first));

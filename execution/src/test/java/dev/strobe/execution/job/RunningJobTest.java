@@ -1,10 +1,10 @@
 package dev.strobe.execution.job;
 
-import static dev.strobe.execution.TestPlans.newStage;
 import static dev.strobe.execution.TestPlans.newStep;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strobe.execution.epoch.Coordinator;
+import dev.strobe.execution.inspect.Probe;
 import dev.strobe.execution.local.LocalBackend;
 import dev.strobe.execution.operator.Clock;
 import dev.strobe.execution.operator.JobResources;
@@ -12,23 +12,30 @@ import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.operator.Timestamps;
 import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.plan.PoisonPolicy;
 import dev.strobe.execution.plan.Splitter;
+import dev.strobe.execution.plan.Stage;
 import dev.strobe.execution.plan.Step;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.CheckpointFactory;
+import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** How a job on real threads ends when something goes wrong on its way out. */
+/** How a job on real threads restarts, waits, and ends when something goes wrong. */
 @Timeout(10)
 class RunningJobTest {
   private static final ExecutionBackend LOCAL =
@@ -174,6 +181,89 @@ class RunningJobTest {
     assertThat(interrupted.await(10, TimeUnit.SECONDS)).isTrue();
   }
 
+  @Test
+  void aFailureAfterCareHasEndedCostsNoRestartButOneDuringCareDoes() throws Exception {
+    // One free restart for the first failure, five after care, and the limit's three.
+    assertThat(restartsIfCareEndsInAttempts(6, /* commits= */ true)).isEqualTo(1 + 5 + 3);
+  }
+
+  @Test
+  void aFailureAfterCareHasEndedCountsIfNothingWasCommitted() throws Exception {
+    assertThat(restartsIfCareEndsInAttempts(6, /* commits= */ false)).isEqualTo(1 + 3);
+  }
+
+  /** Runs a step that fails in every attempt, until the job gives up. */
+  private long restartsIfCareEndsInAttempts(int last, boolean commits) throws Exception {
+    OperatorFactory factory =
+        context -> {
+          if (attempts.incrementAndGet() <= last && context.poison().startsCarefully()) {
+            context.poison().endCare();
+          }
+          if (!commits) {
+            throw bug;
+          }
+          context.epochs().requestCommit();
+          return new Endless() {
+            @Override
+            public List<byte[]> save() {
+              context
+                  .epochs()
+                  .afterCommit(
+                      notice -> {
+                        throw context.fail(bug);
+                      });
+              return List.of(new byte[1]);
+            }
+          };
+        };
+    RunningJob job = start(LOCAL, planOf(factory, Map.of()).with(new PoisonPolicy(10, Set.of())));
+    assertThat(job.outcome().get()).isInstanceOf(JobOutcome.Failed.class);
+    return job.jobStats().restarts();
+  }
+
+  @Test
+  void aSourceThatBlocksForInputIsWaiting() throws Exception {
+    Probe probe =
+        new Probe() {
+          @Override
+          public @Nullable String keyedStep() {
+            return null;
+          }
+
+          @Override
+          public byte[] keyOf(Object element) {
+            throw new UnsupportedOperationException();
+          }
+
+          @Override
+          public Serializable copy(int port, Object element, Executor helpers) {
+            throw new UnsupportedOperationException();
+          }
+        };
+    Operator reader =
+        new Endless() {
+          @Override
+          public boolean work() {
+            block();
+            return false;
+          }
+        };
+    RunningJob job = start(LOCAL, planOf(context -> reader, Map.of("Step", probe)));
+    try {
+      blocked.await();
+      long before = job.readTasks().get(0).time().idle();
+      // The test times out if the wait is charged to the step.
+      while (job.readTasks().get(0).time().idle() < before + 100_000_000) {
+        Thread.sleep(10);
+      }
+      assertThat(job.readTasks().get(0).time().backPressure()).isZero();
+    } finally {
+      release.complete(null);
+      job.cancel();
+    }
+    assertThat(job.outcome().get()).isEqualTo(new JobOutcome.Cancelled());
+  }
+
   private void assertGivesUp(RunningJob job) throws Exception {
     assertThat(outcomeAsTimePasses(job))
         .isInstanceOfSatisfying(
@@ -206,10 +296,16 @@ class RunningJobTest {
 
   private RunningJob start(ExecutionBackend backend, OperatorFactory factory)
       throws InterruptedException {
+    return start(backend, planOf(factory, Map.of()));
+  }
+
+  private static Plan planOf(OperatorFactory factory, Map<String, Probe> probes) {
     Step step = newStep("Step", factory, null, List.of());
-    Plan plan =
-        new Plan(
-            Plan.Kind.STREAMING, List.of(newStage(List.of(step), new OneSplit(), 1)), List.of());
+    Stage stage = new Stage(List.of(step), new OneSplit(), 1, Map.of(), probes);
+    return new Plan(Plan.Kind.STREAMING, List.of(stage), List.of());
+  }
+
+  private RunningJob start(ExecutionBackend backend, Plan plan) throws InterruptedException {
     Clock clock =
         new Clock() {
           @Override
@@ -231,7 +327,7 @@ class RunningJobTest {
         clock);
   }
 
-  private static final class Endless implements Operator {
+  private static class Endless implements Operator {
     @Override
     public long eventTimeHold() {
       return Timestamps.START_OF_TIME;

@@ -3,12 +3,12 @@ package dev.strobe.operators.element;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.StepException;
 import dev.strobe.execution.operator.Timestamps;
+import java.security.GeneralSecurityException;
+import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.function.Supplier;
-import java.security.GeneralSecurityException;
-import java.security.SecureRandom;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.apache.beam.sdk.coders.Coder;
@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Says which key and window a step was at when user code other than a DoFn threw, such as a
- * CombineFn, a WindowFn or a coder. The texts go to logs, so they hold no key and no value. Nor
- * do they hold the key group, a hash that anyone can compute to test guesses of the key.
+ * CombineFn, a WindowFn or a coder. The texts go to logs, so they hold no key and no value. Nor do
+ * they hold the key group, a hash that anyone can compute to test guesses of the key.
  */
 public final class Whereabouts {
   private static final String HMAC = "HmacSHA256";
@@ -81,14 +81,11 @@ public final class Whereabouts {
   /** Names the record that the cursor is at. */
   public static String of(KeyedRecords record) {
     byte[] key = Arrays.copyOfRange(record.array(), record.keyFrom(), record.keyTo());
-    return "an element of "
-        + of(key, null)
-        + at(record.timestamp(), record.windows());
+    return "an element of " + of(key, null) + at(record.timestamp(), record.windows());
   }
 
   public static String of(byte[] key, @Nullable BoundedWindow window) {
-    return "the key #%s%s"
-        .formatted(digestOf(key), window == null ? "" : in(window));
+    return "the key #%s%s".formatted(digestOf(key), window == null ? "" : in(window));
   }
 
   private static String at(long timestamp, Collection<? extends BoundedWindow> windows) {

@@ -158,8 +158,7 @@ public final class BatchGrouping<K, C, OutputT> extends UserCodeOperator impleme
         PaneInfo info = PaneInfo.ON_TIME_AND_ONLY_FIRING;
         output.accept(rules.fire(key, group.pane(), info, CausedByDrain.NORMAL));
       } catch (RuntimeException e) {
-        throw Whereabouts.fail(
-            context, e, () -> Whereabouts.of(group.key(), group.pane().window));
+        throw Whereabouts.fail(context, e, () -> Whereabouts.of(group.key(), group.pane().window));
       }
     }
     open.clear();

@@ -166,8 +166,7 @@ public final class ReferenceGrouping<K, InputT, OutputT>
             e,
             () ->
                 Whereabouts.of(
-                    batch.key(),
-                    batch.elements().get(0).getWindows().iterator().next()));
+                    batch.key(), batch.elements().get(0).getWindows().iterator().next()));
       }
       runner.persist();
       access.done();
@@ -182,8 +181,7 @@ public final class ReferenceGrouping<K, InputT, OutputT>
     try {
       fireTimer(woken, kind);
     } catch (RuntimeException e) {
-      throw Whereabouts.fail(
-          context, e, () -> Whereabouts.of(woken.key(), woken.window()));
+      throw Whereabouts.fail(context, e, () -> Whereabouts.of(woken.key(), woken.window()));
     }
   }
 

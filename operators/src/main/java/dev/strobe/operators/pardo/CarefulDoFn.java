@@ -162,6 +162,7 @@ final class CarefulDoFn<InputT> implements CallQueue.Target<InputT> {
             && context.time().clock().ticks() >= queue.lastFailureAt() + QUIET_MILLIS;
     if (isQuiet) {
       instance.connect(directOutputs::get, directFinalizer);
+      context.poison().endCare();
     }
     return isQuiet;
   }

@@ -203,6 +203,9 @@ public final class FakeContext implements OperatorContext {
       }
 
       @Override
+      public void endCare() {}
+
+      @Override
       public boolean setsAside() {
         return false;
       }

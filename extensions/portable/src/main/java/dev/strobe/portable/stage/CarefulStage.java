@@ -95,10 +95,15 @@ final class CarefulStage<T> implements CallQueue.Target<T> {
     }
   }
 
-  boolean isQuiet() {
-    return !parts.spec().batch()
-        && queue.isEmpty()
-        && context.time().clock().ticks() >= queue.lastFailureAt() + QUIET_MILLIS;
+  boolean endIfQuiet() {
+    boolean isQuiet =
+        !parts.spec().batch()
+            && queue.isEmpty()
+            && context.time().clock().ticks() >= queue.lastFailureAt() + QUIET_MILLIS;
+    if (isQuiet) {
+      parts.context().poison().endCare();
+    }
+    return isQuiet;
   }
 
   void endEpoch() {

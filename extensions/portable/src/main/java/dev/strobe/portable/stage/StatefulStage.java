@@ -198,7 +198,7 @@ public final class StatefulStage<K, V> extends StatefulOperator<K, V> {
     if (careful != null) {
       careful.work();
       careful.run(true);
-      careful = careful.isQuiet() ? null : careful;
+      careful = careful.endIfQuiet() ? null : careful;
     }
   }
 

@@ -133,7 +133,7 @@ public final class StatelessStage<T> extends UserCodeOperator
   public boolean work() throws IOException, InterruptedException {
     if (careful != null) {
       careful.work();
-      careful = careful.isQuiet() ? null : careful;
+      careful = careful.endIfQuiet() ? null : careful;
     }
     boolean due = next.isDue();
     if (due) {
