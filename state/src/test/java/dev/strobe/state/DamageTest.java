@@ -44,6 +44,7 @@ class DamageTest {
       job.commit();
       TestJob.put(store, "third", "1");
       job.commitAndRunBackground();
+      job.checkpoint.saveFailure(TestJob.bytes("a failed call"));
       expected = TestJob.contents(store);
       job.version(0).files().forEach(file -> needed.add(file.path()));
       needed.addAll(List.of(sound.newest(".commit"), sound.newest(".claim")));
