@@ -63,6 +63,10 @@ public interface OperatorContext {
 
   PoisonControl poison();
 
+  default Lineage lineage() {
+    return Lineage.PLAIN;
+  }
+
   /** The description of the step's state, or null if it has none. */
   @Nullable String stateLayout();
 }

@@ -4,6 +4,7 @@ import dev.strobe.execution.operator.FanOut;
 import dev.strobe.execution.operator.OperatorFactory;
 import java.io.Serializable;
 import java.util.List;
+import dev.strobe.execution.operator.Lineage;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,8 +24,14 @@ public record Step(
     @Nullable String stateLayout,
     boolean keyed,
     List<Input> inputs,
-    @Nullable FanOut fanOut)
+    @Nullable FanOut fanOut,
+    Lineage lineage)
     implements Serializable {
+
+  public Step(String name, StepName path, OperatorFactory factory, @Nullable String stateLayout,
+      boolean keyed, List<Input> inputs, @Nullable FanOut fanOut) {
+    this(name, path, factory, stateLayout, keyed, inputs, fanOut, Lineage.PLAIN);
+  }
 
   /** An output port of the step with the given index. */
   public record Input(int step, int port) implements Serializable {}

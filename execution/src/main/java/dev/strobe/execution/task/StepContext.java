@@ -25,6 +25,7 @@ import dev.strobe.state.StoreVersion;
 import dev.strobe.state.VersionedStore;
 import java.util.List;
 import java.util.Map;
+import dev.strobe.execution.operator.Lineage;
 import org.jspecify.annotations.Nullable;
 
 /** The context of one step in one task: its store, watermarks, memory and outgoing edges. */
@@ -182,6 +183,11 @@ final class StepContext implements OperatorContext {
   @Override
   public PoisonControl poison() {
     return new StepPoison(name(), chain);
+  }
+
+  @Override
+  public Lineage lineage() {
+    return step.lineage();
   }
 
   @Override

@@ -15,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.transforms.windowing.PaneInfo;
+import dev.strobe.operators.secrets.ElementMasks;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,10 +29,12 @@ final class ElementCopier {
 
   private final Element<?> element;
   private final ElementType<Object> type;
+  private final ElementMasks masks;
 
-  ElementCopier(Element<?> element, ElementType<Object> type) {
+  ElementCopier(Element<?> element, ElementType<Object> type, ElementMasks masks) {
     this.element = element;
     this.type = type;
+ this.masks = masks;
   }
 
   ElementCopy copy(Executor helpers) {
@@ -75,7 +78,7 @@ final class ElementCopier {
       byte[] bytes = LimitedBytes.encode(type.coder(), value, MOST_BYTES);
       return bytes == null
           ? without("it is larger than %d KiB".formatted(MOST_BYTES / 1024), windows)
-          : with(bytes, windows, List.copyOf(notes));
+          : with(masks.hide(type.coder(), bytes), windows, List.copyOf(notes));
     } catch (IOException | RuntimeException e) {
       return without(describe(e), windows);
     }

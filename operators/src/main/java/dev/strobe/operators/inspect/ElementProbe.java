@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.concurrent.Executor;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.values.KV;
+import dev.strobe.operators.secrets.ElementMasks;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,8 +20,12 @@ import org.jspecify.annotations.Nullable;
  * @param keys set if its input is pairs on their way into a keyed step
  * @param outputs by port; a port that carries only the engine's own records is absent
  */
-public record ElementProbe(@Nullable Keys keys, Map<Integer, Output> outputs) implements Probe {
+public record ElementProbe(@Nullable Keys keys, Map<Integer, Output> outputs, ElementMasks masks) implements Probe {
   private static final int LONGEST_KEY_BYTES = 1024;
+
+  public ElementProbe(@Nullable Keys keys, Map<Integer, Output> outputs) {
+    this(keys, outputs, ElementMasks.NONE);
+  }
 
   /** The keys of a keyed step. */
   public record Keys(String step, Coder<?> coder) implements Serializable {}
@@ -62,7 +67,7 @@ public record ElementProbe(@Nullable Keys keys, Map<Integer, Output> outputs) im
   public @Nullable ElementCopy copy(int port, Object element, Executor helpers) {
     Output output = outputs.get(port);
     return output != null && element instanceof Element<?> windowed
-        ? new ElementCopier(windowed, (ElementType<Object>) output.type()).copy(helpers)
+        ? new ElementCopier(windowed, (ElementType<Object>) output.type(), masks).copy(helpers)
         : null;
   }
 }

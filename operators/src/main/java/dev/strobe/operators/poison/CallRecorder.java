@@ -34,6 +34,8 @@ import java.util.function.Supplier;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import dev.strobe.operators.secrets.ElementMasks;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Copies the input of one step's calls, and describes those that fail as {@link FailedCall}s. */
@@ -79,6 +81,7 @@ public final class CallRecorder<InputT> {
 
   private final OperatorContext context;
   private final ElementType<InputT> type;
+  private final ElementMasks masks;
   private final Codec<InputT> values;
   private final Copier<InputT> copier;
   private final ByteSink buffer = new ByteSink(128, LARGEST_INPUT_BYTES);
@@ -89,9 +92,11 @@ public final class CallRecorder<InputT> {
 
   public CallRecorder(OperatorContext context, ElementType<InputT> type) {
     this.context = context;
-    this.type = type;
-    this.values = Codec.of(type.coder());
-    this.copier = Copier.of(type.coder());
+    // A call has the step's own masks, whether or not the job has a checkpoint.
+    this.type = type.withCoder(SecretHidingCoder.unwrap(type.coder()));
+    this.masks = ElementMasks.of(context.lineage());
+    this.values = Codec.of(this.type.coder());
+    this.copier = Copier.of(this.type.coder());
   }
 
   public void use(SideInputs views) {
@@ -161,14 +166,14 @@ public final class CallRecorder<InputT> {
             true,
             call.timestamp(),
             windowsOf(call),
-            inputOf(call),
+            inputOf(call, kind == FailedCall.Kind.RAW_RECORD ? ElementMasks.NONE : masks),
             null,
             null,
             List.of(),
             source,
             context.time().inputWatermark(),
             context.time().clock().millis(),
-            FailedCall.Thrown.of(failure))
+            FailedCall.Thrown.of(failure).without(masks))
         .toRecord();
   }
 
@@ -181,14 +186,14 @@ public final class CallRecorder<InputT> {
         isExact,
         call.timestamp(),
         windowsOf(call),
-        call.kind == FailedCall.Kind.ELEMENT && call.isRepeatable() ? inputOf(call) : null,
+        call.kind == FailedCall.Kind.ELEMENT && call.isRepeatable() ? inputOf(call, masks) : null,
         call.kind == FailedCall.Kind.TIMER ? call.timer() : null,
         call.hasRow() ? keyOf(call.row(), row) : null,
         isExact ? sideInputsFor(Element.firstOf(call.windows())) : List.of(),
         call.source,
         context.time().inputWatermark(),
         context.time().clock().millis(),
-        FailedCall.Thrown.of(StepException.in(failure).map(Throwable::getCause).orElse(failure)));
+        FailedCall.Thrown.of(StepException.in(failure).map(Throwable::getCause).orElse(failure)).without(masks));
   }
 
   private FailedCall.Windows windowsOf(Call<InputT> call) {
@@ -202,11 +207,12 @@ public final class CallRecorder<InputT> {
         windows.size() == 1 ? text : "%s and %d more".formatted(text, windows.size() - 1));
   }
 
-  private FailedCall.Input inputOf(Call<InputT> call) {
+  private FailedCall.Input inputOf(Call<InputT> call, ElementMasks secrets) {
     ByteSink metadata = new ByteSink();
     ElementCodec.writeMetadata(call.element().metadata(), metadata);
     byte[] value = call.encodeValue(values);
-    return new FailedCall.Input(encodingOf(type.coder()), value, metadata.toByteArray());
+    byte[] masked = secrets.hide(type.coder(), value);
+    return new FailedCall.Input(encodingOf(type.coder()), masked, metadata.toByteArray(), !Arrays.equals(masked, value));
   }
 
   private FailedCall.Key keyOf(StateRow.Id id, @Nullable CellRow row) {
@@ -256,9 +262,12 @@ public final class CallRecorder<InputT> {
       Codec<Object> codec = Codec.of((Coder<Object>) view.type().coder());
       List<Object> all = sideInputs.elementsOf(view, window);
       List<byte[]> kept = new ArrayList<>();
+      boolean isMasked = false;
       for (long bytes = 0; kept.size() < all.size() && bytes < LARGEST_VIEW_BYTES; ) {
         byte[] element = codec.toBytes(all.get(kept.size()));
-        kept.add(element);
+        byte[] masked = masks.hide(view.type().coder(), element);
+        isMasked |= !Arrays.equals(masked, element);
+        kept.add(masked);
         bytes += ITEM_BYTES + element.length;
       }
       copies.add(
@@ -267,7 +276,7 @@ public final class CallRecorder<InputT> {
               view.publisher(),
               encodingOf(view.type().coder()),
               kept,
-              kept.size() == all.size()));
+              kept.size() == all.size(), isMasked));
     }
     return copies;
   }
@@ -280,9 +289,12 @@ public final class CallRecorder<InputT> {
     return sideInputs;
   }
 
-  /** A coder that hides secrets knows them, so it must not be stored. */
+  ElementMasks masks() {
+    return masks;
+  }
+
   Encoding encodingOf(Coder<?> coder) {
-    return encodings.computeIfAbsent(SecretHidingCoder.unwrap(coder), Encodings::of);
+    return encodings.computeIfAbsent(coder, Encodings::of);
   }
 
   Encoding windowEncoding() {

@@ -75,8 +75,14 @@ public final class OpenedLetter<InputT> {
       throw new Refusal(
           "Its step's input has changed: %s.".formatted(String.join("; ", change.problems())));
     }
+    byte[] value = change.apply(input.value());
+    try {
+      value = input.isMasked() ? recorder.masks().restore(coder, value) : value;
+    } catch (RuntimeException e) {
+      throw new Refusal("It held a secret that the job has since renamed, changed or removed.");
+    }
     return new Element<>(
-        Codec.of(coder).fromBytes(change.apply(input.value())),
+        Codec.of(coder).fromBytes(value),
         Instant.ofEpochMilli(failed.timestamp()),
         windows,
         ElementCodec.readMetadata(new ByteSource(input.metadata())));

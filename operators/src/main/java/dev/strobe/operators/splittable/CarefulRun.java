@@ -46,6 +46,7 @@ final class CarefulRun<InputT, OutputT> {
 
   private final Host<InputT, OutputT> host;
   private final Clock clock;
+  private final boolean startsSource;
   private final StepMetrics metrics;
 
   /** The last restriction that has passed with output, which all of a task's runs share. */
@@ -55,7 +56,8 @@ final class CarefulRun<InputT, OutputT> {
       Host<InputT, OutputT> host,
       Clock clock,
       StepMetrics metrics,
-      AtomicReference<@Nullable Residual<InputT>> passed) {
+      AtomicReference<@Nullable Residual<InputT>> passed, boolean startsSource) {
+    this.startsSource = startsSource;
     this.metrics = metrics;
     this.passed = passed;
     this.host = host;
@@ -87,7 +89,8 @@ final class CarefulRun<InputT, OutputT> {
         if (claimed > 1) {
           continue;
         }
-        if (parts == null) {
+        // Before a claim, the letter would be all that the job has to read.
+        if (parts == null || (claimed == 0 && startsSource)) {
           throw e;
         }
         if (failedAlone) {

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import org.apache.beam.sdk.coders.Coder;
 import java.util.stream.Stream;
 
 /** Fits a failed call to a step whose code may have changed since, by the rules of an upgrade. */
@@ -79,7 +80,8 @@ public final class CaseConverter {
       throw new IllegalArgumentException(
           "The element was not saved, since its coder could not encode it.");
     }
-    made.element = evolve("element", input.encoding(), step.elements()).apply(input.value());
+    byte[] value = evolve("element", input.encoding(), step.elements()).apply(input.value());
+    made.element = input.isMasked() ? unmask(step.spec().input().coder(), value) : value;
     made.metadata = ElementCodec.readMetadata(new ByteSource(input.metadata()));
   }
 
@@ -156,7 +158,17 @@ public final class CaseConverter {
             "side input \"%s\"".formatted(name),
             saved.encoding(),
             Encodings.of(view.type().coder()));
-    made.views.put(view.publisher(), saved.elements().stream().map(elements).toList());
+    made.views.put(view.publisher(), saved.elements().stream().map(elements)
+        .map(each -> saved.isMasked() ? unmask(view.type().coder(), each) : each).toList());
+  }
+
+  private byte[] unmask(Coder<?> coder, byte[] masked) {
+    try {
+      return step.masks().restore(coder, masked);
+    } catch (RuntimeException e) {
+      throw new IllegalArgumentException(
+          "The call held a secret that the job now lacks, or has in another form. Give the job the arguments that it ran with.", e);
+    }
   }
 
   private UnaryOperator<byte[]> evolve(String noun, Encoding from, Encoding to) {

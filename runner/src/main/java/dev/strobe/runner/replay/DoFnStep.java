@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.options.PipelineOptions;
+import dev.strobe.operators.secrets.ElementMasks;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,7 @@ public record DoFnStep(
     DoFnSpec<?> spec,
     List<ViewSpec> views,
     @Nullable Layout layout,
+    ElementMasks masks,
     PipelineOptions options) {
 
   /**
@@ -60,6 +62,7 @@ public record DoFnStep(
         requireNonNull(specOf(step)),
         viewsOf(step, job),
         layout == null ? null : Layout.parse(layout),
+        ElementMasks.of(step.lineage()),
         job.options());
   }
 

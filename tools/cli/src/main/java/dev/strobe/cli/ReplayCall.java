@@ -103,6 +103,7 @@ final class ReplayCall extends BaseCommand {
     CallPrinter printer = new CallPrinter(this::print, new ValueDecoder(this::warn));
     printer.printFailure(failure.call());
     out().flush();
+    requireReplayable(failure.call());
 
     List<String> arguments = failure.argumentsWith(given);
     PlannedJob planned = job.dryRun(jars, arguments);
@@ -123,6 +124,21 @@ final class ReplayCall extends BaseCommand {
     printer.printOutcome(call, outcome);
     out().flush();
     return outcome.thrown() == null ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+
+  static void requireReplayable(FailedCall call) {
+    String what;
+    if (call.kind() == FailedCall.Kind.RAW_RECORD) {
+      what = "A raw record that a source such as KafkaIO could not parse";
+    } else if (call.kind() == FailedCall.Kind.RESTRICTION) {
+      what = "A splittable DoFn's restriction";
+    } else if (call.thrown().type().startsWith("dev.strobe.portable.worker.")) {
+      what = "A call in a worker, such as Python's,";
+    } else {
+      return;
+    }
+    throw new IllegalArgumentException(
+        what + " cannot be replayed. Run the job with the mended code, and use strobe dead-letters feed-back if it was set aside.");
   }
 
   private void checkOptions() {

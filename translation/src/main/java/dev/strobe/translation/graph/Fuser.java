@@ -29,6 +29,7 @@ import java.util.function.Function;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.VoidCoder;
+import dev.strobe.operators.secrets.ElementMasks;
 import org.jspecify.annotations.Nullable;
 
 /** Fuses a graph's nodes into as few stages as their exchanges and side inputs allow. */
@@ -52,12 +53,14 @@ public final class Fuser {
   private record Link(Edge.Kind kind, Position from, Position to, int port) {}
 
   private final Graph graph;
+  private final Lineages lineages;
   private final List<DraftStage> drafts = new ArrayList<>();
   private final List<Link> links = new ArrayList<>();
   private final Map<Node, Position> positions = new HashMap<>();
 
   private Fuser(Graph graph) {
     this.graph = graph;
+    this.lineages = new Lineages(graph);
   }
 
   public static Plan fuse(Plan.Kind kind, Graph graph) {
@@ -77,7 +80,8 @@ public final class Fuser {
     }
     positions.put(node, position);
     ElementProbe.Keys keys = node.feed instanceof Node.Fused ? keysOf(node) : null;
-    position.stage().probes.put(node.name.toString(), new ElementProbe(keys, node.outputs));
+    ElementMasks masks = ElementMasks.of(position.stage().steps.get(position.step()).lineage());
+    position.stage().probes.put(node.name.toString(), new ElementProbe(keys, node.outputs, masks));
     StateSampler.Factory sampler =
         node.stateLayout == null ? null : CoderSampler.of(node.stateLayout);
     if (sampler != null) {
@@ -212,7 +216,7 @@ public final class Fuser {
     return new Step(unique.toString(), unique, factory, null, false, inputs, null);
   }
 
-  private static Step stepOf(Node node, List<Step.Input> inputs) {
+  private Step stepOf(Node node, List<Step.Input> inputs) {
     Layout layout = node.stateLayout;
     return new Step(
         node.name.toString(),
@@ -221,6 +225,6 @@ public final class Fuser {
         layout == null ? null : layout.toJson(),
         layout != null && layout.keys() != null,
         inputs,
-        node.feed instanceof Node.Fused feed ? new CheckedFanOut(feed.type().coder()) : null);
+        node.feed instanceof Node.Fused feed ? new CheckedFanOut(feed.type().coder()) : null, lineages.of(node));
   }
 }

@@ -66,6 +66,9 @@ public final class Node {
   /** What its ports emit, as far as that is known. */
   final Map<Integer, ElementProbe.Output> outputs = new TreeMap<>();
 
+  List<Object> workerSettings = List.of();
+  boolean readsInWorker;
+
   Node(StepName name, OperatorFactory factory, @Nullable Layout stateLayout, Feed feed) {
     this.name = name;
     this.factory = factory;
@@ -107,6 +110,12 @@ public final class Node {
   /** The nodes whose elements it takes. */
   public List<Node> producers() {
     return feed.producers().stream().map(Port::node).toList();
+  }
+
+  /** Gives the settings of the DoFns that a worker runs for it, and whether one reads for ever. */
+  public void describeWorker(List<Object> settings, boolean readsEndlessly) {
+    workerSettings = settings;
+    readsInWorker = readsEndlessly;
   }
 
   public void addBroadcaster(Node broadcaster) {

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * by their ids.
  *
  * @param outputs in the order of their ports
+ * @param settings those of each of its DoFns, which may have secrets
+ * @param readsEndlessly whether it starts with a splittable DoFn whose restrictions may never end
  */
 public record ForeignStage(
     String input,
@@ -26,7 +28,7 @@ public record ForeignStage(
     Routing routing,
     boolean requiresStableInput,
     OperatorFactory factory,
-    @Nullable Layout layout) {
+    @Nullable Layout layout, List<Object> settings, boolean readsEndlessly) {
 
   public static final String URN = "strobe:transform:foreign_stage:v1";
 
@@ -77,6 +79,7 @@ public record ForeignStage(
             primitive.path(),
             new Views.ReaderSpec(name, stage.factory, stage.layout, views, keyed),
             input);
+    node.describeWorker(stage.settings, stage.readsEndlessly);
     for (int port = 0; port < stage.outputs.size(); port++) {
       translation.produce(stage.outputs.get(port), node.output(port));
     }

@@ -78,7 +78,9 @@ record StageTranslator(
         routing,
         doFn.getRequiresStableInput(),
         factory,
-        layout);
+        layout,
+        WorkerSecrets.readableSettingsOf(fused.steps()),
+        factory instanceof SplittableStage.Factory reader && reader.unbounded());
   }
 
   private OperatorFactory splittable(FusedSteps fused, List<String> outputs) throws IOException {

@@ -52,19 +52,37 @@ record WorkerSecrets(List<Primitive> steps) {
     return StoredSecrets.ofReader(reader.name(), settingsOf(reader), upstream);
   }
 
+  /** Returns the settings of those DoFns among the steps that this JVM can read. */
+  static List<Object> readableSettingsOf(List<Primitive> fused) {
+    List<Object> settings = new ArrayList<>();
+    for (Primitive step : fused) {
+      try {
+        settings.add(read(PrimitiveSteps.doFnOf(step)));
+      } catch (IOException | IllegalArgumentException | LinkageError unreadable) {
+        // Such a step is refused only where a splittable DoFn would store its secrets.
+      }
+    }
+    return settings;
+  }
+
+  private static Object read(RunnerApi.ParDoPayload payload) throws IOException {
+    if (payload.getDoFn().getUrn().equals(ParDoTranslation.CUSTOM_JAVA_DO_FN_URN)) {
+      DoFn<?, ?> fn = ParDoTranslation.getDoFn(payload);
+      Optional<List<?>> created = Creates.createdBy(fn);
+      return created.isPresent() ? created.get() : fn;
+    }
+    Map<String, String> strings = new TreeMap<>();
+    if (payload.getDoFn().getUrn().equals(UndescribedSources.PICKLED_DO_FN_URN)) {
+      Object pickle = PickleReader.read(payload.getDoFn().getPayload().toByteArray());
+      collect("", pickle, 0, Collections.newSetFromMap(new IdentityHashMap<>()), strings);
+    }
+    return strings;
+  }
+
   private static Object settingsOf(Primitive step) {
     RunnerApi.ParDoPayload payload = PrimitiveSteps.doFnOf(step);
-    Map<String, String> strings = new TreeMap<>();
     try {
-      if (payload.getDoFn().getUrn().equals(ParDoTranslation.CUSTOM_JAVA_DO_FN_URN)) {
-        DoFn<?, ?> fn = ParDoTranslation.getDoFn(payload);
-        Optional<List<?>> created = Creates.createdBy(fn);
-        return created.isPresent() ? created.get() : fn;
-      }
-      if (payload.getDoFn().getUrn().equals(UndescribedSources.PICKLED_DO_FN_URN)) {
-        Object pickle = PickleReader.read(payload.getDoFn().getPayload().toByteArray());
-        collect("", pickle, 0, Collections.newSetFromMap(new IdentityHashMap<>()), strings);
-      }
+      return read(payload);
     } catch (IOException | IllegalArgumentException | LinkageError e) {
       Set<String> secrets = UnloadedSecrets.namesIn(payload.getDoFn().getPayload().toByteArray());
       if (!secrets.isEmpty()) {
@@ -78,7 +96,7 @@ record WorkerSecrets(List<Primitive> steps) {
           step.name(),
           e.toString());
     }
-    return strings;
+    return Map.of();
   }
 
   /**

@@ -19,6 +19,8 @@ import dev.strobe.portable.worker.Bundle;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import dev.strobe.portable.worker.BundleException;
+import dev.strobe.execution.operator.StepException;
 import org.apache.beam.sdk.values.KV;
 
 /**
@@ -59,6 +61,9 @@ public final class SplittableStage extends SplittableOperator<Object>
   private static final int MAX_UNBOUNDED_RUNS = 32;
 
   private static final long WAIT_MILLIS = 20;
+
+  private static final String NO_LETTER =
+      "A splittable DoFn in a worker, such as Python's, cannot be set aside as a dead letter or replayed. Mend it, or catch the exception in it.";
 
   private record Run(Residuals.Entry<Object> entry, Bundle bundle, boolean isBounded)
       implements ConcurrentRuns.Run<Object> {
@@ -129,7 +134,13 @@ public final class SplittableStage extends SplittableOperator<Object>
     boolean moved = runs.startDue();
     long timeout = waitMillis;
     for (Run run : List.copyOf(runs.active())) {
-      moved |= run.bundle.advance(timeout);
+      try {
+        moved |= run.bundle.advance(timeout);
+      } catch (BundleException e) {
+        RuntimeException failure = context.fail(e);
+        StepException.in(failure).ifPresent(step -> step.advise(NO_LETTER));
+        throw failure;
+      }
       timeout = 0;
       if (run.bundle.hasEnded()) {
         finish(run);
