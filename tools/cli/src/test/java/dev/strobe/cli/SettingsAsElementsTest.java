@@ -116,7 +116,7 @@ public class SettingsAsElementsTest {
 
   @Test
   void aSampleHoldsNoSecret() {
-    Plan plan = DryRun.of(() -> { main(new String[] {OLD}); }).join().job().plan();
+    Plan plan = DryRun.of(() -> build(Shape.RECORDS, OLD, "--runner=StrobeRunner").run()).join().job().plan();
     ElementProbe probe =
         plan.stages().stream()
             .flatMap(stage -> stage.probes().entrySet().stream())
