@@ -80,7 +80,7 @@ final class CarefulDoFn<InputT> implements CallQueue.Target<InputT> {
     this.metrics = parts.metrics();
     this.recorder = parts.recorder();
     this.callee = callee;
-    this.setsAside = context.poison().setsAside();
+    this.setsAside = context.poison().setsAside() && !context.lineage().startsSource();
     this.isBatch = parts.spec().batch();
     this.directOutputs = instance.ports();
     this.directFinalizer = instance.finalizer();

@@ -16,6 +16,7 @@ import java.io.StringWriter;
 import java.util.List;
 import java.util.Map;
 import org.apache.beam.sdk.util.UserCodeException;
+import dev.strobe.operators.secrets.ElementMasks;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,8 +79,9 @@ public record FailedCall(
    * An element.
    *
    * @param metadata its pane and the like, for {@code ElementCodec.readMetadata}
+   * @param isMasked whether masks stand for secrets in the value
    */
-  public record Input(Encoding encoding, byte[] value, byte[] metadata) {}
+  public record Input(Encoding encoding, byte[] value, byte[] metadata, boolean isMasked) {}
 
   /**
    * A key, with its state and timers in the call's window as they were before the call. A timer
@@ -108,9 +110,10 @@ public record FailedCall(
    *
    * @param publisher the step that publishes the view, whose name lasts from run to run
    * @param isWhole false if it was too large to keep all of it
+   * @param isMasked whether masks stand for secrets in the elements
    */
   public record SideInput(
-      String tag, String publisher, Encoding encoding, List<byte[]> elements, boolean isWhole) {}
+      String tag, String publisher, Encoding encoding, List<byte[]> elements, boolean isWhole, boolean isMasked) {}
 
   /** An exception. Its message and its trace may quote the record. */
   public record Thrown(String type, String message, String stackTrace) {
@@ -127,6 +130,10 @@ public record FailedCall(
       String message = own.getMessage();
       return new Thrown(
           own.getClass().getName(), message == null ? "" : cut(message), cut(trace.toString()));
+    }
+
+    Thrown without(ElementMasks secrets) {
+      return new Thrown(type, secrets.hideIn(message), secrets.hideIn(stackTrace));
     }
 
     private static String cut(String text) {
