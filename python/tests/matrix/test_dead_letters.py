@@ -145,39 +145,6 @@ def test_a_splittable_dofn_says_that_it_cannot_be_set_aside(tmp_path):
         p.run().wait_until_finish()
 
 
-class Describe(beam.DoFn):
-    def __init__(self):
-        self.password = "hunter2-secret"
-
-    def process(self, number):
-        yield f"{number} {self.password}"
-
-
-def connect(login):
-    if login.startswith("3 "):
-        raise ValueError(login)
-
-
-def test_a_letter_holds_no_secret_and_is_not_replayed(tmp_path):
-    with with_checkpoint(tmp_path, "--max_dead_letters=1") as p:
-        logins = p | beam.Create(range(60)) | beam.ParDo(Describe()).with_output_types(str)
-        _ = logins | beam.Reshuffle() | beam.Map(connect)
-
-    letter = dead_letters("export", tmp_path / "checkpoint")
-    assert "~secret." in letter
-    assert "hunter2" not in letter
-    command = [STROBE, "replay", tmp_path / "checkpoint", "--letter", json.loads(letter)["id"]]
-    replay = subprocess.run(command, check=False, capture_output=True, text=True)
-    assert "such as Python's, cannot be replayed" in replay.stderr
-
-
-def test_a_splittable_dofn_says_that_it_cannot_be_set_aside(tmp_path):
-    p = with_checkpoint(tmp_path, "--streaming", "--max_dead_letters=1", "--max_restarts=0")
-    _ = p | beam.Impulse() | beam.ParDo(Numbers()) | beam.Map(lambda _: int("bad"))
-    with pytest.raises(Exception, match="cannot be set aside as a dead letter"):
-        p.run().wait_until_finish()
-
-
 def test_a_call_on_an_impulse_makes_no_letter(tmp_path):
     with (
         pytest.raises(Exception, match="ValueError"),

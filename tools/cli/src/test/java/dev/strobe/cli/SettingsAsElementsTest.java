@@ -8,11 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.inspect.ElementProbe;
-import java.io.PrintStream;
 import dev.strobe.runner.replay.SavedFailure;
 import dev.strobe.state.FailureFiles;
-import dev.strobe.flink.format.Metadata;
-import dev.strobe.runner.upgrade.DryRun;
+import dev.strobe.operators.element.Metadata;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Path;
@@ -42,13 +40,19 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import java.util.Map;
+import dev.strobe.runner.replay.JobCapture;
+import dev.strobe.runner.replay.DoFnStep;
+import dev.strobe.runner.replay.CaseConverter;
+import dev.strobe.runner.upgrade.PlannedJob;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A failed call on a connector's settings saves no secret, and loses no source. */
 @Timeout(60)
-public class SettingsAsElementsTest {
+class SettingsAsElementsTest {
   private static final String OLD = "hunter2-old";
   private static final String NEW = "hunter2-rotated";
+  private static final String ADMIN = "swordfish-42";
   private static final Queue<String> LOGINS = new ConcurrentLinkedQueue<>();
 
   enum Shape {
@@ -62,7 +66,6 @@ public class SettingsAsElementsTest {
   record Login(long table, String password) implements Serializable {}
 
   @TempDir Path checkpoint;
-  private final PrintStream out = System.out;
   private PipelineResult job;
 
   @BeforeEach
@@ -72,7 +75,6 @@ public class SettingsAsElementsTest {
 
   @AfterEach
   void cancel() throws IOException {
-    System.setOut(out);
     if (job != null) {
       job.cancel();
     }
@@ -86,21 +88,15 @@ public class SettingsAsElementsTest {
     String letter = run("dead-letters", "export", checkpoint).out();
     assertThat(letter).contains("~secret.", "Cannot log in").doesNotContain(OLD);
 
-    LOGINS.clear();
-    String id = letter.replaceAll("(?s).*?\"id\" ?: ?\"([\\d-]+)\".*", "$1");
-    Commands.Outcome replay =
-        run("replay", checkpoint, "--letter=" + id, "--main=" + getClass().getName(), "--", NEW);
-    assertThat(LOGINS).as("%s", replay).containsExactly(NEW + " " + NEW);
-
-    LOGINS.clear();
-    run("dead-letters", "feed-back", checkpoint, "--all", "--apply", "--take-over");
+    assertThat(run("dead-letters", "feed-back", checkpoint, "--all", "--apply", "--take-over").out()).contains("Marked 1");
     job = start(Shape.RECORDS, NEW);
-    await(() -> !LOGINS.isEmpty());
-    assertThat(LOGINS.peek()).startsWith(NEW + " ");
+    await(() -> !run("dead-letters", "export", checkpoint).out().contains("to feed back"));
+    assertThat(run("dead-letters", "export", checkpoint).out()).isEmpty();
+    assertThat(LOGINS).containsExactly(NEW + " " + ADMIN);
   }
 
   @Test
-  void aSavedFailureHoldsNoSecret() throws IOException {
+  void aSavedFailureHoldsNoSecretAndIsReplayedWithThePresentOne() {
     assertThatThrownBy(() -> start(Shape.RECORDS, OLD).waitUntilFinish())
         .hasMessageContaining("Cannot log in");
     var saved =
@@ -110,13 +106,17 @@ public class SettingsAsElementsTest {
     assertThat(List.of(saved.element().value(), saved.sideInputs().get(0).elements().get(0)))
         .allSatisfy(
             bytes ->
-                assertThat(new String(bytes, ISO_8859_1)).contains("Login").doesNotContain(OLD));
+                assertThat(new String(bytes, ISO_8859_1)).contains("Login").doesNotContain(OLD, ADMIN));
     assertThat(saved.thrown().toString()).doesNotContain(OLD);
+
+    DoFnStep step = DoFnStep.find(planned(NEW), saved.step());
+    assertThat(new CaseConverter(saved, step, Map.of(), note -> {}).convert().run().thrown()).isNull();
+    assertThat(LOGINS).containsExactly(NEW + " " + ADMIN);
   }
 
   @Test
   void aSampleHoldsNoSecret() {
-    Plan plan = DryRun.of(() -> build(Shape.RECORDS, OLD, "--runner=StrobeRunner").run()).join().job().plan();
+    Plan plan = planned(OLD).job().plan();
     ElementProbe probe =
         plan.stages().stream()
             .flatMap(stage -> stage.probes().entrySet().stream())
@@ -143,9 +143,8 @@ public class SettingsAsElementsTest {
     }
   }
 
-  /** Takes the password. */
-  public static void main(String[] arguments) {
-    build(Shape.RECORDS, arguments[0], "--runner=StrobeRunner").run();
+  private static PlannedJob planned(String password) {
+    return JobCapture.of(() -> build(Shape.RECORDS, password, "--runner=StrobeRunner").run());
   }
 
   private PipelineResult start(Shape shape, String password, String... more) {
@@ -174,7 +173,7 @@ public class SettingsAsElementsTest {
               .apply(ParDo.of(new EndlessFn()));
       case RECORDS -> {
         PCollectionView<Login> admin =
-            pipeline.apply("Admin", Create.of(new Login(0, password))).apply(View.asSingleton());
+            pipeline.apply("Admin", Create.of(new Login(0, ADMIN))).apply(View.asSingleton());
         PCollection<Long> tables =
             pipeline.apply(GenerateSequence.from(0).withRate(200, Duration.standardSeconds(1)));
         tables
