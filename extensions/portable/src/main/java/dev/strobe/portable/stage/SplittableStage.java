@@ -20,7 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import dev.strobe.portable.worker.BundleException;
-import dev.strobe.execution.operator.StepException;
 import org.apache.beam.sdk.values.KV;
 
 /**
@@ -136,15 +135,13 @@ public final class SplittableStage extends SplittableOperator<Object>
     for (Run run : List.copyOf(runs.active())) {
       try {
         moved |= run.bundle.advance(timeout);
+        if (run.bundle.hasEnded()) {
+          finish(run);
+        }
       } catch (BundleException e) {
-        RuntimeException failure = context.fail(e);
-        StepException.in(failure).ifPresent(step -> step.advise(NO_LETTER));
-        throw failure;
+        throw context.poison().setsAside() ? e.withAdvice(NO_LETTER) : e;
       }
       timeout = 0;
-      if (run.bundle.hasEnded()) {
-        finish(run);
-      }
     }
     return moved;
   }

@@ -41,6 +41,11 @@ public class BundleException extends WorkerException {
     super(error);
   }
 
+  /** Returns the same error with a last line, since a client sees only the error's own message. */
+  public BundleException withAdvice(String sentence) {
+    return of(getMessage() + "\n" + sentence);
+  }
+
   static BundleException of(String error) {
     List<String> names = NAME.matcher(error).results().map(match -> match.group(1)).toList();
     if (names.stream().anyMatch(OUTAGE.asPredicate())) {
