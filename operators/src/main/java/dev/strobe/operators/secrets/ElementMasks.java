@@ -24,7 +24,12 @@ public final class ElementMasks implements Serializable {
   }
 
   public static boolean hasSecrets(Object settings) {
-    return TextSettings.of(settings).stream().anyMatch(TextSettings.Setting::isSecret);
+    try {
+      return TextSettings.of(settings).stream().anyMatch(TextSettings.Setting::isSecret);
+    } catch (RuntimeException | LinkageError unreadable) {
+      // Any DoFn is searched, and a field that cannot be read must not stop its job.
+      return false;
+    }
   }
 
   /** Throws if the value holds a secret where no mask fits. */
