@@ -1,10 +1,10 @@
 package dev.strobe.execution.plan;
 
 import dev.strobe.execution.operator.FanOut;
+import dev.strobe.execution.operator.Lineage;
 import dev.strobe.execution.operator.OperatorFactory;
 import java.io.Serializable;
 import java.util.List;
-import dev.strobe.execution.operator.Lineage;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,8 +28,14 @@ public record Step(
     Lineage lineage)
     implements Serializable {
 
-  public Step(String name, StepName path, OperatorFactory factory, @Nullable String stateLayout,
-      boolean keyed, List<Input> inputs, @Nullable FanOut fanOut) {
+  public Step(
+      String name,
+      StepName path,
+      OperatorFactory factory,
+      @Nullable String stateLayout,
+      boolean keyed,
+      List<Input> inputs,
+      @Nullable FanOut fanOut) {
     this(name, path, factory, stateLayout, keyed, inputs, fanOut, Lineage.PLAIN);
   }
 

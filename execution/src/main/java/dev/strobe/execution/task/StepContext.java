@@ -10,6 +10,7 @@ import dev.strobe.execution.operator.EdgeOutput;
 import dev.strobe.execution.operator.EpochControl;
 import dev.strobe.execution.operator.Hold;
 import dev.strobe.execution.operator.JobResources;
+import dev.strobe.execution.operator.Lineage;
 import dev.strobe.execution.operator.MemoryAccount;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
@@ -25,7 +26,6 @@ import dev.strobe.state.StoreVersion;
 import dev.strobe.state.VersionedStore;
 import java.util.List;
 import java.util.Map;
-import dev.strobe.execution.operator.Lineage;
 import org.jspecify.annotations.Nullable;
 
 /** The context of one step in one task: its store, watermarks, memory and outgoing edges. */

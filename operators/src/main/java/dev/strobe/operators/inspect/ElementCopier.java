@@ -2,6 +2,7 @@ package dev.strobe.operators.inspect;
 
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.secrets.ElementMasks;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -15,7 +16,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.transforms.windowing.PaneInfo;
-import dev.strobe.operators.secrets.ElementMasks;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +34,7 @@ final class ElementCopier {
   ElementCopier(Element<?> element, ElementType<Object> type, ElementMasks masks) {
     this.element = element;
     this.type = type;
- this.masks = masks;
+    this.masks = masks;
   }
 
   ElementCopy copy(Executor helpers) {

@@ -5,13 +5,13 @@ import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.layout.Encoding;
 import dev.strobe.operators.layout.Encodings;
+import dev.strobe.operators.secrets.ElementMasks;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.values.KV;
-import dev.strobe.operators.secrets.ElementMasks;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param keys set if its input is pairs on their way into a keyed step
  * @param outputs by port; a port that carries only the engine's own records is absent
  */
-public record ElementProbe(@Nullable Keys keys, Map<Integer, Output> outputs, ElementMasks masks) implements Probe {
+public record ElementProbe(@Nullable Keys keys, Map<Integer, Output> outputs, ElementMasks masks)
+    implements Probe {
   private static final int LONGEST_KEY_BYTES = 1024;
 
   public ElementProbe(@Nullable Keys keys, Map<Integer, Output> outputs) {

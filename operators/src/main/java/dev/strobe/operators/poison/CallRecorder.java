@@ -20,11 +20,13 @@ import dev.strobe.operators.layout.Layout;
 import dev.strobe.operators.layout.StateField;
 import dev.strobe.operators.layout.StateItem;
 import dev.strobe.operators.layout.Windowing;
+import dev.strobe.operators.secrets.ElementMasks;
 import dev.strobe.operators.secrets.SecretHidingCoder;
 import dev.strobe.operators.state.StateRow;
 import dev.strobe.operators.view.SideInputs;
 import dev.strobe.operators.view.ViewSpec;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -34,8 +36,6 @@ import java.util.function.Supplier;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
-import dev.strobe.operators.secrets.ElementMasks;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Copies the input of one step's calls, and describes those that fail as {@link FailedCall}s. */
@@ -193,7 +193,8 @@ public final class CallRecorder<InputT> {
         call.source,
         context.time().inputWatermark(),
         context.time().clock().millis(),
-        FailedCall.Thrown.of(StepException.in(failure).map(Throwable::getCause).orElse(failure)).without(masks));
+        FailedCall.Thrown.of(StepException.in(failure).map(Throwable::getCause).orElse(failure))
+            .without(masks));
   }
 
   private FailedCall.Windows windowsOf(Call<InputT> call) {
@@ -212,7 +213,8 @@ public final class CallRecorder<InputT> {
     ElementCodec.writeMetadata(call.element().metadata(), metadata);
     byte[] value = call.encodeValue(values);
     byte[] masked = secrets.hide(type.coder(), value);
-    return new FailedCall.Input(encodingOf(type.coder()), masked, metadata.toByteArray(), !Arrays.equals(masked, value));
+    return new FailedCall.Input(
+        encodingOf(type.coder()), masked, metadata.toByteArray(), !Arrays.equals(masked, value));
   }
 
   private FailedCall.Key keyOf(StateRow.Id id, @Nullable CellRow row) {
@@ -276,7 +278,8 @@ public final class CallRecorder<InputT> {
               view.publisher(),
               encodingOf(view.type().coder()),
               kept,
-              kept.size() == all.size(), isMasked));
+              kept.size() == all.size(),
+              isMasked));
     }
     return copies;
   }

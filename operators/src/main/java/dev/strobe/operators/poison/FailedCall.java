@@ -10,13 +10,13 @@ import dev.strobe.operators.layout.Encoding;
 import dev.strobe.operators.layout.Layout;
 import dev.strobe.operators.layout.StateItem;
 import dev.strobe.operators.layout.TimerIds;
+import dev.strobe.operators.secrets.ElementMasks;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
 import java.util.Map;
 import org.apache.beam.sdk.util.UserCodeException;
-import dev.strobe.operators.secrets.ElementMasks;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,7 +113,12 @@ public record FailedCall(
    * @param isMasked whether masks stand for secrets in the elements
    */
   public record SideInput(
-      String tag, String publisher, Encoding encoding, List<byte[]> elements, boolean isWhole, boolean isMasked) {}
+      String tag,
+      String publisher,
+      Encoding encoding,
+      List<byte[]> elements,
+      boolean isWhole,
+      boolean isMasked) {}
 
   /** An exception. Its message and its trace may quote the record. */
   public record Thrown(String type, String message, String stackTrace) {

@@ -56,7 +56,8 @@ final class CarefulRun<InputT, OutputT> {
       Host<InputT, OutputT> host,
       Clock clock,
       StepMetrics metrics,
-      AtomicReference<@Nullable Residual<InputT>> passed, boolean startsSource) {
+      AtomicReference<@Nullable Residual<InputT>> passed,
+      boolean startsSource) {
     this.startsSource = startsSource;
     this.metrics = metrics;
     this.passed = passed;

@@ -90,7 +90,8 @@ abstract class JavaSplittable<InputT, OutputT> extends SplittableOperator<InputT
   final @Nullable Residual<InputT> runOnce(
       Residual<InputT> residual, CarefulRun.Host<InputT, OutputT> run) {
     if (isCareful) {
-      return new CarefulRun<>(run, clock, metrics, passed, context.lineage().startsSource()).run(residual);
+      return new CarefulRun<>(run, clock, metrics, passed, context.lineage().startsSource())
+          .run(residual);
     }
     DoFnInstance<InputT, OutputT> own = run.fn();
     return supervisor.run(

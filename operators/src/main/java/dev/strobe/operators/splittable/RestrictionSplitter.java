@@ -56,7 +56,9 @@ public final class RestrictionSplitter<InputT, OutputT> extends UserCodeOperator
     this.port = HeldOutput.Port.of(factory.work(), context.output(0));
     this.recorder = new CallRecorder<>(context, spec.input());
     // An element whose restriction never ends is a whole partition or stream, and not a record.
-    boolean ends = instance.signature().isBoundedPerElement() == PCollection.IsBounded.BOUNDED && !context.lineage().startsSource();
+    boolean ends =
+        instance.signature().isBoundedPerElement() == PCollection.IsBounded.BOUNDED
+            && !context.lineage().startsSource();
     if (ends && context.poison().setsAside() && context.poison().startsCarefully()) {
       careful = new CallQueue<>(context, new CarefulSplits());
     }

@@ -22,8 +22,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import org.apache.beam.sdk.coders.Coder;
 import java.util.stream.Stream;
+import org.apache.beam.sdk.coders.Coder;
 
 /** Fits a failed call to a step whose code may have changed since, by the rules of an upgrade. */
 public final class CaseConverter {
@@ -158,8 +158,12 @@ public final class CaseConverter {
             "side input \"%s\"".formatted(name),
             saved.encoding(),
             Encodings.of(view.type().coder()));
-    made.views.put(view.publisher(), saved.elements().stream().map(elements)
-        .map(each -> saved.isMasked() ? unmask(view.type().coder(), each) : each).toList());
+    made.views.put(
+        view.publisher(),
+        saved.elements().stream()
+            .map(elements)
+            .map(each -> saved.isMasked() ? unmask(view.type().coder(), each) : each)
+            .toList());
   }
 
   private byte[] unmask(Coder<?> coder, byte[] masked) {
@@ -167,7 +171,8 @@ public final class CaseConverter {
       return step.masks().restore(coder, masked);
     } catch (RuntimeException e) {
       throw new IllegalArgumentException(
-          "The call held a secret that the job now lacks, or has in another form. Give the job the arguments that it ran with.", e);
+          "The call held a secret that the job now lacks, or has in another form. Give the job the arguments that it ran with.",
+          e);
     }
   }
 

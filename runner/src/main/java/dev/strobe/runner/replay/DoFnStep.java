@@ -12,6 +12,7 @@ import dev.strobe.operators.layout.Windowing;
 import dev.strobe.operators.pardo.DoFnSpec;
 import dev.strobe.operators.pardo.ParDoOperator;
 import dev.strobe.operators.pardo.StatefulParDoOperator;
+import dev.strobe.operators.secrets.ElementMasks;
 import dev.strobe.operators.view.SideInputGate;
 import dev.strobe.operators.view.ViewSpec;
 import dev.strobe.runner.upgrade.PlannedJob;
@@ -19,7 +20,6 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.options.PipelineOptions;
-import dev.strobe.operators.secrets.ElementMasks;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -138,7 +138,8 @@ final class ReplayCall extends BaseCommand {
       return;
     }
     throw new IllegalArgumentException(
-        what + " cannot be replayed. Run the job with the mended code, and use strobe dead-letters feed-back if it was set aside.");
+        what
+            + " cannot be replayed. Run the job with the mended code, and use strobe dead-letters feed-back if it was set aside.");
   }
 
   private void checkOptions() {

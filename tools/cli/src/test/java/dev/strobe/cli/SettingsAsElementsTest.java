@@ -7,14 +7,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.operators.element.Element;
-import dev.strobe.operators.inspect.ElementProbe;
-import dev.strobe.runner.replay.SavedFailure;
-import dev.strobe.state.FailureFiles;
 import dev.strobe.operators.element.Metadata;
+import dev.strobe.operators.inspect.ElementProbe;
+import dev.strobe.runner.replay.CaseConverter;
+import dev.strobe.runner.replay.DoFnStep;
+import dev.strobe.runner.replay.JobCapture;
+import dev.strobe.runner.replay.SavedFailure;
+import dev.strobe.runner.upgrade.PlannedJob;
+import dev.strobe.state.FailureFiles;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BooleanSupplier;
@@ -40,11 +45,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Map;
-import dev.strobe.runner.replay.JobCapture;
-import dev.strobe.runner.replay.DoFnStep;
-import dev.strobe.runner.replay.CaseConverter;
-import dev.strobe.runner.upgrade.PlannedJob;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A failed call on a connector's settings saves no secret, and loses no source. */
@@ -88,7 +88,9 @@ class SettingsAsElementsTest {
     String letter = run("dead-letters", "export", checkpoint).out();
     assertThat(letter).contains("~secret.", "Cannot log in").doesNotContain(OLD);
 
-    assertThat(run("dead-letters", "feed-back", checkpoint, "--all", "--apply", "--take-over").out()).contains("Marked 1");
+    assertThat(
+            run("dead-letters", "feed-back", checkpoint, "--all", "--apply", "--take-over").out())
+        .contains("Marked 1");
     job = start(Shape.RECORDS, NEW);
     await(() -> !run("dead-letters", "export", checkpoint).out().contains("to feed back"));
     assertThat(run("dead-letters", "export", checkpoint).out()).isEmpty();
@@ -99,18 +101,18 @@ class SettingsAsElementsTest {
   void aSavedFailureHoldsNoSecretAndIsReplayedWithThePresentOne() {
     assertThatThrownBy(() -> start(Shape.RECORDS, OLD).waitUntilFinish())
         .hasMessageContaining("Cannot log in");
-    var saved =
-        SavedFailure.parse(
-                FailureFiles.read(checkpoint.toString()).payload())
-            .call();
+    var saved = SavedFailure.parse(FailureFiles.read(checkpoint.toString()).payload()).call();
     assertThat(List.of(saved.element().value(), saved.sideInputs().get(0).elements().get(0)))
         .allSatisfy(
             bytes ->
-                assertThat(new String(bytes, ISO_8859_1)).contains("Login").doesNotContain(OLD, ADMIN));
+                assertThat(new String(bytes, ISO_8859_1))
+                    .contains("Login")
+                    .doesNotContain(OLD, ADMIN));
     assertThat(saved.thrown().toString()).doesNotContain(OLD);
 
     DoFnStep step = DoFnStep.find(planned(NEW), saved.step());
-    assertThat(new CaseConverter(saved, step, Map.of(), note -> {}).convert().run().thrown()).isNull();
+    assertThat(new CaseConverter(saved, step, Map.of(), note -> {}).convert().run().thrown())
+        .isNull();
     assertThat(LOGINS).containsExactly(NEW + " " + ADMIN);
   }
 
@@ -134,8 +136,7 @@ class SettingsAsElementsTest {
   @ParameterizedTest
   @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "RECORDS")
   void aCallThatStartsASourceIsNeverSetAside(Shape shape) {
-    assertThatThrownBy(
-            () -> start(shape, OLD, "--maxDeadLetters=5").waitUntilFinish())
+    assertThatThrownBy(() -> start(shape, OLD, "--maxDeadLetters=5").waitUntilFinish())
         .hasMessageContaining("Cannot start");
     if (shape == Shape.RESTRICTION) {
       assertThat(run("replay", checkpoint).err())
@@ -198,14 +199,14 @@ class SettingsAsElementsTest {
     }
 
     @ProcessElement
-    public void process(@Element Long table, OutputReceiver<Login> out) {
+    public void process(@DoFn.Element Long table, OutputReceiver<Login> out) {
       out.output(new Login(table, password));
     }
   }
 
   static final class ConnectFn extends DoFn<Login, Void> {
     @ProcessElement
-    public void process(@Element Login login, @SideInput("admin") Login admin) {
+    public void process(@DoFn.Element Login login, @SideInput("admin") Login admin) {
       if (login.table() == 3 && login.password().equals(OLD)) {
         throw new IllegalArgumentException("Cannot log in as " + login);
       } else if (login.table() == 3) {
@@ -214,6 +215,7 @@ class SettingsAsElementsTest {
     }
   }
 
+  @SuppressWarnings("DoNotCallSuggester") // The runner calls it.
   static final class StartFn<T> extends DoFn<T, String> {
     @ProcessElement
     public void process() {
@@ -222,6 +224,7 @@ class SettingsAsElementsTest {
   }
 
   @DoFn.BoundedPerElement
+  @SuppressWarnings("DoNotCallSuggester") // The runner calls it.
   static final class ReadFn extends DoFn<String, Long> {
     @GetInitialRestriction
     public OffsetRange all() {

@@ -17,6 +17,7 @@ import dev.strobe.operators.element.KeyedRecordWriter;
 import dev.strobe.operators.inspect.ElementProbe;
 import dev.strobe.operators.layout.Layout;
 import dev.strobe.operators.mutation.CheckedFanOut;
+import dev.strobe.operators.secrets.ElementMasks;
 import dev.strobe.operators.stored.CoderSampler;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,7 +30,6 @@ import java.util.function.Function;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.VoidCoder;
-import dev.strobe.operators.secrets.ElementMasks;
 import org.jspecify.annotations.Nullable;
 
 /** Fuses a graph's nodes into as few stages as their exchanges and side inputs allow. */
@@ -225,6 +225,7 @@ public final class Fuser {
         layout == null ? null : layout.toJson(),
         layout != null && layout.keys() != null,
         inputs,
-        node.feed instanceof Node.Fused feed ? new CheckedFanOut(feed.type().coder()) : null, lineages.of(node));
+        node.feed instanceof Node.Fused feed ? new CheckedFanOut(feed.type().coder()) : null,
+        lineages.of(node));
   }
 }

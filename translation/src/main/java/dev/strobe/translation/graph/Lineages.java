@@ -11,6 +11,7 @@ import dev.strobe.operators.secrets.ElementMasks;
 import dev.strobe.operators.source.BoundedRead;
 import dev.strobe.operators.source.Creates;
 import dev.strobe.operators.source.ImpulseRead;
+import dev.strobe.operators.splittable.RestrictionSplitter;
 import dev.strobe.operators.splittable.SplittableSpec;
 import dev.strobe.operators.splittable.Supervision;
 import dev.strobe.operators.view.SideInputGate;
@@ -24,7 +25,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import dev.strobe.operators.splittable.RestrictionSplitter;
 import org.apache.beam.sdk.transforms.DoFn;
 
 /** Works out each node's {@link Lineage}. */
@@ -62,7 +62,10 @@ final class Lineages {
   private void add(Node node) {
     List<Object> own = settingsOf(node);
     Set<Settings> all = new LinkedHashSet<>();
-    Stream.concat(own.stream(), node.workerSettings.stream()).filter(ElementMasks::hasSecrets).map(Settings::new).forEach(all::add);
+    Stream.concat(own.stream(), node.workerSettings.stream())
+        .filter(ElementMasks::hasSecrets)
+        .map(Settings::new)
+        .forEach(all::add);
     Stream.concat(node.producers().stream(), node.broadcasters.stream())
         .flatMap(this::reachingOf)
         .forEach(all::add);
@@ -110,7 +113,8 @@ final class Lineages {
   /** An endless DoFn that no connector knows may only be watching for a reader's partitions. */
   private static boolean readsStream(Node node) {
     if (node.feed instanceof Node.FromSource) {
-      return !(node.factory instanceof ImpulseRead.Spec || node.factory instanceof BoundedRead.Spec);
+      return !(node.factory instanceof ImpulseRead.Spec
+          || node.factory instanceof BoundedRead.Spec);
     }
     return node.readsInWorker
         || (node.factory instanceof SplittableSpec<?> spec

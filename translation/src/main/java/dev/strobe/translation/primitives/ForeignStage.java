@@ -28,7 +28,9 @@ public record ForeignStage(
     Routing routing,
     boolean requiresStableInput,
     OperatorFactory factory,
-    @Nullable Layout layout, List<Object> settings, boolean readsEndlessly) {
+    @Nullable Layout layout,
+    List<Object> settings,
+    boolean readsEndlessly) {
 
   public static final String URN = "strobe:transform:foreign_stage:v1";
 

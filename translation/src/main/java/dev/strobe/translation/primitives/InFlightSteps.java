@@ -106,7 +106,8 @@ public final class InFlightSteps {
               step.stateLayout(),
               step.keyed(),
               List.copyOf(inputs),
-              step.fanOut(), step.lineage()));
+              step.fanOut(),
+              step.lineage()));
       int ports = doFnOf(step).map(spec -> spec.outputs().size()).orElse(0);
       for (int port = 0; port < ports; port++) {
         if (wanted.test(nameAfter(step, port).toString())) {

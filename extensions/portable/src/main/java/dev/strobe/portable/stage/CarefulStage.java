@@ -149,7 +149,9 @@ final class CarefulStage<T> implements CallQueue.Target<T> {
       requireNonNull(select(calls.get(i))).restore(before.get(i));
       deselect();
     }
-    boolean mayBeLetter = (context.poison().setsAside() && !context.lineage().startsSource()) || calls.get(0).isFedBack();
+    boolean mayBeLetter =
+        (context.poison().setsAside() && !context.lineage().startsSource())
+            || calls.get(0).isFedBack();
     if (failure != null && calls.size() == 1 && !mayBeLetter) {
       throw fail(calls.get(0), failure);
     }

@@ -16,10 +16,10 @@ import dev.strobe.operators.splittable.Residuals;
 import dev.strobe.operators.splittable.SplittableOperator;
 import dev.strobe.operators.view.SideInputs;
 import dev.strobe.portable.worker.Bundle;
+import dev.strobe.portable.worker.BundleException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import dev.strobe.portable.worker.BundleException;
 import org.apache.beam.sdk.values.KV;
 
 /**
