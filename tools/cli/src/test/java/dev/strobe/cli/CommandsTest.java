@@ -20,6 +20,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.PipelineResult.State;
@@ -101,6 +102,8 @@ class CommandsTest {
     assertThat(run("status", port, "--transform=" + COUNTER, "--largest=1").out())
         .contains("with trouble\": 2 values");
     assertThat(run("status", port, "--time").out()).contains("Time, %", "Busy, %");
+    // Keys are sampled, so the first takes a while to show.
+    await(jobs.get(1), () -> run("status", port, "--hot-keys").out().contains("with trouble"));
     assertThat(run("status", port, "--hot-keys").out()).contains("Count ?[31m", "with trouble");
     assertThat(run("status", port, "--hot-keys", "--token=wrong").out())
         .contains("(needs the token)")
@@ -403,10 +406,14 @@ class CommandsTest {
 
   /** The console's verdict is up to a second old. */
   private void awaitExitStatus(PipelineResult running, int port, int expected) {
-    for (int tries = 0; tries < 300 && run("status", port).status() != expected; tries++) {
+    await(running, () -> run("status", port).status() == expected);
+    assertThat(run("status", port).status()).isEqualTo(expected);
+  }
+
+  private static void await(PipelineResult running, BooleanSupplier condition) {
+    for (int tries = 0; tries < 300 && !condition.getAsBoolean(); tries++) {
       assertThat(running.waitUntilFinish(Duration.millis(100))).isNull();
     }
-    assertThat(run("status", port).status()).isEqualTo(expected);
   }
 
   private static void awaitACount(PipelineResult running) {
