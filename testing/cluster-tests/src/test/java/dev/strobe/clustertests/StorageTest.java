@@ -283,7 +283,7 @@ class StorageTest {
     commit(root.toString(), 1);
     assertThat(files.getFileStatus(root).getPermission()).hasToString(after);
     assertThat(files.listStatus(root))
-        .hasSize(5)
+        .hasSize(6)
         .allSatisfy(folder -> assertThat(folder.getPermission()).hasToString(after));
   }
 
