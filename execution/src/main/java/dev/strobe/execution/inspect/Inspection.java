@@ -1,5 +1,6 @@
 package dev.strobe.execution.inspect;
 
+import dev.strobe.execution.operator.Probe;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,7 @@
 package dev.strobe.execution.inspect;
 
 import dev.strobe.execution.operator.Clock;
+import dev.strobe.execution.operator.Probe;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.HashMap;

@@ -1,6 +1,7 @@
 package dev.strobe.execution.inspect;
 
 import dev.strobe.execution.operator.Clock;
+import dev.strobe.execution.operator.Probe;
 import dev.strobe.execution.operator.Receiver;
 import java.io.Serializable;
 import java.util.Arrays;

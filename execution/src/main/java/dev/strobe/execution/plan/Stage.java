@@ -1,6 +1,6 @@
 package dev.strobe.execution.plan;
 
-import dev.strobe.execution.inspect.Probe;
+import dev.strobe.execution.operator.Probe;
 import dev.strobe.execution.operator.StateSampler;
 import java.io.Serializable;
 import java.util.List;

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.strobe.execution.operator.Clock;
+import dev.strobe.execution.operator.Probe;
 import dev.strobe.execution.operator.Receiver;
 import java.io.Serializable;
 import java.util.ArrayList;

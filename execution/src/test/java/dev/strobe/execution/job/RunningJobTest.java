@@ -4,12 +4,12 @@ import static dev.strobe.execution.TestPlans.newStep;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strobe.execution.epoch.Coordinator;
-import dev.strobe.execution.inspect.Probe;
 import dev.strobe.execution.local.LocalBackend;
 import dev.strobe.execution.operator.Clock;
 import dev.strobe.execution.operator.JobResources;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.execution.operator.Probe;
 import dev.strobe.execution.operator.Timestamps;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.PoisonPolicy;

@@ -1,6 +1,6 @@
 package dev.strobe.operators.inspect;
 
-import dev.strobe.execution.inspect.Probe;
+import dev.strobe.execution.operator.Probe;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.layout.Encoding;

@@ -4,7 +4,6 @@ import java.io.InputStream;
 import java.io.Reader;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
-import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collection;
@@ -58,7 +57,7 @@ final class LazyParts {
   }
 
   private static boolean isLazy(Object value) {
-    return (value instanceof Iterable && !(value instanceof Collection || value instanceof Path))
+    return (value instanceof Iterable && !(value instanceof Collection))
         || value instanceof Iterator
         || value instanceof Enumeration
         || value instanceof BaseStream

@@ -1,4 +1,7 @@
-/** Reads keys and samples from passing elements, for a console. */
+/**
+ * Reads keys and samples from passing elements, for a console. Internal: not part of the public
+ * API.
+ */
 @NullMarked
 package dev.strobe.operators.inspect;
 

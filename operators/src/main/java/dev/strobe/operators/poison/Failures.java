@@ -2,14 +2,11 @@ package dev.strobe.operators.poison;
 
 import dev.strobe.connector.NonRetryableException;
 import dev.strobe.execution.operator.StepException;
-import dev.strobe.state.CheckpointException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.ProtocolException;
 import java.net.UnknownHostException;
 import java.nio.channels.ClosedChannelException;
-import java.nio.file.FileSystemException;
-import java.nio.file.NoSuchFileException;
 import java.sql.SQLException;
 import java.sql.SQLRecoverableException;
 import java.util.ArrayList;
@@ -108,7 +105,6 @@ public final class Failures {
         || cause instanceof CancellationException
         || cause instanceof NonRetryableException
         || cause instanceof StepException
-        || cause instanceof CheckpointException
         || isFromStorage(cause);
   }
 
@@ -135,8 +131,15 @@ public final class Failures {
         || cause instanceof ClosedChannelException
         || cause instanceof SQLRecoverableException
         || cause instanceof RejectedExecutionException
-        || (cause instanceof FileSystemException && !(cause instanceof NoSuchFileException))
+        || isOfFileSystem(cause)
         || HAS_OUTAGE_NAME.get(cause.getClass());
+  }
+
+  /** A missing file is left out, since a record may name one. */
+  private static boolean isOfFileSystem(Throwable cause) {
+    return cause instanceof IOException
+        && cause.getClass().getPackageName().equals("java.nio.file")
+        && !cause.getClass().getSimpleName().equals("NoSuchFileException");
   }
 
   private static boolean isBadData(Throwable cause) {

@@ -3,10 +3,10 @@ package dev.strobe.operators.stored;
 import dev.strobe.operators.layout.StateItem;
 
 /** A visitor that ends a scan after a given number of calls, even within a collection. */
-final class LimitedVisitor implements StateScanner.Visitor {
+public final class LimitedVisitor implements StateScanner.Visitor {
   /** Unwinds the scan. */
-  static final class LimitReached extends RuntimeException {
-    LimitReached() {
+  public static final class LimitReached extends RuntimeException {
+    public LimitReached() {
       super(null, null, false, false);
     }
   }

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The key of a row in a store, as {@link RowIds} writes it, with its parts left encoded. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-record RowKey(byte[] key, byte @Nullable [] window) {
-  static RowKey of(ByteStore.Entry row) {
+public record RowKey(byte[] key, byte @Nullable [] window) {
+  public static RowKey of(ByteStore.Entry row) {
     ByteSource in = new ByteSource(row.key(), 1, row.key().length);
     return new RowKey(in.readSized(), in.readBoolean() ? in.readSized() : null);
   }

@@ -9,8 +9,6 @@ import dev.strobe.operators.beam.BeamNames;
 import dev.strobe.operators.element.KeyHasher;
 import dev.strobe.operators.layout.Encoding;
 import dev.strobe.operators.layout.Layout;
-import dev.strobe.operators.stored.FirstKeysQuery;
-import dev.strobe.operators.stored.KeyQuery;
 import dev.strobe.state.StoreQuery;
 import java.io.Serializable;
 import java.util.ArrayList;

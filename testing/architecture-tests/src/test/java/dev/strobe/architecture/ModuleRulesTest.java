@@ -77,7 +77,8 @@ class ModuleRulesTest {
           entry("testing/local-postgres", List.of()),
           entry("testing/spark-reader", List.of()),
           entry(
-              "testing/support", List.of("runner", LOCAL_KAFKA, BROKER, "testing/local-postgres")));
+              "testing/support",
+              List.of("state", "runner", LOCAL_KAFKA, BROKER, "testing/local-postgres")));
 
   @Test
   void everyModuleHasARule() {

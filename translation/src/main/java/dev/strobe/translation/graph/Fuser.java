@@ -2,8 +2,8 @@ package dev.strobe.translation.graph;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.strobe.execution.inspect.Probe;
 import dev.strobe.execution.operator.OperatorFactory;
+import dev.strobe.execution.operator.Probe;
 import dev.strobe.execution.operator.StateSampler;
 import dev.strobe.execution.plan.Edge;
 import dev.strobe.execution.plan.Plan;

@@ -1,7 +1,8 @@
-package dev.strobe.operators.stored;
+package dev.strobe.runner.inspect;
 
 import dev.strobe.operators.state.KeySpace;
 import dev.strobe.operators.state.RangeScan;
+import dev.strobe.operators.stored.RowKey;
 import dev.strobe.state.ByteStore;
 import dev.strobe.state.KeyGroupRange;
 import dev.strobe.state.StoreQuery;

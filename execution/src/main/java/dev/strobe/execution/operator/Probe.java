@@ -1,4 +1,4 @@
-package dev.strobe.execution.inspect;
+package dev.strobe.execution.operator;
 
 import java.io.Serializable;
 import java.util.concurrent.Executor;

@@ -1,7 +1,10 @@
-package dev.strobe.operators.stored;
+package dev.strobe.runner.inspect;
 
 import dev.strobe.operators.layout.Layout;
 import dev.strobe.operators.layout.StateItem;
+import dev.strobe.operators.stored.DeclaredTimer;
+import dev.strobe.operators.stored.LimitedVisitor;
+import dev.strobe.operators.stored.StateScanner;
 import dev.strobe.state.ByteStore;
 import dev.strobe.state.KeyGroupRange;
 import dev.strobe.state.StoreQuery;
