@@ -1,8 +1,8 @@
 package dev.strobe.cli;
 
 import java.io.Serializable;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.coders.RowCoder;
@@ -58,8 +58,8 @@ public final class OrdersJob {
   /** Has what would end a Java string or comment, start a formula or steer a terminal. */
   static final String KEY = "=1+\"é\" */ \\u000a \033[31m\n";
 
-  /** The outputs that were committed. */
-  static final Queue<String> TOTALS = new ConcurrentLinkedQueue<>();
+  /** The outputs that were committed, in order. A restart may deliver one of them again. */
+  static final Set<String> TOTALS = new CopyOnWriteArraySet<>();
 
   record Note(String text) implements Serializable {}
 
@@ -81,8 +81,18 @@ public final class OrdersJob {
             MapElements.into(
                     TypeDescriptors.kvs(TypeDescriptors.strings(), TypeDescriptors.strings()))
                 .via(number -> KV.of(KEY, number == 1 ? "none" : "20")))
-        .apply("Total", ParDo.of(new TotalFn(options.isWider())).withSideInput("unit", unit));
+        .apply("Total", ParDo.of(new TotalFn(options.isWider())).withSideInput("unit", unit))
+        .apply("Collect", ParDo.of(new CollectFn()));
     return pipeline.run();
+  }
+
+  /** A finalization callback would not do, since a failure just after its commit skips it. */
+  static final class CollectFn extends DoFn<String, Void> {
+    @ProcessElement
+    @RequiresStableInput
+    public void process(@Element String total) {
+      TOTALS.add(total);
+    }
   }
 
   static final class TotalFn extends DoFn<KV<String, String>, String> {
@@ -130,8 +140,8 @@ public final class OrdersJob {
           .withNoOutputTimestamp()
           .setRelative();
       out.output(sum + " " + unit);
-      finalizer.afterBundleCommit(
-          BoundedWindow.TIMESTAMP_MAX_VALUE, () -> TOTALS.add(sum + " " + unit));
+      // A replayed call must be given a finalizer too.
+      finalizer.afterBundleCommit(BoundedWindow.TIMESTAMP_MAX_VALUE, () -> {});
     }
 
     @OnTimer("remind")
