@@ -17,7 +17,6 @@ import dev.strobe.state.Commit;
 import dev.strobe.translation.primitives.InFlightSteps;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -25,14 +24,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Maps each step of a commit to a step of a job's new code, or says why that is impossible. */
+/**
+ * Maps each step of a commit to a step of a job's new code, or says why that is impossible. Making
+ * one only compares, so it is safe beside a running job. Only {@link #applyTo} writes.
+ */
 public final class Upgrade {
   /** The advice that solves any problem, at the price of a transform's state. */
   private static final String LAST_RESORT =
@@ -48,6 +49,7 @@ public final class Upgrade {
   private final SavedJob saved;
   private final NewJob newJob;
   private final Map<String, Layout> layouts;
+  private final StepOwners stepOwners;
 
   /** The state to carry over, by the name of the new step that will own it. */
   private final Map<String, Move> moves = new LinkedHashMap<>();
@@ -59,9 +61,6 @@ public final class Upgrade {
   private final List<String> changes = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
 
-  /** The entries of the mapping that the commit has not applied yet. */
-  private final Map<String, String> newRenames = new HashMap<>();
-
   private boolean amends;
 
   /** Compares a commit of the checkpoint at the location with the new job, and changes nothing. */
@@ -69,6 +68,7 @@ public final class Upgrade {
     this.saved = SavedJob.of(commit);
     this.newJob = withInFlightSteps(newJob, saved);
     this.layouts = this.newJob.layouts();
+    this.stepOwners = new StepOwners(saved, this.newJob, layouts);
     if (saved.record().ended()) {
       problems.add(
           "Its job %s, so a start would read nothing."
@@ -91,26 +91,18 @@ public final class Upgrade {
   }
 
   private void compare() {
-    newRenames.putAll(newJob.plan().renames());
-    newRenames.entrySet().removeAll(saved.record().renames().entrySet());
-    Map<String, String> renames = newRenames;
     // A step without state may have dead letters, which only their store tells.
-    amends |= hasDeadLetters() && !renames.isEmpty();
-    for (String name : new TreeSet<>(renames.keySet())) {
+    amends |= hasDeadLetters() && !stepOwners.newlyMapped().isEmpty();
+    for (String name : stepOwners.newlyMapped()) {
       if (saved.stepsOf(name).isEmpty() && !hasDeadLetters()) {
         notes.add(
             "The mapping of \"%s\" does nothing, since no state has that name.".formatted(name));
       }
     }
-    MovedCalls calls = findMovedCalls(renames);
     for (String step : saved.layouts().keySet()) {
-      String name = renamed(step, renames);
-      List<String> owners =
-          name.isEmpty()
-              ? List.of()
-              : calls.candidatesFor(step).orElseGet(() -> ownersOf(step, name));
-      if (!calls.isUndecided(step) || isRecomputed(step, owners)) {
-        assignOwner(step, name, owners);
+      List<String> owners = stepOwners.of(step);
+      if (!stepOwners.isUndecided(step) || isRecomputed(step, owners)) {
+        assignOwner(step, owners);
       } else if (saved.isIdle(step)) {
         dropIdle(step);
       } else {
@@ -228,43 +220,7 @@ public final class Upgrade {
         .filter(move -> move.getValue().from().equals(step.toString()))
         .map(Map.Entry::getKey)
         .findFirst()
-        .orElseGet(() -> renamed(step.toString(), step, newRenames));
-  }
-
-  private String renamed(String step, Map<String, String> renames) {
-    return renamed(step, saved.pathOf(step), renames);
-  }
-
-  /** Applies the mapping with the longest matching old name. Empty if that drops the step. */
-  private static String renamed(String step, StepName path, Map<String, String> renames) {
-    return renames.entrySet().stream()
-        .filter(entry -> path.isPartOf(entry.getKey()))
-        .max(Comparator.comparingInt(entry -> entry.getKey().length()))
-        .flatMap(
-            entry ->
-                entry.getValue().isEmpty()
-                    ? Optional.of("")
-                    : path.renamed(entry.getKey(), entry.getValue()))
-        .orElse(step);
-  }
-
-  /** A position that the user has mapped is taken at its word. */
-  private MovedCalls findMovedCalls(Map<String, String> renames) {
-    Map<String, String> names = new HashMap<>();
-    Set<String> taken = new HashSet<>();
-    for (String step : saved.layouts().keySet()) {
-      String name = renamed(step, renames);
-      boolean isMapped =
-          renames.keySet().stream()
-              .flatMap(old -> saved.pathOf(step).renamed(old, "").stream())
-              .anyMatch(rest -> ScioInternals.withoutPositions(rest).equals(rest));
-      if (isMapped) {
-        taken.addAll(SavedJob.matching(name, layouts.keySet()));
-      } else {
-        names.put(step, name);
-      }
-    }
-    return new MovedCalls(saved, names, newJob, taken);
+        .orElseGet(() -> stepOwners.renamed(step));
   }
 
   private void refuseUndecided(String step, List<String> candidates) {
@@ -276,7 +232,8 @@ public final class Upgrade {
                 ScioInternals.renamedByWithName(saved.pathOf(step))));
   }
 
-  private void assignOwner(String step, String newName, List<String> owners) {
+  private void assignOwner(String step, List<String> owners) {
+    String newName = stepOwners.renamed(step);
     if (isRecomputed(step, owners)) {
       amend(quoted(step) + " has its state dropped, since its side input has changed");
     } else if (owners.size() == 1) {
@@ -314,21 +271,6 @@ public final class Upgrade {
         && owners.stream()
             .map(owner -> layoutOf(owner).functions().getOrDefault(Layout.RECOMPUTABLE, before))
             .noneMatch(now -> before.differencesTo(now).isEmpty());
-  }
-
-  private List<String> ownersOf(String step, String name) {
-    List<String> owners = SavedJob.matching(name, layouts.keySet());
-    boolean isFormatOne = saved.step(step).path().segments().isEmpty();
-    if (owners.isEmpty() && isFormatOne) {
-      owners = FormatOneNames.sqlStepsLike(name, layouts.keySet());
-    }
-    if (!owners.isEmpty() || !saved.layoutOf(step).awaitsFirstJob()) {
-      return owners;
-    }
-    // State that StateIO wrote is named only after the enclosing transform.
-    return layouts.keySet().stream()
-        .filter(other -> layoutOf(other).hasRows() && newJob.pathOf(other).isPartOf(name))
-        .toList();
   }
 
   private void move(String step, String owner) {
