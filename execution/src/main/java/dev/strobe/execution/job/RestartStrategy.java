@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.strobe.connector.NonRetryableException;
 import dev.strobe.execution.operator.RecurringException;
 import dev.strobe.execution.operator.StepException;
+import dev.strobe.execution.plan.PoisonPolicy;
 import dev.strobe.state.CheckpointException;
 import dev.strobe.state.OwnershipLostException;
 import java.util.Collections;
@@ -15,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Decides whether, and how soon, a job that failed returns to its last commit. */
+/**
+ * Decides whether and how soon a job that failed returns to its last commit, and which of its steps
+ * are careful then.
+ */
 public final class RestartStrategy {
   private static final Logger LOG = LoggerFactory.getLogger(RestartStrategy.class);
 
@@ -29,11 +33,58 @@ public final class RestartStrategy {
   private static final long RECOVERED_MILLIS = 10_000;
 
   private final int limit;
+  private final boolean isStreaming;
+  private PoisonPolicy poison;
   private int inARow;
+  private boolean hasLookedBehind;
   private @Nullable Throwable cause;
 
-  public RestartStrategy(int limit) {
+  public RestartStrategy(int limit, PoisonPolicy poison, boolean isStreaming) {
     this.limit = limit;
+    this.poison = poison;
+    this.isStreaming = isStreaming;
+  }
+
+  /** The policy for the next attempt. */
+  public PoisonPolicy poison() {
+    return poison;
+  }
+
+  /**
+   * Makes the failure's suspects careful, and returns whether the job restarts at once to set
+   * poison records aside. That does not count against the limit. Otherwise {@link #delayAfter}
+   * decides.
+   *
+   * @param hasCommitted whether the attempt made any commit
+   * @param committingMillis from the attempt's first commit to its last
+   */
+  public boolean restartsCarefully(Throwable failure, boolean hasCommitted, long committingMillis) {
+    PoisonPolicy before = poison;
+    poison = poison.after(failure);
+    StepException failed = StepException.in(failure).orElse(null);
+    if (failed == null || poison.maxDeadLetters() == 0 || isNonRetryable(failure)) {
+      return false;
+    }
+    endSeriesIfRecovered(failure, committingMillis);
+    // Without a commit, the next attempt could leave its care before the same record again.
+    boolean beginsCare = !poison.equals(before) || (hasCommitted && failed.isAfterCare());
+    if (!beginsCare && !looksBehind(failed, hasCommitted)) {
+      return false;
+    }
+    hasLookedBehind = !beginsCare;
+    cause = inARow == 0 ? failure : cause;
+    LOG.warn("Returning to the last commit, to look for poison records", failure);
+    return true;
+  }
+
+  /**
+   * The records behind a call may decide it. An outage gets one such restart, as nothing passes.
+   */
+  private boolean looksBehind(StepException failed, boolean hasCommitted) {
+    StepException.Undecided undecided = failed.undecided();
+    return isStreaming
+        && undecided != null
+        && (!hasLookedBehind || (hasCommitted && undecided.followsProgress()));
   }
 
   /**
@@ -63,17 +114,11 @@ public final class RestartStrategy {
     return delay;
   }
 
-  /** Notes a restart that sets poison records aside, and so does not count against the limit. */
-  public void restartCarefully(Throwable failure, long committingMillis) {
-    endSeriesIfRecovered(failure, committingMillis);
-    cause = inARow == 0 ? failure : cause;
-    LOG.warn("Returning to the last commit, to look for poison records", failure);
-  }
-
   private void endSeriesIfRecovered(Throwable failure, long committingMillis) {
     if (committingMillis >= RECOVERED_MILLIS
         && !(failure.getCause() instanceof RecurringException)) {
       inARow = 0;
+      hasLookedBehind = false;
     }
   }
 

@@ -11,7 +11,6 @@ import dev.strobe.execution.operator.Clock;
 import dev.strobe.execution.operator.StepException;
 import dev.strobe.execution.plan.ExecutionPolicy;
 import dev.strobe.execution.plan.Plan;
-import dev.strobe.execution.plan.PoisonPolicy;
 import dev.strobe.execution.task.TaskStatus;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.Commit;
@@ -55,7 +54,6 @@ public final class RunningJob {
   private final CompletableFuture<JobOutcome> outcome = new CompletableFuture<>();
   private final JobStats jobStats = new JobStats(Clock.SYSTEM);
   private int attempts;
-  private PoisonPolicy poison;
   private volatile boolean cancelled;
 
   // Guarded by this. Between attempts the field is null, and the thread may be interrupted.
@@ -74,7 +72,6 @@ public final class RunningJob {
       throws InterruptedException {
     JobSettings settings = backend.settings();
     this.plan = plan;
-    this.poison = plan.poison();
     this.policy = settings.policyFor(plan);
     this.backend = backend;
     this.checkpoint = checkpoint;
@@ -86,7 +83,9 @@ public final class RunningJob {
         new RestartStrategy(
             canResumeMidway()
                 ? settings.recovery().maxRestarts()
-                : settings.recovery().taskRetries());
+                : settings.recovery().taskRetries(),
+            plan.poison(),
+            canResumeMidway());
     this.attempt = newAttempt();
   }
 
@@ -172,13 +171,9 @@ public final class RunningJob {
   /** Asks the tasks' stores. Between two attempts there is no answer. */
   public <T extends Serializable> CompletableFuture<List<StoreQuery.Answer<T>>> query(
       StoreQuery<T> query) {
-    Attempt running;
-    synchronized (this) {
-      running = attempt;
-    }
-    return running == null
-        ? CompletableFuture.completedFuture(List.of())
-        : running.deployment().query(query);
+    return runningAttempt()
+        .map(running -> running.deployment().query(query))
+        .orElseGet(() -> CompletableFuture.completedFuture(List.of()));
   }
 
   /** Starts or continues an inspection, and returns what the tasks have found meanwhile. */
@@ -191,8 +186,12 @@ public final class RunningJob {
     return coordinator().map(Coordinator::codeLocation).orElse("");
   }
 
-  private synchronized Optional<Coordinator> coordinator() {
-    return Optional.ofNullable(attempt).map(Attempt::coordinator);
+  private Optional<Coordinator> coordinator() {
+    return runningAttempt().map(Attempt::coordinator);
+  }
+
+  private synchronized Optional<Attempt> runningAttempt() {
+    return Optional.ofNullable(attempt);
   }
 
   /** Marks dead letters to be fed back. The result is how many exist, once that is committed. */
@@ -308,22 +307,14 @@ public final class RunningJob {
         // With no attempt running, the interrupt itself caused the failure.
         return current == null ? endedBetweenAttempts() : failedWhileEnding(failure);
       }
-      PoisonPolicy before = poison;
-      poison = poison.after(failure);
-      // Without a commit, the next attempt could leave its care before the same record again.
-      boolean resumesCare =
-          committedEpoch() > epochBefore
-              && StepException.in(failure).filter(StepException::isAfterCare).isPresent();
-      if (poison.maxDeadLetters() > 0
-          && (resumesCare || !poison.equals(before))
-          && !RestartStrategy.isNonRetryable(failure)
-          && (current == null || !current.isStillCommitting())) {
-        restarts.restartCarefully(failure, committingMillis(current));
+      boolean hasCommitted = committedEpoch() > epochBefore;
+      if ((current == null || !current.isStillCommitting())
+          && restarts.restartsCarefully(failure, hasCommitted, committingMillis(current))) {
         jobStats.failed(failure, /* restarted= */ true);
         continue;
       }
       // A batch job's tasks have had their retries, unless they failed after a commit.
-      boolean batchHasCommitted = policy.hasOneLongEpoch() && committedEpoch() > epochBefore;
+      boolean batchHasCommitted = policy.hasOneLongEpoch() && hasCommitted;
       boolean batchLostExecutor =
           checkpoint.isDurable() && failure instanceof ExecutorLostException;
       if (!canResumeMidway() && !batchHasCommitted && !batchLostExecutor) {
@@ -397,7 +388,7 @@ public final class RunningJob {
   /** Each attempt has its own folder, since threads of an earlier attempt may still be running. */
   private Attempt newAttempt() throws InterruptedException {
     return new Attempt(
-        plan.with(poison),
+        plan.with(restarts.poison()),
         backend,
         checkpoint,
         scratch.path().resolve("attempt-" + attempts++),

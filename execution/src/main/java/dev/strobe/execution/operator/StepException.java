@@ -1,5 +1,6 @@
 package dev.strobe.execution.operator;
 
+import java.io.Serializable;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Optional;
@@ -9,12 +10,23 @@ import org.jspecify.annotations.Nullable;
 
 /** An exception from an operator, with the name of its step and, if known, the call that failed. */
 public final class StepException extends RuntimeException {
+  /**
+   * Says that a call is no dead letter only because too few others passed to compare it with.
+   *
+   * @param followsProgress whether calls of its kind passed in an earlier epoch of the attempt
+   */
+  public record Undecided(boolean followsProgress) implements Serializable {}
+
+  private static final String UNDECIDED =
+      "The record was not set aside: too few other calls passed to tell it from an outage. If a system that the step uses is down, start the job when it is back. If the record is bad, mend the code, or have it throw an IllegalArgumentException (in Python, a ValueError)";
+
   private final String step;
   private final String place;
   private final TreeSet<String> suspects = new TreeSet<>();
   private @Nullable CallRecord call;
   private @Nullable String whereabouts;
   private boolean isAfterCare;
+  private @Nullable Undecided undecided;
   private volatile String advice = "";
 
   public StepException(String step, int partition, long epoch, Throwable cause) {
@@ -48,6 +60,7 @@ public final class StepException extends RuntimeException {
     copy.call = call;
     copy.whereabouts = whereabouts;
     copy.isAfterCare = isAfterCare;
+    copy.undecided = undecided;
     copy.advice = advice;
     return copy;
   }
@@ -87,6 +100,14 @@ public final class StepException extends RuntimeException {
     return isAfterCare;
   }
 
+  public void mark(Undecided undecided) {
+    this.undecided = undecided;
+  }
+
+  public @Nullable Undecided undecided() {
+    return undecided;
+  }
+
   /** Ends the message with a sentence, such as where the call was saved. */
   public void advise(String sentence) {
     advice = sentence;
@@ -99,7 +120,8 @@ public final class StepException extends RuntimeException {
 
   @Override
   public String getMessage() {
-    return advice.isEmpty() ? describe() : describe() + ". " + advice;
+    String text = undecided == null ? describe() : describe() + ". " + UNDECIDED;
+    return advice.isEmpty() ? text : text + ". " + advice;
   }
 
   private String describe() {

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strobe.execution.operator.RecurringException;
 import dev.strobe.execution.operator.StepException;
+import dev.strobe.execution.plan.PoisonPolicy;
 import dev.strobe.state.OwnershipLostException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class RestartStrategyTest {
@@ -16,7 +18,7 @@ class RestartStrategyTest {
 
   @Test
   void delaysDoubleUpToALimitAndThenTheFirstCauseIsTheError() {
-    RestartStrategy restarts = new RestartStrategy(9);
+    RestartStrategy restarts = streaming(9);
     List<Long> delays = new ArrayList<>(List.of(restarts.delayAfter(first, 0)));
     while (delays.size() < 10) {
       delays.add(restarts.delayAfter(later, 9_000));
@@ -29,7 +31,7 @@ class RestartStrategyTest {
 
   @Test
   void anAttemptThatGoesOnCommittingStartsANewSeries() {
-    RestartStrategy restarts = new RestartStrategy(1);
+    RestartStrategy restarts = streaming(1);
     assertThat(restarts.delayAfter(first, 0)).isEqualTo(100);
 
     assertThat(restarts.delayAfter(later, 60_000)).isEqualTo(100);
@@ -39,18 +41,18 @@ class RestartStrategyTest {
 
   @Test
   void aCarefulRestartAfterARecoveryStartsANewSeries() {
-    RestartStrategy restarts = new RestartStrategy(1);
+    RestartStrategy restarts = streaming(1);
     assertThat(restarts.delayAfter(first, 0)).isEqualTo(100);
-    restarts.restartCarefully(later, 60_000);
+    assertThat(restarts.restartsCarefully(failureOf("a"), true, 60_000)).isTrue();
 
     assertThat(restarts.delayAfter(later, 0)).isEqualTo(100);
-    restarts.restartCarefully(later, 0);
+    assertThat(restarts.restartsCarefully(failureOf("b"), false, 0)).isTrue();
     assertThat(restarts.delayAfter(later, 0)).isEqualTo(NEVER);
   }
 
   @Test
   void commitsAreNoRecoveryForASinkThatNeverWorked() {
-    RestartStrategy restarts = new RestartStrategy(1);
+    RestartStrategy restarts = streaming(1);
     Throwable timeOut = new StepException("sink", 0, 1, new RecurringException(first));
     assertThat(restarts.delayAfter(timeOut, 60_000)).isEqualTo(100);
     assertThat(restarts.delayAfter(timeOut, 60_000)).isEqualTo(NEVER);
@@ -58,11 +60,63 @@ class RestartStrategyTest {
 
   @Test
   void aTakeoverEndsTheJobAndIsItsError() {
-    RestartStrategy restarts = new RestartStrategy(5);
+    RestartStrategy restarts = streaming(5);
     Throwable takeover = new StepException("step", 0, 1, new OwnershipLostException("taken over"));
     assertThat(restarts.delayAfter(first, 0)).isEqualTo(100);
 
     assertThat(restarts.delayAfter(takeover, 0)).isEqualTo(NEVER);
     assertThat(restarts.cause()).isSameAs(takeover);
+  }
+
+  @Test
+  void onlyARestartThatBeginsCareIsFree() {
+    RestartStrategy restarts = streaming(0);
+    StepException afterCare = failureOf("a");
+    afterCare.markAfterCare();
+
+    assertThat(restarts.restartsCarefully(failureOf("a"), false, 0)).isTrue();
+    assertThat(restarts.poison().carefulSteps()).containsExactly("a");
+    assertThat(restarts.restartsCarefully(failureOf("a"), true, 0)).isFalse();
+    assertThat(restarts.restartsCarefully(afterCare, false, 0)).isFalse();
+    assertThat(restarts.restartsCarefully(afterCare, true, 0)).isTrue();
+  }
+
+  @Test
+  void aJobWithoutLettersGetsCareButNoFreeRestart() {
+    RestartStrategy restarts = new RestartStrategy(0, PoisonPolicy.DEFAULT, true);
+
+    assertThat(restarts.restartsCarefully(failureOf("a"), true, 0)).isFalse();
+    assertThat(restarts.poison().carefulSteps()).containsExactly("a");
+  }
+
+  @Test
+  void aLookAtTheRecordsBehindIsFreeOnceAndThenOnlyAfterProgress() {
+    RestartStrategy restarts = new RestartStrategy(0, new PoisonPolicy(5, Set.of("a")), true);
+
+    assertThat(restarts.restartsCarefully(undecided(false), false, 0)).isTrue();
+    assertThat(restarts.restartsCarefully(undecided(false), true, 0)).isFalse();
+    assertThat(restarts.restartsCarefully(undecided(true), false, 0)).isFalse();
+    assertThat(restarts.restartsCarefully(undecided(true), true, 0)).isTrue();
+  }
+
+  @Test
+  void aBatchHasNoRecordsBehindItsLast() {
+    RestartStrategy restarts = new RestartStrategy(0, new PoisonPolicy(5, Set.of("a")), false);
+
+    assertThat(restarts.restartsCarefully(undecided(false), false, 0)).isFalse();
+  }
+
+  private StepException undecided(boolean followsProgress) {
+    StepException failure = failureOf("a");
+    failure.mark(new StepException.Undecided(followsProgress));
+    return failure.withCause(later);
+  }
+
+  private StepException failureOf(String step) {
+    return new StepException(step, 0, 1, first);
+  }
+
+  private static RestartStrategy streaming(int limit) {
+    return new RestartStrategy(limit, new PoisonPolicy(5, Set.of()), true);
   }
 }

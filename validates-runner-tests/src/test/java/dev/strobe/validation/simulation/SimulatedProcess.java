@@ -47,7 +47,7 @@ final class SimulatedProcess {
   private final JobSettings settings;
   private final FaultyStorage storage;
   private final BeamResources resources = new BeamResources(Plans.OPTIONS);
-  private final RestartStrategy restarts = new RestartStrategy(3);
+  private final RestartStrategy restarts;
   private final List<Runnable> background = new ArrayList<>();
   private final Runnable supervisor = this::supervise;
 
@@ -59,7 +59,7 @@ final class SimulatedProcess {
   private Checkpoint checkpoint;
   private SimulatedAttempt attempt;
   private long restartAt = Long.MIN_VALUE;
-  private PoisonPolicy poison;
+  private long epochBeforeAttempt;
 
   SimulatedProcess(
       Simulator simulator,
@@ -72,7 +72,8 @@ final class SimulatedProcess {
     this.job = job;
     this.plannedFault = plannedFault;
     this.scratch = scratch;
-    this.poison = new PoisonPolicy(job.shape().poisoned() ? MAX_DEAD_LETTERS : 0, Set.of());
+    PoisonPolicy poison = new PoisonPolicy(job.shape().poisoned() ? MAX_DEAD_LETTERS : 0, Set.of());
+    this.restarts = new RestartStrategy(3, poison, /* isStreaming= */ true);
     Random random = environment.random;
     boolean realTime = random.nextBoolean();
     this.settings =
@@ -209,17 +210,22 @@ final class SimulatedProcess {
     if (restartAt != Long.MIN_VALUE) {
       environment.happened("restart in the same process");
       checkpoint.confirmOwnership();
-      resources.returnTo(checkpoint.latest().map(Commit::epoch).orElse(0L));
+      resources.returnTo(committedEpoch());
     }
     if (!job.imported().isEmpty() && checkpoint.latest().isEmpty()) {
       ImportedOutput.commit(job, checkpoint, scratch.resolve("import"));
       environment.happened(ImportedOutput.IMPORTED);
     }
+    epochBeforeAttempt = committedEpoch();
     Simulator.Job planned =
-        job.withPlan(InFlightSteps.addFor(job.plan(), checkpoint.latest()).with(poison));
+        job.withPlan(InFlightSteps.addFor(job.plan(), checkpoint.latest()).with(restarts.poison()));
     attempt =
         new SimulatedAttempt(
             environment, planned, settings, checkpoint, storage, resources, scratch);
+  }
+
+  private long committedEpoch() {
+    return checkpoint.latest().map(Commit::epoch).orElse(0L);
   }
 
   private void coordinate() {
@@ -238,11 +244,12 @@ final class SimulatedProcess {
       requireExpected(failure);
       attempt.close();
       attempt = null;
-      PoisonPolicy before = poison;
-      poison = poison.after(failure);
-      boolean looksForPoison = job.shape().poisoned() && !poison.equals(before);
+      long committingMillis = coordinator.committingMillis();
       long delay =
-          looksForPoison ? 0 : restarts.delayAfter(failure, coordinator.committingMillis());
+          restarts.restartsCarefully(
+                  failure, committedEpoch() > epochBeforeAttempt, committingMillis)
+              ? 0
+              : restarts.delayAfter(failure, committingMillis);
       restartAt = environment.millis() + delay;
       status = delay == NEVER ? Status.DEAD : status;
     } else if (coordinator.isDone()) {
