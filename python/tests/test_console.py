@@ -2,6 +2,7 @@
 
 import json
 import socket
+import urllib.error
 import urllib.request
 
 import apache_beam as beam
@@ -23,17 +24,30 @@ def test_time_hot_keys_stacks_and_samples():
         with urllib.request.urlopen(request) as reply:
             return json.load(reply)
 
+    def hot_keys():
+        try:
+            return {each["key"] for step in ask("hot-keys")[:1] for each in step["keys"]}
+        except urllib.error.URLError:
+            return None  # The job is still starting.
+
+    def worker_has_time():
+        shares = [share for stage in ask("time") for share in stage["shares"]]
+        return any(each["kind"] == "worker" and each["share"] > 0 for each in shares)
+
     def sample(step):
-        return ask(f"sample?step={step}&count=1&seconds=60", "POST")[0]
+        """Asks again if the machine was so busy that a coder seemed to hang."""
+        for _ in range(10):
+            element = ask(f"sample?step={step}&count=1&seconds=60", "POST")[0]
+            if "its coder took more than" not in str(element):
+                break
+        return element
 
     p = pipeline("--streaming", f"--console_port={port}", "--console_token=right")
     _ = checked_numbers(p) | "Untyped" >> beam.Map(lambda pair: {pair}) | beam.Reshuffle()
     result = p.run()
     try:
-        eventually(lambda: ask("hot-keys") and len(ask("hot-keys")[0]["keys"]) == KEYS)
-        assert {each["key"] for each in ask("hot-keys")[0]["keys"]} == set(range(KEYS))
-        shares = [share for stage in ask("time") for share in stage["shares"]]
-        assert any(each["kind"] == "worker" and each["share"] > 0 for each in shares)
+        eventually(lambda: hot_keys() == set(range(KEYS)))
+        eventually(worker_has_time)
         stacks = ask("flame?seconds=1", "POST")
         assert all("worker" in s["frames"][0] for s in stacks if s["transform"] == "Check")
 

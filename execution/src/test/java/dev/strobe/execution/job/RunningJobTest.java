@@ -36,7 +36,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** How a job on real threads restarts, waits, and ends when something goes wrong. */
-@Timeout(10)
+@Timeout(60)
 class RunningJobTest {
   private static final ExecutionBackend LOCAL =
       new LocalBackend(

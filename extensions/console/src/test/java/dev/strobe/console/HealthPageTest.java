@@ -14,36 +14,16 @@ import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.transforms.ParDo;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Alert;
 import org.openqa.selenium.By;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebElement;
-import org.openqa.selenium.chrome.ChromeDriver;
 
 /** A job's bad day, watched in Chromium through a TLS proxy and under a path prefix. */
 @Tag("slow")
-class HealthPageTest {
-  @TempDir Path folder;
-
-  private ChromeDriver browser;
-
-  @BeforeEach
-  void startBrowser() {
-    browser = Chromium.start(folder);
-  }
-
-  @AfterEach
-  void stopBrowser() {
-    if (browser != null) {
-      browser.quit();
-    }
-  }
-
+class HealthPageTest extends InBrowser {
   @Test
   void neverShowsASickJobAsWell() throws Exception {
     ConsoleApi api = ConsoleApi.onFreePort();
@@ -173,9 +153,5 @@ class HealthPageTest {
   private void photograph(String name) throws IOException {
     Files.write(
         Path.of("target", "console-" + name + ".png"), browser.getScreenshotAs(OutputType.BYTES));
-  }
-
-  private WebElement byId(String id) {
-    return browser.findElement(By.id(id));
   }
 }

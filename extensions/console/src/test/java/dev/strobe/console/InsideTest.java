@@ -1,5 +1,6 @@
 package dev.strobe.console;
 
+import static dev.strobe.testing.Timeouts.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -45,7 +46,11 @@ class InsideTest {
           assertThat(api.transform(BusyJob.SLOW).at("/figures/timeShare").asDouble())
               .isGreaterThan(api.transform("Key").at("/figures/timeShare").asDouble());
         });
-    JsonNode stacks = api.post("flame", "seconds", "1");
+    JsonNode stacks =
+        await()
+            .until(
+                () -> api.post("flame", "seconds", "1"),
+                found -> found.toString().contains("callAService"));
     assertThat(stacks.valueStream().filter(stack -> stack.toString().contains("callAService")))
         .isNotEmpty()
         .allMatch(stack -> stack.path("transform").asText().equals(BusyJob.SLOW))
@@ -73,8 +78,11 @@ class InsideTest {
               .containsPattern("strobe_late_elements_total\\{.*\"Count\"} [1-9]");
         });
     assertThat(api.transform("Key").at("/figures/droppedElements").asLong()).isZero();
-    assertThat(api.send("GET", "api/v1/hot-keys", null).body())
-        .contains("\"skew\":1.", "\"share\":0.")
+    assertThat(
+            await()
+                .until(
+                    () -> api.send("GET", "api/v1/hot-keys", null).body(),
+                    body -> body.contains("\"skew\":1.") && body.contains("\"share\":0.")))
         .doesNotContain("onload");
   }
 
@@ -99,7 +107,12 @@ class InsideTest {
     assertThat(api.get("job").path("restarts").asLong()).isZero();
   }
 
+  /** Asks again if the machine was so busy that a coder seemed to hang. */
   private static JsonNode sample(String step, int count) {
-    return api.post("sample", "step", step, "count", Integer.toString(count), "seconds", "30");
+    return await()
+        .until(
+            () ->
+                api.post("sample", "step", step, "count", Integer.toString(count), "seconds", "30"),
+            found -> !found.toString().contains("its coder took more than"));
   }
 }

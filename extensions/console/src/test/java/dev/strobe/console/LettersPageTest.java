@@ -19,28 +19,14 @@ import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.WithKeys;
 import org.apache.beam.sdk.values.KV;
 import org.joda.time.Duration;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.By;
 import org.openqa.selenium.OutputType;
-import org.openqa.selenium.chrome.ChromeDriver;
 
 /** The panel of dead letters in headless Chromium. It leaves pictures in {@code target}. */
-class LettersPageTest {
-  @TempDir Path folder;
-  private ChromeDriver browser;
-
-  @AfterEach
-  void stopBrowser() {
-    if (browser != null) {
-      browser.quit();
-    }
-  }
-
+class LettersPageTest extends InBrowser {
   @Test
   void anyoneSeesCountsAndTheTokenShowsFeedsBackAndDiscardsLetters() throws IOException {
-    browser = Chromium.start(folder);
     ConsoleApi api = ConsoleApi.onFreePort();
     Pipeline pipeline =
         Job.pipeline(
@@ -59,14 +45,16 @@ class LettersPageTest {
       awaitText(job, "letters", "Check 2");
       awaitText(job, "letters", "Their contents need the token.");
       assertThat(browser.getPageSource()).doesNotContain("svg onload");
-      assertThat(api.send("GET", "metrics", null).body())
-          .containsPattern("strobe_dead_letters\\{.*transform=\"Check\"} 2");
+      job.eventually(
+          () ->
+              assertThat(api.send("GET", "metrics", null).body())
+                  .containsPattern("strobe_dead_letters\\{.*transform=\"Check\"} 2"));
       assertThat(api.send("GET", "api/v1/dead-letters", null).statusCode()).isEqualTo(401);
       assertThat(api.send("POST", "api/v1/dead-letters/discard?all=true", null).statusCode())
           .isEqualTo(401);
       assertThat(api.post("dead-letters/discard").path("error").asText()).contains("all=true");
 
-      browser.findElement(By.id("token")).sendKeys(ConsoleApi.TOKEN);
+      byId("token").sendKeys(ConsoleApi.TOKEN);
       awaitText(job, "letters", "Check: NumberFormatException");
       awaitText(job, "errors", "Restarted");
       click("#errors summary");
@@ -115,9 +103,5 @@ class LettersPageTest {
 
   private void click(String selector) {
     browser.findElement(By.cssSelector(selector)).click();
-  }
-
-  private void awaitText(Job job, String id, String text) {
-    job.eventually(() -> assertThat(browser.findElement(By.id(id)).getText()).contains(text));
   }
 }

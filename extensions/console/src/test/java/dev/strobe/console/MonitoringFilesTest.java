@@ -42,9 +42,13 @@ class MonitoringFilesTest {
         Job.pipeline(ExecutionMode.REAL_TIME, api.options("--checkpointLocation=" + folder));
     Pipelines.addCollecting(pipeline);
     try (Job job = Job.start(pipeline)) {
-      job.eventually(() -> assertThat(scrape(api)).contains("strobe_user_metric"));
-      String scrape = scrape(api);
-      queries.forEach(query -> check(query, scrape));
+      // A metric appears only once it has a value.
+      job.eventually(
+          () -> {
+            String scrape = scrape(api);
+            assertThat(scrape).contains("strobe_user_metric");
+            queries.forEach(query -> check(query, scrape));
+          });
     }
   }
 

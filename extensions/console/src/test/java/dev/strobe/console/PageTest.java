@@ -13,33 +13,12 @@ import java.util.List;
 import java.util.Map;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.transforms.ParDo;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.By;
 import org.openqa.selenium.OutputType;
-import org.openqa.selenium.WebElement;
-import org.openqa.selenium.chrome.ChromeDriver;
 
 /** The page in headless Chromium. It leaves pictures in {@code target}, for a look. */
-class PageTest {
-  @TempDir Path folder;
-
-  private ChromeDriver browser;
-
-  @BeforeEach
-  void startBrowser() {
-    browser = Chromium.start(folder);
-  }
-
-  @AfterEach
-  void stopBrowser() {
-    if (browser != null) {
-      browser.quit();
-    }
-  }
-
+class PageTest extends InBrowser {
   @Test
   void showsHostileNamesAsTextUpdatesItselfAndDrainsWithTheToken() throws IOException {
     ConsoleApi api = ConsoleApi.onFreePort();
@@ -66,7 +45,7 @@ class PageTest {
       awaitText(job, "entries", "token is missing or wrong");
       byId("token").sendKeys("wrong");
       awaitText(job, "options", "token is missing or wrong");
-      assertThat(byId("state").getText()).isIn("RUNNING", "FAILING");
+      job.eventually(() -> assertThat(byId("state").getText()).isIn("RUNNING", "FAILING"));
       byId("token").clear();
       byId("token").sendKeys(ConsoleApi.TOKEN);
       awaitText(job, "errors", "<i>No</i> way");
@@ -107,13 +86,5 @@ class PageTest {
     Files.write(
         Path.of("target", "console-" + scheme + ".png"), browser.getScreenshotAs(OutputType.BYTES));
     return browser.findElement(By.tagName("body")).getCssValue("background-color");
-  }
-
-  private void awaitText(Job job, String id, String text) {
-    job.eventually(() -> assertThat(byId(id).getText()).contains(text));
-  }
-
-  private WebElement byId(String id) {
-    return browser.findElement(By.id(id));
   }
 }

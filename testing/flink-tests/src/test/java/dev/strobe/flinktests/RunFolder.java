@@ -74,7 +74,12 @@ public record RunFolder(Path path) {
 
   private List<String> lines(String file) {
     try {
-      return Files.exists(path.resolve(file)) ? Files.readAllLines(path.resolve(file)) : List.of();
+      // Or a line that is being written would be cut short.
+      synchronized (RunFolder.class) {
+        return Files.exists(path.resolve(file))
+            ? Files.readAllLines(path.resolve(file))
+            : List.of();
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -27,6 +27,10 @@ final class ScriptedSource extends UnboundedSource<KV<String, Long>, ScriptedSou
   private static final long serialVersionUID = 1;
   private static final long SETTLE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
   private static final long FLOWING_NANOS = TimeUnit.MILLISECONDS.toNanos(3);
+
+  /** The first barrier may have passed another split before its watermark did. */
+  private static final int SETTLE_BARRIERS = 2;
+
   private static final int ALL = -1;
 
   /** The watermark is that before the step. */
@@ -112,16 +116,19 @@ final class ScriptedSource extends UnboundedSource<KV<String, Long>, ScriptedSou
   private final class Reader extends UnboundedReader<KV<String, Long>> {
     private final RunFolder run;
     private final Stop atStop;
+    private final boolean onStrobe;
     private int next;
     private Step current;
     private boolean started;
     private boolean signalled;
     private boolean watermarkRead;
     private long waitingSince;
+    private int barriersToWait;
 
     Reader(PipelineOptions options, int next) {
       this.run = RunFolder.of(options);
       this.atStop = options.as(ScenarioOptions.class).getStop();
+      this.onStrobe = options.getRunner().getSimpleName().equals("StrobeRunner");
       this.next = next;
     }
 
@@ -172,10 +179,12 @@ final class ScriptedSource extends UnboundedSource<KV<String, Long>, ScriptedSou
         }
         if (IntStream.range(0, splits).allMatch(each -> run.signalled(meeting(next, each)))) {
           waitingSince = System.nanoTime();
+          // On a busy machine, only barriers show that the other tasks have caught up.
+          barriersToWait = onStrobe ? SETTLE_BARRIERS : 0;
         }
         return false;
       }
-      if (System.nanoTime() - waitingSince < SETTLE_NANOS) {
+      if (barriersToWait > 0 || System.nanoTime() - waitingSince < SETTLE_NANOS) {
         return false;
       }
       waitingSince = 0;
@@ -210,6 +219,7 @@ final class ScriptedSource extends UnboundedSource<KV<String, Long>, ScriptedSou
 
     @Override
     public CheckpointMark getCheckpointMark() {
+      barriersToWait = Math.max(0, barriersToWait - 1);
       return new Mark(next);
     }
 

@@ -29,7 +29,7 @@ class SourcesTest {
             job,
             lines ->
                 SourceKinds.COUNTERS.stream()
-                        .allMatch(name -> numbers(lines, name).contains(SourceKinds.END - 1L))
+                        .allMatch(name -> numbers(lines, name).containsAll(upTo(SourceKinds.END)))
                     && further.stream().noneMatch(name -> numbers(lines, name).isEmpty())
                     && numbers(lines, "sequence").containsAll(upTo(wanted))
                     && numbers(lines, "ticks").size() > ticked,

@@ -107,7 +107,7 @@ public record StoppedJob(Path folder) {
         run -> {
           PipelineResult result = pipeline(run, options).run();
           try {
-            assertThat(result.waitUntilFinish(Duration.standardSeconds(60)))
+            assertThat(result.waitUntilFinish(Duration.standardMinutes(3)))
                 .as("the end on Strobe of %s", setup())
                 .isEqualTo(PipelineResult.State.DONE);
           } finally {
@@ -140,6 +140,8 @@ public record StoppedJob(Path folder) {
     all.add("--runner=StrobeRunner");
     all.add("--blockOnRun=false");
     all.add("--maxRestarts=0");
+    // A script that settles waits for barriers.
+    all.add("--epochMillis=200");
     all.add("--savepointPath=" + savepoint());
     all.add("--checkpointLocation=" + run.path().resolve("checkpoint"));
     all.add("--parallelism=" + (setup().parallelism() % 3 + 1));

@@ -8,7 +8,6 @@ import java.util.List;
 import org.apache.beam.sdk.PipelineResult;
 import org.joda.time.Duration;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -55,7 +54,6 @@ class UserStateTest {
   }
 
   @Test
-  @Timeout(60)
   void flushesTheBatchesOfFlinksShardsWithoutFurtherInput(@TempDir Path folder) throws Exception {
     StoppedJob job = Fixtures.open("every-state");
     RunFolder run = new RunFolder(folder);

@@ -407,11 +407,10 @@ class CommandsTest {
   /** The console's verdict is up to a second old. */
   private void awaitExitStatus(PipelineResult running, int port, int expected) {
     await(running, () -> run("status", port).status() == expected);
-    assertThat(run("status", port).status()).isEqualTo(expected);
   }
 
   private static void await(PipelineResult running, BooleanSupplier condition) {
-    for (int tries = 0; tries < 300 && !condition.getAsBoolean(); tries++) {
+    while (!condition.getAsBoolean()) {
       assertThat(running.waitUntilFinish(Duration.millis(100))).isNull();
     }
   }

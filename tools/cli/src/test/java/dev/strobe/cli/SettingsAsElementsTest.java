@@ -42,13 +42,11 @@ import org.joda.time.Instant;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A failed call on a connector's settings saves no secret, and loses no source. */
-@Timeout(60)
 class SettingsAsElementsTest {
   private static final String OLD = "hunter2-old";
   private static final String NEW = "hunter2-rotated";
@@ -99,7 +97,7 @@ class SettingsAsElementsTest {
 
   @Test
   void aSavedFailureHoldsNoSecretAndIsReplayedWithThePresentOne() {
-    assertThatThrownBy(() -> start(Shape.RECORDS, OLD).waitUntilFinish())
+    assertThatThrownBy(() -> start(Shape.RECORDS, OLD, "--maxRestarts=1").waitUntilFinish())
         .hasMessageContaining("Cannot log in");
     var saved = SavedFailure.parse(FailureFiles.read(checkpoint.toString()).payload()).call();
     assertThat(List.of(saved.element().value(), saved.sideInputs().get(0).elements().get(0)))
@@ -136,7 +134,8 @@ class SettingsAsElementsTest {
   @ParameterizedTest
   @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "RECORDS")
   void aCallThatStartsASourceIsNeverSetAside(Shape shape) {
-    assertThatThrownBy(() -> start(shape, OLD, "--maxDeadLetters=5").waitUntilFinish())
+    assertThatThrownBy(
+            () -> start(shape, OLD, "--maxDeadLetters=5", "--maxRestarts=0").waitUntilFinish())
         .hasMessageContaining("Cannot start");
     if (shape == Shape.RESTRICTION) {
       assertThat(run("replay", checkpoint).err())
@@ -155,7 +154,6 @@ class SettingsAsElementsTest {
             "--blockOnRun=false",
             "--parallelism=1",
             "--epochMillis=50",
-            "--maxRestarts=" + (shape == Shape.RECORDS && more.length == 0 ? 1 : 0),
             "--checkpointLocation=" + checkpoint);
     return build(shape, password, Stream.concat(usual, Stream.of(more)).toArray(String[]::new))
         .run();

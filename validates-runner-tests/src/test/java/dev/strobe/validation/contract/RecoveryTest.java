@@ -53,7 +53,8 @@ class RecoveryTest {
             pipeline ->
                 output.collectCommitted(count(pipeline.apply(feed.read())).apply(fault.at("a3"))));
     feed.add("a").add("a");
-    job.awaitCommitted(feed);
+    // The source may hear of the commit first, and a failure would skip the other callbacks.
+    job.await(() -> assertThat(output.items()).containsExactly("a1", "a2"));
 
     feed.add("a").add("a").finish();
     job.awaitDone();

@@ -32,6 +32,7 @@ import org.apache.beam.sdk.transforms.Redistribute;
 import org.apache.beam.sdk.transforms.Sum;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.TypeDescriptors;
+import org.joda.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -105,12 +106,19 @@ class TaskRetryTest {
     TestInput<String> feed = TestInput.ofStrings();
     Recording<String> output = new Recording<>();
     Fault fault = new Fault();
-    Pipeline pipeline = pipeline("--executionMode=MICRO_BATCH", "--taskRetries=1");
+    Pipeline pipeline =
+        pipeline("--executionMode=MICRO_BATCH", "--taskRetries=1", "--blockOnRun=false");
     output.collectCommitted(
         pipeline.apply(feed.read()).apply(Redistribute.arbitrarily()).apply(fault.at("poison")));
-    feed.add("a").add("b").endEpoch().add("c").add("poison").add("d").finish();
+    feed.add("a").add("b").endEpoch();
+    PipelineResult result = pipeline.run();
+    // A task that fails before it hears of a commit loses that commit's callbacks.
+    while (output.items().size() < 2) {
+      assertThat(result.waitUntilFinish(Duration.millis(10))).isNull();
+    }
 
-    pipeline.run();
+    feed.add("c").add("poison").add("d").finish();
+    result.waitUntilFinish();
 
     assertThat(fault.hasFired()).isTrue();
     assertThat(output.items()).containsExactlyInAnyOrder("a", "b", "c", "poison", "d");

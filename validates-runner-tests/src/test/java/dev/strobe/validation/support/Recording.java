@@ -27,7 +27,10 @@ public final class Recording<T> implements Serializable {
     elements.apply(ParDo.of(new RecordFn<>(this)));
   }
 
-  /** Records each element once the work that produced it is committed. */
+  /**
+   * Records each element once the work that produced it is committed. A failure just after that
+   * commit skips the record, so wait for it before causing one.
+   */
   public void collectCommitted(PCollection<T> elements) {
     elements.apply(ParDo.of(new RecordAfterCommitFn<>(this)));
   }
