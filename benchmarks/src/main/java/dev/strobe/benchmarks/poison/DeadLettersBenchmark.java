@@ -18,11 +18,20 @@ import picocli.CommandLine.Option;
 /** Compares a job's throughput with and without poison records. */
 @Command(name = "dead-letters", description = "Throughput with one bad record in 10,000.")
 public final class DeadLettersBenchmark extends Benchmark {
+  private static final long QUICK_EVENTS = 100_000;
+
   @Option(
       names = "--events",
       paramLabel = "N",
-      description = "Records in each run. Default: 10 million.")
+      description = "Records in each run. Default: 5 million.")
   @Nullable Long events;
+
+  @Option(
+      names = "--coders",
+      paramLabel = "CODER",
+      split = ",",
+      description = "Some of ${COMPLETION-CANDIDATES}. Default: all.")
+  List<PaymentFormat> formats = new ArrayList<>(List.of(PaymentFormat.values()));
 
   @Override
   public List<Engine> engines() {
@@ -31,32 +40,45 @@ public final class DeadLettersBenchmark extends Benchmark {
 
   @Override
   public void measure(Harness harness) throws IOException, InterruptedException {
-    long size = harness.setting(events, 10_000_000L, 100_000L);
+    long size = harness.setting(events, 5_000_000L, QUICK_EVENTS);
     var table =
         new ReportTable(
             "failing step", "all sound", "one bad in 10,000", "processor, sound", "processor, bad");
     List<Target> targets = new ArrayList<>();
-    for (boolean stateful : List.of(false, true)) {
-      String step = stateful ? "stateful" : "stateless";
-      var runs = new PoisonedRuns(stateful, size, harness.repeats());
-      List<SteadyState.Cost> costs =
-          harness.attempt(step, () -> harness.run(Engine.STROBE, runs)).orElse(List.of());
-      Samples sound = samples(costs, 0, cost -> 1e6 / cost.wallNanos());
-      Samples poisoned = samples(costs, 1, cost -> 1e6 / cost.wallNanos());
-      table.addRow(
-          step,
-          sound,
-          poisoned,
-          samples(costs, 0, SteadyState.Cost::processorNanos),
-          samples(costs, 1, SteadyState.Cost::processorNanos));
-      targets.add(
-          Target.atLeast(0.5, "share of throughput, " + step, poisoned.median() / sound.median()));
+    for (PaymentFormat format : formats) {
+      for (boolean stateful : List.of(false, true)) {
+        // A shuffle takes more than ten times as long with Java serialization.
+        boolean isSlow = stateful && format == PaymentFormat.SERIALIZABLE;
+        var runs =
+            new PoisonedRuns(
+                format,
+                stateful,
+                isSlow ? Math.max(QUICK_EVENTS, size / 10) : size,
+                harness.repeats());
+        targets.add(measure(harness, runs, table));
+      }
     }
     harness.print(
         "## Dead letters",
         "Thousands of records a second, and processor nanoseconds for each record.",
         table,
         Target.table(targets));
+  }
+
+  private static Target measure(Harness harness, PoisonedRuns runs, ReportTable table)
+      throws IOException, InterruptedException {
+    String step = (runs.stateful() ? "stateful, " : "stateless, ") + runs.format();
+    List<SteadyState.Cost> costs =
+        harness.attempt(step, () -> harness.run(Engine.STROBE, runs)).orElse(List.of());
+    Samples sound = samples(costs, 0, cost -> 1e6 / cost.wallNanos());
+    Samples poisoned = samples(costs, 1, cost -> 1e6 / cost.wallNanos());
+    table.addRow(
+        step,
+        sound,
+        poisoned,
+        samples(costs, 0, SteadyState.Cost::processorNanos),
+        samples(costs, 1, SteadyState.Cost::processorNanos));
+    return Target.atLeast(0.5, "share of throughput, " + step, poisoned.median() / sound.median());
   }
 
   private static Samples samples(

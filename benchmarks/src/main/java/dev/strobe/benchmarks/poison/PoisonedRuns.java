@@ -1,7 +1,5 @@
 package dev.strobe.benchmarks.poison;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.strobe.benchmarks.job.Engine;
 import dev.strobe.benchmarks.job.Job;
 import dev.strobe.benchmarks.job.Pipelines;
@@ -11,12 +9,13 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.VarLongCoder;
 import org.apache.beam.sdk.io.GenerateSequence;
 import org.apache.beam.sdk.metrics.MetricResult;
 import org.apache.beam.sdk.metrics.Metrics;
-import org.apache.beam.sdk.schemas.JavaFieldSchema;
 import org.apache.beam.sdk.schemas.NoSuchSchemaException;
-import org.apache.beam.sdk.schemas.annotations.DefaultSchema;
 import org.apache.beam.sdk.state.StateSpec;
 import org.apache.beam.sdk.state.StateSpecs;
 import org.apache.beam.sdk.state.ValueState;
@@ -26,10 +25,11 @@ import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 
 /**
- * Parses lines into payments, and optionally numbers those of each card. Sound and poisoned runs
- * take turns in one JVM, and the result has their costs in that order.
+ * Parses lines into payments, and optionally numbers those of each card, whose last payment is its
+ * state. Sound and poisoned runs take turns in one JVM, and the result has their costs in that
+ * order.
  */
-public record PoisonedRuns(boolean stateful, long events, int repeats)
+public record PoisonedRuns(PaymentFormat format, boolean stateful, long events, int repeats)
     implements Job<List<SteadyState.Cost>> {
   private static final int ONE_BAD_IN = 10_000;
   private static final int CARDS = 10_007;
@@ -49,16 +49,18 @@ public record PoisonedRuns(boolean stateful, long events, int repeats)
     Pipeline pipeline =
         Pipelines.createStreaming(
             Engine.STROBE, folder, "--streaming=true", "--maxDeadLetters=1000000");
-    pipeline
-        .getCoderRegistry()
-        .registerCoderForClass(
-            Payment.class, pipeline.getSchemaRegistry().getSchemaCoder(Payment.class));
+    Coder<Payment> coder = format.coder(pipeline.getSchemaRegistry());
+    Coder<KV<Long, Payment>> pairs = KvCoder.of(VarLongCoder.of(), coder);
     PCollection<KV<Long, Payment>> payments =
         pipeline
             .apply(GenerateSequence.from(0).to(events))
             .apply(ParDo.of(new FormatFn(!poisoned ? "1" : stateful ? "-1" : "?")))
-            .apply(ParDo.of(new ParseFn()));
-    (stateful ? payments.apply(ParDo.of(new NumberFn())) : payments).apply(ParDo.of(new SumFn()));
+            .apply(ParDo.of(new ParseFn(format)))
+            .setCoder(pairs);
+    if (stateful) {
+      payments = payments.apply(ParDo.of(new NumberFn(format, coder))).setCoder(pairs);
+    }
+    payments.apply(ParDo.of(new SumFn()));
     SteadyState.expect(events);
     PipelineResult result = pipeline.run();
     result.waitUntilFinish();
@@ -96,15 +98,6 @@ public record PoisonedRuns(boolean stateful, long events, int repeats)
     return id % 9973;
   }
 
-  /** It can change, so careful calls must copy it. */
-  @DefaultSchema(JavaFieldSchema.class)
-  public static final class Payment {
-    public long id;
-    public String shop = "";
-    public long cents;
-    public long number;
-  }
-
   static final class FormatFn extends DoFn<Long, String> {
     private final String rareAmount;
 
@@ -120,10 +113,16 @@ public record PoisonedRuns(boolean stateful, long events, int repeats)
   }
 
   static final class ParseFn extends DoFn<String, KV<Long, Payment>> {
+    private final PaymentFormat format;
+
+    ParseFn(PaymentFormat format) {
+      this.format = format;
+    }
+
     @ProcessElement
     public void process(@Element String line, OutputReceiver<KV<Long, Payment>> out) {
       String[] fields = line.split(",", -1);
-      Payment payment = new Payment();
+      Payment payment = format.newPayment();
       payment.id = Long.parseLong(fields[0]);
       payment.shop = fields[2];
       payment.cents = Long.parseLong(fields[3]);
@@ -132,20 +131,28 @@ public record PoisonedRuns(boolean stateful, long events, int repeats)
   }
 
   static final class NumberFn extends DoFn<KV<Long, Payment>, KV<Long, Payment>> {
-    @StateId("count")
-    private final StateSpec<ValueState<Long>> countSpec = StateSpecs.value();
+    private final PaymentFormat format;
+
+    @StateId("last")
+    private final StateSpec<ValueState<Payment>> lastSpec;
+
+    NumberFn(PaymentFormat format, Coder<Payment> coder) {
+      this.format = format;
+      this.lastSpec = StateSpecs.value(coder);
+    }
 
     @ProcessElement
     public void process(
         @Element KV<Long, Payment> payment,
-        @StateId("count") ValueState<Long> count,
+        @StateId("last") ValueState<Payment> last,
         OutputReceiver<KV<Long, Payment>> out) {
-      Payment numbered = new Payment();
+      Payment numbered = format.newPayment();
       numbered.id = payment.getValue().id;
       numbered.shop = payment.getValue().shop;
       numbered.cents = payment.getValue().cents;
-      numbered.number = requireNonNullElse(count.read(), 0L) + 1;
-      count.write(numbered.number);
+      Payment previous = last.read();
+      numbered.number = previous == null ? 1 : previous.number + 1;
+      last.write(numbered);
       out.output(KV.of(payment.getKey(), numbered));
       if (numbered.cents < 0) {
         throw new IllegalArgumentException("The amount is negative");

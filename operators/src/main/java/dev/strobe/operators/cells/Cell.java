@@ -67,6 +67,11 @@ abstract sealed class Cell permits Cell.Value, Cell.Hold, Cell.Values, Cell.Entr
     private @Nullable ValueType<?> type;
     private long valueBytes;
 
+    /**
+     * Whether the decoded value is a copy that user code must never get, so that it stays as it is.
+     */
+    private boolean isFrozen;
+
     Value(String id, int scope, byte @Nullable [] encoded) {
       super(id, scope);
       this.encoded = encoded;
@@ -80,6 +85,11 @@ abstract sealed class Cell permits Cell.Value, Cell.Hold, Cell.Values, Cell.Entr
         type = as;
         valueBytes = SizeEstimator.heapOf(encoded.length);
         encoded = null;
+      } else if (isFrozen) {
+        T frozen = (T) requireNonNull(decoded);
+        T copy = as.copier().copy(frozen);
+        decoded = copy == null ? as.codec().fromBytes(as.codec().toBytes(frozen)) : copy;
+        isFrozen = false;
       }
       return (T) decoded;
     }
@@ -89,22 +99,28 @@ abstract sealed class Cell permits Cell.Value, Cell.Hold, Cell.Values, Cell.Entr
       return type == null ? encoded : encodeDecoded(type);
     }
 
-    /** Replaces a decoded value that could change by its encoding. */
+    /** Replaces a decoded value that could change by a copy, or else by its encoding. */
     void freeze() {
-      if (type != null && !isImmutable(type)) {
-        byte[] bytes = encodeDecoded(type);
+      if (type != null && !isFrozen) {
+        freeze(type);
+      }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A value is its own copy if it cannot change.
+    private <T> void freeze(ValueType<T> as) {
+      T copy = as.copier().copy(get(as));
+      if (copy == null) {
+        byte[] bytes = encodeDecoded(as);
         clear();
         encoded = bytes;
         valueBytes = bytes.length;
+      } else {
+        isFrozen = copy != decoded;
+        decoded = copy;
       }
     }
 
     @SuppressWarnings("NullAway") // An accumulator may be null, if its coder allows that.
-    private <T> boolean isImmutable(ValueType<T> as) {
-      return as.codec().immutableSize(get(as)) >= 0;
-    }
-
-    @SuppressWarnings("NullAway") // As above.
     private <T> byte[] encodeDecoded(ValueType<T> as) {
       return as.codec().toBytes(get(as));
     }
@@ -116,17 +132,20 @@ abstract sealed class Cell permits Cell.Value, Cell.Hold, Cell.Values, Cell.Entr
       Object oldDecoded = decoded;
       ValueType<?> oldType = type;
       long oldBytes = valueBytes;
+      boolean wasFrozen = isFrozen;
       return () -> {
         encoded = oldEncoded;
         decoded = oldDecoded;
         type = oldType;
         valueBytes = oldBytes;
+        isFrozen = wasFrozen;
       };
     }
 
     <T> void set(T value, ValueType<T> as) {
       encoded = null;
       decoded = value;
+      isFrozen = false;
       type = as;
       valueBytes = as.sizes().estimate(value);
     }
@@ -140,6 +159,7 @@ abstract sealed class Cell permits Cell.Value, Cell.Hold, Cell.Values, Cell.Entr
     void clear() {
       encoded = null;
       decoded = null;
+      isFrozen = false;
       type = null;
       valueBytes = 0;
     }

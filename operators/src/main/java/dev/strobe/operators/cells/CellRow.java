@@ -165,8 +165,8 @@ public final class CellRow extends StateRow {
     modified = true;
   }
 
-  /** Encodes the values that could change. It throws if a coder rejects one. */
-  public void encodeValues() {
+  /** Saves the values from later changes to their objects. It throws if a coder rejects one. */
+  public void freezeValues() {
     for (Cell cell : cells) {
       if (cell instanceof Cell.Value value) {
         value.freeze();

@@ -35,7 +35,7 @@ final class JournaledRows<InputT> implements Callee<InputT> {
       keyed.drop(row);
     } else {
       // A value that its coder rejects must fail this call, and not the commit.
-      row.encodeValues();
+      row.freezeValues();
       keyed.release(row);
     }
   }

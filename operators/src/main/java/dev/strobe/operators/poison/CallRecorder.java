@@ -8,6 +8,7 @@ import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.StepException;
 import dev.strobe.operators.cells.CellRow;
 import dev.strobe.operators.cells.RawCells;
+import dev.strobe.operators.copy.Copier;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.element.Element;

@@ -4,6 +4,7 @@ import dev.strobe.execution.operator.Cancellation;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.Receiver;
 import dev.strobe.execution.operator.SpillFile;
+import dev.strobe.operators.copy.Copier;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
 import dev.strobe.operators.element.Element;

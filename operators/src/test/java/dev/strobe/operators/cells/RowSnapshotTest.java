@@ -10,12 +10,14 @@ import dev.strobe.operators.state.KeySpace;
 import dev.strobe.operators.state.Overflow;
 import dev.strobe.operators.state.StateRow;
 import dev.strobe.operators.state.TimeKeys;
+import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Random;
+import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.state.TimeDomain;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.junit.jupiter.api.Test;
@@ -74,6 +76,34 @@ class RowSnapshotTest {
     row.clear();
     save();
     assertThat(KeySpace.OVERFLOW.scan(context.store()).hasNext()).isFalse();
+  }
+
+  @Test
+  void aValueThatIsChangedInPlaceIsTakenBackEachTime() {
+    ValueType<Total> type = ValueType.of(SerializableCoder.of(Total.class));
+    Cell.Value cell = row.add(new Cell.Value("total", Cell.WINDOW_SCOPE, null));
+    Total keptByTheDoFn = new Total();
+    cell.set(keptByTheDoFn, type);
+    row.freezeValues();
+
+    for (int tries = 0; tries < 3; tries++) {
+      RowSnapshot first = row.snapshot();
+      keptByTheDoFn.cents += 100;
+      cell.get(type).cents++;
+      row.freezeValues();
+      RowSnapshot second = row.snapshot();
+      cell.get(type).cents++;
+      assertThat(cell.get(type).cents).isEqualTo(2);
+
+      row.restore(second);
+      assertThat(cell.get(type).cents).isEqualTo(1);
+      row.restore(first);
+    }
+    assertThat(type.codec().fromBytes(cell.encoded()).cents).isZero();
+  }
+
+  private static final class Total implements Serializable {
+    long cents;
   }
 
   private void change(Random random) {

@@ -3,6 +3,7 @@ package dev.strobe.operators.poison;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.strobe.operators.copy.Copier;
 import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementType;
@@ -16,6 +17,7 @@ import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.RowCoder;
 import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
+import org.apache.beam.sdk.schemas.JavaBeanSchema;
 import org.apache.beam.sdk.schemas.JavaFieldSchema;
 import org.apache.beam.sdk.schemas.NoSuchSchemaException;
 import org.apache.beam.sdk.schemas.Schema;
@@ -129,6 +131,20 @@ class CopierTest {
     assertThat(copier.copy(row)).isNull();
   }
 
+  @Test
+  void aBeanIsCopiedUnlessAGetterMakesItsCoderRejectIt() throws NoSuchSchemaException {
+    Copier<Bean> copier = Copier.of(SchemaRegistry.createDefault().getSchemaCoder(Bean.class));
+    Bean bean = new Bean();
+    assertThat(copier.copy(bean)).isNotSameAs(bean).usingRecursiveComparison().isEqualTo(bean);
+
+    bean.setShop("");
+    assertThat(copier.copy(bean)).isNull();
+    bean.setShop("shop");
+    assertThat(copier.copy(bean)).isNotNull();
+    bean.setCents(-1);
+    assertThat(copier.copy(bean)).isNull();
+  }
+
   private static Coder<Order> orders() throws NoSuchSchemaException {
     return SchemaRegistry.createDefault().getSchemaCoder(Order.class);
   }
@@ -153,6 +169,31 @@ class CopierTest {
   @DefaultSchema(JavaFieldSchema.class)
   public static final class Timed {
     public java.time.Instant time = java.time.Instant.ofEpochSecond(1, 1);
+  }
+
+  @DefaultSchema(JavaBeanSchema.class)
+  public static final class Bean {
+    private String shop = "shop";
+    private long cents;
+
+    public String getShop() {
+      return shop.isEmpty() ? null : shop;
+    }
+
+    public void setShop(String shop) {
+      this.shop = shop;
+    }
+
+    public long getCents() {
+      if (cents < 0) {
+        throw new IllegalStateException("The amount is negative");
+      }
+      return cents;
+    }
+
+    public void setCents(long cents) {
+      this.cents = cents;
+    }
   }
 
   private record Box(Object contents) implements Serializable {}

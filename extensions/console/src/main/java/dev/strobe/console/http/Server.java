@@ -91,6 +91,8 @@ public final class Server {
         Optional.ofNullable(options.getConsoleToken())
             .or(Token::fromEnvironment)
             .map(Token::checked);
+    // The JDK sends a reply's headers and body apart, and the body would wait 40 ms for an ACK.
+    System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
     try {
       return new Server(
           HttpServer.create(

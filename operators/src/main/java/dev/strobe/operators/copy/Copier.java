@@ -1,4 +1,4 @@
-package dev.strobe.operators.poison;
+package dev.strobe.operators.copy;
 
 import dev.strobe.operators.element.Codec;
 import org.apache.beam.sdk.coders.Coder;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Saves values from later changes without encoding them, for one thread. It takes only values that
  * their coder is sure to accept, so that a rejection is still found by whoever encodes the others.
  */
-interface Copier<T> {
+public interface Copier<T> {
   /** Returns a copy, the value itself if it can never change, or null if it must be encoded. */
   @Nullable T copy(@Nullable T value);
 
@@ -22,7 +22,8 @@ interface Copier<T> {
     if (coder.getClass() == KvCoder.class) {
       return (Copier<T>) OfPairs.of((KvCoder<?, ?>) coder);
     }
-    return FieldCopier.suits(coder) ? new FieldCopier<>(coder) : new OfImmutables<>(coder);
+    CoderKind kind = CoderKind.of(coder);
+    return kind == null ? new OfImmutables<>(coder) : new FieldCopier<>(coder, kind);
   }
 
   /** Takes strings, numbers and the like. */

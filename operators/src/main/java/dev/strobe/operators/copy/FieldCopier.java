@@ -1,5 +1,6 @@
-package dev.strobe.operators.poison;
+package dev.strobe.operators.copy;
 
+import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.Codec;
 import java.math.BigDecimal;
 import java.time.LocalDate;
@@ -9,14 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import org.apache.beam.sdk.coders.Coder;
-import org.apache.beam.sdk.coders.RowCoder;
-import org.apache.beam.sdk.coders.SerializableCoder;
-import org.apache.beam.sdk.schemas.AutoValueSchema;
-import org.apache.beam.sdk.schemas.JavaFieldSchema;
 import org.apache.beam.sdk.schemas.Schema;
-import org.apache.beam.sdk.schemas.SchemaCoder;
-import org.apache.beam.sdk.schemas.annotations.DefaultSchema;
 import org.apache.beam.sdk.values.Row;
 import org.apache.beam.sdk.values.RowWithStorage;
 import org.joda.time.Instant;
@@ -26,8 +22,9 @@ import org.jspecify.annotations.Nullable;
  * Copies plain data classes and flat rows field by field, which is many times faster than their
  * coders.
  *
- * <p>These coders run none of the user's logic, so they reject a value only for a null or a class
- * in the wrong place. The coder is therefore tried whenever a place first holds one or the other.
+ * <p>A coder that only reads fields rejects a value only for a null or a class in the wrong place.
+ * It is therefore tried whenever a place first holds one or the other, and for each value with
+ * which it does more.
  */
 final class FieldCopier<T> implements Copier<T> {
   private static final int DEEPEST = 8;
@@ -99,25 +96,16 @@ final class FieldCopier<T> implements Copier<T> {
   }
 
   private final Codec<T> codec;
+  private final CoderKind kind;
+  private final ByteSink trial = new ByteSink(0);
   private final Place root = new Place();
   private final List<Find> untried = new ArrayList<>();
   private long bytes;
+  private boolean isInDoubt;
 
-  FieldCopier(Coder<T> coder) {
+  FieldCopier(Coder<T> coder, CoderKind kind) {
     this.codec = Codec.of(coder);
-  }
-
-  /** A bean's getters, or the user's own conversion to rows, could reject any value. */
-  static boolean suits(Coder<?> coder) {
-    if (coder.getClass() != SchemaCoder.class) {
-      return coder.getClass() == SerializableCoder.class || coder.getClass() == RowCoder.class;
-    }
-    DefaultSchema schema =
-        coder.getEncodedTypeDescriptor().getRawType().getAnnotation(DefaultSchema.class);
-    String conversion = ((SchemaCoder<?>) coder).getToRowFunction().getClass().getName();
-    return schema != null
-        && (schema.value() == JavaFieldSchema.class || schema.value() == AutoValueSchema.class)
-        && conversion.startsWith(SchemaCoder.class.getPackageName());
+    this.kind = kind;
   }
 
   @Override
@@ -127,14 +115,15 @@ final class FieldCopier<T> implements Copier<T> {
       return null;
     }
     bytes = 0;
+    isInDoubt = kind == CoderKind.CONVERTING_AVRO;
     untried.clear();
     try {
       Object copy = root.copy(value, 0);
       if (copy == UNFIT || bytes > MOST_BYTES) {
         return null;
       }
-      if (!untried.isEmpty()) {
-        byte[] unused = codec.toBytes(value);
+      if (isInDoubt || !untried.isEmpty()) {
+        codec.write(value, trial.reset());
         untried.forEach(find -> find.isAccepted = true);
       }
       return (T) copy;
@@ -171,7 +160,7 @@ final class FieldCopier<T> implements Copier<T> {
       return new OfRows();
     }
     PlainClass plain = PlainClass.of(type);
-    return plain == null ? NO_COPY : ruleForObjects(plain);
+    return plain == null || !kind.allowsCopiesOf(type) ? NO_COPY : ruleForObjects(plain);
   }
 
   private Rule ruleForLists() {
@@ -230,7 +219,9 @@ final class FieldCopier<T> implements Copier<T> {
   private Rule ruleForObjects(PlainClass type) {
     List<PlainClass.Part> parts = type.references();
     List<Place> places = new ArrayList<>(parts.stream().map(part -> new Place()).toList());
+    Predicate<Object> isOnlyRead = kind.onlyReads(type);
     return (value, depth) -> {
+      isInDoubt = isInDoubt || !isOnlyRead.test(value);
       bytes += type.primitiveBytes();
       Object copy = type.isFinal() ? value : type.shallowCopy(value);
       for (int i = 0; i < places.size(); i++) {

@@ -1,4 +1,4 @@
-package dev.strobe.operators.poison;
+package dev.strobe.operators.copy;
 
 import static java.lang.invoke.MethodType.methodType;
 import static java.util.Objects.requireNonNull;
@@ -22,7 +22,12 @@ import org.jspecify.annotations.Nullable;
  * @param references the fields that are not primitive
  * @param copier null if all fields are final
  */
-record PlainClass(List<Part> references, int primitiveBytes, @Nullable MethodHandle copier) {
+record PlainClass(
+    Class<?> type,
+    List<Field> fields,
+    List<Part> references,
+    int primitiveBytes,
+    @Nullable MethodHandle copier) {
   /** A field that holds an object. */
   record Part(Field field, MethodHandle getter) {
     @Nullable Object get(Object owner) throws InvocationTargetException {
@@ -31,7 +36,7 @@ record PlainClass(List<Part> references, int primitiveBytes, @Nullable MethodHan
   }
 
   private static final Set<String> SERIALIZATION_HOOKS =
-      Set.of("writeObject", "readObject", "writeReplace", "readResolve", "writeExternal");
+      Set.of("writeObject", "readObject", "writeReplace", "readResolve");
 
   /** Each field nests the copying method handle one call deeper. */
   private static final int MOST_FIELDS = 200;
@@ -102,6 +107,8 @@ record PlainClass(List<Part> references, int primitiveBytes, @Nullable MethodHan
     }
     boolean isFinal = fields.stream().allMatch(field -> Modifier.isFinal(field.getModifiers()));
     return new PlainClass(
+        type,
+        fields,
         references,
         Long.BYTES * (fields.size() - references.size()),
         isFinal ? null : copierOf(type, fields));
