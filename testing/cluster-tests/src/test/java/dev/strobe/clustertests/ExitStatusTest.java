@@ -13,6 +13,7 @@ import org.apache.beam.sdk.io.GenerateSequence;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.joda.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -25,6 +26,7 @@ class ExitStatusTest {
 
   enum Behaviour {
     WORKS,
+    WORKS_ON_SPARK,
     BLOCKS,
     THROWS
   }
@@ -32,6 +34,15 @@ class ExitStatusTest {
   @Test
   void aCleanStopKeepsTheSignalsStatus() throws IOException {
     try (ChildJvm job = terminate(Behaviour.WORKS)) {
+      assertThat(job.awaitExit()).isEqualTo(TERMINATED);
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void aLocalSparkMasterKeepsItsExecutorForTheLastCommit() throws IOException {
+    Network.requireLoopbackOnly();
+    try (ChildJvm job = terminate(Behaviour.WORKS_ON_SPARK)) {
       assertThat(job.awaitExit()).isEqualTo(TERMINATED);
     }
   }
@@ -69,9 +80,11 @@ class ExitStatusTest {
       if (behaviour == Behaviour.BLOCKS) {
         System.setProperty("strobe.stopSeconds", "2");
       }
+      String location = "--checkpointLocation=" + arguments[1];
       Pipeline pipeline =
-          Job.pipeline(
-              ExecutionMode.REAL_TIME, "--parallelism=1", "--checkpointLocation=" + arguments[1]);
+          behaviour == Behaviour.WORKS_ON_SPARK
+              ? Job.pipeline(ExecutionMode.MICRO_BATCH, "--cluster=local[2]", location)
+              : Job.pipeline(ExecutionMode.REAL_TIME, "--parallelism=1", location);
       pipeline
           .apply(GenerateSequence.from(0).withRate(1, Duration.millis(50)))
           .apply(ParDo.of(new BehavingFn(behaviour)));

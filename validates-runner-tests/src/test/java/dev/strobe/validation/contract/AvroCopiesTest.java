@@ -54,14 +54,15 @@ class AvroCopiesTest {
   @Test
   void aGeneratedClassIsCopiedWithItsText() {
     Generated value = new Generated();
-    Generated copy = Copier.of(AvroCoder.specific(Generated.class)).copy(value);
+    Generated copy = Copier.of(AvroCoder.specific(Generated.class, Generated.SCHEMA$)).copy(value);
     ((Utf8) value.value).set("new");
 
     assertThat(copy.value).hasToString("old");
   }
 
   private static Schema recordOf(String type) {
-    String json = "{'type':'record','name':'R','fields':[{'name':'value','type':%s}]}";
+    String json =
+        "{'type':'record','name':'R','namespace':'test','fields':[{'name':'value','type':%s}]}";
     return new Schema.Parser().parse(json.formatted(type).replace('\'', '"'));
   }
 

@@ -131,9 +131,10 @@ public final class SparkLease implements AutoCloseable {
 
   /** Runs the action as the JVM exits, before Spark stops. Running the result cancels that. */
   public Runnable beforeExit(Runnable action) {
+    // A local master's executor stops at the default priority, and would then refuse all tasks.
     Object hook =
         ShutdownHookManager.addShutdownHook(
-            ShutdownHookManager.DEFAULT_SHUTDOWN_PRIORITY(),
+            ShutdownHookManager.DEFAULT_SHUTDOWN_PRIORITY() + 1,
             () -> {
               action.run();
               return BoxedUnit.UNIT;
