@@ -74,10 +74,7 @@ record KeyLookUps(Engine engine, long keys) implements Job<KeyLookUps.Outcome> {
     if (ranking.join().path("keys").isEmpty()) {
       throw new IllegalStateException("No largest keys: " + ranking.join());
     }
-    Outcome outcome = new Outcome(first, alone, beside, (System.nanoTime() - began) / 1e9);
-    // Otherwise the job would try to stop as Spark shuts down.
-    var unused = console.send("POST", "stop?wait=true").join();
-    return outcome;
+    return new Outcome(first, alone, beside, (System.nanoTime() - began) / 1e9);
   }
 
   private final class Client {
@@ -114,14 +111,9 @@ record KeyLookUps(Engine engine, long keys) implements Job<KeyLookUps.Outcome> {
     }
 
     CompletableFuture<JsonNode> get(String route) {
-      return send("GET", route);
-    }
-
-    CompletableFuture<JsonNode> send(String method, String route) {
       HttpRequest request =
           HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/api/v1/" + route))
               .header("Authorization", "Bearer " + TOKEN)
-              .method(method, HttpRequest.BodyPublishers.noBody())
               .build();
       return http.sendAsync(request, HttpResponse.BodyHandlers.ofString())
           .thenApply(
