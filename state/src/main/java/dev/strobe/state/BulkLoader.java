@@ -49,9 +49,6 @@ public final class BulkLoader implements AutoCloseable {
   private static final int CHANGELOG_HEAP_BYTES = 16 << 10;
   private static final long ROCKSDB_MEMORY_BYTES = 8 << 20;
 
-  /** As in a running job, the first few gigabytes are read faster without compression. */
-  private static final long UNCOMPRESSED_BYTES = 2L << 30;
-
   private final DataFiles data;
   private final Sizes sizes;
   private final KeyValueStoreFactory factory;
@@ -216,7 +213,8 @@ public final class BulkLoader implements AutoCloseable {
 
     StoreChanges changes() {
       StoreChanges.Committed none = new StoreChanges.Committed(StoreVersion.empty(name, range));
-      return new StoreChanges(none, 1, 0, snapshot, 0, changelog);
+      StoreChanges.Base base = new StoreChanges.Base(snapshot, List.of(), false);
+      return new StoreChanges(none, 1, 0, base, 0, changelog);
     }
 
     @Override
@@ -234,7 +232,7 @@ public final class BulkLoader implements AutoCloseable {
     }
 
     private void writeFiles(DistinctEntries entries, List<Path> files) {
-      boolean compresses = bytes() > UNCOMPRESSED_BYTES;
+      boolean compresses = bytes() > SstWriter.UNCOMPRESSED_BYTES;
       KeyValue entry = entries.next();
       while (entry != null) {
         long bytes = 0;

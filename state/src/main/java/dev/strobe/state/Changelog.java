@@ -2,14 +2,20 @@ package dev.strobe.state;
 
 import dev.strobe.state.format.ByteWriter;
 import dev.strobe.state.format.Content;
+import dev.strobe.state.format.FileKind;
+import dev.strobe.state.format.Section;
 import dev.strobe.state.format.SectionInput;
 import dev.strobe.state.rocksdb.KeyValue;
-import dev.strobe.state.rocksdb.KeyValueStore;
+import dev.strobe.state.rocksdb.KeyValueWriter;
 import dev.strobe.state.scratch.ScratchFolder;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,19 +27,23 @@ import org.jspecify.annotations.Nullable;
  * and becomes one section of the commit's changelog file.
  *
  * <pre>
- * payload     = (put | delete | deleteRange)*
+ * payload     = predecessor? (put | delete | deleteRange)*
+ * predecessor = 4:u8 section:bytes              (a section as in {@link CommitRecord})
  * put         = 1:u8 keyGroup:varint key:bytes value:bytes
  * delete      = 2:u8 key:bytes
  * deleteRange = 3:u8 from:bytes to:bytes
  * bytes       = length:varint byte*
  * </pre>
  *
- * No record depends on what the store held before it, so replaying one twice does no harm.
+ * No record depends on what the store held before it, so replaying one twice does no harm. The
+ * predecessor is the store's changelog before this one. It leads a {@link Replica} to changelogs
+ * that a snapshot has replaced, and a restore ignores it.
  */
 final class Changelog implements Content {
   private static final int PUT = 1;
   private static final int DELETE = 2;
   private static final int DELETE_RANGE = 3;
+  private static final int PREDECESSOR = 4;
 
   // The time that a record takes to replay, as the number of bytes that take as long.
   private static final int POINT_COST = 64;
@@ -58,7 +68,7 @@ final class Changelog implements Content {
   }
 
   /** Applies a stored changelog to a store, and returns its {@link #replayCost}. */
-  static long replay(SectionInput in, KeyValueStore contents) throws IOException {
+  static long replay(SectionInput in, KeyValueWriter contents) throws IOException {
     long cost = 0;
     while (in.hasRemaining()) {
       int type = in.readByte();
@@ -66,11 +76,39 @@ final class Changelog implements Content {
         case PUT -> contents.put(new KeyValue(in.readVarint(), in.readSized(), in.readSized()));
         case DELETE -> contents.delete(in.readSized());
         case DELETE_RANGE -> contents.deleteRange(in.readSized(), in.readSized());
+        case PREDECESSOR -> in.readSized();
         default -> throw in.malformed();
       }
       cost += type == DELETE_RANGE ? RANGE_COST : POINT_COST;
     }
     return cost + in.length();
+  }
+
+  static @Nullable Section readPredecessor(SectionInput in) throws IOException {
+    if (in.readByte() != PREDECESSOR) {
+      return null;
+    }
+    try {
+      return CommitRecord.readSection(FileKind.CHANGELOG, ByteBuffer.wrap(in.readSized()));
+    } catch (BufferUnderflowException e) {
+      throw in.malformed();
+    }
+  }
+
+  /** The section to store. Only the commit knows where the predecessor went. */
+  Content after(@Nullable Section predecessor) {
+    if (predecessor == null) {
+      return this;
+    }
+    return out -> {
+      ByteArrayOutputStream section = new ByteArrayOutputStream();
+      CommitRecord.writeSection(predecessor, new DataOutputStream(section));
+      ByteWriter head = new ByteWriter(0);
+      head.writeByte(PREDECESSOR);
+      head.writeSized(section.toByteArray());
+      head.writeTo(out);
+      writeTo(out);
+    };
   }
 
   void put(KeyValue entry) {

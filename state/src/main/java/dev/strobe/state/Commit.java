@@ -17,7 +17,7 @@ public record Commit(long epoch, List<StoreVersion> stores, byte[] metadata) {
     return stores.stream().filter(store -> store.name().equals(name)).toList();
   }
 
-  /** How much a restore reads. */
+  /** The size of its stores' files. */
   public long sizeInBytes() {
     return stores.stream().mapToLong(StoreVersion::sizeInBytes).sum();
   }

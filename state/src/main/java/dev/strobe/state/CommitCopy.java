@@ -31,14 +31,16 @@ final class CommitCopy {
     Map<FileId, List<Section>> byFile =
         commit.stores().stream()
             .flatMap(StoreVersion::sections)
+            .distinct()
             .collect(
                 Collectors.groupingBy(
                     Section::file, () -> new TreeMap<>(FileId.OLDEST_FIRST), Collectors.toList()));
+    long total = byFile.values().stream().flatMap(List::stream).mapToLong(Section::length).sum();
     long done = 0;
     for (List<Section> sections : byFile.values()) {
       copyIntoOneFile(sections);
       done += sections.stream().mapToLong(Section::length).sum();
-      progress.copied(done, commit.sizeInBytes());
+      progress.copied(done, total);
     }
     return new Commit(
         commit.epoch(), commit.stores().stream().map(this::copyOf).toList(), commit.metadata());
@@ -68,11 +70,12 @@ final class CommitCopy {
   private StoreVersion copyOf(StoreVersion store) {
     Map<String, Section> snapshot = new HashMap<>();
     store.snapshot().forEach((name, section) -> snapshot.put(name, copyOf(section)));
-    return new StoreVersion(
+    return StoreVersion.first(
         store.name(),
         store.range(),
         snapshot,
-        store.changelogs().stream().map(this::copyOf).toList());
+        store.changelogs().stream().map(this::copyOf).toList(),
+        store.inherited().stream().map(this::copyOf).toList());
   }
 
   private Section copyOf(Section section) {

@@ -24,8 +24,10 @@ import java.util.stream.Stream;
  * A commit, and the file that holds it. Numbers are big-endian.
  *
  * <pre>
- * payload  = self:id parent:id chosen:id madeAt:i64 epoch:i64 metadata:bytes count:u32 store*
+ * payload  = self:id parent:id chosen:id madeAt:i64 epoch:i64 metadata:bytes stores
+ * stores   = count:u32 store* origin*           (an origin for each store; format 1 has none)
  * store    = name:bytes start:u32 end:u32 count:u32 snapshot* count:u32 changelog:section*
+ * origin   = digest:i64 count:u8 lastChangelog:section? inherited:stores
  * snapshot = rocksName:bytes section
  * section  = file:id offset:u64 length:u64 crc32c:u32
  * id       = generation:u64 number:u64          (0 and 0 for none)
@@ -48,8 +50,14 @@ record CommitRecord(FileId file, FileId parent, FileId chosen, long madeAt, Comm
     out.writeLong(madeAt);
     out.writeLong(commit.epoch());
     writeBytes(commit.metadata(), out);
-    out.writeInt(commit.stores().size());
-    for (StoreVersion store : commit.stores()) {
+    writeStores(commit.stores(), out);
+    out.flush();
+  }
+
+  private static void writeStores(List<StoreVersion> stores, DataOutputStream out)
+      throws IOException {
+    out.writeInt(stores.size());
+    for (StoreVersion store : stores) {
       writeBytes(store.name().getBytes(UTF_8), out);
       out.writeInt(store.range().start());
       out.writeInt(store.range().end());
@@ -63,7 +71,15 @@ record CommitRecord(FileId file, FileId parent, FileId chosen, long madeAt, Comm
         writeSection(changelog, out);
       }
     }
-    out.flush();
+    for (StoreVersion store : stores) {
+      Section last = store.start().lastChangelog();
+      out.writeLong(store.start().digest());
+      out.writeBoolean(last != null);
+      if (last != null) {
+        writeSection(last, out);
+      }
+      writeStores(store.inherited(), out);
+    }
   }
 
   /** Reads a commit's own file, or the copy of it in a pin. */
@@ -79,10 +95,7 @@ record CommitRecord(FileId file, FileId parent, FileId chosen, long madeAt, Comm
       long madeAt = in.getLong();
       long epoch = in.getLong();
       byte[] metadata = readBytes(in);
-      List<StoreVersion> stores = new ArrayList<>();
-      for (int left = in.getInt(); left > 0; left--) {
-        stores.add(readStore(in));
-      }
+      List<StoreVersion> stores = readStores(in);
       return new CommitRecord(self, parent, chosen, madeAt, new Commit(epoch, stores, metadata));
     } catch (BufferUnderflowException | IllegalArgumentException e) {
       throw files.failure(file, "is damaged: it holds a malformed record");
@@ -106,6 +119,24 @@ record CommitRecord(FileId file, FileId parent, FileId chosen, long madeAt, Comm
     return Stream.concat(Stream.of(file), commit.stores().stream().flatMap(StoreVersion::files));
   }
 
+  private static List<StoreVersion> readStores(ByteBuffer in) {
+    List<StoreVersion> stores = new ArrayList<>();
+    for (int left = in.getInt(); left > 0; left--) {
+      stores.add(readStore(in));
+    }
+    if (in.hasRemaining()) {
+      stores.replaceAll(store -> readOrigin(store, in));
+    }
+    return stores;
+  }
+
+  private static StoreVersion readOrigin(StoreVersion store, ByteBuffer in) {
+    StorePosition start =
+        new StorePosition(in.getLong(), in.get() == 0 ? null : readSection(FileKind.CHANGELOG, in));
+    return new StoreVersion(
+        store.name(), store.range(), store.snapshot(), store.changelogs(), readStores(in), start);
+  }
+
   private static StoreVersion readStore(ByteBuffer in) {
     String name = new String(readBytes(in), UTF_8);
     KeyGroupRange range = new KeyGroupRange(in.getInt(), in.getInt());
@@ -121,17 +152,17 @@ record CommitRecord(FileId file, FileId parent, FileId chosen, long madeAt, Comm
     for (int left = in.getInt(); left > 0; left--) {
       changelogs.add(readSection(FileKind.CHANGELOG, in));
     }
-    return new StoreVersion(name, range, snapshot, changelogs);
+    return StoreVersion.first(name, range, snapshot, changelogs, List.of());
   }
 
-  private static void writeSection(Section section, DataOutputStream out) throws IOException {
+  static void writeSection(Section section, DataOutputStream out) throws IOException {
     writeId(section.file(), out);
     out.writeLong(section.offset());
     out.writeLong(section.length());
     out.writeInt(section.checksum());
   }
 
-  private static Section readSection(FileKind kind, ByteBuffer in) {
+  static Section readSection(FileKind kind, ByteBuffer in) {
     return new Section(readId(kind, in), in.getLong(), in.getLong(), in.getInt());
   }
 

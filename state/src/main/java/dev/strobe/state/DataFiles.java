@@ -1,5 +1,6 @@
 package dev.strobe.state;
 
+import dev.strobe.state.format.Content;
 import dev.strobe.state.format.FileKind;
 import dev.strobe.state.format.Section;
 import java.util.ArrayList;
@@ -26,7 +27,7 @@ record DataFiles(
 
   /** Writes one file for all the stores that changed, and returns every store's new version. */
   List<StoreVersion> writeChangelogs(List<StoreChanges> changes) {
-    List<Changelog> changelogs =
+    List<Content> changelogs =
         changes.stream().flatMap(store -> store.changelog().stream()).toList();
     Iterator<Section> sections =
         changelogs.isEmpty()

@@ -6,6 +6,7 @@ import dev.strobe.state.rocksdb.KeyValueStoreFactory;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class LocalStore implements VersionedStore {
   private static final int PAGE_BYTES = 1 << 20;
+
+  /** Each rescale before a snapshot lengthens the record and the restore, up to this many. */
+  private static final int MAX_INHERITANCE_DEPTH = 2;
 
   private final String name;
   private final KeyGroupRange range;
@@ -45,28 +49,46 @@ final class LocalStore implements VersionedStore {
 
   /** Fills this new store from a version, to be read and thrown away. */
   synchronized void load(StoreVersion version, CheckpointFiles files) {
-    contents = RestoredStore.of(version, files, factory).contents();
-    knownEmpty = version.isEmpty();
+    fill(new WorkingCopy(range, factory), List.of(version), files);
   }
 
-  /** Makes this new store durable, and fills it from the versions that overlap its range. */
-  synchronized void restore(DataFiles data, List<StoreVersion> versions) {
-    checkOpen();
-    if (versions.size() == 1 && versions.get(0).range().equals(range)) {
+  /**
+   * Makes this new store durable, and fills it from the versions that overlap its range.
+   *
+   * @param copy a new one or a replica's, which this store takes over
+   */
+  synchronized void restore(DataFiles data, List<StoreVersion> versions, WorkingCopy copy) {
+    fill(copy, versions, data.files());
+    if (copy.hasRangeOf(versions)) {
       StoreVersion version = versions.get(0);
-      RestoredStore restored = RestoredStore.of(version, data.files(), factory);
-      contents = restored.contents();
-      knownEmpty = version.isEmpty();
-      history = new StoreHistory(data, factory, version, restored.replayCosts());
+      history =
+          new StoreHistory(
+              data, factory, version, copy.replayCostsOf(version), copy.filesSharedWith(version));
       return;
     }
-    // After a rescale the entries are rewritten, so the next commit needs none of the old files.
-    history = new StoreHistory(data, factory, StoreVersion.empty(name, range), List.of());
-    for (StoreVersion version : versions) {
-      try (KeyValueStore source = RestoredStore.of(version, data.files(), factory).contents()) {
-        source.forEach(this::putIfInRange);
-      }
+    // After a rescale, a large store inherits the old stores' files until it has a snapshot.
+    boolean inherits =
+        !contents.isOnHeap()
+            && versions.stream().allMatch(old -> old.inheritanceDepth() < MAX_INHERITANCE_DEPTH);
+    StoreVersion start =
+        StoreVersion.first(name, range, Map.of(), List.of(), inherits ? versions : List.of());
+    history = new StoreHistory(data, factory, start, List.of(), Map.of());
+    if (!inherits) {
+      contents.forEach(history.unsealed()::put);
+      knownEmpty = history.unsealed().sizeInBytes() == 0;
     }
+  }
+
+  private void fill(WorkingCopy copy, List<StoreVersion> versions, CheckpointFiles files) {
+    try (StoreReads reads = new StoreReads(files, StoreReads.Observer.NONE)) {
+      checkOpen();
+      copy.advanceTo(versions, reads);
+    } catch (RuntimeException | Error e) {
+      copy.close();
+      throw e;
+    }
+    contents = copy.contents();
+    knownEmpty = versions.stream().allMatch(StoreVersion::isEmpty);
   }
 
   /** Called once the store is restored, since a restore holds the lock for long. */
@@ -175,12 +197,6 @@ final class LocalStore implements VersionedStore {
   @Override
   public String toString() {
     return "store '" + name + "' " + range;
-  }
-
-  private void putIfInRange(KeyValue entry) {
-    if (range.contains(entry.keyGroup())) {
-      put(entry.keyGroup(), entry.key(), entry.value());
-    }
   }
 
   private void discardContents() {

@@ -19,20 +19,39 @@ import org.slf4j.LoggerFactory;
  *
  * <p>A reader places its pin and then checks that the record exists. A purge deletes records and
  * then lists the pins. So if the reader finds the record, any purge of that commit sees the pin.
+ *
+ * <p>A replica's pin also keeps the changelogs of later commits, which the replica needs next. Its
+ * record has no name, and in place of a parent it gives the file after which all changelogs stay.
  */
 final class Pins {
   private static final Logger LOG = LoggerFactory.getLogger(Pins.class);
   private static final Duration LEASE = Duration.ofHours(6);
 
+  /** Short, because what a dead replica's pin keeps grows with every commit. */
+  private static final Duration REPLICA_LEASE = Duration.ofMinutes(5);
+
   private Pins() {}
 
   /** Returns the pin's path, or null if this process may only read. */
   static @Nullable String place(CommitRecord record, CheckpointFiles files) {
+    return place(record, LEASE, files);
+  }
+
+  /** Keeps the versions' files, and every changelog that is newer than {@code after}. */
+  static @Nullable String placeForReplica(
+      List<StoreVersion> versions, FileId after, CheckpointFiles files) {
+    Commit commit = new Commit(0, versions, new byte[0]);
+    CommitRecord record = new CommitRecord(CommitRecord.NONE, after, CommitRecord.NONE, 0, commit);
+    return place(record, REPLICA_LEASE, files);
+  }
+
+  private static @Nullable String place(
+      CommitRecord record, Duration lease, CheckpointFiles files) {
     FileId pin =
         new FileId(
             FileKind.PIN,
             ThreadLocalRandom.current().nextLong(1L << 56),
-            System.currentTimeMillis() + LEASE.toMillis());
+            System.currentTimeMillis() + lease.toMillis());
     try {
       files.withoutRetries().write(pin, List.of(record));
       return pin.path();
@@ -66,10 +85,19 @@ final class Pins {
         remove(path, files);
       } else if (pin != null && !FileId.isTemporary(path)) {
         CommitRecord.readIfIntact(pin, files)
-            .ifPresent(record -> record.files().forEach(needed::add));
+            .ifPresent(record -> addFilesOf(record, files, needed));
       }
     }
     return needed;
+  }
+
+  private static void addFilesOf(CommitRecord pin, CheckpointFiles files, Set<FileId> needed) {
+    pin.files().forEach(needed::add);
+    if (pin.file().equals(CommitRecord.NONE)) {
+      files.list(FileKind.CHANGELOG).stream()
+          .filter(pin.parent()::isOlderThan)
+          .forEach(needed::add);
+    }
   }
 
   /** A pin that stays, perhaps because it is another user's, only takes space until it expires. */

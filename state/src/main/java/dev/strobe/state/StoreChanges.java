@@ -1,5 +1,6 @@
 package dev.strobe.state;
 
+import dev.strobe.state.format.Content;
 import dev.strobe.state.format.Section;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,33 +20,40 @@ public final class StoreChanges {
     }
   }
 
+  /**
+   * What a version's changelogs are replayed over.
+   *
+   * @param continues whether the store's history goes on from its last committed version
+   */
+  record Base(Map<String, Section> snapshot, List<StoreVersion> inherited, boolean continues) {}
+
   private final Committed committed;
   private final long sealNumber;
   private final long epoch;
-  private final Map<String, Section> snapshot;
+  private final Base base;
   private final int keptChangelogs;
   private final @Nullable Changelog changelog;
 
-  /** The new version is the snapshot, the last few committed changelogs, then the new changelog. */
+  /** The new version is the base, the last few committed changelogs, then the new changelog. */
   StoreChanges(
       Committed committed,
       long sealNumber,
       long epoch,
-      Map<String, Section> snapshot,
+      Base base,
       int keptChangelogs,
       @Nullable Changelog changelog) {
     this.committed = committed;
     this.sealNumber = sealNumber;
     this.epoch = epoch;
-    this.snapshot = snapshot;
+    this.base = base;
     this.keptChangelogs = keptChangelogs;
     this.changelog = changelog;
   }
 
   /** Carries a store into the next commit as it is, without opening it. */
   public static StoreChanges keeping(StoreVersion version) {
-    return new StoreChanges(
-        new Committed(version), 1, 0, version.snapshot(), version.changelogs().size(), null);
+    Base base = new Base(version.snapshot(), version.inherited(), true);
+    return new StoreChanges(new Committed(version), 1, 0, base, version.changelogs().size(), null);
   }
 
   /** Whether committing these changes would give exactly the store versions of {@code last}. */
@@ -73,8 +81,10 @@ public final class StoreChanges {
     return changelog == null ? 0 : changelog.sizeInBytes();
   }
 
-  Optional<Changelog> changelog() {
-    return Optional.ofNullable(changelog);
+  /** The section to write, once the store's previous changes are committed. */
+  Optional<Content> changelog() {
+    return Optional.ofNullable(changelog)
+        .map(log -> log.after(base.continues() ? committed.version.end().lastChangelog() : null));
   }
 
   /** A gap or a repeat would corrupt the store without any other sign. */
@@ -88,12 +98,16 @@ public final class StoreChanges {
 
   StoreVersion version(@Nullable Section storedChangelog) {
     List<Section> earlier = committed.version.changelogs();
-    List<Section> changelogs =
-        new ArrayList<>(earlier.subList(earlier.size() - keptChangelogs, earlier.size()));
+    int dropped = earlier.size() - keptChangelogs;
+    List<Section> changelogs = new ArrayList<>(earlier.subList(dropped, earlier.size()));
     if (storedChangelog != null) {
       changelogs.add(storedChangelog);
     }
-    return new StoreVersion(name(), range(), snapshot, changelogs);
+    if (!base.continues()) {
+      return StoreVersion.first(name(), range(), base.snapshot(), changelogs, base.inherited());
+    }
+    StorePosition start = committed.version.start().after(earlier.subList(0, dropped));
+    return new StoreVersion(name(), range(), base.snapshot(), changelogs, base.inherited(), start);
   }
 
   void committedAs(StoreVersion version) {

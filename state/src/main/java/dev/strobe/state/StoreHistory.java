@@ -23,6 +23,12 @@ final class StoreHistory {
   private final StoreChanges.Committed committed;
   private final List<Sealed> changelogs = new ArrayList<>();
   private Map<String, Section> snapshot;
+  private List<StoreVersion> inherited;
+
+  /** The files of the snapshot that the store's own RocksDB has under the same names. */
+  private Map<String, Section> uploaded;
+
+  private boolean continues = true;
   private Changelog unsealed;
   private long seals;
   private @Nullable SnapshotUpload upload;
@@ -30,11 +36,17 @@ final class StoreHistory {
 
   /** Continues from a version whose changelogs took {@code replayCosts} to restore. */
   StoreHistory(
-      DataFiles data, KeyValueStoreFactory factory, StoreVersion start, List<Long> replayCosts) {
+      DataFiles data,
+      KeyValueStoreFactory factory,
+      StoreVersion start,
+      List<Long> replayCosts,
+      Map<String, Section> uploaded) {
     this.data = data;
     this.factory = factory;
     committed = new StoreChanges.Committed(start);
     snapshot = start.snapshot();
+    inherited = start.inherited();
+    this.uploaded = uploaded;
     unsealed = newChangelog();
     // Restored changelogs keep an age, or a job that restarts often would never replace them.
     long sealNumber = -replayCosts.size();
@@ -73,10 +85,12 @@ final class StoreHistory {
     if (snapshotIsDue) {
       contents.flush();
       uploadSealNumber = seals;
-      upload = new SnapshotUpload(data, contents, snapshot, factory.scratch().newPath("snapshot"));
+      upload = new SnapshotUpload(data, contents, uploaded, factory.scratch().newPath("snapshot"));
       data.snapshotExecutor().execute(upload);
     }
-    return new StoreChanges(committed, seals, epoch, snapshot, kept, sealed);
+    StoreChanges.Base base = new StoreChanges.Base(snapshot, inherited, continues);
+    continues = true;
+    return new StoreChanges(committed, seals, epoch, base, kept, sealed);
   }
 
   /** Forgets everything, so that the next commit starts from an empty store. */
@@ -86,6 +100,9 @@ final class StoreHistory {
       upload = null;
     }
     snapshot = Map.of();
+    uploaded = Map.of();
+    inherited = List.of();
+    continues = false;
     changelogs.clear();
     unsealed.discard();
     unsealed = newChangelog();
@@ -97,6 +114,8 @@ final class StoreHistory {
       upload = null;
       if (finished.isPresent()) {
         snapshot = finished.get();
+        uploaded = snapshot;
+        inherited = List.of();
         changelogs.removeIf(changelog -> changelog.sealNumber() <= uploadSealNumber);
       }
     }
@@ -107,6 +126,9 @@ final class StoreHistory {
    * of the files that it shares with busy ones.
    */
   private boolean isSnapshotDue(KeyValueStore contents) {
+    if (!inherited.isEmpty()) {
+      return true;
+    }
     long cost = unsealed.replayCost();
     for (Sealed changelog : changelogs) {
       cost += changelog.replayCost();
@@ -126,7 +148,8 @@ final class StoreHistory {
   /** A small store needs no snapshot: one changelog of all its entries replaces its history. */
   private void rewriteAsOneChangelog(KeyValueStore contents) {
     boolean isIdleAndCompact =
-        changelogs.size() == 1
+        inherited.isEmpty()
+            && changelogs.size() == 1
             && unsealed.sizeInBytes() == 0
             && changelogs.get(0).replayCost() < data.settings().snapshotAfterBytes();
     if (!isIdleAndCompact) {

@@ -13,6 +13,7 @@ public final class Stores implements AutoCloseable {
   private final @Nullable DataFiles checkpoint;
   private final KeyValueStoreFactory factory;
   private final Set<LocalStore> open = ConcurrentHashMap.newKeySet();
+  private final Replica.@Nullable Loan warm;
   private boolean closed;
 
   /**
@@ -22,18 +23,44 @@ public final class Stores implements AutoCloseable {
    * @param memoryBytes the native memory for all stores' block cache and memtables together
    */
   public Stores(Checkpoint checkpoint, Path scratchFolder, long memoryBytes) {
-    this(dataOf(checkpoint), scratchFolder, memoryBytes);
+    this(checkpoint, scratchFolder, memoryBytes, null);
+  }
+
+  /**
+   * Stores that take over a replica's copies as they are opened, and share its memory budget in
+   * place of {@code memoryBytes}. A replica that is null or closed makes no difference.
+   */
+  public Stores(
+      Checkpoint checkpoint, Path scratchFolder, long memoryBytes, @Nullable Replica replica) {
+    this(dataOf(checkpoint), scratchFolder, memoryBytes, replica);
   }
 
   /** For a process that is not the checkpoint's owner. */
   public Stores(SharedCheckpoint checkpoint, Path scratchFolder, long memoryBytes) {
-    this(checkpoint.data(), scratchFolder, memoryBytes);
+    this(checkpoint, scratchFolder, memoryBytes, null);
   }
 
-  private Stores(@Nullable DataFiles checkpoint, Path scratchFolder, long memoryBytes) {
+  /** For a process that is not the checkpoint's owner, and may have a replica. */
+  public Stores(
+      SharedCheckpoint checkpoint,
+      Path scratchFolder,
+      long memoryBytes,
+      @Nullable Replica replica) {
+    this(checkpoint.data(), scratchFolder, memoryBytes, replica);
+  }
+
+  private Stores(
+      @Nullable DataFiles checkpoint,
+      Path scratchFolder,
+      long memoryBytes,
+      @Nullable Replica replica) {
     this.checkpoint = checkpoint;
     boolean compacts = checkpoint == null || checkpoint.settings().compacts();
-    factory = new KeyValueStoreFactory(scratchFolder, memoryBytes, compacts);
+    warm = replica == null || checkpoint == null ? null : replica.lend(checkpoint.files());
+    factory =
+        warm == null
+            ? new KeyValueStoreFactory(scratchFolder, memoryBytes, compacts)
+            : warm.factory().withScratchIn(scratchFolder);
   }
 
   private static @Nullable DataFiles dataOf(Checkpoint checkpoint) {
@@ -60,10 +87,7 @@ public final class Stores implements AutoCloseable {
    * @throws OwnershipLostException if that is because another process has taken over
    */
   public VersionedStore open(String name, KeyGroupRange range, List<StoreVersion> restoreFrom) {
-    List<StoreVersion> versions =
-        restoreFrom.stream()
-            .filter(version -> version.name().equals(name) && version.range().overlaps(range))
-            .toList();
+    List<StoreVersion> versions = StoreVersion.sourcesOf(name, range, restoreFrom);
     if (checkpoint == null) {
       if (!versions.stream().allMatch(StoreVersion::isEmpty)) {
         throw new IllegalArgumentException("Cannot restore '" + name + "' without its checkpoint");
@@ -72,7 +96,8 @@ public final class Stores implements AutoCloseable {
     }
     LocalStore store = register(name, range);
     try {
-      store.restore(checkpoint, versions);
+      WorkingCopy copy = warm == null ? null : warm.take(name, range, versions);
+      store.restore(checkpoint, versions, copy == null ? new WorkingCopy(range, factory) : copy);
       store.takeQueries();
       return store;
     } catch (RuntimeException e) {
@@ -100,7 +125,18 @@ public final class Stores implements AutoCloseable {
       closed = true;
       open.forEach(LocalStore::close);
       factory.close();
+      if (warm != null) {
+        warm.close();
+      }
     }
+  }
+
+  /** See {@link Replica#beside}. */
+  synchronized Replica newReplica(Path scratchFolder) {
+    if (checkpoint == null || closed) {
+      throw new IllegalStateException("A replica needs open stores with a durable checkpoint");
+    }
+    return new Replica(checkpoint.files(), factory.withScratchIn(scratchFolder), () -> {});
   }
 
   private synchronized LocalStore register(String name, KeyGroupRange range) {

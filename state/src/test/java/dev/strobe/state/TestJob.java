@@ -44,10 +44,14 @@ final class TestJob implements AutoCloseable {
   }
 
   TestJob(CheckpointStorage storage, Path scratch, String chosenCommit) {
+    this(storage, scratch, chosenCommit, null);
+  }
+
+  TestJob(CheckpointStorage storage, Path scratch, String chosenCommit, Replica replica) {
     CheckpointSettings settings =
         settings(CheckpointThreads.simulatedBy(background::add), new ManualSleeper(), 32 << 10, 6);
     checkpoint = CheckpointFactory.open(storage, settings, chosenCommit);
-    stores = new Stores(checkpoint, scratch, MEMORY);
+    stores = new Stores(checkpoint, scratch, MEMORY, replica);
   }
 
   /** The default settings, but for these. */
@@ -103,8 +107,7 @@ final class TestJob implements AutoCloseable {
   }
 
   VersionedStore open(String name, KeyGroupRange range) {
-    VersionedStore store =
-        stores.open(name, range, checkpoint.latest().map(Commit::stores).orElse(List.of()));
+    VersionedStore store = stores.open(name, range, versions());
     open.add(store);
     return store;
   }
@@ -139,6 +142,10 @@ final class TestJob implements AutoCloseable {
   void commitAndRunBackground() {
     commit();
     runBackground();
+  }
+
+  List<StoreVersion> versions() {
+    return checkpoint.latest().map(Commit::stores).orElse(List.of());
   }
 
   StoreVersion version(int index) {

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Only {@link #capture} may be called by a thread other than the owner.
  */
-public final class KeyValueStore implements AutoCloseable {
+public final class KeyValueStore implements KeyValueWriter, AutoCloseable {
   private static final byte[] NO_BYTES = {};
 
   /** Marks, in the buffer, a deleted key that RocksDB may still hold. */
@@ -68,15 +68,27 @@ public final class KeyValueStore implements AutoCloseable {
     if (entry != null) {
       return isTombstone(entry) ? null : entry.value();
     }
-    return rocks == null ? null : rocks.get(key);
+    byte[] stored = rocks == null ? null : rocks.get(key);
+    return stored == null ? null : RocksBatch.valueOf(stored);
   }
 
+  /** The key group of a key's entry, or -1 if there is none. */
+  public int keyGroupOf(byte[] key) {
+    KeyValue entry = buffer.get(key);
+    if (entry != null) {
+      return entry.keyGroup();
+    }
+    byte[] stored = rocks == null ? null : rocks.get(key);
+    return stored == null ? -1 : RocksBatch.keyGroupOf(stored);
+  }
+
+  @Override
   public void put(KeyValue entry) {
     buffer(entry.key(), entry);
     flushIfFull();
   }
 
-  /** Returns false if the key was certainly absent. */
+  @Override
   public boolean delete(byte[] key) {
     if (rocks == null) {
       KeyValue removed = buffer.remove(key);
@@ -88,7 +100,7 @@ public final class KeyValueStore implements AutoCloseable {
     return true;
   }
 
-  /** Returns false if the range was certainly empty. */
+  @Override
   public boolean deleteRange(byte[] from, byte[] to) {
     if (Arrays.compareUnsigned(from, to) >= 0) {
       return false;
@@ -113,6 +125,11 @@ public final class KeyValueStore implements AutoCloseable {
     if (Arrays.compareUnsigned(from, to) < 0) {
       merge(buffer.subMap(from, to), from, to, visitor);
     }
+  }
+
+  /** As {@link #scan}, up to the last entry. */
+  void scanFrom(byte[] from, Predicate<KeyValue> visitor) {
+    merge(buffer.tailMap(from), from, null, visitor);
   }
 
   public void forEach(Consumer<KeyValue> action) {
@@ -224,7 +241,7 @@ public final class KeyValueStore implements AutoCloseable {
     }
   }
 
-  private static long sizeOf(byte[] key, @Nullable KeyValue entry) {
+  static long sizeOf(byte[] key, @Nullable KeyValue entry) {
     return entry == null ? 0 : (long) ENTRY_OVERHEAD + key.length + entry.value().length;
   }
 

@@ -12,18 +12,57 @@ import org.rocksdb.RocksDB;
 
 /** Makes stores that share one scratch folder and one memory budget. Thread-safe. */
 public final class KeyValueStoreFactory implements AutoCloseable {
+  /** One budget of native memory, which is freed when the last factory that uses it closes. */
+  private static final class Budget {
+    private final long bytes;
+    private final boolean compacts;
+    private int users;
+    private @Nullable RocksSettings rocks;
+
+    Budget(long bytes, boolean compacts) {
+      if (bytes <= 0) {
+        throw new IllegalArgumentException("State needs some memory, not " + bytes + " bytes");
+      }
+      this.bytes = bytes;
+      this.compacts = compacts;
+    }
+
+    synchronized void join() {
+      users++;
+    }
+
+    synchronized void leave() {
+      if (--users == 0 && rocks != null) {
+        rocks.close();
+      }
+    }
+
+    synchronized RocksSettings rocks() {
+      if (rocks == null) {
+        loadLibrary();
+        rocks = new RocksSettings(bytes, compacts);
+      }
+      return rocks;
+    }
+  }
+
   private final ScratchFolder scratch;
-  private final long memoryBytes;
-  private final boolean compacts;
-  private @Nullable RocksSettings rocks;
+  private final Budget budget;
+  private boolean closed;
 
   public KeyValueStoreFactory(Path scratchFolder, long memoryBytes, boolean compacts) {
-    if (memoryBytes <= 0) {
-      throw new IllegalArgumentException("State needs some memory, not " + memoryBytes + " bytes");
-    }
+    this(scratchFolder, new Budget(memoryBytes, compacts));
+  }
+
+  private KeyValueStoreFactory(Path scratchFolder, Budget budget) {
     this.scratch = new ScratchFolder(scratchFolder);
-    this.memoryBytes = memoryBytes;
-    this.compacts = compacts;
+    this.budget = budget;
+    budget.join();
+  }
+
+  /** A factory that shares this open one's memory budget, and may outlive it. */
+  public KeyValueStoreFactory withScratchIn(Path scratchFolder) {
+    return new KeyValueStoreFactory(scratchFolder, budget);
   }
 
   public ScratchFolder scratch() {
@@ -32,7 +71,7 @@ public final class KeyValueStoreFactory implements AutoCloseable {
 
   /** The heap that one buffer of one store may take. It is small, since stores may be many. */
   public int heapBytesPerBuffer() {
-    return (int) Math.max(4 << 10, Math.min(memoryBytes / 256, 2 << 20));
+    return (int) Math.max(4 << 10, Math.min(budget.bytes / 256, 2 << 20));
   }
 
   public KeyValueStore empty() {
@@ -80,18 +119,15 @@ public final class KeyValueStoreFactory implements AutoCloseable {
   /** Every store must be closed first. */
   @Override
   public synchronized void close() {
-    if (rocks != null) {
-      rocks.close();
+    if (!closed) {
+      closed = true;
+      budget.leave();
+      scratch.close();
     }
-    scratch.close();
   }
 
-  private synchronized RocksSettings rocks() {
-    if (rocks == null) {
-      loadLibrary();
-      rocks = new RocksSettings(memoryBytes, compacts);
-    }
-    return rocks;
+  private RocksSettings rocks() {
+    return budget.rocks();
   }
 
   /**

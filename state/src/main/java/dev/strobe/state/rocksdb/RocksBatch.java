@@ -34,8 +34,12 @@ final class RocksBatch {
     return Arrays.copyOfRange(stored, KEY_GROUP_BYTES, stored.length);
   }
 
+  static int keyGroupOf(byte[] stored) {
+    return (stored[0] & 0xFF) << 8 | (stored[1] & 0xFF);
+  }
+
   static KeyValue entryOf(byte[] key, byte[] stored) {
-    return new KeyValue((stored[0] & 0xFF) << 8 | (stored[1] & 0xFF), key, valueOf(stored));
+    return new KeyValue(keyGroupOf(stored), key, valueOf(stored));
   }
 
   void put(KeyValue entry) {

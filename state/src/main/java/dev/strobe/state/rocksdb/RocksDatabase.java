@@ -35,6 +35,7 @@ final class RocksDatabase implements AutoCloseable {
     }
   }
 
+  /** The stored bytes, as {@link RocksBatch} describes them. */
   byte @Nullable [] get(byte[] key) {
     // A miss in get() throws and catches a C++ exception, which doubles its cost. Asking the
     // filters first avoids that but slows down a hit, so it is done only after a miss.
@@ -44,7 +45,7 @@ final class RocksDatabase implements AutoCloseable {
     try {
       byte[] stored = db.get(key);
       lastGetMissed = stored == null;
-      return stored == null ? null : RocksBatch.valueOf(stored);
+      return stored;
     } catch (RocksDBException e) {
       throw failure("read", e);
     }

@@ -12,6 +12,9 @@ import org.rocksdb.SstFileWriter;
 
 /** Writes sorted entries straight into one of RocksDB's table files. */
 public final class SstWriter implements AutoCloseable {
+  /** As in a running job, the first few gigabytes are read faster without compression. */
+  public static final long UNCOMPRESSED_BYTES = 2L << 30;
+
   private static final int BUFFER_BYTES = 128 << 10;
 
   private final Path file;
