@@ -15,6 +15,12 @@ final class AvailableInputTracker {
     complete |= caughtUpSince <= now - SETTLING_MILLIS;
   }
 
+  /** Starts over, since the job has been given more to do. */
+  void reset() {
+    caughtUpSince = NEVER;
+    complete = false;
+  }
+
   boolean isComplete() {
     return complete;
   }

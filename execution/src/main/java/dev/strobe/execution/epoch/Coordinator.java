@@ -47,6 +47,9 @@ public final class Coordinator {
    */
   public record Environment(Clock clock, Executor committer, Runnable wakeUp, JobStats jobStats) {}
 
+  /** The least time between two offers of dead letters that wait for a side input. */
+  private static final long OFFER_PAUSE_MILLIS = 1000;
+
   private final Plan plan;
   private final JobRecord.@Nullable Origin origin;
   private final ExecutionPolicy policy;
@@ -69,6 +72,8 @@ public final class Coordinator {
   private boolean settled = true;
   private long firstCommitAt = NEVER;
   private long committingMillis;
+  private long nextOfferAt = Long.MIN_VALUE;
+  private boolean madeLastOffer;
 
   /** Whether nothing outside the stores has changed since the last commit. */
   private boolean idle;
@@ -281,11 +286,34 @@ public final class Coordinator {
   }
 
   private void openEpoch() {
-    if (letters.areBeingFedBack() && !stopping) {
-      letters.feedBack(epoch, tasks);
-      timer.wantCommit();
+    if (!stopping) {
+      offerLetters();
     }
     scheduler.open(epoch);
+  }
+
+  /** Postponed letters go with the epochs that come anyway, and ask for no commit. */
+  private void offerLetters() {
+    if (letters.areBeingFedBack()) {
+      timer.wantCommit();
+    } else if (now() < nextOfferAt || !letters.resumePostponed()) {
+      return;
+    }
+    letters.feedBack(epoch, tasks);
+    nextOfferAt = now() + OFFER_PAUSE_MILLIS;
+  }
+
+  /** The input may have completed a side input, so postponed letters get one more offer first. */
+  private void stopIfCaughtUp(AvailableInputTracker input) {
+    if (!input.isComplete()) {
+      return;
+    }
+    if (!madeLastOffer && letters.resumePostponed()) {
+      madeLastOffer = true;
+      input.reset();
+    } else {
+      startStopping();
+    }
   }
 
   private void ended(EpochReports reports) {
@@ -307,9 +335,7 @@ public final class Coordinator {
     }
     if (availableInput != null && !draining && !stopping && !letters.areBeingFedBack()) {
       availableInput.epochEnded(reports, now());
-      if (availableInput.isComplete()) {
-        startStopping();
-      }
+      stopIfCaughtUp(availableInput);
     }
     if (!lastCommitStarted) {
       timer.opened(now());

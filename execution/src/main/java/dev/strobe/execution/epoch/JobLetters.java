@@ -21,6 +21,7 @@ import dev.strobe.state.Stores;
 import dev.strobe.state.VersionedStore;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +48,11 @@ public final class JobLetters {
   private final Map<String, StepName> paths = new HashMap<>();
   private final Map<String, Integer> counts = new TreeMap<>();
   private final Map<DeadLetter.Id, DeadLetter> marked = new LinkedHashMap<>();
+
+  /** Letters that are marked in the store, but that their steps could not take yet. */
+  private final Map<DeadLetter.Id, DeadLetter> postponed = new LinkedHashMap<>();
+
+  private final Set<String> loggedWaits = new HashSet<>();
   private @Nullable VersionedStore store;
   private int total;
 
@@ -77,8 +83,17 @@ public final class JobLetters {
     return new TreeMap<>(counts);
   }
 
+  /** Postponed letters do not count, since their wait may never end. */
   boolean areBeingFedBack() {
     return !marked.isEmpty();
+  }
+
+  /** Lets {@link #feedBack} offer the postponed letters again, and returns whether there are any. */
+  boolean resumePostponed() {
+    boolean any = !postponed.isEmpty();
+    marked.putAll(postponed);
+    postponed.clear();
+    return any;
   }
 
   /**
@@ -115,6 +130,7 @@ public final class JobLetters {
             ? List.of()
             : ids.stream().flatMap(id -> letters().find(id).stream()).toList();
     for (DeadLetter letter : found.stream().sorted(DeadLetter.OLDEST_FIRST).toList()) {
+      postponed.remove(letter.id());
       if (feedBack) {
         letters().update(letter.markedToFeedBack());
         marked.put(letter.id(), letter.markedToFeedBack());
@@ -165,7 +181,9 @@ public final class JobLetters {
 
   private void answer(DeadLetter.Id id, Feeding answer) {
     DeadLetter letter = marked.get(id);
-    if (!(answer instanceof Feeding.Kept kept)) {
+    if (answer instanceof Feeding.Postponed wait) {
+      postpone(requireNonNull(letter, "Two tasks have answered for one letter"), wait.reason());
+    } else if (!(answer instanceof Feeding.Kept kept)) {
       remove(requireNonNull(letter, "Two tasks have taken one letter"));
     } else if (letter != null) {
       // Every task of a step refuses a letter whose key it cannot tell.
@@ -184,6 +202,15 @@ public final class JobLetters {
           step.label(),
           call.description(),
           total);
+    }
+  }
+
+  private void postpone(DeadLetter letter, String reason) {
+    marked.remove(letter.id());
+    postponed.put(letter.id(), letter);
+    if (loggedWaits.add(reason)) {
+      LOG.info(
+          "The dead letter {} of \"{}\" stays marked. {}", letter.id(), letter.step().label(), reason);
     }
   }
 

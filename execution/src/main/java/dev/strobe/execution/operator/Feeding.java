@@ -10,6 +10,9 @@ public sealed interface Feeding extends Serializable {
   /** It cannot enter the step. The reason is a sentence for users, without their data. */
   record Kept(String reason) implements Feeding {}
 
+  /** It cannot enter the step yet, and stays marked. The reason is as for {@link Kept}. */
+  record Postponed(String reason) implements Feeding {}
+
   /** Another task answers for it. */
   record Elsewhere() implements Feeding {}
 }

@@ -26,15 +26,19 @@ import org.jspecify.annotations.Nullable;
 public final class OpenedLetter<InputT> {
   /** Says why a letter cannot enter its step, in a sentence without users' data. */
   public static final class Refusal extends Exception {
-    private final String reason;
+    private final Feeding answer;
 
     public Refusal(String reason) {
-      super(reason);
-      this.reason = reason;
+      this(new Feeding.Kept(reason));
+    }
+
+    private Refusal(Feeding answer) {
+      super(answer.toString());
+      this.answer = answer;
     }
 
     public Feeding asAnswer() {
-      return new Feeding.Kept(reason);
+      return answer;
     }
   }
 
@@ -96,7 +100,7 @@ public final class OpenedLetter<InputT> {
         && now.timers().get(name.storedId()) == name.domain();
   }
 
-  /** Refuses a letter that the step's side inputs or the steps after it are no longer there for. */
+  /** Refuses a letter that the step's side inputs or the steps after it are no longer there for, and postpones one whose side input is yet to come. */
   public void checkInTime(OperatorTime time, Deadline deadline) throws Refusal {
     if (time.outputWatermark() >= END_OF_TIME) {
       throw new Refusal("Its step has ended.");
@@ -105,10 +109,15 @@ public final class OpenedLetter<InputT> {
       throw new Refusal(deadline.explain());
     }
     for (BoundedWindow window : windows) {
-      ViewSpec view = recorder.sideInputs().firstAbsent(window);
-      if (view != null) {
+      ViewSpec awaited = recorder.sideInputs().firstAwaited(window);
+      if (awaited != null) {
         throw new Refusal(
-            "\"%s\" has expired or is not ready for its window.".formatted(view.publisher()));
+            new Feeding.Postponed(
+                "\"%s\" is not ready for its window.".formatted(awaited.publisher())));
+      }
+      ViewSpec expired = recorder.sideInputs().firstExpired(window);
+      if (expired != null) {
+        throw new Refusal("\"%s\" has expired for its window.".formatted(expired.publisher()));
       }
     }
   }

@@ -122,13 +122,14 @@ public final class SideInputs implements SideInputReader {
     gateTime = timeOfGate;
   }
 
-  /** The first view that would keep an element in the window from passing the gate now. */
-  public @Nullable ViewSpec firstAbsent(BoundedWindow mainWindow) {
-    if (gateTime == null) {
-      return null;
-    }
-    ViewSpec missing = firstMissing(mainWindow, gateTime);
-    return missing != null ? missing : firstReleased(mainWindow, gateTime.outputWatermark());
+  /** The first view for which an element in the window would now wait at the gate. */
+  public @Nullable ViewSpec firstAwaited(BoundedWindow mainWindow) {
+    return gateTime == null ? null : firstMissing(mainWindow, gateTime);
+  }
+
+  /** The first view for which the gate would drop an element that it does not make wait. */
+  public @Nullable ViewSpec firstExpired(BoundedWindow mainWindow) {
+    return gateTime == null ? null : firstReleased(mainWindow, gateTime.outputWatermark());
   }
 
   /** In the order of their ports. */

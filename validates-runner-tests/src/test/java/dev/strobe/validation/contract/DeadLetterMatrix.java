@@ -10,6 +10,9 @@ import dev.strobe.validation.support.Recording;
 import dev.strobe.validation.support.SharedCounter;
 import dev.strobe.validation.support.StrobeOnly;
 import dev.strobe.validation.support.TestInput;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +20,7 @@ import java.util.stream.IntStream;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.coders.ListCoder;
 import org.apache.beam.sdk.coders.VarIntCoder;
+import org.apache.beam.sdk.io.TextIO;
 import org.apache.beam.sdk.metrics.Metrics;
 import org.apache.beam.sdk.state.BagState;
 import org.apache.beam.sdk.state.StateSpec;
@@ -28,15 +32,22 @@ import org.apache.beam.sdk.state.TimerSpecs;
 import org.apache.beam.sdk.state.ValueState;
 import org.apache.beam.sdk.transforms.Combine;
 import org.apache.beam.sdk.transforms.Count;
+import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.Redistribute;
+import org.apache.beam.sdk.transforms.View;
+import org.apache.beam.sdk.transforms.Watch;
 import org.apache.beam.sdk.transforms.WithKeys;
+import org.apache.beam.sdk.transforms.windowing.AfterPane;
 import org.apache.beam.sdk.transforms.windowing.FixedWindows;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
+import org.apache.beam.sdk.transforms.windowing.Repeatedly;
 import org.apache.beam.sdk.transforms.windowing.Window;
 import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionView;
 import org.apache.beam.sdk.values.TypeDescriptors;
 import org.joda.time.Duration;
 import org.joda.time.Instant;
@@ -160,6 +171,94 @@ class DeadLetterMatrix {
   }
 
   @InBothModes
+  void aLetterWaitsForAViewThatIsMadeAgain(Job job) throws IOException {
+    markALetterOfAView(job);
+    job.start(pipeline -> lookUp(job, viewOf(pipeline, "new")));
+    job.awaitDone();
+
+    assertThat(Letters.of(job)).map(letter -> letter.header().note()).isEmpty();
+    assertThat(output.items()).containsExactly("bad! new");
+  }
+
+  @InBothModes
+  void aLetterStaysMarkedUntilItsViewIsReadyAndLetsAScheduledRunEnd(Job job) throws IOException {
+    markALetterOfAView(job);
+    Path suffixes = Files.createDirectory(job.folder().resolve("suffixes"));
+    job.start(pipeline -> lookUp(job, viewOf(pipeline.apply("Suffixes", watch(suffixes)))));
+    job.awaitDone();
+    assertThat(Letters.of(job)).singleElement().matches(letter -> letter.header().marked());
+
+    Files.writeString(suffixes.resolve("first"), "new");
+    job.resume();
+    job.awaitDone();
+    assertThat(Letters.of(job)).isEmpty();
+    assertThat(output.items()).containsExactly("bad! new");
+  }
+
+  @InBothModes
+  void aLetterIsOfferedAgainWhileTheJobRuns(Job job) throws IOException {
+    markALetterOfAView(job);
+    feed.advanceWatermarkTo(Instant.EPOCH);
+    job.with("--availableNow=false")
+        .start(pipeline -> lookUp(job, viewOf(pipeline.apply("Suffixes", feed.read()))));
+    job.awaitCommitted(feed);
+    feed.add("new");
+
+    job.await(() -> assertThat(Letters.of(job)).isEmpty());
+    job.await(() -> assertThat(output.items()).containsExactly("bad! new"));
+  }
+
+  private void markALetterOfAView(Job job) throws IOException {
+    Files.writeString(Files.createDirectory(job.folder().resolve("input")).resolve("a"), "bad!");
+    setAside(job, 1)
+        .with("--availableNow")
+        .start(pipeline -> lookUp(job, viewOf(pipeline, "old")));
+    job.awaitDone();
+    Letters.markAll(job);
+    mended.set(1);
+  }
+
+  private static TextIO.Read watch(Path folder) {
+    return TextIO.read()
+        .from(folder + "/*")
+        .watchForNewFiles(Duration.standardSeconds(1), Watch.Growth.never());
+  }
+
+  /** The shuffle passes on only what is committed, so the view is not ready in the first epoch. */
+  private static PCollectionView<Iterable<String>> viewOf(Pipeline pipeline, String suffix) {
+    return pipeline.apply(Create.of(suffix)).apply(Redistribute.arbitrarily()).apply(View.asIterable());
+  }
+
+  private static PCollectionView<Iterable<String>> viewOf(PCollection<String> stream) {
+    return stream
+        .apply(
+            Window.<String>configure()
+                .triggering(Repeatedly.forever(AfterPane.elementCountAtLeast(1)))
+                .discardingFiredPanes())
+        .apply("Latest", View.asIterable());
+  }
+
+  private void lookUp(Job job, PCollectionView<Iterable<String>> view) {
+    output.collectCommitted(
+        view.getPipeline()
+            .apply("Read", watch(job.folder().resolve("input")))
+            .apply("LookUp", ParDo.of(new LookUpFn(mended)).withSideInput("suffix", view)));
+  }
+
+  @InBothModes
+  void theRestartToSeeTheRecordsBehindIsFree(Job job) {
+    SharedCounter tries = new SharedCounter();
+    feed.add("a");
+    setAside(job, 1).with("--parallelism=1").withTimeout(Duration.standardMinutes(1)).start(pipeline -> output.collectCommitted(pipeline.apply(feed.read()).apply(ParDo.of(new StoreFn(tries)))));
+    // After this many tries, the epoch's end has cut the call off from later records.
+    job.await(() -> assertThat(tries.get()).isGreaterThan(15));
+    addWithSoundOnes();
+
+    job.await(() -> assertThat(output.items()).hasSize(ENOUGH));
+    assertThat(Letters.of(job)).map(Letters.Letter::element).containsExactly("a");
+  }
+
+  @InBothModes
   void anElementThatACoderRejectsIsALetterOfTheStepThatEmittedIt(Job job) {
     addWithSoundOnes("null");
     feed.finish();
@@ -260,6 +359,42 @@ class DeadLetterMatrix {
       if (element.endsWith("!") && mended.get() == 0) {
         throw new IllegalArgumentException("Cannot read " + element);
       }
+    }
+  }
+
+  static final class LookUpFn extends DoFn<String, String> {
+    private final SharedCounter mended;
+
+    LookUpFn(SharedCounter mended) {
+      this.mended = mended;
+    }
+
+    @ProcessElement
+    public void process(
+        @Element String element,
+        @SideInput("suffix") Iterable<String> suffix,
+        OutputReceiver<String> out) {
+      if (element.endsWith("!") && mended.get() == 0) {
+        throw new IllegalArgumentException("Cannot read " + element);
+      }
+      out.output(element + " " + String.join("", suffix));
+    }
+  }
+
+  static final class StoreFn extends DoFn<String, String> {
+    private final SharedCounter tries;
+
+    StoreFn(SharedCounter tries) {
+      this.tries = tries;
+    }
+
+    @ProcessElement
+    public void process(@Element String element, OutputReceiver<String> out) {
+      if (!element.startsWith("sound")) {
+        tries.increment();
+        throw new IllegalStateException("pool closed");
+      }
+      out.output(element);
     }
   }
 
