@@ -88,7 +88,9 @@ public final class JobLetters {
     return !marked.isEmpty();
   }
 
-  /** Lets {@link #feedBack} offer the postponed letters again, and returns whether there are any. */
+  /**
+   * Lets {@link #feedBack} offer the postponed letters again, and returns whether there are any.
+   */
   boolean resumePostponed() {
     boolean any = !postponed.isEmpty();
     marked.putAll(postponed);
@@ -210,7 +212,10 @@ public final class JobLetters {
     postponed.put(letter.id(), letter);
     if (loggedWaits.add(reason)) {
       LOG.info(
-          "The dead letter {} of \"{}\" stays marked. {}", letter.id(), letter.step().label(), reason);
+          "The dead letter {} of \"{}\" stays marked. {}",
+          letter.id(),
+          letter.step().label(),
+          reason);
     }
   }
 

@@ -18,7 +18,7 @@ public final class StepException extends RuntimeException {
   public record Undecided(boolean followsProgress) implements Serializable {}
 
   private static final String UNDECIDED =
-      "The record was not set aside: too few other calls passed to tell it from an outage. If a system that the step uses is down, start the job when it is back. If the record is bad, mend the code, or have it throw an IllegalArgumentException (in Python, a ValueError)";
+      "The record was not set aside: too few other calls passed to tell it from an outage. If a system that the step uses is down, start the job when it is back. If the record is bad, mend the code, or have it throw an IllegalArgumentException (in Python, a ValueError).";
 
   private final String step;
   private final String place;
@@ -113,15 +113,14 @@ public final class StepException extends RuntimeException {
     advice = sentence;
   }
 
-  /** The sentence that ends the message, or an empty text. */
+  /** The sentences that end the message, or an empty text. */
   public String advice() {
-    return advice;
+    return undecided == null ? advice : (UNDECIDED + " " + advice).strip();
   }
 
   @Override
   public String getMessage() {
-    String text = undecided == null ? describe() : describe() + ". " + UNDECIDED;
-    return advice.isEmpty() ? text : text + ". " + advice;
+    return advice().isEmpty() ? describe() : describe() + ". " + advice();
   }
 
   private String describe() {

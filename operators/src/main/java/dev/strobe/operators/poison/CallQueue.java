@@ -6,34 +6,23 @@ import static java.util.Objects.requireNonNull;
 
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.PoisonControl;
-import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CancellationException;
-import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * Puts one step's careful calls in order, and tries those that fail until {@link PoisonRule} has
- * decided. Later calls go on meanwhile, except those of the same key and window, but all output
- * leaves in the order of the calls and holds the watermark until then. So a call that passes on a
- * later try is neither overtaken nor late.
+ * Puts one step's careful calls in order, and hands those that fail to {@link Suspects}. Later
+ * calls go on meanwhile, except those of the same key and window, but all output leaves in the
+ * order of the calls and holds the watermark until then. So a call that passes on a later try is
+ * neither overtaken nor late.
  */
 public final class CallQueue<InputT> {
-  private static final Logger LOG = LoggerFactory.getLogger(CallQueue.class);
   private static final int LARGEST_BUNDLE = 2000;
   private static final int MOST_CALLS = 20_000;
   private static final int MOST_SUSPECTS = 1000;
   private static final long MOST_BYTES = 32 << 20;
-
-  /** With this many calls behind a suspect, no other key is likely to come and decide it. */
-  private static final int FOLLOWERS_WORTH_A_TRIAL = 256;
 
   /** Makes the calls. */
   public interface Target<InputT> {
@@ -65,44 +54,19 @@ public final class CallQueue<InputT> {
    */
   public record Try(@Nullable HeldOutput output, @Nullable Throwable failure, int returned) {}
 
-  private record Row(ByteBuffer key, @Nullable BoundedWindow window) {
-    static Row of(Call<?> call) {
-      return new Row(ByteBuffer.wrap(call.row().key()), call.row().window());
-    }
-  }
-
-  /** A call that has failed, and the later calls of its state row. */
-  private final class Suspect {
-    final Call<InputT> call;
-    final PoisonRule.Evidence evidence;
-    final List<Call<InputT>> followers = new ArrayList<>();
-    int followersTried;
-
-    Suspect(Call<InputT> call, PoisonRule.Evidence evidence) {
-      this.call = call;
-      this.evidence = evidence;
-    }
-  }
-
   private final OperatorContext context;
   private final PoisonControl poison;
   private final Target<InputT> target;
-
-  /** One rule for each of the DoFn's methods, since only some may need the system that is down. */
-  private final Map<String, PoisonRule> rules = new HashMap<>();
 
   /** The calls whose output has not left, oldest first. */
   private final Deque<Call<InputT>> calls = new ArrayDeque<>();
 
   private final Deque<Call<InputT>> untried = new ArrayDeque<>();
-  private final List<Suspect> suspects = new ArrayList<>();
-  private final Map<Row, Suspect> suspectsByRow = new HashMap<>();
+  private final Suspects<InputT> suspects;
   private final int largestBundle;
   private int bundleSize;
   private long bytes;
   private long hold = NEVER;
-  private long now;
-  private long lastFailureAt;
 
   public CallQueue(OperatorContext context, Target<InputT> target) {
     this.context = context;
@@ -110,8 +74,7 @@ public final class CallQueue<InputT> {
     this.target = target;
     this.largestBundle = target.finishesBundles() ? LARGEST_BUNDLE : 1;
     this.bundleSize = largestBundle;
-    this.now = context.time().clock().ticks();
-    this.lastFailureAt = now;
+    this.suspects = new Suspects<>(context, target, this::passed, this::putBack);
   }
 
   /** Adds a call, which must be repeatable. It is made in a later {@link #run}. */
@@ -134,7 +97,7 @@ public final class CallQueue<InputT> {
     Try result = target.tryOut(alone, false);
     Throwable failure = result.failure();
     if (failure == null) {
-      ruleOf(call).passed(1);
+      suspects.notePassed(call);
       HeldOutput output = requireNonNull(result.output());
       output.emit();
       target.reuse(output);
@@ -169,15 +132,7 @@ public final class CallQueue<InputT> {
 
   /** Tries the suspects whose pause is over. */
   public void retryDue() {
-    readClock();
-    for (Suspect suspect : List.copyOf(suspects)) {
-      if (suspect.evidence.retryAt() <= now) {
-        if (!suspect.evidence.isBadData()) {
-          tryFollowers(suspect);
-        }
-        retry(suspect);
-      }
-    }
+    suspects.retryDue();
     advance(false);
   }
 
@@ -190,7 +145,7 @@ public final class CallQueue<InputT> {
   }
 
   public void epochEnded() {
-    rules.values().forEach(PoisonRule::epochEnded);
+    suspects.epochEnded();
   }
 
   public boolean isEmpty() {
@@ -207,12 +162,12 @@ public final class CallQueue<InputT> {
 
   /** When the next pause is over, in ticks. */
   public long nextTryAt() {
-    return suspects.stream().mapToLong(suspect -> suspect.evidence.retryAt()).min().orElse(NEVER);
+    return suspects.nextTryAt();
   }
 
   /** When a call last failed, or else when the queue was made, in ticks. */
   public long lastFailureAt() {
-    return lastFailureAt;
+    return suspects.lastFailureAt();
   }
 
   private boolean isFull() {
@@ -220,58 +175,17 @@ public final class CallQueue<InputT> {
   }
 
   private void awaitNextTry() {
-    readClock();
-    long until = nextTryAt();
-    try {
-      context.time().clock().sleep(Math.max(0, until - now));
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new CancellationException("The job is stopping");
-    }
-    now = Math.max(now, until);
+    suspects.awaitNextTry();
     retryDue();
     advance(true);
   }
 
-  private void readClock() {
-    now = Math.max(now, context.time().clock().ticks());
-    rules.values().forEach(rule -> rule.advanceTo(now));
-  }
-
-  private PoisonRule ruleOf(Call<InputT> call) {
-    String method =
-        call.kind == FailedCall.Kind.TIMER ? call.timer().name().storedId() : call.kind.name();
-    PoisonRule rule = rules.get(method);
-    if (rule == null) {
-      rule = new PoisonRule();
-      rule.advanceTo(now);
-      rules.put(method, rule);
-    }
-    return rule;
-  }
-
   private void advance(boolean all) {
-    while ((!suspects.isEmpty() && playRounds())
+    while ((!suspects.isEmpty() && suspects.playRounds())
         || (untried.size() >= (all ? 1 : bundleSize) && runBundle())) {
       emitSettled();
     }
     emitSettled();
-  }
-
-  /** Tries the suspects for which enough calls have passed, and returns whether there were any. */
-  private boolean playRounds() {
-    boolean played = false;
-    for (Suspect suspect : List.copyOf(suspects)) {
-      if (suspect.followers.size() - suspect.followersTried >= FOLLOWERS_WORTH_A_TRIAL) {
-        played |= tryFollowers(suspect);
-      }
-      if (suspect.evidence.passesWanted() == 0) {
-        readClock();
-        retry(suspect);
-        played = true;
-      }
-    }
-    return played;
   }
 
   /** Makes the next calls. A bundle that fails is narrowed down to the call that is to blame. */
@@ -292,10 +206,10 @@ public final class CallQueue<InputT> {
   }
 
   private void failed(List<Call<InputT>> bundle, Throwable failure, int returned) {
-    readClock();
-    Failures.Kind kind = kindOf(bundle.get(Math.min(returned, bundle.size() - 1)), failure);
+    Failures.Kind kind =
+        suspects.noteFailed(bundle.get(Math.min(returned, bundle.size() - 1)), failure);
     if (bundle.size() == 1) {
-      suspect(bundle.get(0), failure, kind);
+      suspects.add(bundle.get(0), failure, kind);
       bundleSize = 1;
     } else {
       putBack(bundle);
@@ -304,18 +218,14 @@ public final class CallQueue<InputT> {
   }
 
   private List<Call<InputT>> takeBundle() {
-    if (largestBundle == 1 && suspectsByRow.isEmpty()) {
+    if (largestBundle == 1 && !suspects.blockAnyRow()) {
       return List.of(untried.remove());
     }
     List<Call<InputT>> bundle = new ArrayList<>();
     while (bundle.size() < bundleSize && !untried.isEmpty()) {
       Call<InputT> call = untried.remove();
-      Suspect ahead = suspectsByRow.isEmpty() ? null : suspectsByRow.get(Row.of(call));
-      if (ahead == null) {
+      if (!suspects.holdBack(call)) {
         bundle.add(call);
-      } else {
-        ahead.followers.add(call);
-        target.suspend(call, true);
       }
     }
     return bundle;
@@ -327,98 +237,14 @@ public final class CallQueue<InputT> {
     }
   }
 
-  /** Throws unless the record can be to blame. A letter stays a letter even in an outage. */
-  private Failures.Kind kindOf(Call<InputT> call, Throwable failure) {
-    lastFailureAt = now;
-    ruleOf(call).failed();
-    Failures.Kind kind = Failures.kindOf(failure);
-    if (kind == Failures.Kind.FATAL || (kind == Failures.Kind.OUTAGE && !call.isFedBack)) {
-      throw target.fail(call, failure);
-    }
-    return kind;
-  }
-
   private void passed(List<Call<InputT>> bundle, Try result) {
     for (int i = 0; i < bundle.size(); i++) {
       bundle.get(i).isSettled = true;
-      ruleOf(bundle.get(i)).passed(1);
+      suspects.notePassed(bundle.get(i));
     }
     HeldOutput output = requireNonNull(result.output());
     bundle.get(bundle.size() - 1).output = output;
     bytes += output.heapBytes();
-  }
-
-  private void suspect(Call<InputT> call, Throwable failure, Failures.Kind kind) {
-    call.detach(poison);
-    if (call.isFedBack) {
-      target.setAside(call, failure);
-      call.isSettled = true;
-      return;
-    }
-    Suspect suspect = new Suspect(call, ruleOf(call).new Evidence(kind, now));
-    suspects.add(suspect);
-    if (call.hasRow()) {
-      suspectsByRow.put(Row.of(call), suspect);
-      target.suspend(call, true);
-    }
-  }
-
-  private void retry(Suspect suspect) {
-    List<Call<InputT>> alone = List.of(suspect.call);
-    Try result = target.tryOut(alone, false);
-    Throwable failure = result.failure();
-    if (failure == null) {
-      ruleOf(suspect.call).recovered(now);
-      passed(alone, result);
-      release(suspect);
-      return;
-    }
-    Failures.Kind kind = kindOf(suspect.call, failure);
-    switch (suspect.evidence.failedAgain(failure, kind, suspects.size(), now)) {
-      case UNDECIDED -> target.suspend(suspect.call, true);
-      case UNCONFIRMED -> retry(suspect);
-      case POISON -> {
-        target.setAside(suspect.call, failure);
-        suspect.call.isSettled = true;
-        release(suspect);
-      }
-      case OUTAGE -> {
-        LOG.warn(
-            "\"{}\" sets nothing aside, since no call passes and this may be an outage",
-            context.name());
-        throw target.fail(suspect.call, failure);
-      }
-    }
-  }
-
-  private void release(Suspect suspect) {
-    suspects.remove(suspect);
-    if (suspect.call.hasRow()) {
-      suspectsByRow.remove(Row.of(suspect.call));
-      target.suspend(suspect.call, false);
-      putBack(suspect.followers);
-    }
-  }
-
-  /** Makes calls that wait behind the suspect, only to see whether they pass. */
-  private boolean tryFollowers(Suspect suspect) {
-    int from = suspect.followersTried;
-    int to = Math.min(suspect.followers.size(), from + suspect.evidence.passesWanted());
-    if (to <= from) {
-      return false;
-    }
-    Try result = target.tryOut(suspect.followers.subList(from, to), true);
-    target.suspend(suspect.call, true);
-    Throwable failure = result.failure();
-    if (failure == null) {
-      suspect.followersTried = to;
-      suspect.followers.subList(from, to).forEach(follower -> ruleOf(follower).passed(1));
-    } else {
-      int culprit = Math.min(from + result.returned(), to - 1);
-      Failures.Kind unused = kindOf(suspect.followers.get(culprit), failure);
-      suspect.followersTried = culprit + 1;
-    }
-    return true;
   }
 
   private void emitSettled() {

@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.net.ProtocolException;
 import java.net.UnknownHostException;
 import java.nio.channels.ClosedChannelException;
+import java.nio.channels.UnresolvedAddressException;
 import java.sql.SQLException;
 import java.sql.SQLRecoverableException;
 import java.util.ArrayList;
@@ -28,6 +29,8 @@ public final class Failures {
     OUTAGE,
     /** It could be either. */
     UNKNOWN,
+    /** The code has met a null, which is mostly a field of the record. */
+    MISSING_VALUE,
     /** Something has rejected a value. */
     BAD_DATA
   }
@@ -47,9 +50,17 @@ public final class Failures {
 
   private static final Pattern BAD_DATA_NAME =
       Pattern.compile(
-          "^(IllegalArgument|Arithmetic|ClassCast|IndexOutOfBounds|DateTime|Coder|CharacterCoding"
+          "^(IllegalArgument|DateTime|Coder|CharacterCoding"
               + "|URISyntax|Json|JSON|JsonProcessing|InvalidProtocolBuffer|AvroRuntime|SQLData)Exception"
               + "|Pars(e|ing)|Malformed|ConstraintViolation");
+
+  private static final Pattern MISSING_VALUE_NAME =
+      Pattern.compile("^NullPointerException|^MissingValue$");
+
+  /** A class that talks to another system, in a stack frame or in the JVM's text about a null. */
+  private static final Pattern CLIENT_CLASS =
+      Pattern.compile(
+          "(Client|Connection|Pool|DataSource|Driver|Statement|ResultSet|Socket|Channel|Stub|Producer|Balancer)(Impl)?\\b");
 
   /** Lost connections, rollbacks, lack of resources, shutdowns, system errors and timeouts. */
   private static final Pattern OUTAGE_SQL_STATE = Pattern.compile("08|40|53|55P03|57|58|HYT|25006");
@@ -59,6 +70,7 @@ public final class Failures {
   // Matching the names costs more than most calls, and a poison record fails several times.
   private static final ClassValue<Boolean> HAS_OUTAGE_NAME = isNamed(OUTAGE_NAME);
   private static final ClassValue<Boolean> HAS_BAD_DATA_NAME = isNamed(BAD_DATA_NAME);
+  private static final ClassValue<Boolean> HAS_MISSING_VALUE_NAME = isNamed(MISSING_VALUE_NAME);
   private static final Set<String> STATUS_NAMES =
       Set.of("StatusException", "StatusRuntimeException");
 
@@ -71,10 +83,23 @@ public final class Failures {
     }
     // A plain IOException names no cause, unless it only wraps the one that does.
     Throwable root = causes.get(causes.size() - 1);
-    if (causes.stream().anyMatch(Failures::isOutage) || root.getClass() == IOException.class) {
+    if (causes.stream().anyMatch(each -> isOutage(each) || suppressesOutage(each))
+        || root.getClass() == IOException.class) {
       return Kind.OUTAGE;
     }
-    return causes.stream().anyMatch(Failures::isBadData) ? Kind.BAD_DATA : Kind.UNKNOWN;
+    if (causes.stream().anyMatch(Failures::isBadData)) {
+      return Kind.BAD_DATA;
+    }
+    return HAS_MISSING_VALUE_NAME.get(root.getClass()) && !involvesClient(root)
+        ? Kind.MISSING_VALUE
+        : Kind.UNKNOWN;
+  }
+
+  /** Makes a task's failure say that too few calls passed to set its record aside. */
+  public static RuntimeException undecided(RuntimeException failed, boolean followsProgress) {
+    StepException.in(failed)
+        .ifPresent(step -> step.mark(new StepException.Undecided(followsProgress)));
+    return failed;
   }
 
   /** Returns the same text for failures that have the same root class and come from one line. */
@@ -127,12 +152,20 @@ public final class Failures {
       return OUTAGE_STATUS.matcher(String.valueOf(cause.getMessage())).lookingAt();
     }
     return cause instanceof UnknownHostException
+        || cause instanceof UnresolvedAddressException
         || cause instanceof ProtocolException
         || cause instanceof ClosedChannelException
         || cause instanceof SQLRecoverableException
         || cause instanceof RejectedExecutionException
         || isOfFileSystem(cause)
         || HAS_OUTAGE_NAME.get(cause.getClass());
+  }
+
+  /** Closing a broken connection fails too, and clients attach their earlier tries this way. */
+  private static boolean suppressesOutage(Throwable cause) {
+    return Stream.of(cause.getSuppressed())
+        .flatMap(suppressed -> causesOf(suppressed).stream())
+        .anyMatch(Failures::isOutage);
   }
 
   /** A missing file is left out, since a record may name one. */
@@ -146,7 +179,24 @@ public final class Failures {
     if (cause instanceof SQLException sql && sql.getSQLState() != null) {
       return BAD_DATA_SQL_CLASSES.stream().anyMatch(sql.getSQLState()::startsWith);
     }
-    return HAS_BAD_DATA_NAME.get(cause.getClass());
+    boolean isBug =
+        cause instanceof ArithmeticException
+            || cause instanceof ClassCastException
+            || cause instanceof IndexOutOfBoundsException;
+    return isBug ? !involvesClient(cause) : HAS_BAD_DATA_NAME.get(cause.getClass());
+  }
+
+  /** A client that has lost its servers may divide by zero, or be null itself. */
+  private static boolean involvesClient(Throwable bug) {
+    Stream<String> usersClasses =
+        Stream.of(bug.getStackTrace())
+            .map(StackTraceElement::getClassName)
+            .takeWhile(
+                name ->
+                    !name.endsWith("DoFnInvoker")
+                        && !name.startsWith("org.apache.beam.sdk.transforms."));
+    return Stream.concat(Stream.ofNullable(bug.getMessage()), usersClasses)
+        .anyMatch(CLIENT_CLASS.asPredicate());
   }
 
   private static ClassValue<Boolean> isNamed(Pattern name) {

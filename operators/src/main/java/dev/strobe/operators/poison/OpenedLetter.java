@@ -100,7 +100,10 @@ public final class OpenedLetter<InputT> {
         && now.timers().get(name.storedId()) == name.domain();
   }
 
-  /** Refuses a letter that the step's side inputs or the steps after it are no longer there for, and postpones one whose side input is yet to come. */
+  /**
+   * Refuses a letter that the step's side inputs or the steps after it are no longer there for, and
+   * postpones one whose side input is yet to come.
+   */
   public void checkInTime(OperatorTime time, Deadline deadline) throws Refusal {
     if (time.outputWatermark() >= END_OF_TIME) {
       throw new Refusal("Its step has ended.");

@@ -11,7 +11,7 @@ import java.util.Set;
  * and a try that fails then is a round against it. The rounds are unevenly spaced, so that no
  * rhythm of failures fits them. A suspect that passes shows that the step fails by chance, and for
  * a while no round counts. A suspect is also tried after growing pauses, which decide where too few
- * calls come.
+ * calls come, but only against a call whose exception blames the record.
  */
 final class PoisonRule {
   /** How many calls must pass before each round. */
@@ -45,6 +45,8 @@ final class PoisonRule {
     /** It looks like poison, but must first fail again at once. */
     UNCONFIRMED,
     POISON,
+    /** Too few calls have passed to tell. Later records may show which it is. */
+    UNPROVEN,
     OUTAGE
   }
 
@@ -54,14 +56,17 @@ final class PoisonRule {
     private final boolean stepWasBusy =
         hasEndedAnEpoch && passes - passesTwoPeriodsAgo > PASSES_OF_A_BUSY_STEP;
     private long passesAtLastTry = passes;
-    private boolean isBadData;
+
+    /** The least that any of its failures has said against the record. */
+    private Failures.Kind blame;
+
     private int rounds;
     private int pauses;
     private int confirmations;
     private long retryAt;
 
     Evidence(Failures.Kind kind, long now) {
-      this.isBadData = kind == Failures.Kind.BAD_DATA;
+      this.blame = kind;
       this.retryAt = now + FIRST_PAUSE_MILLIS;
     }
 
@@ -83,12 +88,12 @@ final class PoisonRule {
     }
 
     boolean isBadData() {
-      return isBadData;
+      return blame == Failures.Kind.BAD_DATA;
     }
 
     /** Weighs another failed try, made while the step has that many suspects. */
     Verdict failedAgain(Throwable failure, Failures.Kind kind, int suspects, long now) {
-      isBadData &= kind == Failures.Kind.BAD_DATA;
+      blame = kind.compareTo(blame) < 0 ? kind : blame;
       rounds += passes > passesAtLastTry && !isUnsteady ? 1 : 0;
       passesAtLastTry = passes;
       if (now >= retryAt) {
@@ -126,16 +131,15 @@ final class PoisonRule {
       if (suspects + lettersWithoutRounds > MOST_WITHOUT_ROUNDS) {
         return Verdict.OUTAGE;
       }
-      if (isBadData && !isUnsteady && suspects + lettersWithoutRounds == 1) {
+      if (isBadData() && !isUnsteady && suspects + lettersWithoutRounds == 1) {
         return Verdict.POISON;
       }
       if (pauses < MOST_PAUSES || isUnsteady) {
         return Verdict.UNDECIDED;
       }
-      // The epoch's end has cut a busy step off from its input. A restart shows what follows.
-      return stepWasBusy && !knownCauses.contains(Failures.signatureOf(failure))
-          ? Verdict.OUTAGE
-          : Verdict.POISON;
+      // The epoch's end has cut a busy step off from its input, so proof is only a restart away.
+      boolean canBeProven = stepWasBusy && !knownCauses.contains(Failures.signatureOf(failure));
+      return blame == Failures.Kind.UNKNOWN || canBeProven ? Verdict.UNPROVEN : Verdict.POISON;
     }
   }
 
@@ -175,6 +179,11 @@ final class PoisonRule {
       passesAPeriodAgo = passes;
       periodEndsAt = now + PERIOD_MILLIS;
     }
+  }
+
+  /** Whether an epoch has ended after calls have passed. */
+  boolean hasMadeProgress() {
+    return hasEndedAnEpoch;
   }
 
   void epochEnded() {

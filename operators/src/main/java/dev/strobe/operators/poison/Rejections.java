@@ -59,35 +59,42 @@ public final class Rejections implements AutoCloseable {
             Element.inGlobalWindow(record, Instant.ofEpochMilli(timestamp)),
             record.position(),
             rejection.cause());
-    if (!context.poison().setsAside() || !isPoison(rejection)) {
-      throw context.fail(rejection.cause(), call);
+    PoisonRule.Verdict verdict =
+        context.poison().setsAside() ? verdictOn(rejection) : PoisonRule.Verdict.OUTAGE;
+    if (verdict != PoisonRule.Verdict.POISON) {
+      RuntimeException failed = context.fail(rejection.cause(), call);
+      throw verdict == PoisonRule.Verdict.UNPROVEN
+          ? Failures.undecided(failed, /* followsProgress= */ false)
+          : failed;
     }
     context.poison().setAside(call);
     context.epochs().requestCommit();
   }
 
   /** A record that passes on a second try is not emitted here: a restart reads it in its order. */
-  private boolean isPoison(Rejection rejection) {
+  private PoisonRule.Verdict verdictOn(Rejection rejection) {
     RecordParser judge;
     try {
       judge = parser();
     } catch (RuntimeException e) {
       rejection.cause().addSuppressed(e);
-      return false;
+      return PoisonRule.Verdict.OUTAGE;
     }
     if (judge == null) {
-      return false;
+      return PoisonRule.Verdict.OUTAGE;
     }
     Failures.Kind first = kindOf(rejection.cause(), judge);
     if (first == Failures.Kind.FATAL || first == Failures.Kind.OUTAGE) {
-      return false;
+      return PoisonRule.Verdict.OUTAGE;
     }
-    if (first == Failures.Kind.UNKNOWN
+    if (first != Failures.Kind.BAD_DATA
         && rejection.neighbors().stream().allMatch(other -> failureOf(other, judge) != null)) {
-      return false;
+      return PoisonRule.Verdict.UNPROVEN;
     }
     Exception again = failureOf(rejection.record(), judge);
-    return again != null && kindOf(again, judge) == first;
+    return again != null && kindOf(again, judge) == first
+        ? PoisonRule.Verdict.POISON
+        : PoisonRule.Verdict.OUTAGE;
   }
 
   private static Failures.Kind kindOf(Throwable failure, RecordParser judge) {

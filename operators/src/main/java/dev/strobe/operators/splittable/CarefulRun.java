@@ -44,6 +44,16 @@ final class CarefulRun<InputT, OutputT> {
     void reject(Rejection rejection);
   }
 
+  /** Carries a failure that nothing has shown to be poison to the task's thread. */
+  static final class Unproven extends RuntimeException {
+    final RuntimeException failure;
+
+    Unproven(RuntimeException failure) {
+      super(failure);
+      this.failure = failure;
+    }
+  }
+
   private final Host<InputT, OutputT> host;
   private final Clock clock;
   private final boolean startsSource;
@@ -98,8 +108,8 @@ final class CarefulRun<InputT, OutputT> {
           host.setAside(parts.failed(), e);
           return parts.rest();
         }
-        if (kind == Failures.Kind.UNKNOWN && !anyOtherPasses(parts.rest())) {
-          throw e;
+        if (kind != Failures.Kind.BAD_DATA && !anyOtherPasses(parts.rest())) {
+          throw new Unproven(e);
         }
         failedAlone = true;
       }

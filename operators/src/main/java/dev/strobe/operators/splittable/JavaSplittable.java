@@ -12,6 +12,7 @@ import dev.strobe.operators.pardo.DoFnInstance;
 import dev.strobe.operators.pardo.DoFnSpec;
 import dev.strobe.operators.poison.CallRecorder;
 import dev.strobe.operators.poison.FailedCall;
+import dev.strobe.operators.poison.Failures;
 import dev.strobe.operators.poison.OpenedLetter;
 import dev.strobe.operators.poison.Rejections;
 import dev.strobe.operators.view.SideInputs;
@@ -119,6 +120,9 @@ abstract class JavaSplittable<InputT, OutputT> extends SplittableOperator<InputT
 
   /** Fails the task, and names the restriction as it was when its run began. */
   final RuntimeException fail(Residual<InputT> residual, Throwable cause) {
+    if (cause instanceof CarefulRun.Unproven unproven) {
+      return Failures.undecided(fail(residual, unproven.failure), /* followsProgress= */ false);
+    }
     try {
       return context.fail(cause, describe(residual, cause));
     } catch (RuntimeException unencodable) {

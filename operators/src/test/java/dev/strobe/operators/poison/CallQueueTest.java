@@ -4,16 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.strobe.execution.operator.StepException;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.harness.FakeContext;
 import dev.strobe.operators.state.StateRow;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.nio.channels.UnresolvedAddressException;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.Random;
 import java.util.concurrent.TimeoutException;
 import java.util.function.IntFunction;
@@ -76,7 +80,7 @@ class CallQueueTest {
 
   @Test
   void aLoneRecordIsSettledByTimeAndSoonerIfItsDataWasRejected() {
-    failures = record -> record == 0 ? rejection : unknown;
+    failures = record -> record == 0 ? rejection : new NullPointerException();
     CallQueue<Integer> queue = queue(false);
     long began = context.time().millis();
     process(queue, 0, 0, 1);
@@ -85,6 +89,55 @@ class CallQueueTest {
     process(queue, 0, 1, 4);
     assertThat(context.time().millis() - began).isBetween(16_000L, 18_000L);
     assertThat(letters).containsExactly(0, 1, 2, 3);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 1", "0, 10", "100, 1"})
+  void anUnknownFailureWithNothingToCompareWithFailsTheJobAndSaysWhy(int before, int failing) {
+    failures = record -> record >= before ? unknown : null;
+
+    assertThatThrownBy(() -> process(queue(false), 0, 0, before + failing))
+        .hasCause(unknown)
+        .hasMessageContainingAll("not set aside", "throw an IllegalArgumentException");
+    assertThat(letters).isEmpty();
+  }
+
+  @Test
+  void anEarlierPoisonRecordDoesNotConvictALoneOneWithItsException() {
+    CallQueue<Integer> queue = queue(false);
+    failures = record -> record == 0 || record == 100 ? unknown : null;
+    process(queue, 0, 0, 100);
+
+    assertThatThrownBy(() -> process(queue, 0, 100, 101))
+        .isInstanceOfSatisfying(
+            StepException.class, e -> assertThat(e.undecided().followsProgress()).isTrue());
+    assertThat(letters).containsExactly(0);
+  }
+
+  @Test
+  void aBugInOrAboutAClientDoesNotBlameTheRecord() {
+    class ConnectionPool {
+      void borrow(List<String> servers) {
+        servers.add(servers.get(0));
+      }
+    }
+    Map<String, Connection> connections = Map.of();
+
+    assertThat(
+            List.of(
+                catchThrowable(() -> new ConnectionPool().borrow(new ArrayList<>())),
+                catchThrowable(() -> connections.get("main").close())))
+        .map(Failures::kindOf)
+        .containsOnly(Failures.Kind.UNKNOWN);
+  }
+
+  @Test
+  void anOutageIsFoundBehindAnExceptionThatBlamesTheData() {
+    rejection.addSuppressed(new RuntimeException(new ConnectException()));
+
+    assertThat(List.of(rejection, new UnresolvedAddressException()))
+        .map(Failures::kindOf)
+        .containsOnly(Failures.Kind.OUTAGE);
   }
 
   @Test
@@ -183,14 +236,24 @@ class CallQueueTest {
   @Test
   void exceptionsAreToldApartByTheirCauses() {
     Map.of(
-            new RuntimeException(new OutOfMemoryError()), Failures.Kind.FATAL,
-            new SQLException("", "08006"), Failures.Kind.OUTAGE,
-            new SQLException("", "40001"), Failures.Kind.OUTAGE,
-            new RuntimeException(new TimeoutException()), Failures.Kind.OUTAGE,
-            new IOException("503"), Failures.Kind.OUTAGE,
-            new SQLException("", "23505"), Failures.Kind.BAD_DATA,
-            new CoderException(""), Failures.Kind.BAD_DATA,
-            new NullPointerException(), Failures.Kind.UNKNOWN)
+            new RuntimeException(new OutOfMemoryError()),
+            Failures.Kind.FATAL,
+            new SQLException("", "08006"),
+            Failures.Kind.OUTAGE,
+            new SQLException("", "40001"),
+            Failures.Kind.OUTAGE,
+            new RuntimeException(new TimeoutException()),
+            Failures.Kind.OUTAGE,
+            new IOException("503"),
+            Failures.Kind.OUTAGE,
+            new SQLException("", "23505"),
+            Failures.Kind.BAD_DATA,
+            new CoderException(""),
+            Failures.Kind.BAD_DATA,
+            new NullPointerException(),
+            Failures.Kind.MISSING_VALUE,
+            new NoSuchElementException("Pool exhausted"),
+            Failures.Kind.UNKNOWN)
         .forEach(
             (failure, kind) ->
                 assertThat(Failures.kindOf(failure)).as("" + failure).isEqualTo(kind));

@@ -210,9 +210,7 @@ class DeadLetterMatrix {
 
   private void markALetterOfAView(Job job) throws IOException {
     Files.writeString(Files.createDirectory(job.folder().resolve("input")).resolve("a"), "bad!");
-    setAside(job, 1)
-        .with("--availableNow")
-        .start(pipeline -> lookUp(job, viewOf(pipeline, "old")));
+    setAside(job, 1).with("--availableNow").start(pipeline -> lookUp(job, viewOf(pipeline, "old")));
     job.awaitDone();
     Letters.markAll(job);
     mended.set(1);
@@ -226,7 +224,10 @@ class DeadLetterMatrix {
 
   /** The shuffle passes on only what is committed, so the view is not ready in the first epoch. */
   private static PCollectionView<Iterable<String>> viewOf(Pipeline pipeline, String suffix) {
-    return pipeline.apply(Create.of(suffix)).apply(Redistribute.arbitrarily()).apply(View.asIterable());
+    return pipeline
+        .apply(Create.of(suffix))
+        .apply(Redistribute.arbitrarily())
+        .apply(View.asIterable());
   }
 
   private static PCollectionView<Iterable<String>> viewOf(PCollection<String> stream) {
@@ -249,7 +250,13 @@ class DeadLetterMatrix {
   void theRestartToSeeTheRecordsBehindIsFree(Job job) {
     SharedCounter tries = new SharedCounter();
     feed.add("a");
-    setAside(job, 1).with("--parallelism=1").withTimeout(Duration.standardMinutes(1)).start(pipeline -> output.collectCommitted(pipeline.apply(feed.read()).apply(ParDo.of(new StoreFn(tries)))));
+    setAside(job, 1)
+        .with("--parallelism=1")
+        .withTimeout(Duration.standardMinutes(1))
+        .start(
+            pipeline ->
+                output.collectCommitted(
+                    pipeline.apply(feed.read()).apply(ParDo.of(new StoreFn(tries)))));
     // After this many tries, the epoch's end has cut the call off from later records.
     job.await(() -> assertThat(tries.get()).isGreaterThan(15));
     addWithSoundOnes();

@@ -111,6 +111,19 @@ class PoisonAnywhereMatrix {
   }
 
   @InBothModes
+  void aSplittableDoFnInWhichNothingPassesFailsTheJobAndSaysWhy(Job job) {
+    TestInput<Integer> feed = TestInput.ofIntegers().add(0);
+    job.withCheckpoint()
+        .with("--maxDeadLetters=5", "--maxRestarts=0")
+        .start(pipeline -> pipeline.apply(feed.read()).apply(ParDo.of(new RangeFn(new Bug(0, 1)))));
+
+    Throwable cause = job.awaitFailure().getCause();
+    assertThat(cause).isInstanceOf(IllegalStateException.class);
+    assertThat(cause.getSuppressed()[0]).hasMessageContaining("too few other calls passed");
+    assertThat(Letters.of(job)).isEmpty();
+  }
+
+  @InBothModes
   void anElementThatCannotBeSplit(Job job) {
     Bug bug = new Bug(7);
     survivesAndTakesBack(job, bug, (numbers, same) -> numbers.apply(ParDo.of(new SingleFn(same))));

@@ -57,6 +57,7 @@ final class Poison {
   private long outageUntil;
   private boolean outageIsOpaque;
   private boolean hasStruck;
+  private boolean blamesRecords;
 
   Poison(Environment environment, long seed) {
     this.environment = environment;
@@ -86,6 +87,11 @@ final class Poison {
     mended.add(call);
   }
 
+  /** Follows the advice of a job that has too few calls to tell poison from an outage. */
+  void blameRecords() {
+    blamesRecords = true;
+  }
+
   boolean hasStruck() {
     return hasStruck;
   }
@@ -104,7 +110,7 @@ final class Poison {
     if (isPoison(call) && !mended.contains(call)) {
       environment.happened(fault(place));
       hasStruck = true;
-      throw lotOf(call) == 0 ? new Opaque() : new Malformed();
+      throw lotOf(call) == 0 && !blamesRecords ? new Opaque() : new Malformed();
     }
   }
 
@@ -115,7 +121,8 @@ final class Poison {
           !environment.faults.contains(OPAQUE_OUTAGE) && environment.random.nextBoolean();
       if (environment.injects(opaque ? OPAQUE_OUTAGE : NAMED_OUTAGE, 400)) {
         outageIsOpaque = opaque;
-        outageUntil = environment.millis() + environment.random.nextInt(1, 5_000);
+        // Only an opaque one gets tries, and it may outlast them.
+        outageUntil = environment.millis() + environment.random.nextInt(1, opaque ? 40_000 : 5_000);
       }
     }
   }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.strobe.execution.epoch.Coordinator;
 import dev.strobe.execution.job.JobSettings;
 import dev.strobe.execution.job.RestartStrategy;
+import dev.strobe.execution.operator.StepException;
 import dev.strobe.execution.plan.PoisonPolicy;
 import dev.strobe.operators.shared.BeamResources;
 import dev.strobe.state.Checkpoint;
@@ -250,6 +251,9 @@ final class SimulatedProcess {
                   failure, committedEpoch() > epochBeforeAttempt, committingMillis)
               ? 0
               : restarts.delayAfter(failure, committingMillis);
+      if (delay > 0 && StepException.in(failure).map(StepException::undecided).isPresent()) {
+        environment.poison.blameRecords();
+      }
       restartAt = environment.millis() + delay;
       status = delay == NEVER ? Status.DEAD : status;
     } else if (coordinator.isDone()) {
