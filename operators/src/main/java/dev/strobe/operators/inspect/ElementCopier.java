@@ -2,6 +2,7 @@ package dev.strobe.operators.inspect;
 
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.element.LimitedBytes;
 import dev.strobe.operators.secrets.ElementMasks;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -39,6 +40,8 @@ final class ElementCopier {
 
   ElementCopy copy(Executor helpers) {
     try {
+      // Outside the time limit, which is for the coder.
+      masks.prepare();
       Set<String> notes = new LinkedHashSet<>();
       Object value = new Abridger(notes).abridge(element.getValue(), type.coder());
       FutureTask<ElementCopy> work = new FutureTask<>(() -> encode(value, notes));

@@ -3,6 +3,7 @@ package dev.strobe.operators.inspect;
 import dev.strobe.execution.operator.Probe;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.element.LimitedBytes;
 import dev.strobe.operators.layout.Encoding;
 import dev.strobe.operators.layout.Encodings;
 import dev.strobe.operators.secrets.ElementMasks;

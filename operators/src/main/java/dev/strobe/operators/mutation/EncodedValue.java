@@ -1,7 +1,7 @@
 package dev.strobe.operators.mutation;
 
+import dev.strobe.operators.element.LimitedBytes;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Objects;
@@ -57,32 +57,14 @@ public final class EncodedValue<T> {
   }
 
   private byte[] encode(T some) throws IOException {
-    ByteArrayOutputStream out = new LimitedStream();
-    coder.encode(some, out);
-    return out.toByteArray();
+    byte[] bytes = LimitedBytes.encode(coder, some, MAX_BYTES);
+    if (bytes == null) {
+      throw new IOException("The value is too large to be checked for changes");
+    }
+    return bytes;
   }
 
   private T decode(byte[] bytes) throws IOException {
     return coder.decode(new ByteArrayInputStream(bytes));
-  }
-
-  private static final class LimitedStream extends ByteArrayOutputStream {
-    @Override
-    public synchronized void write(int one) {
-      reserve(1);
-      super.write(one);
-    }
-
-    @Override
-    public synchronized void write(byte[] bytes, int from, int length) {
-      reserve(length);
-      super.write(bytes, from, length);
-    }
-
-    private void reserve(int more) {
-      if (more > MAX_BYTES - count) {
-        throw new IllegalStateException("The value is too large to be checked for changes");
-      }
-    }
   }
 }

@@ -17,15 +17,12 @@ import dev.strobe.operators.state.RowIds;
 import dev.strobe.operators.state.UniqueIds;
 import dev.strobe.operators.view.SideInputs;
 import dev.strobe.state.ByteStore;
-import java.util.List;
-import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.apache.beam.repackaged.strobe.runners.core.InMemoryTimerInternals;
 import org.apache.beam.repackaged.strobe.runners.core.SimpleDoFnRunner;
 import org.apache.beam.repackaged.strobe.runners.core.StateInternals;
 import org.apache.beam.repackaged.strobe.runners.core.StateNamespace;
-import org.apache.beam.repackaged.strobe.runners.core.StepContext;
 import org.apache.beam.repackaged.strobe.runners.core.TimerInternals;
 import org.apache.beam.repackaged.strobe.runners.core.metrics.MetricsContainerImpl;
 import org.apache.beam.sdk.coders.Coder;
@@ -35,12 +32,8 @@ import org.apache.beam.sdk.metrics.MetricsContainer;
 import org.apache.beam.sdk.metrics.MetricsEnvironment;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.state.TimeDomain;
-import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
-import org.apache.beam.sdk.util.WindowedValueMultiReceiver;
 import org.apache.beam.sdk.values.CausedByDrain;
-import org.apache.beam.sdk.values.TupleTag;
-import org.apache.beam.sdk.values.WindowedValue;
 import org.joda.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -169,40 +162,7 @@ public final class LoneBundle<InputT> {
         new RowStateInternals(
             access, this::key, new RowStateInternals.Owner(spec.transform(), around.options()));
     TimerInternals timers = new Timers(access.row(window));
-    Map<TupleTag<?>, Coder<?>> outputCoders = instance.outputCoders();
-    return new SimpleDoFnRunner<>(
-        instance.options,
-        instance.fn,
-        instance.sideInputs,
-        new WindowedValueMultiReceiver() {
-          @Override
-          public <T> void output(TupleTag<T> tag, WindowedValue<T> value) {
-            instance.receiverFor(tag).accept(Element.from(value));
-          }
-        },
-        instance.mainTag(),
-        List.copyOf(outputCoders.keySet()),
-        new StepContext() {
-          @Override
-          public StateInternals stateInternals() {
-            return state;
-          }
-
-          @Override
-          public TimerInternals timerInternals() {
-            return timers;
-          }
-
-          @Override
-          public DoFn.BundleFinalizer bundleFinalizer() {
-            return instance.finalizer();
-          }
-        },
-        spec.input().coder(),
-        outputCoders,
-        spec.input().windowing(),
-        instance.info.getSchemaInformation(),
-        instance.info.getSideInputMapping());
+    return BeamRunners.of(instance, spec.input(), state, timers);
   }
 
   /** Keeps a DoFn's timers in its row, while time stands still. */

@@ -31,18 +31,12 @@ import java.util.List;
 import java.util.Map;
 import org.apache.beam.repackaged.strobe.runners.core.SimpleDoFnRunner;
 import org.apache.beam.repackaged.strobe.runners.core.StateInternals;
-import org.apache.beam.repackaged.strobe.runners.core.StepContext;
-import org.apache.beam.repackaged.strobe.runners.core.TimerInternals;
-import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.state.TimeDomain;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.reflect.DoFnSignature;
 import org.apache.beam.sdk.transforms.reflect.DoFnSignatures;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
-import org.apache.beam.sdk.util.WindowedValueMultiReceiver;
 import org.apache.beam.sdk.values.KV;
-import org.apache.beam.sdk.values.TupleTag;
-import org.apache.beam.sdk.values.WindowedValue;
 import org.joda.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -125,41 +119,7 @@ public final class StatefulParDoOperator<K, V, OutputT> extends StatefulOperator
 
   private SimpleDoFnRunner<KV<K, V>, OutputT> newRunner() {
 
-    TimerInternals timers = new RowTimerInternals(access, time, this);
-    Map<TupleTag<?>, Coder<?>> outputCoders = instance.outputCoders();
-    return new SimpleDoFnRunner<>(
-        instance.options,
-        instance.fn,
-        instance.sideInputs,
-        new WindowedValueMultiReceiver() {
-          @Override
-          public <T> void output(TupleTag<T> tag, WindowedValue<T> value) {
-            instance.receiverFor(tag).accept(Element.from(value));
-          }
-        },
-        instance.mainTag(),
-        List.copyOf(outputCoders.keySet()),
-        new StepContext() {
-          @Override
-          public StateInternals stateInternals() {
-            return state;
-          }
-
-          @Override
-          public TimerInternals timerInternals() {
-            return timers;
-          }
-
-          @Override
-          public DoFn.BundleFinalizer bundleFinalizer() {
-            return instance.finalizer();
-          }
-        },
-        type.coder(),
-        outputCoders,
-        type.windowing(),
-        instance.info.getSchemaInformation(),
-        instance.info.getSideInputMapping());
+    return BeamRunners.of(instance, type, state, new RowTimerInternals(access, time, this));
   }
 
   @Override

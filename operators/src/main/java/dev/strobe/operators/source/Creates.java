@@ -29,8 +29,28 @@ public final class Creates {
     return encodedIn(source).size() == 1 ? elementsOf(source) : List.of();
   }
 
+  /** Whether the source is a {@code Create} of one element. */
+  public static boolean makesOne(Source<?> source) {
+    return JavaClass.CREATE_SOURCE.isClassOf(source) && encodedIn(source).size() == 1;
+  }
+
+  /** Whether the DoFn is Beam's expansion of a {@code Create} of one element. */
+  public static boolean makesOne(DoFn<?, ?> fn) throws IOException {
+    return makerIn(fn).isPresent();
+  }
+
   /** Returns the element in a list, if the DoFn is Beam's expansion of a one-element Create. */
   public static Optional<List<?>> createdBy(DoFn<?, ?> fn) throws IOException {
+    Object maker = makerIn(fn).orElse(null);
+    if (maker == null) {
+      return Optional.empty();
+    }
+    byte[] encoded = (byte[]) field(maker, BeamInternals.CREATED_ELEMENT).orElseThrow();
+    return Optional.of(
+        Collections.singletonList(CoderUtils.decodeFromByteArray(coderIn(maker), encoded)));
+  }
+
+  private static Optional<Object> makerIn(DoFn<?, ?> fn) throws IOException {
     List<Object> makers = new ArrayList<>();
     ObjectGraphs.serialize(
         fn,
@@ -41,13 +61,9 @@ public final class Creates {
           return each;
         },
         OutputStream.nullOutputStream());
-    for (Object maker : makers) {
-      if (field(maker, BeamInternals.CREATED_ELEMENT).orElse(null) instanceof byte[] encoded) {
-        return Optional.of(
-            Collections.singletonList(CoderUtils.decodeFromByteArray(coderIn(maker), encoded)));
-      }
-    }
-    return Optional.empty();
+    return makers.stream()
+        .filter(maker -> field(maker, BeamInternals.CREATED_ELEMENT).orElse(null) instanceof byte[])
+        .findFirst();
   }
 
   static List<?> elementsOf(Source<?> create) throws IOException {

@@ -68,6 +68,7 @@ public final class Node {
 
   List<Object> workerSettings = List.of();
   boolean readsInWorker;
+  boolean createsOne;
 
   Node(StepName name, OperatorFactory factory, @Nullable Layout stateLayout, Feed feed) {
     this.name = name;
@@ -116,6 +117,11 @@ public final class Node {
   public void describeWorker(List<Object> settings, boolean readsEndlessly) {
     workerSettings = settings;
     readsInWorker = readsEndlessly;
+  }
+
+  /** Says that it is a {@code Create} of one element. */
+  public void markAsCreateOfOne() {
+    createsOne = true;
   }
 
   public void addBroadcaster(Node broadcaster) {

@@ -8,10 +8,8 @@ import dev.strobe.execution.plan.StepName;
 import dev.strobe.operators.element.ElementType;
 import dev.strobe.operators.pardo.DoFnSpec;
 import dev.strobe.operators.pardo.InFlightOutput;
-import dev.strobe.operators.pardo.ParDoOperator;
-import dev.strobe.operators.pardo.StatefulParDoOperator;
-import dev.strobe.operators.splittable.SplittableSpec;
 import dev.strobe.state.Commit;
+import dev.strobe.translation.graph.DoFns;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,14 +30,7 @@ public final class InFlightSteps {
 
   /** The DoFn that the step calls, if it calls one in this JVM. */
   public static Optional<DoFnSpec<?>> doFnOf(Step step) {
-    if (step.factory() instanceof ParDoOperator.Factory<?> plain) {
-      return Optional.of(plain.spec());
-    } else if (step.factory() instanceof StatefulParDoOperator.Factory<?, ?> stateful) {
-      return Optional.of(stateful.spec());
-    }
-    return step.factory() instanceof SplittableSpec<?> splittable
-        ? Optional.of(splittable.doFn())
-        : Optional.empty();
+    return DoFns.calledBy(step.factory());
   }
 
   /** The step that holds this output of a DoFn, before it is placed in a stage. */

@@ -14,6 +14,8 @@ import dev.strobe.operators.pardo.AutoSharder;
 import dev.strobe.operators.pardo.DoFnSpec;
 import dev.strobe.operators.pardo.ParDoOperator;
 import dev.strobe.operators.pardo.StatefulParDoOperator;
+import dev.strobe.operators.source.Creates;
+import dev.strobe.operators.source.ImpulseRead;
 import dev.strobe.operators.source.SourceSettings;
 import dev.strobe.operators.splittable.RestrictionSplitter;
 import dev.strobe.operators.splittable.SplittableSpec;
@@ -113,6 +115,10 @@ final class ParDos {
     Views.ReaderSpec readerSpec =
         new Views.ReaderSpec(spec.transform(), factory, null, views, false);
     Node node = translation.views.addReader(primitive.path(), readerSpec, input);
+    if (node.producers().stream().allMatch(each -> each.factory() instanceof ImpulseRead.Spec)
+        && Creates.makesOne(fn)) {
+      node.markAsCreateOfOne();
+    }
     if (TimedReads.isReader(primitive, fn)) {
       ElementType<?> records = input.type().withCoder(spec.outputs().get(0).coder());
       return TimedReads.narrow(translation, node.name(), new Flow<>(node.output(0), records));

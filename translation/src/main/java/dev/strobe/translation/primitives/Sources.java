@@ -11,6 +11,7 @@ import dev.strobe.operators.pardo.DoFnSpec;
 import dev.strobe.operators.pardo.ParDoOperator;
 import dev.strobe.operators.shared.Connectors;
 import dev.strobe.operators.source.BoundedRead;
+import dev.strobe.operators.source.Creates;
 import dev.strobe.operators.source.DeduplicateFn;
 import dev.strobe.operators.source.ImpulseRead;
 import dev.strobe.operators.source.SplitStrategy;
@@ -69,6 +70,9 @@ final class Sources {
       BoundedSource<?> source = ReadTranslation.boundedSourceFromProto(payload);
       BoundedRead.Spec spec = BoundedRead.Spec.of(source, gapsOf(primitive.name(), translation));
       node = add(primitive, translation, spec, "bounded " + source.getClass().getName());
+      if (Creates.makesOne(source)) {
+        node.markAsCreateOfOne();
+      }
     } else {
       node =
           readUnbounded(primitive, translation, ReadTranslation.unboundedSourceFromProto(payload));

@@ -1,4 +1,4 @@
-package dev.strobe.operators.inspect;
+package dev.strobe.operators.element;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -6,7 +6,7 @@ import org.apache.beam.sdk.coders.Coder;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes a value, and gives up at a size. */
-final class LimitedBytes extends ByteArrayOutputStream {
+public final class LimitedBytes extends ByteArrayOutputStream {
   private final int limit;
   private boolean exceeded;
 
@@ -15,7 +15,7 @@ final class LimitedBytes extends ByteArrayOutputStream {
   }
 
   /** Returns null if the value is too large. */
-  static <T> byte @Nullable [] encode(Coder<T> coder, @Nullable T value, int limit)
+  public static <T> byte @Nullable [] encode(Coder<T> coder, @Nullable T value, int limit)
       throws IOException {
     LimitedBytes out = new LimitedBytes(limit);
     try {
@@ -43,7 +43,7 @@ final class LimitedBytes extends ByteArrayOutputStream {
   private void reserve(int more) {
     if (more > limit - count) {
       exceeded = true;
-      throw new IllegalStateException("The value is too large to be shown");
+      throw new IllegalStateException("The value is too large");
     }
   }
 }
