@@ -61,6 +61,11 @@ public interface Checkpoint extends AutoCloseable {
    */
   void confirmOwnership();
 
+  /** This owner's lease. Empty unless the checkpoint is durable. */
+  default Optional<Lease> lease() {
+    return Optional.empty();
+  }
+
   /**
    * Saves the case of a failed call where only the job's user can read it, and returns that place.
    *

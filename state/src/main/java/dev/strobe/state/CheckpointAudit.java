@@ -48,7 +48,7 @@ public final class CheckpointAudit {
   private Optional<ProcessHandle> liveOwner() {
     return files.list(FileKind.CLAIM).stream()
         .max(FileId.OLDEST_FIRST)
-        .map(claim -> Ownership.processIdIn(files.readOnlySection(claim)))
+        .map(claim -> Claim.read(claim, files).processId())
         .filter(id -> id != ProcessHandle.current().pid())
         .flatMap(ProcessHandle::of)
         // The id may be from another machine, or have been given out again.

@@ -84,6 +84,22 @@ record CheckpointFiles(
         });
   }
 
+  /** Makes a file with an empty payload, unless it exists. A crash may lose it. */
+  void signal(FileId file) {
+    retry(
+        "write",
+        file.path(),
+        () -> {
+          try {
+            storage.createUnsynced(
+                file.path(), out -> FileFormat.write(file, List.<Content>of(none -> {}), out));
+            return true;
+          } catch (FileAlreadyExistsException e) {
+            return false;
+          }
+        });
+  }
+
   /** Tests whether storage lets an existing file be created again. Pass that file's payloads. */
   boolean overwrites(FileId file, List<? extends Content> payloads) {
     Content content = out -> FileFormat.write(file, payloads, out);

@@ -72,6 +72,16 @@ public interface CheckpointStorage extends AutoCloseable {
   void create(String path, Content content) throws IOException;
 
   /**
+   * Creates a file of which only the name matters. It need be neither atomic nor durable, so a disk
+   * that is slow to sync does not delay it.
+   *
+   * @throws FileAlreadyExistsException if the file exists
+   */
+  default void createUnsynced(String path, Content content) throws IOException {
+    create(path, content);
+  }
+
+  /**
    * Opens a file. The stream's {@code skip} should seek, since readers pick out single sections.
    *
    * @throws NoSuchFileException if it is absent

@@ -22,6 +22,8 @@ final class DurableCheckpoint implements Checkpoint {
 
   private final CheckpointFiles files;
   private final Ownership ownership;
+  private final Lease lease;
+  private final Runnable closeStorage;
   private final CommitHistory history;
   private final FileNames names;
   private final DataFiles data;
@@ -29,13 +31,24 @@ final class DurableCheckpoint implements Checkpoint {
   private final Purger purger;
   private final AtomicBoolean closed = new AtomicBoolean();
 
+  /**
+   * Reads the last commit. The claim comes first, so that commit has all that the last owner
+   * acknowledged.
+   *
+   * @param choice the commit to go back to
+   * @param closeStorage called as the checkpoint closes
+   */
   DurableCheckpoint(
-      CheckpointStorage storage, CheckpointSettings settings, @Nullable String chosenCommit) {
-    this.storage = storage;
-    files = new CheckpointFiles(storage, settings.sleeper(), settings.storageTimeout());
-    FileId choice = CommitHistory.resolveChoice(files, chosenCommit);
-    // Claim first and read second, so the commit read has all that the last owner acknowledged.
-    ownership = Ownership.claim(files);
+      CheckpointFiles files,
+      Ownership ownership,
+      CheckpointSettings settings,
+      @Nullable FileId choice,
+      Runnable closeStorage) {
+    this.storage = files.storage();
+    this.files = files;
+    this.ownership = ownership;
+    this.closeStorage = closeStorage;
+    lease = new Lease(files, ownership);
     try {
       storage.takeOver(ownership.generation());
     } catch (IOException e) {
@@ -46,8 +59,9 @@ final class DurableCheckpoint implements Checkpoint {
     } catch (CheckpointException e) {
       throw ownership.explain(e);
     }
-    if (history.latest().filter(record -> record.file().equals(choice)).isPresent()) {
-      LOG.warn("Going back to commit {}, as told. Output since then will repeat.", chosenCommit);
+    if (choice != null
+        && history.latest().filter(record -> record.file().equals(choice)).isPresent()) {
+      LOG.warn("Going back to commit {}, as told. Output since then will repeat.", choice.name());
     }
     names = new FileNames(ownership.generation());
     data = new DataFiles(files, names, settings, this::explainRestoreFailure);
@@ -67,6 +81,11 @@ final class DurableCheckpoint implements Checkpoint {
   @Override
   public void confirmOwnership() {
     ownership.confirm();
+  }
+
+  @Override
+  public Optional<Lease> lease() {
+    return Optional.of(lease);
   }
 
   @Override
@@ -124,7 +143,8 @@ final class DurableCheckpoint implements Checkpoint {
       data.close();
       purgeExecutor.close();
       purger.finish();
-      storage.close();
+      lease.close();
+      closeStorage.run();
     }
   }
 

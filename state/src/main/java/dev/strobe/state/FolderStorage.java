@@ -126,7 +126,7 @@ final class FolderStorage implements CheckpointStorage {
     Path temporary = root.resolve(path + "." + attempt + ".tmp");
     boolean created;
     try {
-      writeAndSync(temporary, content, access);
+      write(temporary, content, access, /* syncs= */ true);
       created = publish(temporary, file);
     } finally {
       Files.deleteIfExists(temporary);
@@ -136,6 +136,11 @@ final class FolderStorage implements CheckpointStorage {
     if (!created) {
       throw new FileAlreadyExistsException(file.toString());
     }
+  }
+
+  @Override
+  public void createUnsynced(String path, Content content) throws IOException {
+    write(root.resolve(path), content, FolderAccess.of(root), /* syncs= */ false);
   }
 
   @Override
@@ -166,7 +171,7 @@ final class FolderStorage implements CheckpointStorage {
     Files.deleteIfExists(root.resolve(path));
   }
 
-  private static void writeAndSync(Path file, Content content, FolderAccess access)
+  private static void write(Path file, Content content, FolderAccess access, boolean syncs)
       throws IOException {
     try (FileChannel channel =
         FileChannel.open(
@@ -176,7 +181,9 @@ final class FolderStorage implements CheckpointStorage {
       OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel), 1 << 16);
       content.writeTo(out);
       out.flush();
-      channel.force(false);
+      if (syncs) {
+channel.force(false);
+}
     }
   }
 

@@ -3,13 +3,13 @@ package dev.strobe.state;
 import dev.strobe.state.format.Content;
 import dev.strobe.state.format.FileId;
 import dev.strobe.state.format.FileKind;
-import java.nio.ByteBuffer;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.Map;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -19,9 +19,6 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A claim is purged only by the holder of a higher one, so the highest claim always exists.
  * Hence a process that finds its new claim to be the highest is the first to have that generation.
- *
- * <p>A claim's payload is {@code random:u64 processId:u64}. It lets a process whose write timed out
- * tell its own claim from a rival's.
  */
 final class Ownership {
   private static final List<String> FOLDERS =
@@ -33,43 +30,99 @@ final class Ownership {
 
   private final CheckpointFiles files;
   private final FileId claim;
-  private final byte[] payload;
+  private final Claim content;
+  private volatile ClaimListing lastListing;
   private volatile @Nullable String lossMessage;
 
-  private Ownership(CheckpointFiles files, FileId claim, byte[] payload) {
-    this.payload = payload;
+  private Ownership(CheckpointFiles files, FileId claim, Claim content, ClaimListing listing) {
     this.files = files;
     this.claim = claim;
+    this.content = content;
+    this.lastListing = listing;
   }
 
-  /** Takes over the checkpoint, unless the location is not fit to be one. */
-  static Ownership claim(CheckpointFiles files) {
-    byte[] payload =
-        ByteBuffer.allocate(2 * Long.BYTES)
-            .putLong(ThreadLocalRandom.current().nextLong())
-            .putLong(ProcessHandle.current().pid())
-            .array();
-    try {
-      long generation = highestGeneration(files);
-      FileId newest = newestClaim(files);
-      while (true) {
-        if (newest != null) {
-          refuseNewerFormat(files, newest);
-          generation = Math.max(generation, newest.generation());
-        }
-        FileId claim = new FileId(FileKind.CLAIM, ++generation, 0);
-        List<Content> content = List.of(out -> out.write(payload));
-        boolean made = files.writeIfAbsent(claim, content).isPresent();
-        boolean madeTwice = made && files.overwrites(claim, content);
-        // If this process was paused, the name may have been free only because it was purged.
-        newest = newestClaim(files);
-        if (made && (newest == null || !claim.isOlderThan(newest))) {
-          if (madeTwice) {
-            throw refuseOverwriting(files, claim);
+  /** Takes over the checkpoint from anyone, unless the location is not fit to be one. */
+  static Ownership claim(CheckpointFiles files, Claim content) {
+    return refusingUnfit(
+        files,
+        () -> {
+          long generation = highestGeneration(files);
+          FileId newest = ClaimListing.read(files).newestClaim();
+          while (true) {
+            if (newest != null) {
+              refuseNewerFormat(files, newest);
+              generation = Math.max(generation, newest.generation());
+            }
+            Outcome outcome = tryGeneration(files, ++generation, content);
+            if (outcome.won() != null) {
+              outcome.won().removeStops();
+              return outcome.won();
+            }
+            newest = outcome.listing().newestClaim();
           }
-          return new Ownership(files, claim, payload);
-        }
-      }
+        });
+  }
+
+  /**
+   * Takes over only from the owner in the listing, and only if that has done nothing since. So of
+   * several standbys one wins, and none outbids the winner.
+   */
+  static Optional<Ownership> succeed(CheckpointFiles files, Claim content, ClaimListing seen) {
+    return refusingUnfit(
+        files,
+        () -> {
+          long generation = highestGeneration(files);
+          if (!ClaimListing.read(files).hasNoNewsSince(seen)) {
+            return Optional.empty();
+          }
+          Ownership won = tryGeneration(files, generation + 1, content).won();
+          if (won == null) {
+            return Optional.empty();
+          }
+          if (!seen.files().containsAll(won.lastListing.all(FileKind.STOP))) {
+            // The owner was alive after all, and may have told its user that the job is stopped.
+            new Lease(files, won).leave(Departure.STOPPED);
+            return Optional.empty();
+          }
+          won.removeStops();
+          return Optional.of(won);
+        });
+  }
+
+  /** Throws what a claim would throw for the files at the location, and writes nothing. */
+  static void refuseForeignFiles(CheckpointFiles files) {
+    long unused = refusingUnfit(files, () -> highestGeneration(files));
+  }
+
+  private record Outcome(@Nullable Ownership won, ClaimListing listing) {}
+
+  private static Outcome tryGeneration(CheckpointFiles files, long generation, Claim content) {
+    FileId claim = new FileId(FileKind.CLAIM, generation, 0);
+    List<Content> payload = List.of(out -> out.write(content.encode()));
+    boolean made = files.writeIfAbsent(claim, payload).isPresent();
+    boolean madeTwice = made && files.overwrites(claim, payload);
+    // If this process was paused, the name may have been free only because it was purged.
+    ClaimListing listing = ClaimListing.read(files);
+    FileId newest = listing.newestClaim();
+    if (!made || (newest != null && claim.isOlderThan(newest))) {
+      return new Outcome(null, listing);
+    }
+    if (madeTwice) {
+      throw refuseOverwriting(files, claim);
+    }
+    return new Outcome(new Ownership(files, claim, content, listing), listing);
+  }
+
+  /** A job that starts ends an earlier stop. A command does not. */
+  private void removeStops() {
+    if (content.isJob()) {
+      lastListing.all(FileKind.STOP).forEach(stop -> files.delete(stop.path()));
+    }
+  }
+
+  private static <T> T refusingUnfit(CheckpointFiles files, Supplier<T> work) {
+    try {
+      return work.get();
     } catch (CheckpointException e) {
       if (e.getCause() instanceof AccessDeniedException denied) {
         throw Locations.refusal(
@@ -82,14 +135,6 @@ final class Ownership {
       }
       throw e;
     }
-  }
-
-  static long processIdIn(byte[] payload) {
-    return ByteBuffer.wrap(payload).getLong(Long.BYTES);
-  }
-
-  private static @Nullable FileId newestClaim(CheckpointFiles files) {
-    return files.list(FileKind.CLAIM).stream().max(FileId.OLDEST_FIRST).orElse(null);
   }
 
   /** On storage that overwrites files, two processes could both make the same claim. */
@@ -117,7 +162,24 @@ final class Ownership {
   }
 
   SharedCheckpoint.Handle newHandle(Map<String, String> properties) {
-    return new SharedCheckpoint.Handle(files.location(), properties, claim, payload);
+    return new SharedCheckpoint.Handle(files.location(), properties, claim, content.encode());
+  }
+
+  FileId file() {
+    return claim;
+  }
+
+  Claim claim() {
+    return content;
+  }
+
+  /** What the latest check for rivals saw. */
+  ClaimListing lastListing() {
+    return lastListing;
+  }
+
+  boolean isKnownLost() {
+    return lossMessage != null;
   }
 
   long generation() {
@@ -160,7 +222,9 @@ final class Ownership {
   }
 
   private void checkForRivals(CheckpointFiles source) {
-    FileId newest = newestClaim(source);
+    ClaimListing listing = ClaimListing.read(source);
+    lastListing = listing;
+    FileId newest = listing.newestClaim();
     if (newest == null || newest.isOlderThan(claim)) {
       lossMessage =
           "This process's claim %s was deleted, so it no longer owns the checkpoint and stops."

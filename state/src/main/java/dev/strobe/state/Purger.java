@@ -126,7 +126,9 @@ final class Purger {
   private void deleteOlder(String folder, FileId limit, Set<FileId> keep) {
     for (String path : files.list(folder)) {
       FileId file = FileId.parse(path).orElse(limit);
-      if (file.isOlderThan(limit) && (FileId.isTemporary(path) || !keep.contains(file))) {
+      // A stop outlasts a command's claim, and a job removes it as it claims.
+      boolean isKept = keep.contains(file) || file.kind() == FileKind.STOP;
+      if (file.isOlderThan(limit) && (FileId.isTemporary(path) || !isKept)) {
         files.delete(path);
       }
     }

@@ -62,6 +62,11 @@ record TimeLimitedStorage(CheckpointStorage storage, Duration limit, ThreadPool 
   }
 
   @Override
+  public void createUnsynced(String path, Content content) throws IOException {
+    run(call -> storage.createUnsynced(path, content));
+  }
+
+  @Override
   public InputStream read(String path) throws IOException {
     return new Input(get(call -> storage.read(path)));
   }

@@ -3,6 +3,10 @@ package dev.strobe.state.format;
 /** The kinds of file in a checkpoint. */
 public enum FileKind {
   CLAIM("claims", "claim", 'O'),
+  LEASE("claims", "lease", 'E'),
+  STANDBY("claims", "standby", 'W'),
+  RELEASE("claims", "release", 'X'),
+  STOP("claims", "stop", 'T'),
   COMMIT("commits", "commit", 'C'),
   RECEIPT("receipts", "receipt", 'R'),
   PIN("pins", "pin", 'P'),
