@@ -27,43 +27,63 @@ final class Checkpoints {
   private Checkpoints() {}
 
   static Checkpoint open(StrobeOptions options, PlannedJob planned, int parallelism) {
-    NewJob newJob = planned.job();
     CheckpointSettings settings = RunnerSettings.forCheckpoint(options);
     String location = options.getCheckpointLocation();
     if (location == null) {
-      return inMemory(options, newJob.plan());
+      return inMemory(options, planned.job().plan());
     }
+    Supplier<Optional<Checkpoint>> claim =
+        () ->
+            Optional.of(
+                CheckpointFactory.openForJob(
+                    location, settings, options.getRestoreCommit(), RunnerSettings.leaseTerm(options)));
+    return open(options, planned, parallelism, location, claim).orElseThrow();
+  }
+
+  /** Empty if the claim is, as when another standby has won. */
+  static Optional<Checkpoint> open(
+      StrobeOptions options,
+      PlannedJob planned,
+      int parallelism,
+      String location,
+      Supplier<Optional<Checkpoint>> claim) {
+    NewJob newJob = planned.job();
     // All refusals come before the claim, so that they stop no job and change no file.
     Optional<FlinkStart> fromFlink = FlinkStart.of(options);
     Consumer<Commit> checkOrigin =
         commit -> fromFlink.ifPresent(start -> start.requireOriginOf(commit, location));
-    Found found = refuseIncompatible(location, options.getRestoreCommit(), newJob, checkOrigin);
-    Supplier<Checkpoint> claim =
-        () -> CheckpointFactory.open(location, settings, options.getRestoreCommit());
+    Found found = refuseIncompatible(location, options, newJob);
     if (fromFlink.isPresent() && !found.hasCommit()) {
       try (SavepointImporter.Import prepared = fromFlink.get().prepare(planned)) {
-        Checkpoint checkpoint = claim.get();
-        return importInto(checkpoint, prepared, parallelism, checkOrigin)
+        return claim.get().map(checkpoint -> importInto(checkpoint, prepared, parallelism, checkOrigin)
             ? checkpoint
-            : upgrade(checkpoint, location, newJob, Optional.empty(), unused -> {});
+            : upgrade(checkpoint, location, newJob, Optional.empty(), unused -> {}));
       }
     }
     String savepoint = options.getFromSavepoint();
     if (found.hasCommit() || savepoint == null) {
-      return upgrade(claim.get(), location, newJob, found.upgrade(), unused -> {});
+      return claim.get().map(checkpoint -> upgrade(checkpoint, location, newJob, found.upgrade(), unused -> {}));
     }
     try (CheckpointReader source = CheckpointReader.open(savepoint);
         PinnedCommit pinned = pinUnlessFlinks(source, savepoint)) {
       Upgrade checked = new Upgrade(pinned.commit(), savepoint, newJob);
       checked.refuseProblems();
       LOG.info("Copying the savepoint at {} to {}", savepoint, location);
-      return upgrade(
-          claim.get(),
+      return claim.get().map(checkpoint -> upgrade(
+          checkpoint,
           location,
           newJob,
           Optional.of(checked),
-          empty -> empty.startFrom(source, pinned.commit(), (bytes, total) -> {}));
+          empty -> empty.startFrom(source, pinned.commit(), (bytes, total) -> {})));
     }
+  }
+
+  /** Compares the job with a commit at its location, and throws if it cannot resume from that. */
+  static Upgrade refuseMisfit(StrobeOptions options, NewJob newJob, Commit commit, String location) {
+    FlinkStart.of(options).ifPresent(start -> start.requireOriginOf(commit, location));
+    Upgrade upgrade = new Upgrade(commit, location, newJob);
+    upgrade.refuseProblems();
+    return upgrade;
   }
 
   private static PinnedCommit pinUnlessFlinks(CheckpointReader source, String savepoint) {
@@ -95,13 +115,12 @@ final class Checkpoints {
   private record Found(boolean hasCommit, Optional<Upgrade> upgrade) {}
 
   /** Throws if the job cannot resume from the location. */
-  private static Found refuseIncompatible(
-      String location, @Nullable String chosenCommit, NewJob newJob, Consumer<Commit> checkOrigin) {
+  private static Found refuseIncompatible(String location, StrobeOptions options, NewJob newJob) {
     try (CheckpointReader reader = CheckpointReader.open(location)) {
-      Optional<Commit> commit = reader.toResumeFrom(chosenCommit).map(RetainedCommit::commit);
-      commit.ifPresent(checkOrigin);
-      Optional<Upgrade> upgrade = commit.map(found -> new Upgrade(found, location, newJob));
-      upgrade.ifPresent(Upgrade::refuseProblems);
+      Optional<Upgrade> upgrade =
+          reader
+              .toResumeFrom(options.getRestoreCommit())
+              .map(found -> refuseMisfit(options, newJob, found.commit(), location));
       return new Found(upgrade.isPresent(), upgrade);
     } catch (CheckpointException e) {
       LOG.debug("Opening the checkpoint will say what is wrong with it", e);

@@ -1,5 +1,7 @@
 package dev.strobe.runner;
 
+import dev.strobe.execution.job.StandbyDriver;
+import dev.strobe.state.Commit;
 import dev.strobe.execution.job.ExecutionBackend;
 import dev.strobe.execution.job.JobSettings;
 import dev.strobe.execution.job.RunningJob;
@@ -47,6 +49,7 @@ public final class JobStarter {
   /** Checks the options. */
   public JobStarter(StrobeOptions options) {
     OptionMigration.refuseLossOfState(options);
+    RunnerSettings.checkStandby(options);
     this.options = options;
     this.cluster = findCluster(options);
     this.settings = RunnerSettings.forJob(options, cluster.isPresent());
@@ -149,6 +152,9 @@ public final class JobStarter {
           cluster.isEmpty()
               ? new LocalBackend(settings, resources)
               : cluster.get().connect(resources, plan, settings);
+      if (options.isStandby()) {
+        return standBy(planned, plan, backend, beforeRestart);
+      }
       Checkpoint checkpoint = openCheckpoint(planned, backend);
       return RunningJob.start(
           InFlightSteps.addFor(plan, checkpoint.latest()),
@@ -162,6 +168,27 @@ public final class JobStarter {
     } catch (StepException failure) {
       throw new Pipeline.PipelineExecutionException(FailureMessages.report(failure));
     }
+  }
+
+  private RunningJob standBy(
+      PlannedJob planned, Plan plan, ExecutionBackend backend, LongConsumer beforeRestart)
+      throws InterruptedException {
+    StandbyDriver driver;
+    try {
+      driver = new StandbyStart(options, planned, backend).begin();
+    } catch (InterruptedException | RuntimeException | Error e) {
+      backend.close();
+      throw e;
+    }
+    Optional<Commit> commit =
+        driver.standby().claimed().map(Checkpoint::latest).orElseGet(driver.standby()::lastCommit);
+    Launch launch = Launch.ofThisJob();
+    return RunningJob.standBy(
+        InFlightSteps.addFor(plan, commit),
+        backend,
+        driver,
+        beforeRestart,
+        checkpoint -> new FailureSaver(checkpoint, launch));
   }
 
   private Checkpoint openCheckpoint(PlannedJob planned, ExecutionBackend backend) {

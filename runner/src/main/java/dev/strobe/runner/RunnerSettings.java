@@ -2,6 +2,7 @@ package dev.strobe.runner;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.time.Duration;
 import dev.strobe.execution.job.JobSettings;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.PoisonPolicy;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks the options, and turns them into what the planner and the engine take. */
 final class RunnerSettings {
+
+  private static final long SHORTEST_LEASE_MILLIS = 100;
 
   private RunnerSettings() {}
 
@@ -62,6 +65,25 @@ final class RunnerSettings {
   static CheckpointSettings forCheckpoint(StrobeOptions options) {
     return CheckpointSettings.defaults()
         .withRetainedCommits(atLeast(1, "retainedCommits", options.getRetainedCommits()));
+  }
+
+  static void checkStandby(StrobeOptions options) {
+    var unused = leaseTerm(options);
+    if (options.isStandby() && options.getCheckpointLocation() == null && !DryRun.isUnderWay()) {
+      throw new IllegalArgumentException(
+          "--standby needs the --checkpointLocation of the job that it is to take over.");
+    }
+  }
+
+  /** Null for the storage's default. */
+  static @Nullable Duration leaseTerm(StrobeOptions options) {
+    Long millis = options.getLeaseMillis();
+    if (millis != null && (millis < SHORTEST_LEASE_MILLIS || millis > Integer.MAX_VALUE)) {
+      throw new IllegalArgumentException(
+          "--leaseMillis=%d is not valid. Give from %d to %d, or leave the option out."
+              .formatted(millis, SHORTEST_LEASE_MILLIS, Integer.MAX_VALUE));
+    }
+    return millis == null ? null : Duration.ofMillis(millis);
   }
 
   private static PoisonPolicy forPoison(StrobeOptions options) {

@@ -11,7 +11,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A shutdown hook that has a job commit its open epoch on SIGTERM, Ctrl-C or {@code System.exit}.
+ * A shutdown hook that has a job commit its open epoch and hand over on SIGTERM, Ctrl-C or {@code System.exit}.
  * If that fails, the exit status is 1, since the usual status would look like a clean stop.
  */
 final class StopOnExit {
@@ -42,7 +42,7 @@ final class StopOnExit {
   private static void stop(RunningJob job, CompletableFuture<Boolean> end) {
     long seconds = RunningJob.STOP_TIMEOUT.toSeconds();
     long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
-    job.stop();
+    job.handOver();
     if (endsCleanly(end, deadline)) {
       return;
     }
@@ -68,6 +68,16 @@ final class StopOnExit {
       return end.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
     } catch (InterruptedException | ExecutionException | TimeoutException e) {
       return false;
+    }
+  }
+
+  /** Whether the JVM has begun to run its shutdown hooks. */
+  static boolean isExiting() {
+    try {
+      Runtime.getRuntime().removeShutdownHook(new Thread(() -> {}));
+      return false;
+    } catch (IllegalStateException exiting) {
+      return true;
     }
   }
 

@@ -39,6 +39,20 @@ public interface StrobeOptions extends StreamingOptions, SinkOptions {
   void setCheckpointLocation(@Nullable String location);
 
   @Description(
+      "Whether this process waits while another runs the job, and takes over when that one ends or falls silent.")
+  @Default.Boolean(false)
+  boolean isStandby();
+
+  void setStandby(boolean standby);
+
+  @Description(
+      "How long this process may be silent, in milliseconds, before a standby takes its job over."
+          + " By default 2000, and 10000 on storage that charges by request.")
+  @Nullable Long getLeaseMillis();
+
+  void setLeaseMillis(@Nullable Long millis);
+
+  @Description(
       "Whether a streaming job reads only what Kafka or a watched folder holds at its start, commits, and ends with its windows still open.")
   @Default.Boolean(false)
   boolean isAvailableNow();

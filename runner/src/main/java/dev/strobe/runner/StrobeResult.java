@@ -89,9 +89,16 @@ public final class StrobeResult implements PipelineResult {
     return job.isDraining() ? DRAINING : State.RUNNING;
   }
 
-  /** Stops the job and waits for that. A later run resumes from the last commit before it. */
+  /**
+   * Stops the job and waits for that. A later run resumes from the last commit before it. Standbys
+   * do not take over, unless this process is exiting. In a standby, it ends only that standby.
+   */
   @Override
   public State cancel() {
+    if (StopOnExit.isExiting()) {
+      // An application's own shutdown hook means to end this process, and not the job.
+      job.handOver();
+    }
     job.cancel();
     return end.join().state();
   }
@@ -101,6 +108,8 @@ public final class StrobeResult implements PipelineResult {
    * drained job has reached the end of time, so its checkpoint leaves nothing to resume. Before
    * Beam 2.76, which named these states, it is RUNNING instead of DRAINING, and DONE instead of
    * DRAINED.
+   *
+   * @throws IllegalStateException in a standby that has not taken over
    */
   @Override
   public State drain() {

@@ -23,7 +23,11 @@ public final class CheckpointReader implements AutoCloseable {
   private final CheckpointFiles files;
 
   CheckpointReader(CheckpointStorage storage) {
-    this.files = CheckpointFiles.open(storage, RETRY_TIMEOUT);
+    this(CheckpointFiles.open(storage, RETRY_TIMEOUT));
+  }
+
+  CheckpointReader(CheckpointFiles files) {
+    this.files = files;
   }
 
   /** Opens a folder path or URI. One that does not exist is empty. */

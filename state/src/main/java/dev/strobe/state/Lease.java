@@ -75,6 +75,16 @@ public final class Lease {
     var unused = loss.thenAccept(listener);
   }
 
+  /** Asks storage once whether the claim is lost. If storage fails, it is not known to be. */
+  public boolean isLost() {
+    try {
+      ownership.confirmAtOnce();
+    } catch (CheckpointException | OwnershipLostException e) {
+      LOG.debug("The claim is not confirmed", e);
+    }
+    return ownership.isKnownLost();
+  }
+
   /**
    * Looks for rivals and standbys, and renews the lease if there is a standby.
    *

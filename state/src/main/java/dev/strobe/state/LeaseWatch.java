@@ -25,7 +25,6 @@ final class LeaseWatch {
   private @Nullable FileId claim;
   private @Nullable Claim owner;
   private List<FileId> signs = List.of();
-  private boolean hasRenewed;
   private boolean counts;
   private long lookedAt;
   private long silentMillis;
@@ -56,7 +55,6 @@ final class LeaseWatch {
     boolean followsALook = newest.equals(before);
     List<FileId> found = signsOf(newest, holder);
     if (!found.equals(signs)) {
-      hasRenewed |= followsALook && !found.isEmpty();
       signs = found;
       silentMillis = 0;
     } else if (followsALook) {
@@ -92,7 +90,6 @@ final class LeaseWatch {
       }
       claim = newest;
       signs = List.of();
-      hasRenewed = false;
       silentMillis = 0;
       return newest;
     }
@@ -107,11 +104,6 @@ final class LeaseWatch {
       files.signal(newest.withKind(FileKind.STANDBY));
     }
     return listing.of(newest, FileKind.LEASE);
-  }
-
-  /** Whether the present owner has given a sign of life while it was watched. */
-  boolean hasSeenLife() {
-    return hasRenewed;
   }
 
   /** What the last look saw. */

@@ -49,11 +49,18 @@ final class Attempt {
     this.coordinator = deployment.coordinator();
   }
 
-  /** Coordinates on the calling thread until the attempt is over and its resources are released. */
-  JobOutcome run() throws InterruptedException {
+  /**
+   * Coordinates on the calling thread until the attempt is over and its resources are released.
+   *
+   * @param afterStop called as soon as the last commit of a stop is durable, before any teardown
+   */
+  JobOutcome run(Runnable afterStop) throws InterruptedException {
     wakeupSignal.installFor(Thread.currentThread());
     try {
       coordinate();
+      if (coordinator.isDone() && !coordinator.hasUsedUpItsInput()) {
+        afterStop.run();
+      }
       boolean gaveUp = coordinator.isDone() && !awaitTasks();
       long unused = coordinator.step();
       Throwable failure = coordinator.failure();

@@ -1,7 +1,14 @@
 package dev.strobe.execution.job;
 
+import static java.util.Objects.requireNonNull;
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 
+import dev.strobe.execution.standby.RoleStatus;
+import dev.strobe.execution.standby.Standby;
+import dev.strobe.execution.task.TaskEvent;
+import dev.strobe.state.Departure;
+import dev.strobe.state.Lease;
+import java.util.function.Function;
 import dev.strobe.execution.epoch.Coordinator;
 import dev.strobe.execution.epoch.JobEnd;
 import dev.strobe.execution.epoch.JobStats;
@@ -28,7 +35,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A plan that is running, across its restarts. Any thread may call its methods. */
+/**
+ * A plan that is running, across its restarts, or that waits as a standby to run. Any thread may
+ * call its methods.
+ */
 public final class RunningJob {
   private static final Logger LOG = LoggerFactory.getLogger(RunningJob.class);
 
@@ -36,57 +46,78 @@ public final class RunningJob {
   public static final Duration STOP_TIMEOUT =
       Duration.ofSeconds(Long.getLong("strobe.stopSeconds", 25));
 
+  private static final String STANDS_BY =
+      "This process is a standby. Ask the process that runs the job.";
+
   /** Hears of each failure before it is logged or shown, while the checkpoint is still open. */
   public interface FailureListener {
     void failed(Throwable failure, boolean endsTheJob);
   }
 
+  /** One time for which this process owns the checkpoint. */
+  private record Tenure(Checkpoint checkpoint, FailureListener failures) {}
+
   private final Plan plan;
   private final ExecutionPolicy policy;
   private final ExecutionBackend backend;
-  private final Checkpoint checkpoint;
+  private final boolean durable;
+  private final @Nullable StandbyDriver standby;
   private final LongConsumer beforeRestart;
-  private final FailureListener failures;
+  private final Function<Checkpoint, FailureListener> listeners;
   private final ScratchFolder scratch;
   private final Clock clock;
-  private final RestartStrategy restarts;
   private final Thread thread = new Thread(this::run, "strobe-coordinator");
   private final CompletableFuture<JobOutcome> outcome = new CompletableFuture<>();
   private final JobStats jobStats = new JobStats(Clock.SYSTEM);
+  private RestartStrategy restarts;
   private int attempts;
+
+  /** Whether an attempt of this tenure has failed, so that the next one is a restart. */
+  private boolean hasFailed;
+
+  /** Null while this process stands by. */
+  private volatile @Nullable Tenure tenure;
+
   private volatile boolean cancelled;
 
   // Guarded by this. Between attempts the field is null, and the thread may be interrupted.
   private @Nullable Attempt attempt;
   private boolean ending;
   private boolean draining;
+  private Departure departure = Departure.LET_GO;
 
   private RunningJob(
       Plan plan,
       ExecutionBackend backend,
-      Checkpoint checkpoint,
+      @Nullable Checkpoint checkpoint,
+      @Nullable StandbyDriver standby,
       LongConsumer beforeRestart,
-      FailureListener failures,
+      Function<Checkpoint, FailureListener> listeners,
       ScratchFolder scratch,
       Clock clock)
       throws InterruptedException {
-    JobSettings settings = backend.settings();
     this.plan = plan;
-    this.policy = settings.policyFor(plan);
+    this.policy = backend.settings().policyFor(plan);
     this.backend = backend;
-    this.checkpoint = checkpoint;
+    this.durable = checkpoint == null || checkpoint.isDurable();
+    this.standby = standby;
     this.beforeRestart = beforeRestart;
-    this.failures = failures;
+    this.listeners = listeners;
     this.scratch = scratch;
     this.clock = clock;
-    this.restarts =
-        new RestartStrategy(
-            canResumeMidway()
-                ? settings.recovery().maxRestarts()
-                : settings.recovery().taskRetries(),
-            plan.poison(),
-            canResumeMidway());
-    this.attempt = newAttempt();
+    this.restarts = newRestartStrategy();
+    if (checkpoint != null) {
+      own(checkpoint);
+      this.attempt = newAttempt();
+    }
+  }
+
+  private RestartStrategy newRestartStrategy() {
+    JobSettings.Recovery recovery = backend.settings().recovery();
+    return new RestartStrategy(
+        canResumeMidway() ? recovery.maxRestarts() : recovery.taskRetries(),
+        plan.poison(),
+        canResumeMidway());
   }
 
   /**
@@ -116,22 +147,51 @@ public final class RunningJob {
       FailureListener failures,
       Clock clock)
       throws InterruptedException {
+    return start(plan, backend, checkpoint, null, beforeRestart, owned -> failures, clock);
+  }
+
+  /**
+   * As {@link #start}, but it first waits until the standby has taken over, and waits again if it
+   * loses the checkpoint. The job owns the standby from here on, even if this throws.
+   *
+   * @param listeners makes the listener for each checkpoint that is taken over
+   */
+  public static RunningJob standBy(
+      Plan plan,
+      ExecutionBackend backend,
+      StandbyDriver standby,
+      LongConsumer beforeRestart,
+      Function<Checkpoint, FailureListener> listeners)
+      throws InterruptedException {
+    Checkpoint claimed = standby.standby().claimed().orElse(null);
+    return start(plan, backend, claimed, standby, beforeRestart, listeners, Clock.SYSTEM);
+  }
+
+  private static RunningJob start(
+      Plan plan,
+      ExecutionBackend backend,
+      @Nullable Checkpoint checkpoint,
+      @Nullable StandbyDriver standby,
+      LongConsumer beforeRestart,
+      Function<Checkpoint, FailureListener> listeners,
+      Clock clock)
+      throws InterruptedException {
     ScratchFolder scratch = null;
     try {
       scratch = ScratchFolder.create();
       RunningJob job =
-          new RunningJob(plan, backend, checkpoint, beforeRestart, failures, scratch, clock);
+          new RunningJob(plan, backend, checkpoint, standby, beforeRestart, listeners, scratch, clock);
       // Not a daemon: a job that was started without waiting keeps its process alive.
       job.thread.setDaemon(false);
       job.thread.start();
       return job;
     } catch (InterruptedException | RuntimeException | Error e) {
-      checkpoint.close();
-      backend.close();
-      if (scratch != null) {
-        scratch.close();
+      try (backend;
+          ScratchFolder unused = scratch;
+          standby;
+          checkpoint) {
+        throw e;
       }
-      throw e;
     }
   }
 
@@ -142,7 +202,7 @@ public final class RunningJob {
 
   /** Whether it is a streaming job with a checkpoint, so that it can restart and {@link #stop}. */
   public boolean canResumeMidway() {
-    return policy.endsEpochsByClock() && checkpoint.isDurable();
+    return policy.endsEpochsByClock() && durable;
   }
 
   /** The settings, as the backend has adjusted them. */
@@ -158,9 +218,21 @@ public final class RunningJob {
     return jobStats;
   }
 
-  /** Empty without a checkpoint location. */
+  /** Empty without a checkpoint location. A standby gives the newest that it has seen. */
   public Optional<Commit> lastCommit() {
-    return checkpoint.latest();
+    Tenure owned = tenure;
+    return owned == null
+        ? requireNonNull(standby).standby().lastCommit()
+        : owned.checkpoint().latest();
+  }
+
+  public RoleStatus role() {
+    return tenure == null ? requireNonNull(standby).standby().status() : RoleStatus.OWNING;
+  }
+
+  /** Whether this process owns the job, and a standby has lately asked for its lease. */
+  public boolean hasStandby() {
+    return lease().filter(Lease::isWatched).isPresent();
   }
 
   /** Returns each task's latest status, or an empty list between two attempts. */
@@ -211,33 +283,51 @@ public final class RunningJob {
             () ->
                 CompletableFuture.failedFuture(
                     new IllegalStateException(
-                        "The job is restarting or has ended. Try again, or stop it first.")));
+                        tenure == null ? STANDS_BY : "The job is restarting or has ended. Try again, or stop it first.")));
   }
 
-  /** Ends the job without a further commit. */
+  /** Ends the job without a further commit, and keeps standbys waiting. A standby only ends itself. */
   public void cancel() {
     cancelled = true;
-    end(Attempt::cancel);
+    end(Departure.STOPPED, Attempt::cancel);
   }
 
-  /** Makes the job commit its open epoch and end, with its windows still open. */
+  /**
+   * Makes the job commit its open epoch and end, with its windows still open, and keeps standbys
+   * waiting. A standby only ends itself.
+   */
   public void stop() {
-    end(running -> running.coordinator().stop());
+    end(Departure.STOPPED, running -> running.coordinator().stop());
+  }
+
+  /** As {@link #stop}, but a standby takes over, even if a stop or a cancel follows. */
+  public void handOver() {
+    end(Departure.HANDED_OVER, running -> running.coordinator().stop());
   }
 
   public synchronized boolean isDraining() {
     return draining;
   }
 
-  /** Makes the job stop reading, fire everything that is pending, commit and end. */
+  /**
+   * Makes the job stop reading, fire everything that is pending, commit and end.
+   *
+   * @throws IllegalStateException in a standby
+   */
   public synchronized void drain() {
+    if (tenure == null) {
+      throw new IllegalStateException(STANDS_BY);
+    }
     draining = true;
     if (attempt != null) {
       attempt.coordinator().drain();
     }
   }
 
-  private synchronized void end(Consumer<Attempt> how) {
+  private synchronized void end(Departure why, Consumer<Attempt> how) {
+    if (!ending && tenure != null) {
+      departure = why;
+    }
     if (attempt != null) {
       how.accept(attempt);
     } else if (!ending) {
@@ -248,20 +338,19 @@ public final class RunningJob {
 
   private void run() {
     JobOutcome result;
-    try {
-      result = runAttempts();
-    } catch (InterruptedException e) {
-      result = isEnding() ? endedBetweenAttempts() : new JobOutcome.Failed(e);
-    } catch (Throwable t) {
-      result = new JobOutcome.Failed(t);
-    }
+    do {
+      result = runTenure();
+    } while (result instanceof JobOutcome.Failed && standsByAgain());
     refuseInterrupts();
+    Tenure last = tenure;
     try (backend;
         scratch;
-        checkpoint) {
-      if (result instanceof JobOutcome.Failed failed) {
-        failures.failed(failed.cause(), /* endsTheJob= */ true);
+        standby;
+        Checkpoint unused = last == null ? null : last.checkpoint()) {
+      if (last != null && result instanceof JobOutcome.Failed failed) {
+        last.failures().failed(failed.cause(), /* endsTheJob= */ true);
       }
+      leave(result instanceof JobOutcome.Finished ? Departure.FINISHED : departure());
     } catch (RuntimeException e) {
       LOG.warn("Could not clean up after the job", e);
     } catch (Error e) {
@@ -270,6 +359,75 @@ public final class RunningJob {
     } finally {
       announce(result);
     }
+  }
+
+  private JobOutcome runTenure() {
+    try {
+      if (tenure == null) {
+        Standby.Outcome waited = requireNonNull(standby).stepUntil(() -> false).orElseThrow();
+        if (waited instanceof Standby.Outcome.JobEnded ended) {
+          return new JobOutcome.Finished(ended.drained());
+        }
+        own(standby.standby().claimed().orElseThrow());
+        standby.awaitStores();
+      }
+      return runAttempts();
+    } catch (InterruptedException e) {
+      return isEnding() ? endedBetweenAttempts() : new JobOutcome.Failed(e);
+    } catch (Throwable t) {
+      return tenure == null && isEnding() ? new JobOutcome.Cancelled() : new JobOutcome.Failed(t);
+    }
+  }
+
+  private void own(Checkpoint checkpoint) {
+    tenure = new Tenure(checkpoint, listeners.apply(checkpoint));
+    lease()
+        .ifPresent(
+            lease ->
+                lease.whenLost(
+                    lost ->
+                        coordinator().ifPresent(running -> running.post(new TaskEvent.Failed(lost)))));
+  }
+
+  /** Any failure may be a symptom of a takeover, such as a sink that the new owner has fenced. */
+  private boolean standsByAgain() {
+    if (standby == null || isEnding() || lease().filter(Lease::isLost).isEmpty()) {
+      return false;
+    }
+    LOG.warn("This process no longer owns the job, and stands by again.");
+    Checkpoint lost = tenure().checkpoint();
+    try {
+      beforeRestart.accept(committedEpoch());
+      lost.close();
+    } catch (RuntimeException e) {
+      LOG.warn("Could not clean up after the job", e);
+      return false;
+    }
+    standby.standby().waitAgain();
+    restarts = newRestartStrategy();
+    hasFailed = false;
+    synchronized (this) {
+      tenure = null;
+      attempt = null;
+      draining = false;
+      return !ending;
+    }
+  }
+
+  private void leave(Departure how) {
+    lease().ifPresent(lease -> lease.leave(how));
+  }
+
+  private synchronized Departure departure() {
+    return departure;
+  }
+
+  private Optional<Lease> lease() {
+    return Optional.ofNullable(tenure).flatMap(owned -> owned.checkpoint().lease());
+  }
+
+  private Tenure tenure() {
+    return requireNonNull(tenure);
   }
 
   private void announce(JobOutcome result) {
@@ -289,9 +447,9 @@ public final class RunningJob {
       Throwable failure;
       try {
         current = currentOrNextAttempt();
-        JobOutcome result = current.run();
+        JobOutcome result = current.run(() -> leave(departure()));
         if (result instanceof JobOutcome.Finished) {
-          JobEnd.record(checkpoint);
+          JobEnd.record(tenure().checkpoint());
         }
         if (!(result instanceof JobOutcome.Failed failed)) {
           return result;
@@ -307,6 +465,7 @@ public final class RunningJob {
         // With no attempt running, the interrupt itself caused the failure.
         return current == null ? endedBetweenAttempts() : failedWhileEnding(failure);
       }
+      hasFailed = true;
       boolean hasCommitted = committedEpoch() > epochBefore;
       if ((current == null || !current.isStillCommitting())
           && restarts.restartsCarefully(failure, hasCommitted, committingMillis(current))) {
@@ -316,11 +475,11 @@ public final class RunningJob {
       // A batch job's tasks have had their retries, unless they failed after a commit.
       boolean batchHasCommitted = policy.hasOneLongEpoch() && hasCommitted;
       boolean batchLostExecutor =
-          checkpoint.isDurable() && failure instanceof ExecutorLostException;
+          durable && failure instanceof ExecutorLostException;
       if (!canResumeMidway() && !batchHasCommitted && !batchLostExecutor) {
         return new JobOutcome.Failed(failure);
       }
-      failures.failed(failure, /* endsTheJob= */ false);
+      tenure().failures().failed(failure, /* endsTheJob= */ false);
       long delay = delayAfter(current, failure);
       if (delay == NEVER) {
         return new JobOutcome.Failed(restarts.cause());
@@ -332,7 +491,7 @@ public final class RunningJob {
 
   /** A stop promises to commit what was read, which a job that has just failed cannot do. */
   private JobOutcome endedBetweenAttempts() {
-    return cancelled ? new JobOutcome.Cancelled() : new JobOutcome.Failed(restarts.cause());
+    return cancelled || !hasFailed ? new JobOutcome.Cancelled() : new JobOutcome.Failed(restarts.cause());
   }
 
   /** A cancel just before the pause between attempts has the same outcome as one during it. */
@@ -364,9 +523,11 @@ public final class RunningJob {
         return attempt;
       }
     }
-    // The failure may have been only a symptom of a takeover.
-    checkpoint.confirmOwnership();
-    beforeRestart.accept(committedEpoch());
+    if (hasFailed) {
+      // The failure may have been only a symptom of a takeover.
+      tenure().checkpoint().confirmOwnership();
+      beforeRestart.accept(committedEpoch());
+    }
     Attempt next = newAttempt();
     synchronized (this) {
       attempt = next;
@@ -390,7 +551,7 @@ public final class RunningJob {
     return new Attempt(
         plan.with(restarts.poison()),
         backend,
-        checkpoint,
+        tenure().checkpoint(),
         scratch.path().resolve("attempt-" + attempts++),
         jobStats,
         clock);
@@ -412,6 +573,6 @@ public final class RunningJob {
   }
 
   private long committedEpoch() {
-    return checkpoint.latest().map(Commit::epoch).orElse(0L);
+    return lastCommit().map(Commit::epoch).orElse(0L);
   }
 }

@@ -1,0 +1,62 @@
+package dev.strobe.runner;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.strobe.execution.job.ExecutionBackend;
+import dev.strobe.execution.job.StandbyDriver;
+import dev.strobe.execution.standby.Standby;
+import dev.strobe.runner.upgrade.PlannedJob;
+import dev.strobe.state.Checkpoint;
+import dev.strobe.state.Commit;
+import dev.strobe.state.Lease;
+import dev.strobe.state.WatchedCheckpoint;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** A start with {@code --standby}. It makes the same checks and upgrade as any other, but later. */
+record StandbyStart(StrobeOptions options, PlannedJob planned, ExecutionBackend backend)
+    implements Standby.Candidate {
+
+  /** Takes a first look, which refuses a job that does not fit, and claims one without an owner. */
+  StandbyDriver begin() throws InterruptedException {
+    WatchedCheckpoint checkpoint =
+        WatchedCheckpoint.open(
+            location(),
+            RunnerSettings.forCheckpoint(options),
+            options.getRestoreCommit(),
+            RunnerSettings.leaseTerm(options));
+    StandbyDriver driver = new StandbyDriver(checkpoint, this, commit -> {});
+    try {
+      // The plan may need further steps for imported state, which only the first commit tells.
+      boolean imports = FlinkStart.of(options).isPresent() || options.getFromSavepoint() != null;
+      var unused = driver.stepUntil(() -> !imports || driver.standby().lastCommit().isPresent());
+      return driver;
+    } catch (InterruptedException | RuntimeException | Error e) {
+      driver.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public void refuseMisfit(Commit commit) {
+    var unused = Checkpoints.refuseMisfit(options, planned.job(), commit, location());
+  }
+
+  @Override
+  public Optional<Checkpoint> takeOver(Supplier<Optional<Checkpoint>> claim) {
+    return Checkpoints.open(
+        options,
+        planned,
+        backend.settings().parallelism(),
+        location(),
+        () -> {
+          Optional<Checkpoint> claimed = claim.get();
+          claimed.flatMap(Checkpoint::lease).ifPresent(Lease::keep);
+          return claimed;
+        });
+  }
+
+  private String location() {
+    return requireNonNull(options.getCheckpointLocation());
+  }
+}
