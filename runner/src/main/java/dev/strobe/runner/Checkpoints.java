@@ -12,11 +12,9 @@ import dev.strobe.state.CheckpointReader;
 import dev.strobe.state.CheckpointSettings;
 import dev.strobe.state.Commit;
 import dev.strobe.state.PinnedCommit;
-import dev.strobe.state.RetainedCommit;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,7 +34,10 @@ final class Checkpoints {
         () ->
             Optional.of(
                 CheckpointFactory.openForJob(
-                    location, settings, options.getRestoreCommit(), RunnerSettings.leaseTerm(options)));
+                    location,
+                    settings,
+                    options.getRestoreCommit(),
+                    RunnerSettings.leaseTerm(options)));
     return open(options, planned, parallelism, location, claim).orElseThrow();
   }
 
@@ -55,31 +56,42 @@ final class Checkpoints {
     Found found = refuseIncompatible(location, options, newJob);
     if (fromFlink.isPresent() && !found.hasCommit()) {
       try (SavepointImporter.Import prepared = fromFlink.get().prepare(planned)) {
-        return claim.get().map(checkpoint -> importInto(checkpoint, prepared, parallelism, checkOrigin)
-            ? checkpoint
-            : upgrade(checkpoint, location, newJob, Optional.empty(), unused -> {}));
+        return claim
+            .get()
+            .map(
+                checkpoint ->
+                    importInto(checkpoint, prepared, parallelism, checkOrigin)
+                        ? checkpoint
+                        : upgrade(checkpoint, location, newJob, Optional.empty(), unused -> {}));
       }
     }
     String savepoint = options.getFromSavepoint();
     if (found.hasCommit() || savepoint == null) {
-      return claim.get().map(checkpoint -> upgrade(checkpoint, location, newJob, found.upgrade(), unused -> {}));
+      return claim
+          .get()
+          .map(checkpoint -> upgrade(checkpoint, location, newJob, found.upgrade(), unused -> {}));
     }
     try (CheckpointReader source = CheckpointReader.open(savepoint);
         PinnedCommit pinned = pinUnlessFlinks(source, savepoint)) {
       Upgrade checked = new Upgrade(pinned.commit(), savepoint, newJob);
       checked.refuseProblems();
       LOG.info("Copying the savepoint at {} to {}", savepoint, location);
-      return claim.get().map(checkpoint -> upgrade(
-          checkpoint,
-          location,
-          newJob,
-          Optional.of(checked),
-          empty -> empty.startFrom(source, pinned.commit(), (bytes, total) -> {})));
+      return claim
+          .get()
+          .map(
+              checkpoint ->
+                  upgrade(
+                      checkpoint,
+                      location,
+                      newJob,
+                      Optional.of(checked),
+                      empty -> empty.startFrom(source, pinned.commit(), (bytes, total) -> {})));
     }
   }
 
   /** Compares the job with a commit at its location, and throws if it cannot resume from that. */
-  static Upgrade refuseMisfit(StrobeOptions options, NewJob newJob, Commit commit, String location) {
+  static Upgrade refuseMisfit(
+      StrobeOptions options, NewJob newJob, Commit commit, String location) {
     FlinkStart.of(options).ifPresent(start -> start.requireOriginOf(commit, location));
     Upgrade upgrade = new Upgrade(commit, location, newJob);
     upgrade.refuseProblems();

@@ -1,10 +1,9 @@
 package dev.strobe.runner;
 
-import dev.strobe.execution.job.StandbyDriver;
-import dev.strobe.state.Commit;
 import dev.strobe.execution.job.ExecutionBackend;
 import dev.strobe.execution.job.JobSettings;
 import dev.strobe.execution.job.RunningJob;
+import dev.strobe.execution.job.StandbyDriver;
 import dev.strobe.execution.local.LocalBackend;
 import dev.strobe.execution.operator.StepException;
 import dev.strobe.execution.plan.Plan;
@@ -22,6 +21,7 @@ import dev.strobe.runner.upgrade.DryRun;
 import dev.strobe.runner.upgrade.NewJob;
 import dev.strobe.runner.upgrade.PlannedJob;
 import dev.strobe.state.Checkpoint;
+import dev.strobe.state.Commit;
 import dev.strobe.translation.Planner;
 import dev.strobe.translation.primitives.InFlightSteps;
 import dev.strobe.translation.primitives.PlanSettings;

@@ -2,7 +2,6 @@ package dev.strobe.runner;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.time.Duration;
 import dev.strobe.execution.job.JobSettings;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.PoisonPolicy;
@@ -10,6 +9,7 @@ import dev.strobe.runner.upgrade.DryRun;
 import dev.strobe.runner.upgrade.NewJob;
 import dev.strobe.state.CheckpointSettings;
 import dev.strobe.translation.primitives.PlanSettings;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

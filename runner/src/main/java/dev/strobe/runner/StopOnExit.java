@@ -11,8 +11,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A shutdown hook that has a job commit its open epoch and hand over on SIGTERM, Ctrl-C or {@code System.exit}.
- * If that fails, the exit status is 1, since the usual status would look like a clean stop.
+ * A shutdown hook that has a job commit its open epoch and hand over on SIGTERM, Ctrl-C or {@code
+ * System.exit}. If that fails, the exit status is 1, since the usual status would look like a clean
+ * stop.
  */
 final class StopOnExit {
   private static final Logger LOG = LoggerFactory.getLogger(StopOnExit.class);

@@ -27,14 +27,42 @@ public final class CheckpointAudit {
     this.files = reader.files();
   }
 
-  /** Says what shows that a job is running. An idle job on another machine shows nothing. */
+  /**
+   * Says what shows that a job is running. Unless the job has marked how it left, this asks for its
+   * lease as a standby does. An idle job of format 1 on another machine shows nothing.
+   */
   public Optional<String> signOfJob(CheckpointSettings.Sleeper sleeper)
       throws InterruptedException {
     RetainedCommit last = reader.find(null);
-    Optional<ProcessHandle> owner = liveOwner();
-    if (owner.isPresent()) {
-      return Optional.of("its owner, process %d, is alive".formatted(owner.get().pid()));
+    ClaimListing listing = ClaimListing.read(files);
+    FileId claim = listing.newestClaim();
+    if (claim == null || listing.departureOf(claim).isPresent()) {
+      return Optional.empty();
     }
+    Claim owner = Claim.read(claim, files);
+    if (isAlive(owner.processId())) {
+      return Optional.of("its owner, process %d, is alive".formatted(owner.processId()));
+    }
+    return owner.isJob() && owner.hasLease()
+        ? signOfLease(listing, sleeper)
+        : signOfCommits(last, sleeper);
+  }
+
+  private Optional<String> signOfLease(ClaimListing before, CheckpointSettings.Sleeper sleeper)
+      throws InterruptedException {
+    long interval = files.storage().chargesByRequest() ? 10 * POLL_MILLIS : POLL_MILLIS;
+    LeaseWatch watch = new LeaseWatch(files, interval);
+    for (long now = 0; watch.look(now) == OwnerState.RUNNING; now += interval) {
+      if (!watch.listing().hasNoNewsSince(before)) {
+        return Optional.of("it is renewing its lease");
+      }
+      sleeper.sleep(interval);
+    }
+    return Optional.empty();
+  }
+
+  private Optional<String> signOfCommits(RetainedCommit last, CheckpointSettings.Sleeper sleeper)
+      throws InterruptedException {
     long age = Math.max(0, Duration.between(last.madeAt(), Instant.now()).toMillis());
     for (; age < QUIET.toMillis(); age += POLL_MILLIS) {
       sleeper.sleep(POLL_MILLIS);
@@ -45,14 +73,12 @@ public final class CheckpointAudit {
     return Optional.empty();
   }
 
-  private Optional<ProcessHandle> liveOwner() {
-    return files.list(FileKind.CLAIM).stream()
-        .max(FileId.OLDEST_FIRST)
-        .map(claim -> Claim.read(claim, files).processId())
-        .filter(id -> id != ProcessHandle.current().pid())
-        .flatMap(ProcessHandle::of)
-        // The id may be from another machine, or have been given out again.
-        .filter(process -> process.info().command().orElse("").matches(".*javaw?(\\.exe)?"));
+  private static boolean isAlive(long processId) {
+    return processId != ProcessHandle.current().pid()
+        && ProcessHandle.of(processId)
+            // The id may be from another machine, or have been given out again.
+            .filter(process -> process.info().command().orElse("").matches(".*javaw?(\\.exe)?"))
+            .isPresent();
   }
 
   /** When each pin that has yet to expire does so. */

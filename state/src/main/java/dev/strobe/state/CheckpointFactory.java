@@ -62,7 +62,10 @@ public final class CheckpointFactory {
     return checkpoint;
   }
 
-  /** Like {@link #open(String)}. The checkpoint closes the storage, even if it fails to open. The caller steps the {@link Lease}. */
+  /**
+   * Like {@link #open(String)}. The checkpoint closes the storage, even if it fails to open. The
+   * caller steps the {@link Lease}.
+   */
   public static Checkpoint open(CheckpointStorage storage) {
     return open(storage, CheckpointSettings.defaults());
   }
@@ -80,7 +83,10 @@ public final class CheckpointFactory {
   }
 
   private static Checkpoint open(
-      CheckpointStorage storage, CheckpointSettings settings, @Nullable String chosenCommit, Claim claim) {
+      CheckpointStorage storage,
+      CheckpointSettings settings,
+      @Nullable String chosenCommit,
+      Claim claim) {
     CheckpointStorage limited =
         settings.threads().withTimeLimit(storage, settings.storageTimeout());
     try {

@@ -182,8 +182,8 @@ final class FolderStorage implements CheckpointStorage {
       content.writeTo(out);
       out.flush();
       if (syncs) {
-channel.force(false);
-}
+        channel.force(false);
+      }
     }
   }
 

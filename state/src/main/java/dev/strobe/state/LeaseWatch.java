@@ -8,8 +8,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows the {@link Lease} of whoever owns a checkpoint. It writes only the request for that lease.
- * For one thread.
+ * Follows the {@link Lease} of whoever owns a checkpoint. It writes only the request for that
+ * lease. For one thread.
  *
  * <p>It compares no clocks. It adds up the time between its own listings that showed no renewal,
  * and counts little of a gap in which it was paused or cut off, since the owner may have been too.

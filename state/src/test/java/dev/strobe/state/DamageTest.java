@@ -52,7 +52,11 @@ class DamageTest {
   }
 
   @ParameterizedTest
-  @EnumSource(value = FileKind.class, mode = EnumSource.Mode.EXCLUDE, names = "PIN")
+  // Of the lease's files, only the names are ever read.
+  @EnumSource(
+      value = FileKind.class,
+      mode = EnumSource.Mode.EXCLUDE,
+      names = {"PIN", "LEASE", "STANDBY", "RELEASE", "STOP"})
   void aChangedFileIsNamedIfItIsNeededAndHarmlessIfNot(FileKind kind) {
     Random random = new Random(kind.name().hashCode());
     List<String> paths = sound.paths(kind.name().toLowerCase(Locale.ROOT));

@@ -1,14 +1,8 @@
 package dev.strobe.execution.job;
 
-import static java.util.Objects.requireNonNull;
 import static dev.strobe.execution.operator.Timestamps.NEVER;
+import static java.util.Objects.requireNonNull;
 
-import dev.strobe.execution.standby.RoleStatus;
-import dev.strobe.execution.standby.Standby;
-import dev.strobe.execution.task.TaskEvent;
-import dev.strobe.state.Departure;
-import dev.strobe.state.Lease;
-import java.util.function.Function;
 import dev.strobe.execution.epoch.Coordinator;
 import dev.strobe.execution.epoch.JobEnd;
 import dev.strobe.execution.epoch.JobStats;
@@ -18,9 +12,15 @@ import dev.strobe.execution.operator.Clock;
 import dev.strobe.execution.operator.StepException;
 import dev.strobe.execution.plan.ExecutionPolicy;
 import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.standby.RoleStatus;
+import dev.strobe.execution.standby.Standby;
+import dev.strobe.execution.task.TaskEvent;
 import dev.strobe.execution.task.TaskStatus;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.Commit;
+import dev.strobe.state.Departure;
+import dev.strobe.state.Lease;
+import dev.strobe.state.OwnershipLostException;
 import dev.strobe.state.StoreQuery;
 import dev.strobe.state.scratch.ScratchFolder;
 import java.io.Serializable;
@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -180,7 +181,8 @@ public final class RunningJob {
     try {
       scratch = ScratchFolder.create();
       RunningJob job =
-          new RunningJob(plan, backend, checkpoint, standby, beforeRestart, listeners, scratch, clock);
+          new RunningJob(
+              plan, backend, checkpoint, standby, beforeRestart, listeners, scratch, clock);
       // Not a daemon: a job that was started without waiting keeps its process alive.
       job.thread.setDaemon(false);
       job.thread.start();
@@ -283,10 +285,14 @@ public final class RunningJob {
             () ->
                 CompletableFuture.failedFuture(
                     new IllegalStateException(
-                        tenure == null ? STANDS_BY : "The job is restarting or has ended. Try again, or stop it first.")));
+                        tenure == null
+                            ? STANDS_BY
+                            : "The job is restarting or has ended. Try again, or stop it first.")));
   }
 
-  /** Ends the job without a further commit, and keeps standbys waiting. A standby only ends itself. */
+  /**
+   * Ends the job without a further commit, and keeps standbys waiting. A standby only ends itself.
+   */
   public void cancel() {
     cancelled = true;
     end(Departure.STOPPED, Attempt::cancel);
@@ -381,12 +387,14 @@ public final class RunningJob {
 
   private void own(Checkpoint checkpoint) {
     tenure = new Tenure(checkpoint, listeners.apply(checkpoint));
-    lease()
-        .ifPresent(
-            lease ->
-                lease.whenLost(
-                    lost ->
-                        coordinator().ifPresent(running -> running.post(new TaskEvent.Failed(lost)))));
+    lease().ifPresent(lease -> lease.whenLost(this::interruptForTakeover));
+  }
+
+  /** A job that has nothing to do with standbys learns of a takeover as its epoch ends. */
+  private void interruptForTakeover(OwnershipLostException lost) {
+    if (standby != null || hasStandby()) {
+      coordinator().ifPresent(running -> running.post(new TaskEvent.Failed(lost)));
+    }
   }
 
   /** Any failure may be a symptom of a takeover, such as a sink that the new owner has fenced. */
@@ -474,8 +482,7 @@ public final class RunningJob {
       }
       // A batch job's tasks have had their retries, unless they failed after a commit.
       boolean batchHasCommitted = policy.hasOneLongEpoch() && hasCommitted;
-      boolean batchLostExecutor =
-          durable && failure instanceof ExecutorLostException;
+      boolean batchLostExecutor = durable && failure instanceof ExecutorLostException;
       if (!canResumeMidway() && !batchHasCommitted && !batchLostExecutor) {
         return new JobOutcome.Failed(failure);
       }
@@ -491,7 +498,9 @@ public final class RunningJob {
 
   /** A stop promises to commit what was read, which a job that has just failed cannot do. */
   private JobOutcome endedBetweenAttempts() {
-    return cancelled || !hasFailed ? new JobOutcome.Cancelled() : new JobOutcome.Failed(restarts.cause());
+    return cancelled || !hasFailed
+        ? new JobOutcome.Cancelled()
+        : new JobOutcome.Failed(restarts.cause());
   }
 
   /** A cancel just before the pause between attempts has the same outcome as one during it. */

@@ -2,7 +2,6 @@ package dev.strobe.execution.standby;
 
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 
-import dev.strobe.state.StoreVersion;
 import dev.strobe.execution.epoch.JobRecord;
 import dev.strobe.execution.operator.Clock;
 import dev.strobe.state.Checkpoint;
@@ -11,6 +10,7 @@ import dev.strobe.state.Commit;
 import dev.strobe.state.OwnerState;
 import dev.strobe.state.OwnershipLostException;
 import dev.strobe.state.RetainedCommit;
+import dev.strobe.state.StoreVersion;
 import dev.strobe.state.WatchedCheckpoint;
 import java.util.List;
 import java.util.Optional;
@@ -197,9 +197,9 @@ public final class Standby {
         .takeOver(checkpoint::claim)
         .ifPresent(
             claimed -> {
-if (hasWaited) {
-LOG.warn("Taking over the job at {}. {}", checkpoint.location(), reasonFor(owner));
-}
+              if (hasWaited) {
+                LOG.warn("Taking over the job at {}. {}", checkpoint.location(), reasonFor(owner));
+              }
               outcome = new Outcome.TookOver(claimed);
             });
   }
@@ -236,7 +236,9 @@ LOG.warn("Taking over the job at {}. {}", checkpoint.location(), reasonFor(owner
 
   /** The checkpoint, if the outcome is a takeover. */
   public Optional<Checkpoint> claimed() {
-    return outcome instanceof Outcome.TookOver won ? Optional.of(won.checkpoint()) : Optional.empty();
+    return outcome instanceof Outcome.TookOver won
+        ? Optional.of(won.checkpoint())
+        : Optional.empty();
   }
 
   /** Goes back to waiting, after the checkpoint that it took over was lost and is closed. */

@@ -42,6 +42,7 @@ final class Actions {
   }
 
   Outcome drain(Query query) {
+    refuseInStandby();
     refuseDuringSavepoint();
     job.engine().drain();
     return outcome(query);
@@ -49,6 +50,7 @@ final class Actions {
 
   /** A job that could not resume from the middle has nothing to commit first. */
   Outcome stop(Query query) {
+    refuseInStandby();
     refuseDuringSavepoint();
     if (job.engine().canResumeMidway()) {
       job.engine().stop();
@@ -56,6 +58,14 @@ final class Actions {
       job.engine().cancel();
     }
     return outcome(query);
+  }
+
+  /** Behind a load balancer, the caller would believe that the job has ended. */
+  private void refuseInStandby() {
+    if (job.engine().role().isStandby()) {
+      throw new IllegalArgumentException(
+          "This process is a standby. Ask the process that runs the job, or end this one with SIGTERM.");
+    }
   }
 
   private void refuseDuringSavepoint() {

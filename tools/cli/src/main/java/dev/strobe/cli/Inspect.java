@@ -13,6 +13,7 @@ import dev.strobe.runner.upgrade.SavedJob;
 import dev.strobe.state.CheckpointException;
 import dev.strobe.state.CheckpointReader;
 import dev.strobe.state.RetainedCommit;
+import dev.strobe.state.Stops;
 import dev.strobe.state.StoreVersion;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -29,7 +30,11 @@ import picocli.CommandLine.ExitCode;
     footer = {"%nExample:", "  strobe inspect /var/lib/job --json"})
 final class Inspect extends CheckpointCommand {
   record Report(
-      List<CommitLine> retained, String commit, boolean draining, List<Transform> transforms) {}
+      List<CommitLine> retained,
+      String commit,
+      boolean draining,
+      boolean stopped,
+      List<Transform> transforms) {}
 
   record CommitLine(String name, long epoch, String madeAt) {}
 
@@ -52,7 +57,12 @@ final class Inspect extends CheckpointCommand {
     List<Transform> transforms =
         job.layouts().keySet().stream().map(step -> describe(step, job)).toList();
     Report report =
-        new Report(retained(checkpoint, shown), shown.name(), job.record().draining(), transforms);
+        new Report(
+            retained(checkpoint, shown),
+            shown.name(),
+            job.record().draining(),
+            Stops.isStopped(checkpoint),
+            transforms);
     report(report, linesOf(report));
     return ExitCode.OK;
   }
@@ -103,6 +113,9 @@ final class Inspect extends CheckpointCommand {
     List<String> lines = new ArrayList<>(List.of("Retained commits:"));
     for (CommitLine each : report.retained()) {
       lines.add("  %s  epoch %d, made at %s".formatted(each.name(), each.epoch(), each.madeAt()));
+    }
+    if (report.stopped()) {
+      lines.add("The job was stopped on purpose, so standbys wait for strobe resume.");
     }
     lines.add("");
     lines.add(

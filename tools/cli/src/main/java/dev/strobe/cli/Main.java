@@ -26,7 +26,8 @@ import picocli.CommandLine.ScopeType;
       DeadLetters.class,
       Status.class,
       EndJob.Drain.class,
-      EndJob.Stop.class
+      EndJob.Stop.class,
+      Resume.class
     },
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,

@@ -304,7 +304,7 @@ class CommandsTest {
     String key = "--key=" + CountingJob.KEY;
     assertThat(run("erase", checkpoint, key).out())
         .contains("Would erase:", "values: 2", "timers: 1", "Out of reach", "Nothing was changed");
-    assertRefused(run("erase", checkpoint, key, "--apply"), "it is making commits");
+    assertRefused(run("erase", checkpoint, key, "--apply"), "it is renewing its lease");
     assertRefused(run("erase", checkpoint, key, "--transform=Typo"), "has no state of \"Typo\"");
     assertRefused(run("move-source", checkpoint, "--to-time=noon"), "with its zone");
     awaitACount(job);
