@@ -1,7 +1,6 @@
 package dev.strobe.operators.pardo;
 
-import static dev.strobe.execution.operator.Timestamps.NEVER;
-
+import dev.strobe.operators.poison.CareSchedule;
 import dev.strobe.execution.operator.Cancellation;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.Receiver;
@@ -34,11 +33,6 @@ import org.slf4j.LoggerFactory;
 final class CarefulDoFn<InputT> implements CallQueue.Target<InputT> {
   private static final Logger LOG = LoggerFactory.getLogger(CarefulDoFn.class);
 
-  /** A streaming step goes back to ordinary calls after this long without a failure. */
-  private static final long QUIET_MILLIS = 60_000;
-
-  private static final long GATHERING_MILLIS = 50;
-
   static final String HOLD = "a call that has failed, and is being tried again";
 
   /** The parts of an operator that careful calls work with. */
@@ -57,8 +51,8 @@ final class CarefulDoFn<InputT> implements CallQueue.Target<InputT> {
   private final CallRecorder<InputT> recorder;
   private final Callee<InputT> callee;
   private final boolean setsAside;
-  private final boolean isBatch;
   private final CallQueue<InputT> queue;
+  private final CareSchedule schedule;
   private final Deque<Call<InputT>> arrived = new ArrayDeque<>();
 
   private final List<Receiver<?>> directOutputs;
@@ -71,7 +65,6 @@ final class CarefulDoFn<InputT> implements CallQueue.Target<InputT> {
   private HeldOutput output;
   private @Nullable HeldOutput spareOutput;
   private boolean holdsEffects;
-  private long bundleDueAt = NEVER;
 
   CarefulDoFn(Parts<InputT> parts, Callee<InputT> callee) {
     this.context = parts.context();
@@ -81,11 +74,11 @@ final class CarefulDoFn<InputT> implements CallQueue.Target<InputT> {
     this.recorder = parts.recorder();
     this.callee = callee;
     this.setsAside = context.poison().setsAside() && !context.lineage().startsSource();
-    this.isBatch = parts.spec().batch();
     this.directOutputs = instance.ports();
     this.directFinalizer = instance.finalizer();
     this.output = new HeldOutput(context, ports);
     this.queue = new CallQueue<>(context, this);
+    this.schedule = new CareSchedule(context, queue, parts.spec().batch());
     List<Receiver<?>> gates = new ArrayList<>();
     for (DoFnSpec.Output each : parts.spec().outputs()) {
       gates.add(addPort(parts.spec().input().withCoder(each.coder())));
@@ -144,25 +137,17 @@ final class CarefulDoFn<InputT> implements CallQueue.Target<InputT> {
   void work() {
     queue.retryDue();
     long now = context.time().clock().ticks();
-    if (now >= bundleDueAt) {
+    if (schedule.isBundleDue(now)) {
       queue.run(true);
     }
-    if (queue.isEmpty()) {
-      bundleDueAt = NEVER;
-    } else if (now >= bundleDueAt || bundleDueAt == NEVER) {
-      bundleDueAt = now + GATHERING_MILLIS;
-    }
+    schedule.gather(now);
   }
 
   /** Gives the DoFn back to its operator if it has been quiet for long, and says whether it has. */
   boolean endIfQuiet() {
-    boolean isQuiet =
-        !isBatch
-            && queue.isEmpty()
-            && context.time().clock().ticks() >= queue.lastFailureAt() + QUIET_MILLIS;
+    boolean isQuiet = schedule.endIfQuiet();
     if (isQuiet) {
       instance.connect(directOutputs::get, directFinalizer);
-      context.poison().endCare();
     }
     return isQuiet;
   }
@@ -182,7 +167,7 @@ final class CarefulDoFn<InputT> implements CallQueue.Target<InputT> {
   }
 
   long wakeUpAt() {
-    return queue.isEmpty() ? NEVER : Math.min(bundleDueAt, queue.nextTryAt());
+    return schedule.wakeUpAt();
   }
 
   void close() {

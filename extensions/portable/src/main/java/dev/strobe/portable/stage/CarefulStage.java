@@ -4,6 +4,7 @@ import static dev.strobe.execution.operator.Timestamps.NEVER;
 import static dev.strobe.execution.operator.Timestamps.START_OF_TIME;
 import static java.util.Objects.requireNonNull;
 
+import dev.strobe.operators.poison.CareSchedule;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.operators.cells.CellRow;
 import dev.strobe.operators.cells.RowSnapshot;
@@ -28,11 +29,6 @@ import org.jspecify.annotations.Nullable;
  * halves the bundle until it has that one alone.
  */
 final class CarefulStage<T> implements CallQueue.Target<T> {
-  /** A streaming stage goes back to ordinary bundles after this long without a failure. */
-  private static final long QUIET_MILLIS = 60_000;
-
-  private static final long GATHERING_MILLIS = 50;
-
   /** Adds a call to the pending bundle. It may run that bundle before or after. */
   interface Sender<T> {
     void send(Call<T> call) throws IOException, InterruptedException;
@@ -52,14 +48,15 @@ final class CarefulStage<T> implements CallQueue.Target<T> {
   private final OperatorContext context;
   private final StageClient client;
   private final CallQueue<T> queue;
+  private final CareSchedule schedule;
   private final Deque<Call<T>> arrived = new ArrayDeque<>();
-  private long dueAt = NEVER;
 
   CarefulStage(Parts<T> parts) {
     this.parts = parts;
     this.context = parts.context();
     this.client = parts.client();
     this.queue = new CallQueue<>(context, this);
+    this.schedule = new CareSchedule(context, queue, parts.spec().batch());
   }
 
   /** Takes a call, which is made in a later {@link #run}. */
@@ -85,25 +82,14 @@ final class CarefulStage<T> implements CallQueue.Target<T> {
   void work() throws IOException, InterruptedException {
     queue.retryDue();
     long now = context.time().clock().ticks();
-    if (now >= dueAt || context.time().expectsNoInput()) {
+    if (schedule.isBundleDue(now) || context.time().expectsNoInput()) {
       run(true);
     }
-    if (queue.isEmpty()) {
-      dueAt = NEVER;
-    } else if (now >= dueAt || dueAt == NEVER) {
-      dueAt = now + GATHERING_MILLIS;
-    }
+    schedule.gather(now);
   }
 
   boolean endIfQuiet() {
-    boolean isQuiet =
-        !parts.spec().batch()
-            && queue.isEmpty()
-            && context.time().clock().ticks() >= queue.lastFailureAt() + QUIET_MILLIS;
-    if (isQuiet) {
-      parts.context().poison().endCare();
-    }
-    return isQuiet;
+    return schedule.endIfQuiet();
   }
 
   void endEpoch() {
@@ -124,7 +110,7 @@ final class CarefulStage<T> implements CallQueue.Target<T> {
   }
 
   long wakeUpAt() {
-    return queue.isEmpty() ? NEVER : Math.min(dueAt, queue.nextTryAt());
+    return schedule.wakeUpAt();
   }
 
   @Override
