@@ -11,6 +11,9 @@ final class UserFrames {
   private static final List<String> LIBRARIES =
       List.of("java.", "jdk.", "sun.", "org.apache.beam.");
 
+  /** The user's frames are then in another process. */
+  private static final String WORKER_CLIENT = "dev.strobe.portable.stage.";
+
   private UserFrames() {}
 
   /** Returns null if the task is in the engine's code, as when it waits for another task. */
@@ -26,6 +29,9 @@ final class UserFrames {
       if (!isIn(LIBRARIES, frame) || (isBeams && (entry == null || isIn(LIBRARIES, entry)))) {
         entry = frame;
       }
+    }
+    if (entry != null && entry.getClassName().startsWith(WORKER_CLIENT)) {
+      return "a call to its worker";
     }
     return entry == null ? null : plain(entry) + ", at " + plain(called.get(0));
   }

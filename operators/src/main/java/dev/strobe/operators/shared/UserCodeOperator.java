@@ -106,7 +106,7 @@ public abstract class UserCodeOperator implements Operator {
 
   @Override
   public Gauges gauges() {
-    return new Gauges(elements, Gauges.UNKNOWN, Gauges.UNKNOWN, late, dropped, 0);
+    return new Gauges(elements, Gauges.UNKNOWN, Gauges.UNKNOWN, late, dropped, 0, 0);
   }
 
   private void publishElementCount() {

@@ -1,5 +1,6 @@
 package dev.strobe.console.health;
 
+import java.util.function.ToLongFunction;
 import dev.strobe.execution.epoch.JobStats;
 import dev.strobe.execution.operator.Gauges;
 import dev.strobe.execution.task.TaskStatus;
@@ -58,6 +59,7 @@ final class Diagnosis {
         .flatMap(this::stuckTask)
         .or(() -> failing)
         .or(() -> job.isBatch() ? Optional.empty() : slowSink(now.tasks()))
+        .or(() -> stuckCall(now.tasks()))
         .or(() -> starting)
         .or(() -> slowStorage(now.waits().commit()))
         .or(() -> job.isBatch() ? Optional.empty() : slowBarrier(now))
@@ -115,15 +117,25 @@ final class Diagnosis {
 
   /** Commits go on while a delivery hangs, until the outbox is full. */
   private Optional<Health> slowSink(List<TaskStatus> tasks) {
+    return slowStep(tasks, Gauges::deliveryMillis, "has been delivering the same output");
+  }
+
+  private Optional<Health> stuckCall(List<TaskStatus> tasks) {
+    return slowStep(tasks, Gauges::stuckMillis, "has made no progress in its worker");
+  }
+
+  private Optional<Health> slowStep(
+      List<TaskStatus> tasks, ToLongFunction<Gauges> wait, String complaint) {
+    long limit = (job.isBatch() ? BATCH_PATIENCE : 1) * job.stallMillis();
     for (TaskStatus task : tasks) {
       for (int step = 0; step < task.steps().size(); step++) {
-        long millis = task.steps().get(step).gauges().deliveryMillis();
-        if (millis >= job.stallMillis()) {
-          String sink = job.stages().get(task.id().stage()).get(step);
+        long millis = wait.applyAsLong(task.steps().get(step).gauges());
+        if (millis >= limit) {
+          String transform = job.stages().get(task.id().stage()).get(step);
           String summary =
-              "The job is stalled: %s has been delivering the same output for %s."
-                  .formatted(Words.quoted(sink), Words.duration(millis));
-          return Optional.of(Health.of(Condition.STALLED, summary, sink));
+              "The job is stalled: %s %s for %s."
+                  .formatted(Words.quoted(transform), complaint, Words.duration(millis));
+          return Optional.of(Health.of(Condition.STALLED, summary, transform));
         }
       }
     }

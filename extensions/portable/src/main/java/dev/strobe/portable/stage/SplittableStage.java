@@ -2,6 +2,7 @@ package dev.strobe.portable.stage;
 
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 
+import dev.strobe.execution.operator.Gauges;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
@@ -181,6 +182,13 @@ public final class SplittableStage extends SplittableOperator<Object>
   @Override
   protected long outputCount() {
     return runsWithOutput;
+  }
+
+  /** Neither the task nor a commit waits for a run without output, so nothing else shows a hang. */
+  @Override
+  public Gauges gauges() {
+    long stuck = runs.active().stream().mapToLong(run -> run.bundle.stuckMillis()).max().orElse(0);
+    return super.gauges().withStuckMillis(stuck);
   }
 
   @Override

@@ -154,6 +154,11 @@ public final class Bundle implements AutoCloseable {
     return !inbox.isEmpty();
   }
 
+  /** How long the worker has neither sent anything nor passed an element between its steps. */
+  public long stuckMillis() {
+    return watchdog.stuckMillis();
+  }
+
   /** Whether any of its output was handled. */
   public boolean hasEmitted() {
     return emitted;

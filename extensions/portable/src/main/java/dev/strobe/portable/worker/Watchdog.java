@@ -23,6 +23,11 @@ final class Watchdog {
   /** Silence counts from the first probe, since nobody may have been listening before. */
   private long silentSince = NEVER;
 
+  /** Like {@link #silentSince}, but an answer that shows no progress does not end it. */
+  private long stuckSince = NEVER;
+
+  private long stuckMillis;
+
   /** Unless progress is demanded, any answer will do, and one element may take for ever. */
   Watchdog(long timeoutMillis, boolean demandsProgress, long now) {
     this.timeoutMillis = timeoutMillis;
@@ -31,6 +36,12 @@ final class Watchdog {
   }
 
   void recordActivity(long now) {
+    stuckSince = NEVER;
+    stuckMillis = 0;
+    recordAnswer(now);
+  }
+
+  private void recordAnswer(long now) {
     silentSince = NEVER;
     nextProbeAt = now + PROBE_MILLIS;
   }
@@ -38,10 +49,17 @@ final class Watchdog {
   /** The worker has said how many elements its steps have seen in all. */
   void answered(long elements, long now) {
     awaitsAnswer = false;
-    if (!demandsProgress || elements != elementsSeen) {
+    if (elements != elementsSeen) {
       recordActivity(now);
+    } else if (!demandsProgress) {
+      recordAnswer(now);
     }
     elementsSeen = elements;
+  }
+
+  /** How long the bundle had made no progress when it was last checked. */
+  long stuckMillis() {
+    return stuckMillis;
   }
 
   Advice check(long now) {
@@ -49,6 +67,8 @@ final class Watchdog {
       return Advice.WAIT;
     }
     silentSince = Math.min(silentSince, now);
+    stuckSince = Math.min(stuckSince, now);
+    stuckMillis = now - stuckSince;
     if (now - silentSince >= timeoutMillis) {
       return Advice.GIVE_UP;
     }

@@ -37,6 +37,18 @@ class WatchdogTest {
         .isEqualTo(Watchdog.Advice.PROBE);
   }
 
+  @Test
+  void aBundleThatMayTakeForEverStillSaysHowLongItIsStuck() {
+    Watchdog watchdog = new Watchdog(TIMEOUT, false, 0);
+    for (long now = 1000; now <= 9000; now += 1000) {
+      assertThat(watchdog.check(now)).isEqualTo(Watchdog.Advice.PROBE);
+      watchdog.answered(1, now);
+    }
+    assertThat(watchdog.stuckMillis()).isEqualTo(7000);
+    watchdog.answered(2, 9000);
+    assertThat(watchdog.stuckMillis()).isZero();
+  }
+
   private static boolean isGivenUp(
       boolean demandsProgress, java.util.function.LongUnaryOperator elementsAt) {
     Watchdog watchdog = new Watchdog(TIMEOUT, demandsProgress, 0);
