@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import base64
 import dataclasses
+import inspect
 import json
 import math
 import os
@@ -24,12 +25,15 @@ from apache_beam.options.pipeline_options import PipelineOptions, PortableOption
 from apache_beam.portability.api import beam_job_api_pb2, beam_job_api_pb2_grpc, beam_runner_api_pb2
 from apache_beam.runners.pipeline_context import PipelineContext
 from apache_beam.runners.runner import PipelineResult
+from apache_beam.utils.sharded_key import ShardedKey
 from apache_beam.utils.timestamp import Duration, Timestamp
 
 from strobe_beam._runner import StrobeRunner
 from strobe_beam._server import ServerAddresses, use_server
 
 _MAX_DEPTH = 50
+# The command makes bytes of an object with this field.
+_BYTES = "strobe:bytes"
 
 
 class _DryRunner(StrobeRunner):
@@ -90,7 +94,7 @@ def to_json(value: Any, depth: int = 0) -> object:
     if isinstance(value, float):
         return value if math.isfinite(value) else str(value)
     if isinstance(value, (bytes, bytearray)):
-        return base64.b64encode(value).decode()
+        return {_BYTES: base64.b64encode(value).decode()}
     if depth > _MAX_DEPTH or isinstance(value, (Timestamp, Duration)):
         return str(value)
     fields = _fields_of(value)
@@ -104,11 +108,21 @@ def to_json(value: Any, depth: int = 0) -> object:
 def _fields_of(value: Any) -> Mapping[Any, Any]:
     if isinstance(value, Mapping):
         return value
+    if isinstance(value, ShardedKey):
+        return {"key": value.key, "shardId": value._shard_id}
     if hasattr(value, "_asdict"):
         return dict(value._asdict())
     if dataclasses.is_dataclass(value):
         return {each.name: getattr(value, each.name) for each in dataclasses.fields(value)}
-    return dict(getattr(value, "__dict__", {}))
+    return dict(getattr(value, "__dict__", {})) or _slots_of(value)
+
+
+def _slots_of(value: Any) -> dict[str, Any]:
+    """An object without a text of its own would show only its class and its address."""
+    if type(value).__str__ is not object.__str__ or type(value).__repr__ is not object.__repr__:
+        return {}
+    slots = inspect.getmembers(type(value), inspect.ismemberdescriptor)
+    return {name: getattr(value, name) for name, _ in slots if hasattr(value, name)}
 
 
 def _force_runner(requests: TextIO, replies: TextIO) -> None:

@@ -1,6 +1,5 @@
 package dev.strobe.operators.pardo;
 
-import dev.strobe.operators.poison.CareSchedule;
 import dev.strobe.execution.operator.Cancellation;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.Receiver;
@@ -10,6 +9,7 @@ import dev.strobe.operators.metrics.StepMetrics;
 import dev.strobe.operators.poison.Call;
 import dev.strobe.operators.poison.CallQueue;
 import dev.strobe.operators.poison.CallRecorder;
+import dev.strobe.operators.poison.CareSchedule;
 import dev.strobe.operators.poison.Failures;
 import dev.strobe.operators.poison.HeldMetrics;
 import dev.strobe.operators.poison.HeldOutput;

@@ -82,6 +82,7 @@ public final class CallRecorder<InputT> {
 
   private final OperatorContext context;
   private final ElementType<InputT> type;
+  private final @Nullable Encoding workerEncoding;
   private final ElementMasks masks;
   private final Codec<InputT> values;
   private final Copier<InputT> copier;
@@ -92,6 +93,13 @@ public final class CallRecorder<InputT> {
   private SideInputs sideInputs = SideInputs.NONE;
 
   public CallRecorder(OperatorContext context, ElementType<InputT> type) {
+    this(context, type, null);
+  }
+
+  /** For a step of another SDK, whose elements Strobe itself knows only as bytes. */
+  public CallRecorder(
+      OperatorContext context, ElementType<InputT> type, @Nullable Encoding workerEncoding) {
+    this.workerEncoding = workerEncoding;
     this.context = context;
     // A call has the step's own masks, whether or not the job has a checkpoint.
     this.type = type.withCoder(SecretHidingCoder.unwrap(type.coder()));
@@ -215,7 +223,11 @@ public final class CallRecorder<InputT> {
     byte[] value = call.encodeValue(values);
     byte[] masked = secrets.hide(type.coder(), value);
     return new FailedCall.Input(
-        encodingOf(type.coder()), masked, metadata.toByteArray(), !Arrays.equals(masked, value));
+        encodingOf(type.coder()),
+        masked,
+        metadata.toByteArray(),
+        !Arrays.equals(masked, value),
+        workerEncoding);
   }
 
   private FailedCall.Key keyOf(StateRow.Id id, @Nullable CellRow row) {

@@ -80,8 +80,20 @@ public record FailedCall(
    *
    * @param metadata its pane and the like, for {@code ElementCodec.readMetadata}
    * @param isMasked whether masks stand for secrets in the value
+   * @param workerEncoding what another SDK has encoded in the same bytes, if one has
    */
-  public record Input(Encoding encoding, byte[] value, byte[] metadata, boolean isMasked) {}
+  public record Input(
+      Encoding encoding,
+      byte[] value,
+      byte[] metadata,
+      boolean isMasked,
+      @Nullable Encoding workerEncoding) {
+
+    /** Returns the encoding by which users know the element. */
+    public Encoding shown() {
+      return workerEncoding == null ? encoding : workerEncoding;
+    }
+  }
 
   /**
    * A key, with its state and timers in the call's window as they were before the call. A timer

@@ -48,7 +48,7 @@ public record DecodedCall(
             ? NullNode.getInstance()
             : values.decode(
                 requireNonNull(Layout.parse(key.layout()).asShown().keys()), key.value()),
-        input == null ? NullNode.getInstance() : values.decode(input.encoding(), input.value()),
+        input == null ? NullNode.getInstance() : values.decode(input.shown(), input.value()),
         timer == null ? null : nameOf(DeclaredTimer.of(timer)),
         call.thrown().type(),
         call.thrown().message());

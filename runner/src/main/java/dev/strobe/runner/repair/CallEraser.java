@@ -45,13 +45,17 @@ final class CallEraser {
       if (erased) {
         letters.discard(letter);
       }
-      if (match != Match.NONE) {
+      if (erased || (match != Match.NONE && !undecoded)) {
         Fate fate = erased ? Fate.ERASED : match == Match.CONTAINS ? Fate.OPTIONAL : Fate.LEFT;
         findings.add(
             fate, place, "dead letters" + StepEraser.phraseFor(match), 1, letter.id().toString());
       } else if (undecoded) {
         findings.add(
-            Fate.LEFT, place, "dead letters that cannot be decoded", 1, letter.id().toString());
+            Fate.LEFT,
+            place,
+            "dead letters that cannot be decoded without the job's --jar, --python or --yaml",
+            1,
+            letter.id().toString());
       }
       undecoded = false;
     }
@@ -74,7 +78,7 @@ final class CallEraser {
     Match match = matcher.ofText(call.thrown().stackTrace());
     FailedCall.Input element = call.element();
     if (element != null) {
-      match = match.or(matcher.ofElement(decode(element.encoding(), element.value())));
+      match = match.or(matcher.ofElement(decode(element.shown(), element.value())));
     }
     FailedCall.Key key = call.key();
     if (key != null) {
@@ -90,9 +94,17 @@ final class CallEraser {
       }
     }
     for (FailedCall.SideInput view : call.sideInputs()) {
-      match = match.or(inCopies(view.encoding(), view.elements()));
+      match = match.or(inCopies(shownEncodingOf(view), view.elements()));
     }
     return match;
+  }
+
+  /** Only the layout of a view's publisher says how another SDK has encoded the elements. */
+  private Encoding shownEncodingOf(FailedCall.SideInput view) {
+    Layout publisher = job.layouts().get(view.publisher());
+    return publisher == null || publisher.workerEncodings() == null
+        ? view.encoding()
+        : publisher.asShown().slots().values().iterator().next().items();
   }
 
   /** The state and views that come with a call do not make its element the key's. */

@@ -6,8 +6,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.BinaryNode;
 import java.util.Base64;
+import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Says how closely a decoded key, element or value is tied to one key. */
@@ -40,7 +43,7 @@ final class KeyMatcher {
   KeyMatcher(String text) {
     this.text = text;
     this.bytes = new String(text.getBytes(UTF_8), ISO_8859_1);
-    this.structure = parsed(text);
+    this.structure = withPairsAsArrays(parsed(text));
     this.word = Pattern.compile("(?<![\\p{L}\\p{N}])" + Pattern.quote(text) + "(?![\\p{L}\\p{N}])");
   }
 
@@ -66,6 +69,9 @@ final class KeyMatcher {
     }
     // A map is shown with its keys as the names of fields.
     Match found = value.has(text) ? Match.CONTAINS : Match.NONE;
+    for (Map.Entry<String, JsonNode> field : value.properties()) {
+      found = found.or(ofText(field.getKey()));
+    }
     for (JsonNode part : value) {
       found = found.or(within(part));
     }
@@ -95,11 +101,23 @@ final class KeyMatcher {
       // Parsing makes numbers comparable, whatever their Java types were.
       return structure.isContainerNode()
           && structure.size() == value.size()
-          && structure.equals(parsed(value.toString()));
+          && structure.equals(withPairsAsArrays(parsed(value.toString())));
     }
     return (value.isValueNode() && !value.isNull() && value.asText().equals(text))
         || (value instanceof BinaryNode binary
             && new String(binary.binaryValue(), ISO_8859_1).equals(bytes));
+  }
+
+  /** Python's tuple of two is a pair in a step that knows its type, and a list in any other. */
+  private static JsonNode withPairsAsArrays(JsonNode value) {
+    boolean isPair = value.size() == 2 && value.has("key") && value.has("value");
+    if (!isPair && !value.isArray()) {
+      return value;
+    }
+    Iterable<JsonNode> parts = isPair ? List.of(value.get("key"), value.get("value")) : value;
+    ArrayNode array = JSON.createArrayNode();
+    parts.forEach(part -> array.add(withPairsAsArrays(part)));
+    return array;
   }
 
   private static JsonNode parsed(String json) {

@@ -6,15 +6,18 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.strobe.cli.support.Csv;
+import dev.strobe.cli.support.PythonDryRun;
 import dev.strobe.cli.support.TextTable;
 import dev.strobe.operators.poison.FailedCall;
 import dev.strobe.runner.inspect.DecodedCall;
 import dev.strobe.runner.inspect.StateEntry;
 import dev.strobe.runner.inspect.ValueDecoder;
+import dev.strobe.runner.inspect.WorkerDecoder;
 import dev.strobe.runner.letters.CommittedLetters;
 import dev.strobe.runner.letters.LetterChoice;
 import dev.strobe.runner.letters.ShownLetter;
 import dev.strobe.state.CheckpointReader;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -25,6 +28,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "dead-letters",
@@ -59,9 +63,27 @@ final class DeadLetters {
   abstract static class Reading extends CheckpointCommand {
     @Mixin private Choice choice = new Choice();
 
+    @Mixin private PythonJob python = new PythonJob();
+
+    @Parameters(
+        index = "1..*",
+        paramLabel = "JOB_OPTION",
+        description = "A Python or YAML job's own arguments, after --.")
+    private List<String> arguments = new ArrayList<>();
+
     final void forEach(
-        CheckpointReader checkpoint, BiConsumer<ShownLetter, Supplier<FailedCall>> action) {
-      ValueDecoder values = new ValueDecoder(this::warn);
+        CheckpointReader checkpoint, BiConsumer<ShownLetter, Supplier<FailedCall>> action)
+        throws IOException {
+      try (PythonDryRun program = python.dryRunIfGiven(arguments)) {
+        forEach(checkpoint, program == null ? WorkerDecoder.NONE : program, action);
+      }
+    }
+
+    private void forEach(
+        CheckpointReader checkpoint,
+        WorkerDecoder worker,
+        BiConsumer<ShownLetter, Supplier<FailedCall>> action) {
+      ValueDecoder values = new ValueDecoder(worker, this::warn);
       var unused =
           pinned(
               checkpoint,
@@ -85,7 +107,7 @@ final class DeadLetters {
     private int count;
 
     @Override
-    int run(CheckpointReader checkpoint) {
+    int run(CheckpointReader checkpoint) throws IOException {
       if (json) {
         forEach(checkpoint, (letter, call) -> out().println(JSON.<JsonNode>valueToTree(letter)));
         return ExitCode.OK;
@@ -159,7 +181,7 @@ final class DeadLetters {
     private boolean csv;
 
     @Override
-    int run(CheckpointReader checkpoint) {
+    int run(CheckpointReader checkpoint) throws IOException {
       if (csv && json) {
         throw new IllegalArgumentException("Give --csv or --json, not both.");
       } else if (csv) {

@@ -61,16 +61,13 @@ final class Erase extends RepairCommand {
   @Override
   int run(CheckpointReader checkpoint) throws IOException, InterruptedException {
     Erasure.Request request = new Erasure.Request(key, transforms, containing);
-    if (python.isGiven()) {
-      try (PythonDryRun program = python.dryRun(arguments)) {
-        return run(
-            checkpoint, new Erasure(checkpoint, request, program.job().job().layouts(), program));
-      }
-    } else if (!arguments.isEmpty()) {
-      throw new IllegalArgumentException(
-          "The arguments %s are for a job. Name it with --python or --yaml.".formatted(arguments));
+    try (PythonDryRun program = python.dryRunIfGiven(arguments)) {
+      return run(
+          checkpoint,
+          program == null
+              ? new Erasure(checkpoint, request, Map.of(), WorkerDecoder.NONE)
+              : new Erasure(checkpoint, request, program.job().job().layouts(), program));
     }
-    return run(checkpoint, new Erasure(checkpoint, request, Map.of(), WorkerDecoder.NONE));
   }
 
   private int run(CheckpointReader checkpoint, Erasure erasure)

@@ -68,16 +68,11 @@ final class PrintState extends CheckpointCommand {
     if (csv && json) {
       throw new IllegalArgumentException("Give --csv or --json, not both.");
     }
-    if (python.isGiven()) {
-      try (PythonDryRun program = python.dryRun(arguments)) {
-        return printAll(checkpoint, program.job().job().layouts(), program);
-      }
+    try (PythonDryRun program = python.dryRunIfGiven(arguments)) {
+      return program == null
+          ? printAll(checkpoint, Map.of(), WorkerDecoder.NONE)
+          : printAll(checkpoint, program.job().job().layouts(), program);
     }
-    if (!arguments.isEmpty()) {
-      throw new IllegalArgumentException(
-          "The arguments %s are for a job. Name it with --python or --yaml.".formatted(arguments));
-    }
-    return printAll(checkpoint, Map.of(), WorkerDecoder.NONE);
   }
 
   private int printAll(

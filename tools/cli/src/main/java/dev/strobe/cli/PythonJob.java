@@ -25,6 +25,15 @@ final class PythonJob {
     return script != null || yaml != null;
   }
 
+  /** Returns null if no job is named, and then refuses arguments. */
+  @Nullable PythonDryRun dryRunIfGiven(List<String> arguments) throws IOException {
+    if (!isGiven() && !arguments.isEmpty()) {
+      throw new IllegalArgumentException(
+          "The arguments %s are for a job. Name it with --python or --yaml.".formatted(arguments));
+    }
+    return isGiven() ? dryRun(arguments) : null;
+  }
+
   PythonDryRun dryRun(List<String> arguments) throws IOException {
     List<String> program = new ArrayList<>();
     if (script != null && yaml != null) {

@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.BinaryNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.strobe.cli.support.PythonDryRun;
 import dev.strobe.portable.server.Access;
 import dev.strobe.portable.server.JobServer;
@@ -16,6 +19,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -47,6 +51,7 @@ public final class PythonProcess implements PythonDryRun {
 
   private static final JsonMapper JSON = new JsonMapper();
   private static final String INTERPRETER_VARIABLE = "STROBE_PYTHON";
+  private static final String BYTES = "strobe:bytes";
 
   private final String token = SocketOwners.SYSTEM.areKnown() ? "" : UUID.randomUUID().toString();
   private final ScratchFolder scratch = ScratchFolder.create();
@@ -116,11 +121,25 @@ public final class PythonProcess implements PythonDryRun {
         throw new IllegalArgumentException(reply.get("error").asText());
       }
       List<JsonNode> values = new ArrayList<>();
-      reply.get("values").forEach(values::add);
+      reply.get("values").forEach(value -> values.add(withBytes(value)));
       return values;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** JSON has no bytes, and a search for a key would miss them in Base64. */
+  private static JsonNode withBytes(JsonNode value) {
+    if (value.has(BYTES)) {
+      return BinaryNode.valueOf(Base64.getDecoder().decode(value.get(BYTES).asText()));
+    } else if (value instanceof ObjectNode object) {
+      object.properties().forEach(field -> field.setValue(withBytes(field.getValue())));
+    } else if (value instanceof ArrayNode array) {
+      for (int i = 0; i < array.size(); i++) {
+        array.set(i, withBytes(array.get(i)));
+      }
+    }
+    return value;
   }
 
   private void send(Map<String, Object> message) throws IOException {

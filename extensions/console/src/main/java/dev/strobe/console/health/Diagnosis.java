@@ -1,11 +1,11 @@
 package dev.strobe.console.health;
 
-import java.util.function.ToLongFunction;
 import dev.strobe.execution.epoch.JobStats;
 import dev.strobe.execution.operator.Gauges;
 import dev.strobe.execution.task.TaskStatus;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**

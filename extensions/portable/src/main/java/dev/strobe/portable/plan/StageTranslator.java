@@ -2,7 +2,9 @@ package dev.strobe.portable.plan;
 
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.layout.Encodings;
 import dev.strobe.operators.layout.Layout;
+import dev.strobe.operators.secrets.SecretHidingCoder;
 import dev.strobe.portable.stage.PlainView;
 import dev.strobe.portable.stage.SizedRestrictions;
 import dev.strobe.portable.stage.SplittableStage;
@@ -114,12 +116,16 @@ record StageTranslator(
       sideInputs.put(tag, types.of(root.transform().getInputsOrThrow(tag)));
     }
     BundleDescriptor descriptor = descriptors.ofStage(steps, outputs, pagesGroups);
+    String input = PrimitiveSteps.mainInputOf(root);
+    ElementType<T> inputType = types.of(input);
     return new StageSpec<>(
         root.name(),
         workers,
         descriptor,
         names,
-        types.<T>of(PrimitiveSteps.mainInputOf(root)),
+        inputType,
+        new WorkerLayouts(components)
+            .shown(Encodings.of(SecretHidingCoder.unwrap(inputType.coder())), input),
         outputTypes,
         sideInputs,
         batch,

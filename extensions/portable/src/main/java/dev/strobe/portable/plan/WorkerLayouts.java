@@ -41,7 +41,7 @@ final class WorkerLayouts {
   }
 
   void describe(List<Primitive> steps, Graph graph) {
-    graph.showOutputsAs((collection, bytes) -> within(bytes, components.coderOf(collection)));
+    graph.showOutputsAs((collection, bytes) -> shown(bytes, collection));
     for (Primitive step : steps) {
       if (step.transform().getInputsCount() == 0) {
         continue;
@@ -57,15 +57,16 @@ final class WorkerLayouts {
     }
   }
 
+  /** Returns the encoding by which users know the stored elements of a collection. */
+  Encoding shown(Encoding stored, String collection) {
+    return within(stored, components.coderOf(collection));
+  }
+
   private static Stream<Node> nodesOf(StepName name, Graph graph) {
     return Stream.concat(graph.named(name.toString()).stream(), graph.partsOf(name));
   }
 
   private Layout describe(Layout layout, Primitive step, String elements) {
-    // Restrictions are stored in a form of their own, and not as the step's elements.
-    if (layout.kind() == Layout.Kind.RESIDUALS) {
-      return layout;
-    }
     List<String> pair =
         components.urnOf(elements).equals(ModelCoders.KV_CODER_URN)
             ? components.coder(elements).getComponentCoderIdsList()
@@ -75,7 +76,9 @@ final class WorkerLayouts {
     Map<String, StateField> slots = new HashMap<>(layout.slots());
     slots.replaceAll(
         (id, field) -> {
-          if (field.form() == StateField.Form.ELEMENTS) {
+          if (layout.kind() == Layout.Kind.RESIDUALS) {
+            return withValues(field, ofResiduals(field.values(), elements));
+          } else if (field.form() == StateField.Form.ELEMENTS) {
             return withValues(field, within(field.values(), elements));
           } else if (declared.containsKey(id)) {
             return ofUserState(field, declared.get(id));
@@ -92,6 +95,18 @@ final class WorkerLayouts {
     return Objects.equals(keys, stored) && slots.equals(layout.slots())
         ? layout
         : layout.withWorkerEncodings(new WorkerEncodings(keys, slots));
+  }
+
+  /** The worker's {@code ((element, position), size)} is stored with the element first. */
+  private Encoding ofResiduals(Encoding stored, String sized) {
+    String pair = components.coder(sized).getComponentCoderIds(0);
+    Encoding element =
+        within(stored.parts().get(0), components.coder(pair).getComponentCoderIds(0));
+    return withParts(stored, List.of(element, stored.parts().get(1)));
+  }
+
+  private static Encoding withParts(Encoding whole, List<Encoding> parts) {
+    return new Encoding(whole.kind(), whole.detail(), parts, whole.serialized(), whole.code());
   }
 
   private static StateField withValues(StateField field, Encoding values) {
@@ -131,7 +146,7 @@ final class WorkerLayouts {
         IntStream.range(0, parts.size())
             .mapToObj(i -> within(stored.parts().get(i), parts.get(i)))
             .toList();
-    return new Encoding(stored.kind(), stored.detail(), inner, stored.serialized(), stored.code());
+    return withParts(stored, inner);
   }
 
   private Encoding ofWorker(String coder, boolean isSequence) {

@@ -4,7 +4,6 @@ import static dev.strobe.execution.operator.Timestamps.NEVER;
 import static dev.strobe.execution.operator.Timestamps.START_OF_TIME;
 import static java.util.Objects.requireNonNull;
 
-import dev.strobe.operators.poison.CareSchedule;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.operators.cells.CellRow;
 import dev.strobe.operators.cells.RowSnapshot;
@@ -12,6 +11,7 @@ import dev.strobe.operators.pardo.KeyedRows;
 import dev.strobe.operators.poison.Call;
 import dev.strobe.operators.poison.CallQueue;
 import dev.strobe.operators.poison.CallRecorder;
+import dev.strobe.operators.poison.CareSchedule;
 import dev.strobe.operators.poison.FailedCall;
 import dev.strobe.operators.poison.HeldOutput;
 import dev.strobe.portable.worker.BundleException;

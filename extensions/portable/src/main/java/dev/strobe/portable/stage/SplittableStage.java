@@ -2,8 +2,8 @@ package dev.strobe.portable.stage;
 
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 
-import dev.strobe.execution.operator.Gauges;
 import dev.strobe.execution.operator.Barrier;
+import dev.strobe.execution.operator.Gauges;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;

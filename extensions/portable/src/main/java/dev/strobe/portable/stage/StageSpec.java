@@ -1,6 +1,7 @@
 package dev.strobe.portable.stage;
 
 import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.layout.Encoding;
 import dev.strobe.portable.worker.BundleDescriptor;
 import dev.strobe.portable.worker.Workers;
 import java.io.Serializable;
@@ -12,6 +13,7 @@ import java.util.Map;
  *
  * @param transform the name of the first step
  * @param names of all steps, by the ids that the worker knows them by
+ * @param shownInput what the worker has encoded in the input's bytes
  * @param sideInputs by their tags
  * @param batch whether a bundle may wait for input without limit
  * @param writesFiles whether any step is part of one of Beam's file writes
@@ -22,6 +24,7 @@ public record StageSpec<InputT>(
     BundleDescriptor descriptor,
     Map<String, String> names,
     ElementType<InputT> input,
+    Encoding shownInput,
     List<ElementType<Object>> outputs,
     Map<String, ElementType<Object>> sideInputs,
     boolean batch,

@@ -81,7 +81,7 @@ public final class StatefulStage<K, V> extends StatefulOperator<K, V> {
             spec,
             client,
             next,
-            new CallRecorder<>(context, spec.input()),
+            new CallRecorder<>(context, spec.input(), spec.shownInput()),
             keyed,
             this::send);
     this.careful = context.poison().startsCarefully() ? new CarefulStage<>(parts) : null;

@@ -57,7 +57,7 @@ public final class StatelessStage<T> extends UserCodeOperator
             spec,
             client,
             next,
-            new CallRecorder<>(context, spec.input()),
+            new CallRecorder<>(context, spec.input(), spec.shownInput()),
             null,
             call -> send(call.takeElement()));
     this.careful = context.poison().startsCarefully() ? new CarefulStage<>(parts) : null;
