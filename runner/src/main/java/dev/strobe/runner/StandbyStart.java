@@ -25,7 +25,9 @@ record StandbyStart(StrobeOptions options, PlannedJob planned, ExecutionBackend 
             RunnerSettings.forCheckpoint(options),
             options.getRestoreCommit(),
             RunnerSettings.leaseTerm(options));
-    StandbyDriver driver = new StandbyDriver(checkpoint, this, commit -> {});
+    StandbyDriver driver =
+        new StandbyDriver(
+            checkpoint, this, commit -> backend.follow(planned.job().plan(), location(), commit));
     try {
       // The plan may need further steps for imported state, which only the first commit tells.
       boolean imports = FlinkStart.of(options).isPresent() || options.getFromSavepoint() != null;

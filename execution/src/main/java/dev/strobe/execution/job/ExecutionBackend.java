@@ -4,6 +4,7 @@ import dev.strobe.execution.epoch.Coordinator;
 import dev.strobe.execution.operator.StepException;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.state.Checkpoint;
+import dev.strobe.state.Commit;
 import java.nio.file.Path;
 
 /** Where a job's tasks run: in this JVM, or on a cluster. */
@@ -21,6 +22,18 @@ public interface ExecutionBackend extends AutoCloseable {
   Deployment deploy(
       Plan plan, Checkpoint checkpoint, Path scratch, Coordinator.Environment environment)
       throws InterruptedException;
+
+  /**
+   * Brings a standby's copies of the stores to a commit, for a later {@link #deploy} to take over.
+   * One background thread calls it for each newest commit, and a few times a second besides, but
+   * never during an attempt. It may take long, and should end when it is interrupted.
+   *
+   * @param location that of the checkpoint, which this process has not claimed
+   * @return false if it should be called again, with a newer commit
+   */
+  default boolean follow(Plan plan, String location, Commit commit) {
+    return true;
+  }
 
   /** Called once the job has ended. */
   @Override

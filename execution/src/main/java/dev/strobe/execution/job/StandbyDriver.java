@@ -2,7 +2,7 @@ package dev.strobe.execution.job;
 
 import dev.strobe.execution.operator.Clock;
 import dev.strobe.execution.standby.Standby;
-import dev.strobe.state.RetainedCommit;
+import dev.strobe.state.Commit;
 import dev.strobe.state.WatchedCheckpoint;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
@@ -10,7 +10,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,7 +27,7 @@ public final class StandbyDriver implements AutoCloseable {
 
   /** It owns the checkpoint from here on. */
   public StandbyDriver(
-      WatchedCheckpoint checkpoint, Standby.Candidate candidate, Consumer<RetainedCommit> warmUp) {
+      WatchedCheckpoint checkpoint, Standby.Candidate candidate, Predicate<Commit> warmUp) {
     this.checkpoint = checkpoint;
     this.standby = new Standby(checkpoint, candidate, warmUp, background, Clock.SYSTEM);
   }

@@ -1,8 +1,8 @@
 package dev.strobe.execution.standby;
 
-import dev.strobe.state.RetainedCommit;
+import dev.strobe.state.Commit;
 import java.util.concurrent.Executor;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,32 +16,35 @@ final class Follower {
 
   private static final long RETRY_MILLIS = 1000;
 
+  /** Stores that are up to date still have work, such as removing their pin. */
+  private static final long IDLE_MILLIS = 250;
+
   record Lag(boolean isWarm, long commits, long millis) {}
 
-  private final Consumer<RetainedCommit> warmUp;
+  private final Predicate<Commit> warmUp;
   private final Executor executor;
 
   private boolean busy;
   private boolean warm = true;
   private boolean failing;
-  private long retryAt = Long.MIN_VALUE;
+  private long begunAt;
   private long seen;
   private long begun;
   private long followed;
   private long behindSince;
   private long nextSeenAt;
 
-  Follower(Consumer<RetainedCommit> warmUp, Executor executor) {
+  Follower(Predicate<Commit> warmUp, Executor executor) {
     this.warmUp = warmUp;
     this.executor = executor;
   }
 
   /**
-   * Starts on the commit, unless the stores have it or are busy.
+   * Starts on the commit, unless the stores are busy.
    *
    * @param count how many commits the standby has seen, including this one
    */
-  void offer(RetainedCommit newest, long count, long now) {
+  void offer(Commit newest, long count, long now) {
     synchronized (this) {
       if (count > seen) {
         behindSince = seen == followed ? now : behindSince;
@@ -49,33 +52,32 @@ final class Follower {
         warm &= followed > 0;
         seen = count;
       }
-      if (busy || seen == followed || (failing && now < retryAt)) {
+      long pause = failing ? RETRY_MILLIS : seen == begun ? IDLE_MILLIS : 0;
+      if (busy || now - begunAt < pause) {
         return;
       }
       busy = true;
       begun = count;
-      retryAt = now + RETRY_MILLIS;
+      begunAt = now;
     }
     executor.execute(() -> follow(newest));
   }
 
-  private void follow(RetainedCommit commit) {
-    Throwable failure = null;
+  private void follow(Commit commit) {
     try {
-      warmUp.accept(commit);
+      finish(warmUp.test(commit), null);
     } catch (Throwable t) {
       // Warm stores are only a cache, so the standby can take over without them.
-      failure = t;
+      finish(false, t);
     }
-    finish(failure);
   }
 
-  private synchronized void finish(@Nullable Throwable failure) {
-    if (failure == null) {
+  private synchronized void finish(boolean hasFollowed, @Nullable Throwable failure) {
+    if (hasFollowed) {
       followed = begun;
       behindSince = nextSeenAt;
       warm = true;
-    } else if (!failing && !Thread.currentThread().isInterrupted()) {
+    } else if (failure != null && !failing && !Thread.currentThread().isInterrupted()) {
       LOG.warn("The standby's stores cannot follow the job, and will try again", failure);
     }
     failing = failure != null;
@@ -86,6 +88,7 @@ final class Follower {
   synchronized void forget() {
     seen = begun = followed = 0;
     warm = true;
+    failing = false;
   }
 
   synchronized Lag lag(long now) {

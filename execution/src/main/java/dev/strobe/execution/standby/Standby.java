@@ -15,7 +15,7 @@ import dev.strobe.state.WatchedCheckpoint;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -74,13 +74,13 @@ public final class Standby {
   /**
    * Looks at nothing yet.
    *
-   * @param warmUp brings this process's stores to a commit
+   * @param warmUp brings this process's stores to a commit, and says whether that worked
    * @param background runs {@code warmUp}, which may still be under way at a takeover
    */
   public Standby(
       WatchedCheckpoint checkpoint,
       Candidate candidate,
-      Consumer<RetainedCommit> warmUp,
+      Predicate<Commit> warmUp,
       Executor background,
       Clock clock) {
     this.checkpoint = checkpoint;
@@ -169,7 +169,7 @@ public final class Standby {
       }
       comparedName = newest.name();
     }
-    follower.offer(newest, checkpoint.commitsSeen(), now);
+    follower.offer(newest.commit(), checkpoint.commitsSeen(), now);
   }
 
   /** What can change the verdict of an upgrade's comparison: a step that has no state may go. */
