@@ -1,6 +1,5 @@
 package dev.strobe.portable.worker;
 
-import java.util.List;
 import java.util.regex.Pattern;
 
 /**
@@ -8,8 +7,12 @@ import java.util.regex.Pattern;
  * of its class, so the subclasses say what the names in the error's traceback do.
  */
 public class BundleException extends WorkerException {
-  /** The line that ends each traceback of a chain starts with its exception's name. */
-  private static final Pattern NAME = Pattern.compile("(?m)^([A-Za-z_][\\w.<>]*)(?::|$)");
+  /**
+   * The line that ends each traceback of a chain starts with its exception's name. Beam puts a
+   * RuntimeError in front of one that it cannot raise again.
+   */
+  private static final Pattern NAME =
+      Pattern.compile("(?m)^(?:RuntimeError: (?=[\\w.]+Error:))?([A-Za-z_][\\w.<>]*)(?::|$)");
 
   private static final Pattern OUTAGE =
       Pattern.compile(
@@ -20,8 +23,22 @@ public class BundleException extends WorkerException {
 
   private static final Pattern BAD_DATA =
       Pattern.compile(
-          "ValueError|KeyError|IndexError|ZeroDivisionError|OverflowError|DecodeError|Pars(e|er|ing)Error"
+          "ValueError|OverflowError|DecodeError|Pars(e|er|ing)Error"
               + "|ValidationError|DataError|IntegrityError|InvalidOperation");
+
+  private static final Pattern BAD_LOOK_UP =
+      Pattern.compile("KeyError|IndexError|ZeroDivisionError");
+  private static final Pattern MISSING_VALUE = Pattern.compile("TypeError|AttributeError");
+
+  /** A frame in a client's module, or a line that calls a client. */
+  private static final Pattern CLIENT =
+      Pattern.compile(
+          "(client|connection|pool)\\w*\\.py\"|(client|conn|connection|pool|cursor|stub)\\.\\w+\\(");
+
+  /** Python and gRPC raise a ValueError for the use of a closed file or channel. */
+  private static final Pattern CLOSED = Pattern.compile("ValueError: .* on closed (file|channel)");
+
+  private static final String WHILE_HANDLING = "\nDuring handling of the above exception";
 
   /** Something that the worker's code needs is not there, so no record is to blame. */
   public static final class Unavailable extends BundleException {
@@ -37,6 +54,13 @@ public class BundleException extends WorkerException {
     }
   }
 
+  /** The worker's code has met a None, or another value of a type that it did not expect. */
+  public static final class MissingValue extends BundleException {
+    private MissingValue(String error) {
+      super(error);
+    }
+  }
+
   private BundleException(String error) {
     super(error);
   }
@@ -47,12 +71,25 @@ public class BundleException extends WorkerException {
   }
 
   static BundleException of(String error) {
-    List<String> names = NAME.matcher(error).results().map(match -> match.group(1)).toList();
-    if (names.stream().anyMatch(OUTAGE.asPredicate())) {
+    if (names(error, OUTAGE)) {
       return new Unavailable(error);
     }
-    return names.stream().anyMatch(BAD_DATA.asPredicate())
-        ? new Malformed(error)
+    // An exception that the code had caught, such as a cache's KeyError, blames nothing.
+    String raised = error.substring(Math.max(0, error.lastIndexOf(WHILE_HANDLING)));
+    boolean involvesClient = CLIENT.matcher(raised).find();
+    if ((names(raised, BAD_DATA) && !CLOSED.matcher(raised).find())
+        || (names(raised, BAD_LOOK_UP) && !involvesClient)) {
+      return new Malformed(error);
+    }
+    return names(raised, MISSING_VALUE) && !involvesClient
+        ? new MissingValue(error)
         : new BundleException(error);
+  }
+
+  private static boolean names(String traceback, Pattern exceptions) {
+    return NAME.matcher(traceback)
+        .results()
+        .map(match -> match.group(1))
+        .anyMatch(exceptions.asPredicate());
   }
 }
