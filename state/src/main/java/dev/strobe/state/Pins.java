@@ -91,9 +91,22 @@ final class Pins {
     return needed;
   }
 
+  /** Whether the path is a replica's pin, or a pin that has just been removed. */
+  static boolean holdsNoMetadata(String path, CheckpointFiles files) {
+    FileId pin = FileId.parse(path).filter(file -> file.kind() == FileKind.PIN).orElse(null);
+    return pin != null
+        && CommitRecord.readIfIntact(pin, files)
+            .map(Pins::isReplicas)
+            .orElseGet(() -> !files.list(FileKind.PIN.folder()).contains(path));
+  }
+
+  private static boolean isReplicas(CommitRecord pin) {
+    return pin.file().equals(CommitRecord.NONE);
+  }
+
   private static void addFilesOf(CommitRecord pin, CheckpointFiles files, Set<FileId> needed) {
     pin.files().forEach(needed::add);
-    if (pin.file().equals(CommitRecord.NONE)) {
+    if (isReplicas(pin)) {
       files.list(FileKind.CHANGELOG).stream()
           .filter(pin.parent()::isOlderThan)
           .forEach(needed::add);

@@ -5,6 +5,7 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.util.Collections;
@@ -29,6 +30,7 @@ final class MemoryStorage implements CheckpointStorage {
 
   volatile boolean needsTrial;
   volatile boolean charges;
+  volatile int breaksReadsAfter = Integer.MAX_VALUE;
 
   @Override
   public boolean mayOverwrite() {
@@ -86,7 +88,12 @@ final class MemoryStorage implements CheckpointStorage {
     if (file == null) {
       throw new NoSuchFileException(path);
     }
-    return new ByteArrayInputStream(file);
+    if (file.length <= breaksReadsAfter) {
+      return new ByteArrayInputStream(file);
+    }
+    InputStream broken = InputStream.nullInputStream();
+    broken.close();
+    return new SequenceInputStream(new ByteArrayInputStream(file, 0, breaksReadsAfter), broken);
   }
 
   @Override

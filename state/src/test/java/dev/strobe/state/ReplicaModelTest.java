@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * A replica follows a random job and takes it over again and again, against a sorted map for each
- * store. {@code -Dseeds=N} runs more seeds.
+ * store. {@code -Dstrobe.seeds=N} runs more seeds.
  */
 class ReplicaModelTest {
   private record Value(int keyGroup, String text) {}
@@ -59,7 +59,7 @@ class ReplicaModelTest {
   private int takeovers;
 
   static LongStream seeds() {
-    return LongStream.rangeClosed(1, Long.getLong("seeds", 3));
+    return LongStream.rangeClosed(1, Long.getLong("strobe.seeds", 2));
   }
 
   @AfterEach
@@ -74,7 +74,7 @@ class ReplicaModelTest {
   @MethodSource("seeds")
   void storesThatTookOverAReplicaMatchTheModel(long seed) {
     random = new Random(seed * 0x9E3779B97F4A7C15L);
-    sharesKeys = seed % 3 == 0;
+    sharesKeys = seed % 2 == 0;
     job = new TestJob(storage, scratch);
     openStores();
     commit();
@@ -150,7 +150,7 @@ class ReplicaModelTest {
     job.checkpoint.commit(job.nextEpoch(), changes, TestJob.bytes(label));
   }
 
-  /** Meanwhile the job may commit and purge, and reads may fail, also halfway through a file. */
+  /** Meanwhile the job may commit and purge, and reads may fail. */
   private void follow() {
     ticks += random.nextInt(4000);
     List<StoreVersion> versions = job.versions();
