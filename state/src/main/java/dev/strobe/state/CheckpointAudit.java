@@ -107,6 +107,8 @@ public final class CheckpointAudit {
     return Stream.of(FileKind.COMMIT, FileKind.PIN, FileKind.CHANGELOG)
         .flatMap(kind -> files.list(kind.folder()).stream())
         .filter(path -> FileId.parse(path).isPresent() && !needed.contains(path))
+        // A standby pins the newest commit at once. Any older file that it keeps is listed itself.
+        .filter(path -> !Pins.holdsNoMetadata(path, files))
         .toList();
   }
 

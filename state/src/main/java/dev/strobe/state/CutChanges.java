@@ -37,7 +37,9 @@ final class CutChanges implements KeyValueWriter {
   public void put(KeyValue entry) {
     if (!range.contains(entry.keyGroup())) {
       // The key may have had a key group in the range before.
-      delete(entry.key());
+      if (contents.mayContain(entry.key())) {
+        delete(entry.key());
+      }
       return;
     }
     if (hasOtherSources) {

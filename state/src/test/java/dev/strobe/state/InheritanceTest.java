@@ -79,7 +79,8 @@ class InheritanceTest {
       reader.read(
           version,
           scratch,
-          store -> contents(store).forEach((key, value) -> found.merge(key, value, String::concat)));
+          store ->
+              contents(store).forEach((key, value) -> found.merge(key, value, String::concat)));
     }
     assertThat(found).isEqualTo(entries);
   }
