@@ -27,6 +27,8 @@ final class Emulators implements AutoCloseable {
       """
       const options = {createStreamMs: 0, updateStreamMs: 0, shardLimit: 1000};
       const server = require('kinesalite')(options).listen(0, '127.0.0.1', () => console.log(server.address().port));
+      // kinesalite throws when a job is killed in the middle of a request.
+      process.on('uncaughtException', error => { if (error.code !== 'ECONNRESET') throw error; });
       process.stdin.on('end', process.exit).resume();
       """;
 
