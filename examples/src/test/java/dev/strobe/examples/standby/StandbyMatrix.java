@@ -124,7 +124,8 @@ class StandbyMatrix {
     arguments.addAll(List.of("--runner=StrobeRunner", "--checkpointLocation=" + checkpoint));
     arguments.addAll(List.of(console.options(options)));
     Replica replica =
-        new Replica(name, ChildJvm.start(TallyJob.class, arguments.toArray(String[]::new)), console);
+        new Replica(
+            name, ChildJvm.start(TallyJob.class, arguments.toArray(String[]::new)), console);
     replicas.put(name, replica);
     return replica;
   }
@@ -145,7 +146,8 @@ class StandbyMatrix {
     int before = calls().size();
     await().until(() -> !othersCalls(old, before).isEmpty());
     System.out.printf(
-        "Output resumed %d ms after %s%n", othersCalls(old, before).get(0).millis() - sentAt, signal);
+        "Output resumed %d ms after %s%n",
+        othersCalls(old, before).get(0).millis() - sentAt, signal);
     return nextOwner(calls().size());
   }
 

@@ -322,6 +322,20 @@ class CommandsTest {
   }
 
   @Test
+  void resumeLetsAStandbyGoOnWithAStoppedJob() throws IOException {
+    assertThat(run("resume", checkpoint).out()).contains("is not stopped");
+    assertRefused(run("resume", folder.resolve("typo")), "There is no commit");
+    job.cancel();
+    PipelineResult standby = start(COUNTER, "--checkpointLocation=" + checkpoint, "--standby");
+    assertThat(run("inspect", checkpoint).out()).contains("stopped on purpose");
+
+    assertThat(run("resume", checkpoint).out()).contains("The stop is lifted");
+
+    awaitACount(standby);
+    assertThat(run("inspect", checkpoint).out()).doesNotContain("stopped on purpose");
+  }
+
+  @Test
   void damageIsNamedWithAStatusOfItsOwn() throws IOException {
     job.cancel();
     Files.move(checkpoint.resolve("data"), folder.resolve("lost"));
