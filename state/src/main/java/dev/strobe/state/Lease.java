@@ -117,7 +117,7 @@ public final class Lease {
     @SuppressWarnings("ReferenceEquality") // Whether a commit has made another listing.
     boolean isFresh = ownership.lastListing() != listing;
     boolean saves = files.storage().chargesByRequest() && !renewing;
-    if (!saves || (!isFresh && now - listedAt >= NOTICE_MILLIS_IF_CHARGED - termMillis / 2)) {
+    if (!saves || (!isFresh && now - listedAt >= NOTICE_MILLIS_IF_CHARGED)) {
       ownership.confirmAtOnce();
       isFresh = true;
     }

@@ -218,7 +218,7 @@ class LeaseTest {
     Map<String, Integer> requests = countRequests();
 
     for (int check = 0; check < 60; check++) {
-      pass(10_000, null);
+      pass(check % 2 == 0 ? 10_000 : 13_000, null);
       job.confirmOwnership();
     }
 

@@ -77,7 +77,9 @@ class TakeoverTest {
   void aStandbyThatDoesNotFitIsRefusedAndADisplacedOneWaitsAgain(Job job) {
     assertThatThrownBy(() -> job.with("--standby").start(pipeline -> count(pipeline, "Count")))
         .hasMessageContaining("--standby needs the --checkpointLocation");
-    job.withCheckpoint().start(pipeline -> output.collect(count(pipeline, "Count")));
+    assertThatThrownBy(() -> job.withCheckpoint().with("--leaseMillis=2").resume())
+        .hasMessageContaining("--leaseMillis=2 is not valid");
+    job.with("--leaseMillis=2000").start(pipeline -> output.collect(count(pipeline, "Count")));
     StrobeResult first = (StrobeResult) job.result();
     job.awaitCommitted(feed.add("a"));
     assertThatThrownBy(() -> job.start(pipeline -> count(pipeline, "Renamed")))
@@ -92,6 +94,26 @@ class TakeoverTest {
     feed.finish();
     assertThat(first.waitUntilFinish()).isEqualTo(State.DONE);
     assertThat(output.items()).containsOnly("a1", "a2");
+  }
+
+  @InBothModes
+  void replicasWithOneCommandLineCopyASavepointOnce(Job job) {
+    withLongLease(job).start(pipeline -> output.collect(count(pipeline, "Count")));
+    job.awaitCommitted(feed.add("a"));
+    job.stop();
+    job.with(
+            "--standby",
+            "--fromSavepoint=" + job.checkpoint(),
+            "--checkpointLocation=" + job.folder().resolve("copy"))
+        .resume();
+    StrobeResult owner = (StrobeResult) job.result();
+    job.resume();
+
+    feed.add("a").finish();
+
+    assertThat(owner.waitUntilFinish()).isEqualTo(State.DONE);
+    job.awaitDone();
+    assertThat(output.items()).containsExactly("a1", "a2");
   }
 
   /** So that a busy machine causes no takeover. */

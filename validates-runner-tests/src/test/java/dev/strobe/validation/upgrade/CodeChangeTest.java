@@ -191,6 +191,8 @@ class CodeChangeTest {
     after
         .keySet()
         .removeIf(file -> file.getParent().endsWith("claims") && !before.containsKey(file));
+    // A job's claim ends the stop that the first run left.
+    before.keySet().removeIf(file -> file.toString().endsWith(".stop"));
     assertThat(after).isEqualTo(before);
   }
 
