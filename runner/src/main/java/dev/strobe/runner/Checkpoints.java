@@ -4,6 +4,7 @@ import dev.strobe.execution.plan.Plan;
 import dev.strobe.runner.spi.SavepointImporter;
 import dev.strobe.runner.upgrade.NewJob;
 import dev.strobe.runner.upgrade.PlannedJob;
+import dev.strobe.runner.upgrade.Resumption;
 import dev.strobe.runner.upgrade.Upgrade;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.CheckpointException;
@@ -73,8 +74,9 @@ final class Checkpoints {
     }
     try (CheckpointReader source = CheckpointReader.open(savepoint);
         PinnedCommit pinned = pinUnlessFlinks(source, savepoint)) {
-      Upgrade checked = new Upgrade(pinned.commit(), savepoint, newJob);
-      checked.refuseProblems();
+      // The copy has no fallback.
+      Resumption checked = new Resumption(new Upgrade(pinned.commit(), savepoint, newJob), false);
+      checked.upgrade().refuseProblems();
       LOG.info("Copying the savepoint at {} to {}", savepoint, location);
       return claim
           .get()
@@ -90,12 +92,12 @@ final class Checkpoints {
   }
 
   /** Compares the job with a commit at its location, and throws if it cannot resume from that. */
-  static Upgrade refuseMisfit(
+  static Resumption refuseMisfit(
       StrobeOptions options, NewJob newJob, Commit commit, String location) {
     FlinkStart.of(options).ifPresent(start -> start.requireOriginOf(commit, location));
-    Upgrade upgrade = new Upgrade(commit, location, newJob);
-    upgrade.refuseProblems();
-    return upgrade;
+    Resumption resumption = Resumption.of(commit, location, newJob);
+    resumption.upgrade().refuseProblems();
+    return resumption;
   }
 
   private static PinnedCommit pinUnlessFlinks(CheckpointReader source, String savepoint) {
@@ -124,12 +126,12 @@ final class Checkpoints {
   }
 
   /** A damaged commit has no upgrade. */
-  private record Found(boolean hasCommit, Optional<Upgrade> upgrade) {}
+  private record Found(boolean hasCommit, Optional<Resumption> upgrade) {}
 
   /** Throws if the job cannot resume from the location. */
   private static Found refuseIncompatible(String location, StrobeOptions options, NewJob newJob) {
     try (CheckpointReader reader = CheckpointReader.open(location)) {
-      Optional<Upgrade> upgrade =
+      Optional<Resumption> upgrade =
           reader
               .toResumeFrom(options.getRestoreCommit())
               .map(found -> refuseMisfit(options, newJob, found.commit(), location));
@@ -145,7 +147,7 @@ final class Checkpoints {
       Checkpoint checkpoint,
       String location,
       NewJob newJob,
-      Optional<Upgrade> checked,
+      Optional<Resumption> checked,
       Consumer<Checkpoint> fillIfEmpty) {
     try {
       if (checkpoint.latest().isEmpty()) {
@@ -157,7 +159,7 @@ final class Checkpoints {
               commit ->
                   checked
                       .flatMap(upgrade -> upgrade.reusedFor(commit))
-                      .orElseGet(() -> new Upgrade(commit, location, newJob)))
+                      .orElseGet(() -> Resumption.of(commit, location, newJob)))
           .ifPresent(upgrade -> upgrade.applyTo(checkpoint));
       return checkpoint;
     } catch (RuntimeException | Error e) {

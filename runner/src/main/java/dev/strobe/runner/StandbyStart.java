@@ -6,6 +6,7 @@ import dev.strobe.execution.job.ExecutionBackend;
 import dev.strobe.execution.job.StandbyDriver;
 import dev.strobe.execution.standby.Standby;
 import dev.strobe.runner.upgrade.PlannedJob;
+import dev.strobe.runner.upgrade.Resumption;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.Commit;
 import dev.strobe.state.Lease;
@@ -42,6 +43,11 @@ record StandbyStart(StrobeOptions options, PlannedJob planned, ExecutionBackend 
   @Override
   public void refuseMisfit(Commit commit) {
     var unused = Checkpoints.refuseMisfit(options, planned.job(), commit, location());
+  }
+
+  @Override
+  public boolean goesBack(Commit commit) {
+    return commit.fallback() != null && Resumption.of(commit, location(), planned.job()).goesBack();
   }
 
   @Override

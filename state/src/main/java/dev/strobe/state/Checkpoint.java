@@ -3,6 +3,7 @@ package dev.strobe.state;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** A job's sequence of commits, owned by one process at a time. See {@link CheckpointFactory}. */
 public interface Checkpoint extends AutoCloseable {
@@ -38,6 +39,17 @@ public interface Checkpoint extends AutoCloseable {
    *     then remains)
    */
   void commit(long epoch, List<StoreChanges> changes, byte[] metadata);
+
+  /**
+   * As the other overload, but with a {@link Commit#fallback}, which only a durable checkpoint
+   * keeps.
+   *
+   * @param fallback null, {@link #latest}, or the fallback of that commit
+   */
+  default void commit(
+      long epoch, List<StoreChanges> changes, byte[] metadata, @Nullable Commit fallback) {
+    commit(epoch, changes, metadata);
+  }
 
   /**
    * Copies the data of another checkpoint's commit into this one, which has no commit yet, and

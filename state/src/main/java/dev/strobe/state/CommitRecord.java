@@ -24,7 +24,8 @@ import java.util.stream.Stream;
  * A commit, and the file that holds it. Numbers are big-endian.
  *
  * <pre>
- * payload  = self:id parent:id chosen:id madeAt:i64 epoch:i64 metadata:bytes stores
+ * payload  = self:id parent:id chosen:id madeAt:i64 commit fallback:commit?
+ * commit   = epoch:i64 metadata:bytes stores
  * stores   = count:u32 store* origin*           (an origin for each store; format 1 has none)
  * store    = name:bytes start:u32 end:u32 count:u32 snapshot* count:u32 changelog:section*
  * origin   = digest:i64 count:u8 lastChangelog:section? inherited:stores
@@ -48,10 +49,18 @@ record CommitRecord(FileId file, FileId parent, FileId chosen, long madeAt, Comm
     writeId(parent, out);
     writeId(chosen, out);
     out.writeLong(madeAt);
+    writeCommit(commit, out);
+    out.flush();
+  }
+
+  private static void writeCommit(Commit commit, DataOutputStream out) throws IOException {
     out.writeLong(commit.epoch());
     writeBytes(commit.metadata(), out);
     writeStores(commit.stores(), out);
-    out.flush();
+    Commit fallback = commit.fallback();
+    if (fallback != null) {
+      writeCommit(fallback, out);
+    }
   }
 
   private static void writeStores(List<StoreVersion> stores, DataOutputStream out)
@@ -93,13 +102,17 @@ record CommitRecord(FileId file, FileId parent, FileId chosen, long madeAt, Comm
       FileId parent = readId(FileKind.COMMIT, in);
       FileId chosen = readId(FileKind.COMMIT, in);
       long madeAt = in.getLong();
-      long epoch = in.getLong();
-      byte[] metadata = readBytes(in);
-      List<StoreVersion> stores = readStores(in);
-      return new CommitRecord(self, parent, chosen, madeAt, new Commit(epoch, stores, metadata));
+      return new CommitRecord(self, parent, chosen, madeAt, readCommit(in));
     } catch (BufferUnderflowException | IllegalArgumentException e) {
       throw files.failure(file, "is damaged: it holds a malformed record");
     }
+  }
+
+  private static Commit readCommit(ByteBuffer in) {
+    long epoch = in.getLong();
+    byte[] metadata = readBytes(in);
+    List<StoreVersion> stores = readStores(in);
+    return new Commit(epoch, stores, metadata, in.hasRemaining() ? readCommit(in) : null);
   }
 
   /** Returns empty if the file is missing or damaged. */
@@ -114,9 +127,13 @@ record CommitRecord(FileId file, FileId parent, FileId chosen, long madeAt, Comm
     }
   }
 
-  /** Every file that a restore from this commit reads. */
+  /** Every file that a restore from this commit, or from its fallback, reads. */
   Stream<FileId> files() {
-    return Stream.concat(Stream.of(file), commit.stores().stream().flatMap(StoreVersion::files));
+    Stream<FileId> data =
+        Stream.concat(Stream.of(commit), Stream.ofNullable(commit.fallback()))
+            .flatMap(each -> each.stores().stream())
+            .flatMap(StoreVersion::files);
+    return Stream.concat(Stream.of(file), data);
   }
 
   private static List<StoreVersion> readStores(ByteBuffer in) {

@@ -117,10 +117,16 @@ final class DurableCheckpoint implements Checkpoint {
 
   @Override
   public void commit(long epoch, List<StoreChanges> changes, byte[] metadata) {
+    commit(epoch, changes, metadata, null);
+  }
+
+  @Override
+  public void commit(
+      long epoch, List<StoreChanges> changes, byte[] metadata, @Nullable Commit fallback) {
     try {
       ownership.failIfKnownLost();
       checkCommittable(epoch, changes);
-      Commit commit = new Commit(epoch, data.writeChangelogs(changes), metadata);
+      Commit commit = new Commit(epoch, data.writeChangelogs(changes), metadata, fallback);
       CommitRecord record = history.next(names.next(FileKind.COMMIT), commit);
       files.write(record.file(), List.of(record));
       ownership.confirm();

@@ -89,7 +89,10 @@ public record InitialState(
     // This comes last, so that a source that fails to start leaves the checkpoint unchanged.
     if (commit != null && recommits) {
       checkpoint.commit(
-          epoch - 1, stores.stream().map(StoreChanges::keeping).toList(), commit.metadata());
+          epoch - 1,
+          stores.stream().map(StoreChanges::keeping).toList(),
+          commit.metadata(),
+          commit.fallback());
     }
     return new InitialState(
         policy, epoch, record.virtualTime(), record.draining(), record.origin(), tasks);

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record RoleStatus(
     Role role,
+    Activity activity,
     @Nullable OwnerState owner,
     boolean ready,
     long lagCommits,
@@ -25,7 +26,17 @@ public record RoleStatus(
     STANDBY
   }
 
-  public static final RoleStatus OWNING = new RoleStatus(Role.OWNER, null, true, 0, 0, "");
+  public enum Activity {
+    RUNNING,
+    WAITING,
+    /** The standby's last look at the checkpoint has failed, or hangs. */
+    CUT_OFF,
+    /** The standby has the claim, and is upgrading the state. */
+    TAKING_OVER
+  }
+
+  public static final RoleStatus OWNING =
+      new RoleStatus(Role.OWNER, Activity.RUNNING, null, true, 0, 0, "");
 
   public boolean isStandby() {
     return role == Role.STANDBY;

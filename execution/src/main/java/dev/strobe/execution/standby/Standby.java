@@ -34,10 +34,18 @@ public final class Standby {
   /** A standby that is still loading its stores leaves the job to a warm one for so many looks. */
   private static final int LOOKS_WHILE_COLD = 10;
 
+  /** A look that takes this long hangs. A takeover may take longer, since it converts state. */
+  private static final long STUCK_MILLIS = 30_000;
+
   /** The job that this process would run. */
   public interface Candidate {
     /** Throws if the job's code cannot resume from the commit. It changes nothing. */
     void refuseMisfit(Commit commit);
+
+    /** Whether the job would resume from the commit's {@link Commit#fallback}. */
+    default boolean goesBack(Commit commit) {
+      return false;
+    }
 
     /**
      * Makes the last checks, calls {@code claim}, and makes what it gets fit the job's code. Empty
@@ -66,8 +74,12 @@ public final class Standby {
   private long readCommitsAt = Long.MIN_VALUE;
   private @Nullable String comparedName;
   private @Nullable List<?> comparedShape;
+  private boolean goesBack;
+  private volatile long lookedAt;
+  private volatile boolean hasLooked;
+  private volatile boolean takingOver;
   private volatile @Nullable RetainedCommit latest;
-  private volatile Sight sight = new Sight(null, false, "It has yet to look at the checkpoint.");
+  private volatile Sight sight = new Sight(null, true, "It has yet to look at the checkpoint.");
 
   private record Sight(@Nullable OwnerState owner, boolean isSound, String reason) {}
 
@@ -87,6 +99,7 @@ public final class Standby {
     this.candidate = candidate;
     this.follower = new Follower(warmUp, background);
     this.clock = clock;
+    this.lookedAt = clock.ticks();
   }
 
   /**
@@ -112,6 +125,9 @@ public final class Standby {
       LOG.debug("Another process took over while this one did", e);
     }
     hasWaited = true;
+    lookedAt = clock.ticks();
+    hasLooked = true;
+    takingOver = outcome instanceof Outcome.TookOver;
     return outcome == null ? now + checkpoint.pace().ownerMillis() : NEVER;
   }
 
@@ -165,11 +181,13 @@ public final class Standby {
       List<?> shape = shapeOf(newest.commit());
       if (!shape.equals(comparedShape)) {
         candidate.refuseMisfit(newest.commit());
+        goesBack = candidate.goesBack(newest.commit());
         comparedShape = shape;
       }
       comparedName = newest.name();
     }
-    follower.offer(newest.commit(), checkpoint.commitsSeen(), now);
+    Commit start = goesBack ? newest.commit().reverted().orElseThrow() : newest.commit();
+    follower.offer(start, checkpoint.commitsSeen(), now);
   }
 
   /** What can change the verdict of an upgrade's comparison: a step that has no state may go. */
@@ -177,6 +195,7 @@ public final class Standby {
     JobRecord record = JobRecord.decode(commit.metadata());
     return List.of(
         record.renames(),
+        commit.fallback() == null ? 0 : commit.lastFinal().epoch(),
         record.steps().entrySet().stream()
             .map(
                 step ->
@@ -194,7 +213,7 @@ public final class Standby {
       return;
     }
     candidate
-        .takeOver(checkpoint::claim)
+        .takeOver(this::claim)
         .ifPresent(
             claimed -> {
               if (hasWaited) {
@@ -202,6 +221,12 @@ public final class Standby {
               }
               outcome = new Outcome.TookOver(claimed);
             });
+  }
+
+  private Optional<Checkpoint> claim() {
+    Optional<Checkpoint> claimed = checkpoint.claim();
+    takingOver = claimed.isPresent();
+    return claimed;
   }
 
   private String reasonFor(OwnerState owner) {
@@ -244,10 +269,13 @@ public final class Standby {
   /** Goes back to waiting, after the checkpoint that it took over was lost and is closed. */
   public void waitAgain() {
     outcome = null;
+    lookedAt = clock.ticks();
+    hasLooked = false;
+    takingOver = false;
     vacantLooks = 0;
     readCommitsAt = Long.MIN_VALUE;
     follower.forget();
-    sight = new Sight(OwnerState.RUNNING, false, "Another process has taken the job over.");
+    sight = new Sight(OwnerState.RUNNING, true, "Another process has taken the job over.");
   }
 
   /** The newest commit that it has seen. Any thread may call this. */
@@ -258,11 +286,20 @@ public final class Standby {
   /** Any thread may call this. */
   public RoleStatus status() {
     Sight seen = sight;
-    Follower.Lag lag = follower.lag(clock.ticks());
+    long now = clock.ticks();
+    Follower.Lag lag = follower.lag(now);
+    boolean reaches = seen.isSound() && now - lookedAt < STUCK_MILLIS;
+    RoleStatus.Activity waiting =
+        reaches ? RoleStatus.Activity.WAITING : RoleStatus.Activity.CUT_OFF;
+    RoleStatus.Activity activity = takingOver ? RoleStatus.Activity.TAKING_OVER : waiting;
     return new RoleStatus(
         RoleStatus.Role.STANDBY,
+        activity,
         seen.owner(),
-        seen.isSound() && lag.isWarm(),
+        activity == RoleStatus.Activity.WAITING
+            && hasLooked
+            && seen.owner() != null
+            && lag.isWarm(),
         lag.commits(),
         lag.millis(),
         seen.reason());

@@ -80,6 +80,7 @@ class StandbyTest {
         .isEqualTo(
             new RoleStatus(
                 RoleStatus.Role.STANDBY,
+                RoleStatus.Activity.WAITING,
                 OwnerState.RUNNING,
                 true,
                 0,
@@ -224,6 +225,22 @@ class StandbyTest {
     Files.move(elsewhere, folder);
     pass(2200, standby);
     assertThat(standby.claimed()).isPresent();
+  }
+
+  @Test
+  void itIsCutOffWhileALookHangsButNotWhileItTakesOver() {
+    startOwner();
+    Standby standby = standby();
+    pass(200, standby);
+
+    now += 30_000;
+    assertThat(standby.status().activity()).isEqualTo(RoleStatus.Activity.CUT_OFF);
+    assertThat(standby.status().ready()).isFalse();
+
+    lease().leave(Departure.HANDED_OVER);
+    standby.step();
+    now += 30_000;
+    assertThat(standby.status().activity()).isEqualTo(RoleStatus.Activity.TAKING_OVER);
   }
 
   private void startOwner() {

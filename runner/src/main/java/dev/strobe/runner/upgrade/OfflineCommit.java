@@ -5,6 +5,7 @@ import dev.strobe.execution.letters.LetterStore;
 import dev.strobe.execution.operator.MemoryAccount;
 import dev.strobe.execution.operator.MemoryPool;
 import dev.strobe.state.Checkpoint;
+import dev.strobe.state.Commit;
 import dev.strobe.state.KeyGroupRange;
 import dev.strobe.state.StoreChanges;
 import dev.strobe.state.StoreVersion;
@@ -13,6 +14,7 @@ import dev.strobe.state.VersionedStore;
 import dev.strobe.state.scratch.ScratchFolder;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A commit made outside a running job. It holds only the stores kept or finished here, and the dead
@@ -58,10 +60,14 @@ public final class OfflineCommit implements AutoCloseable {
   }
 
   public void commit(JobRecord record) {
+    commit(record, null);
+  }
+
+  void commit(JobRecord record, @Nullable Commit fallback) {
     if (changes.stream().noneMatch(store -> store.name().equals(LetterStore.NAME))) {
       checkpoint.latest().ifPresent(last -> last.storesNamed(LetterStore.NAME).forEach(this::keep));
     }
-    checkpoint.commit(epoch, changes, record.encode());
+    checkpoint.commit(epoch, changes, record.encode(), fallback);
   }
 
   @Override

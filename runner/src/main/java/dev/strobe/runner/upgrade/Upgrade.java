@@ -46,6 +46,15 @@ public final class Upgrade {
 
   private record Move(String from, LayoutChange change, Map<String, byte[]> samples) {}
 
+  /** How closely the job matches the commit, from worst to best. */
+  enum Fit {
+    NONE,
+    WITH_CHANGES,
+    /** Nothing stored changes, but a layout does, as by a new state id. */
+    AS_IT_IS,
+    EXACT
+  }
+
   private final SavedJob saved;
   private final NewJob newJob;
   private final Map<String, Layout> layouts;
@@ -146,6 +155,26 @@ public final class Upgrade {
     return isSame ? Optional.of(this) : Optional.empty();
   }
 
+  Fit fit() {
+    if (!problems.isEmpty()) {
+      return Fit.NONE;
+    }
+    if (amends || !changes.isEmpty()) {
+      return Fit.WITH_CHANGES;
+    }
+    return moves.values().stream()
+            .allMatch(move -> move.change().to().toJson().equals(saved.step(move.from()).layout()))
+        ? Fit.EXACT
+        : Fit.AS_IT_IS;
+  }
+
+  /** The job's sources that find their positions in the commit. */
+  Set<String> resumedSources() {
+    return moves.keySet().stream()
+        .filter(step -> layoutOf(step).kind() == Layout.Kind.SOURCE)
+        .collect(Collectors.toSet());
+  }
+
   /** What the user can do about the problems. */
   public String advice() {
     return saved.record().ended() ? START_ANEW : LAST_RESORT;
@@ -180,7 +209,9 @@ public final class Upgrade {
     }
   }
 
-  /** Writes one commit that fits the new code, unless the latest commit already fits. */
+  /**
+   * Writes one provisional commit that fits the new code, unless the latest commit already fits.
+   */
   public void applyTo(Checkpoint checkpoint) {
     refuseProblems();
     notes.forEach(note -> LOG.warn("{}", note));
@@ -207,7 +238,8 @@ public final class Upgrade {
       if (hasDeadLetters()) {
         LetterMigration.rename(offline, saved.commit(), newJob.plan(), this::newNameOf);
       }
-      offline.commit(saved.record().withSteps(newJob.plan().renames(), steps));
+      offline.commit(
+          saved.record().withSteps(newJob.plan().renames(), steps), saved.commit().lastFinal());
     }
   }
 

@@ -2,6 +2,7 @@ package dev.strobe.cli;
 
 import dev.strobe.runner.upgrade.DryRun;
 import dev.strobe.runner.upgrade.PlannedJob;
+import dev.strobe.runner.upgrade.Resumption;
 import dev.strobe.runner.upgrade.Upgrade;
 import dev.strobe.state.CheckpointReader;
 import java.io.IOException;
@@ -50,12 +51,17 @@ final class Check extends CheckpointCommand {
             checkpoint,
             pinned -> {
               checkpoint.requireFiles(pinned);
-              Upgrade upgrade = new Upgrade(pinned.commit(), location, dryRun().job());
+              Resumption resumption = Resumption.of(pinned.commit(), location, dryRun().job());
+              Upgrade upgrade = resumption.upgrade();
+              List<String> changes = new ArrayList<>(upgrade.changes());
+              if (resumption.goesBack()) {
+                changes.add(0, "the last upgrade is undone, since its code has processed nothing");
+              }
               return new Verdict(
                   upgrade.problems().isEmpty(),
                   pinned.name(),
                   upgrade.problems(),
-                  upgrade.changes(),
+                  changes,
                   upgrade.notes(),
                   upgrade.problems().isEmpty() ? "" : upgrade.advice());
             });
