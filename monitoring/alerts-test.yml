@@ -185,3 +185,100 @@ tests:
           - exp_labels: { job_name: a, severity: warning }
             exp_annotations:
               summary: "a has set records aside. strobe dead-letters lists them."
+
+  - name: a standby that loads, waits and takes over raises nothing
+    interval: 1m
+    input_series:
+      - series: 'strobe_health{job_name="a", instance="old", condition="healthy"}'
+        values: 1x50 stale
+      - series: 'strobe_owner{job_name="a", instance="old"}'
+        values: 1x50 stale
+      - series: 'strobe_commit_writing_seconds_count{job_name="a", instance="old"}'
+        values: 0+60x50 stale
+      - series: 'strobe_health{job_name="a", instance="new", condition="warming"}'
+        values: 1x5 0x55
+      - series: 'strobe_health{job_name="a", instance="new", condition="standby"}'
+        values: 0x5 1x45 0x9
+      - series: 'strobe_health{job_name="a", instance="new", condition="healthy"}'
+        values: 0x51 1x9
+      - series: 'strobe_owner{job_name="a", instance="new"}'
+        values: 0x51 1x9
+      - series: 'strobe_commit_writing_seconds_count{job_name="a", instance="new"}'
+        values: 0x51 60+60x9
+    alert_rule_test:
+      - alertname: StrobeJobDown
+        eval_time: 49m
+      - alertname: StrobeNoOwner
+        eval_time: 49m
+      - alertname: StrobeStandbyLagging
+        eval_time: 49m
+      - alertname: StrobeStandbyCutOff
+        eval_time: 49m
+      - alertname: StrobeJobSick
+        eval_time: 49m
+      - alertname: StrobeProcessRestarting
+        eval_time: 49m
+      - alertname: StrobeSlowStart
+        eval_time: 49m
+      - alertname: StrobeJobBehind
+        eval_time: 49m
+      - alertname: StrobeWatermarkStuck
+        eval_time: 49m
+      - alertname: StrobeDroppingElements
+        eval_time: 49m
+      - alertname: StrobeHotKey
+        eval_time: 49m
+      - alertname: StrobeDeadLetters
+        eval_time: 49m
+      - alertname: StrobeNoOwner
+        eval_time: 55m
+      - alertname: StrobeProcessRestarting
+        eval_time: 55m
+
+  - name: only standbys are left, in one job on purpose
+    interval: 1m
+    input_series:
+      - series: 'strobe_owner{job_name="a"}'
+        values: 0x10
+      - series: 'strobe_stopped{job_name="a"}'
+        values: 0x10
+      - series: 'strobe_owner{job_name="b"}'
+        values: 0x10
+      - series: 'strobe_stopped{job_name="b"}'
+        values: 1x10
+    alert_rule_test:
+      - alertname: StrobeNoOwner
+        eval_time: 1m
+      - alertname: StrobeNoOwner
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: { severity: critical, job_name: a }
+            exp_annotations:
+              summary: a has standbys, but no process is seen to run it.
+
+  - name: standbys in trouble
+    interval: 1m
+    input_series:
+      - series: 'strobe_health{job_name="a", condition="warming"}'
+        values: 1x40
+      - series: 'strobe_health{job_name="b", condition="cut_off"}'
+        values: 1x40
+    alert_rule_test:
+      - alertname: StrobeStandbyLagging
+        eval_time: 14m
+      - alertname: StrobeStandbyLagging
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: { severity: warning, job_name: a }
+            exp_annotations:
+              summary: A standby of a is not catching up, so a takeover would be slow.
+      - alertname: StrobeStandbyCutOff
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: { severity: warning, job_name: b }
+            exp_annotations:
+              summary: A standby of b cannot read the checkpoint.
+      - alertname: StrobeJobSick
+        eval_time: 40m
+      - alertname: StrobeSlowStart
+        eval_time: 40m

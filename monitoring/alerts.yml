@@ -11,6 +11,31 @@ groups:
         annotations:
           summary: "{{ $labels.job_name }} has ended, is paused, or cannot be scraped."
 
+      # StrobeJobDown is silent as long as a standby answers.
+      - alert: StrobeNoOwner
+        expr: max by (job_name) (strobe_owner) == 0 unless on (job_name) (strobe_stopped == 1)
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.job_name }} has standbys, but no process is seen to run it."
+
+      - alert: StrobeStandbyLagging
+        expr: max by (job_name) (strobe_health{condition="warming"}) == 1
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "A standby of {{ $labels.job_name }} is not catching up, so a takeover would be slow."
+
+      - alert: StrobeStandbyCutOff
+        expr: max by (job_name) (strobe_health{condition="cut_off"}) == 1
+        for: 30s
+        labels:
+          severity: warning
+        annotations:
+          summary: "A standby of {{ $labels.job_name }} cannot read the checkpoint."
+
       # One restart is over sooner than this.
       - alert: StrobeJobSick
         expr: max by (job_name) (strobe_health{condition=~"failing|stalled|hung|unknown"}) == 1

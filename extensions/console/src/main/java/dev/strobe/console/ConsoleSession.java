@@ -54,7 +54,7 @@ final class ConsoleSession implements Console.Session {
   public synchronized void watch(MonitoredJob job) {
     Secrets secrets = new Secrets(options);
     StatusCollector collector = new StatusCollector(job, options.getJobName(), secrets);
-    Meters published = new Meters(collector, job.engine().jobStats(), healthMeters);
+    Meters published = new Meters(collector, job.engine(), healthMeters);
     meters = published;
     Overview watched = new Overview(job, collector, health);
     overview = watched;

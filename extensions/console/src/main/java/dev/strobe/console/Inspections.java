@@ -158,6 +158,10 @@ final class Inspections {
   /** Hands over the tasks' findings until the taker has enough, or the time is up. */
   private void ask(Inspection request, int seconds, Predicate<Inspection.Findings> takeAndSayIfFull)
       throws InterruptedIOException {
+    if (job.engine().role().isStandby()) {
+      throw new IllegalArgumentException(
+          "This process is a standby, and has no tasks. Ask the process that runs the job.");
+    }
     if (!running.tryAcquire()) {
       throw new IllegalArgumentException(
           "%d flame graphs or samples are being taken. Try again when one has ended."

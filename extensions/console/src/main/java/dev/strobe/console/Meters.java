@@ -7,6 +7,7 @@ import dev.strobe.console.view.Stats;
 import dev.strobe.console.view.StatusCollector;
 import dev.strobe.console.view.UserMetric;
 import dev.strobe.execution.epoch.JobStats;
+import dev.strobe.execution.job.RunningJob;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
@@ -35,11 +36,13 @@ final class Meters {
   private final Map<Tags, Long> userValues = new ConcurrentHashMap<>();
   private boolean closed;
 
-  Meters(StatusCollector collector, JobStats jobStats, HealthMeters health) {
+  Meters(StatusCollector collector, RunningJob engine, HealthMeters health) {
+    JobStats jobStats = engine.jobStats();
     this.collector = collector;
     this.job = Tags.of("job_name", collector.latest().job().name());
     Metrics.globalRegistry.getRegistries().forEach(all::add);
     health.bindTo(all);
+    new RoleMeters(health.jobName(), engine::role).bindTo(all);
     count("strobe.restarts", "Returns to the last commit", job, status -> status.job().restarts());
     gauge("strobe.epoch", "The open epoch", job, status -> status.job().epoch());
     Gauge.builder(
@@ -71,7 +74,8 @@ final class Meters {
           "strobe.dead.letters",
           "Calls that are set aside",
           job.and("transform", name),
-          status -> Letters.countIn(name, jobStats.deadLetters()));
+          // A former owner's count is out of date.
+          status -> engine.role().isStandby() ? 0 : Letters.countIn(name, jobStats.deadLetters()));
     }
   }
 

@@ -6,10 +6,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.strobe.console.health.Health;
 import dev.strobe.console.health.HealthMonitor;
 import dev.strobe.console.health.LatestHealth;
+import dev.strobe.console.health.StandbyHealth;
 import dev.strobe.console.http.Query;
 import dev.strobe.console.view.StatusCollector;
 import dev.strobe.execution.operator.Clock;
+import dev.strobe.execution.standby.RoleStatus;
 import dev.strobe.runner.monitor.MonitoredJob;
+import dev.strobe.state.Commit;
+import dev.strobe.state.OwnerState;
 import java.util.Map;
 import org.apache.beam.sdk.PipelineResult.State;
 import org.jspecify.annotations.Nullable;
@@ -23,8 +27,9 @@ final class Overview {
 
   private final MonitoredJob job;
   private final StatusCollector collector;
-  private final HealthMonitor monitor;
   private final LatestHealth health;
+  private HealthMonitor monitor;
+  private boolean hasStoodBy;
   private volatile @Nullable End end;
   private volatile long watchedUntil = Long.MIN_VALUE;
 
@@ -40,14 +45,28 @@ final class Overview {
   synchronized void update() {
     if (end == null) {
       collector.collect();
-      health.set(monitor.update(collector.latest(), collector.latestTasks()));
+      health.set(judge(job.engine().role()));
     }
+  }
+
+  private Health judge(RoleStatus role) {
+    if (hasStoodBy && !role.isStandby()) {
+      // The time spent waiting is neither a slow start nor a stall.
+      monitor = new HealthMonitor(job);
+    }
+    hasStoodBy = role.isStandby();
+    return hasStoodBy
+        ? StandbyHealth.of(role)
+        : monitor.update(collector.latest(), collector.latestTasks());
   }
 
   /** Takes the final figures. */
   synchronized void end(State state) {
     collector.collect();
-    Health last = monitor.ended(state.name(), isResumable(job, state));
+    Health last =
+        job.engine().role().isStandby()
+            ? StandbyHealth.ENDED
+            : monitor.ended(state.name(), isResumable(job, state));
     end = new End(state, last);
     health.set(last);
   }
@@ -70,12 +89,26 @@ final class Overview {
       ((ObjectNode) transform)
           .put("deadLetters", Letters.countIn(transform.path("name").asText(), letters));
     }
+    addRole(overview);
     if (ended != null) {
       overview.put("state", ended.state().name());
     }
     return overview
         .put("resumable", isResumable(job, ended == null ? State.RUNNING : ended.state()))
         .set("health", JSON.valueToTree(ended == null ? live : ended.health()));
+  }
+
+  private void addRole(ObjectNode overview) {
+    RoleStatus role = job.engine().role();
+    overview.put("role", role.role().name()).putNull("standby");
+    if (role.isStandby()) {
+      overview.put("epoch", job.engine().lastCommit().map(Commit::epoch).orElse(0L));
+      overview
+          .putObject("standby")
+          .put("lagCommits", role.lagCommits())
+          .put("lagMillis", role.lagMillis())
+          .put("stopped", role.owner() == OwnerState.STOPPED);
+    }
   }
 
   /** With {@code --availableNow}, a job is done only with the input that it found. */

@@ -14,9 +14,8 @@ import java.util.function.Supplier;
 record Probes(LatestHealth health) {
   Map<String, Supplier<Reply>> byPath() {
     return Map.of(
-        // A new process helps only a hung job. Any other would just lose its progress.
-        "/healthz", () -> answer(condition -> condition != Condition.HUNG),
-        "/readyz", () -> answer(Condition::isWorking));
+        "/healthz", () -> answer(Condition::isAlive),
+        "/readyz", () -> answer(Condition::isReady));
   }
 
   private Reply answer(Predicate<Condition> passes) {

@@ -3,12 +3,17 @@ package dev.strobe.console;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strobe.runner.ExecutionMode;
+import dev.strobe.state.Checkpoint;
+import dev.strobe.state.CheckpointFactory;
+import dev.strobe.state.CheckpointSettings;
+import dev.strobe.state.Departure;
 import dev.strobe.testing.ConsoleApi;
 import dev.strobe.testing.Job;
 import dev.strobe.testing.Timeouts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.apache.beam.sdk.Pipeline;
@@ -75,6 +80,42 @@ class PageTest extends InBrowser {
                       .isEqualTo(
                           "The job has ended as DRAINED, and cannot be resumed. These figures are final."));
       job.drain();
+    }
+  }
+
+  @Test
+  void aStandbyShowsItsRoleAndThenTakesOver() throws IOException {
+    Path checkpoint = folder.resolve("checkpoint");
+    ConsoleApi api = ConsoleApi.onFreePort();
+    Pipeline pipeline =
+        Job.pipeline(
+            ExecutionMode.REAL_TIME,
+            api.options("--checkpointLocation=" + checkpoint, "--standby"));
+    Pipelines.addCollecting(pipeline);
+    try (Checkpoint owner =
+            CheckpointFactory.openForJob(
+                checkpoint.toString(), CheckpointSettings.defaults(), null, Duration.ofHours(1));
+        Job job = Job.start(pipeline)) {
+      browser.get(api.url());
+      awaitText(job, "health", "ready to take over. Another process runs the job.");
+      awaitText(job, "cause", "A standby has no watermarks");
+      assertThat(byId("state").getText()).isEqualTo("STANDBY");
+      assertThat(byId("totals").getText()).contains("Standby", "Commits behind");
+      assertThat(byId("stop").isEnabled()).isFalse();
+      assertThat(browser.manage().logs().get("browser").getAll()).isEmpty();
+      Files.write(
+          Path.of("target", "console-standby.png"), browser.getScreenshotAs(OutputType.BYTES));
+      assertThat(api.send("GET", "readyz", null).statusCode()).isEqualTo(200);
+      assertThat(api.send("GET", "metrics", null).body())
+          .containsPattern("strobe_owner\\{.*} 0.0")
+          .containsPattern("strobe_standby_lag_commits\\{.*} 0.0");
+      assertThat(api.post("flame").path("error").asText()).contains("is a standby");
+
+      owner.lease().orElseThrow().leave(Departure.HANDED_OVER);
+
+      awaitText(job, "state", "RUNNING");
+      assertThat(byId("stop").isEnabled()).isTrue();
+      assertThat(api.get("job").path("role").asText()).isEqualTo("OWNER");
     }
   }
 

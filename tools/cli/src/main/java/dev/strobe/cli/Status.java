@@ -79,9 +79,9 @@ final class Status extends BaseCommand {
 
   private static int exitStatusOf(JsonNode job) {
     return switch (job.path("health").path("condition").asText("HEALTHY")) {
-      case "HEALTHY" -> ExitCode.OK;
+      case "HEALTHY", "STANDBY" -> ExitCode.OK;
       case "ENDED" -> job.path("state").asText().equals("FAILED") ? ExitCode.SOFTWARE : ExitCode.OK;
-      case "STARTING", "BEHIND" -> NOT_CAUGHT_UP;
+      case "STARTING", "BEHIND", "WARMING" -> NOT_CAUGHT_UP;
       default -> SICK;
     };
   }
@@ -121,6 +121,18 @@ final class Status extends BaseCommand {
     if (summary.isTextual()) {
       print(summary.asText());
       print("");
+    }
+    JsonNode standby = job.path("standby");
+    if (standby.isObject()) {
+      print(
+          "A standby for %s, since %s. Newest commit: epoch %d. Lag: %d commits, %s s."
+              .formatted(
+                  job.path("name").asText(),
+                  job.path("startedAt").asText(),
+                  job.path("epoch").asLong(),
+                  standby.path("lagCommits").asLong(),
+                  scaled(standby.path("lagMillis"), 1000)));
+      return;
     }
     print(
         "%s is %s, in %s mode at parallelism %d, since %s."

@@ -13,12 +13,23 @@ public enum Condition {
   STALLED,
   /** A task has been in one call for so long that it will probably never return. */
   HUNG,
+  /** A standby that fits the state, and whose stores are warm. */
+  STANDBY,
+  /** A standby whose stores are loading, or far behind. */
+  WARMING,
+  /** A standby whose reads of the checkpoint fail or hang. */
+  CUT_OFF,
   /** The console cannot read the job. */
   UNKNOWN,
   ENDED;
 
-  /** Whether the job is processing and committing. */
-  public boolean isWorking() {
-    return this == HEALTHY || this == BEHIND;
+  /** Whether this process processes and commits, or could at once. */
+  public boolean isReady() {
+    return this == HEALTHY || this == BEHIND || this == STANDBY;
+  }
+
+  /** False where a new process may help. Any other job would just lose its progress. */
+  public boolean isAlive() {
+    return this != HUNG && this != CUT_OFF;
   }
 }

@@ -58,6 +58,9 @@ async function refreshDetails(job) {
     show(byId("cause"), remark("The job has ended."));
     show(byId("chain"));
     announce("");
+  } else if (job.standby) {
+    show(byId("cause"), remark("A standby has no watermarks. Ask the process that runs the job."));
+    show(byId("chain"));
   } else {
     showChain((await call("watermark", { step: chosenStep ?? chosenTransform }, { token: token() })).chain);
   }
@@ -73,8 +76,13 @@ function choose(transform, step) {
   refresh();
 }
 
-function enableControls(isLive) {
-  document.querySelectorAll(".controls button").forEach((button) => (button.disabled = !isLive));
+/** A savepoint is a copy of the checkpoint, so a standby can make one too. */
+function enableControls(isLive, isStandby = false) {
+  for (const button of document.querySelectorAll(".controls button")) {
+    const needsOwner = isStandby && button.id !== "savepoint";
+    button.disabled = !isLive || needsOwner;
+    button.title = needsOwner ? "This process is a standby. Ask the process that runs the job." : "";
+  }
 }
 
 function showOverview(job) {
@@ -86,15 +94,8 @@ function showOverview(job) {
     `parallelism ${job.parallelism}`,
     `epoch ${whole(job.epoch)}`,
   ].join(" · ");
-  enableControls(job.health.condition !== "ENDED");
-  const totals = {
-    Reading: rate(job.figures.elementsPerSecond),
-    "Watermark lag": lag(job.figures),
-    Backlog: bytes(job.figures.backlogBytes),
-    "Committed state": bytes(job.figures.stateBytes || null),
-    "Last commit": time(job.lastCommitAt),
-    Restarts: whole(job.restarts),
-  };
+  enableControls(job.health.condition !== "ENDED", job.role === "STANDBY");
+  const totals = job.standby ? totalsOfStandby(job) : totalsOfOwner(job);
   show(
     byId("totals"),
     ...Object.entries(totals).map(([title, value]) => html("div", {}, html("dt", {}, title), html("dd", {}, value))),
@@ -102,6 +103,26 @@ function showOverview(job) {
   drawGraph(byId("graph"), job.transforms, chosenTransform, choose);
   const owners = job.transforms.filter((each) => each.hasKeyedState);
   show(byId("owner"), ...owners.map(({ name }) => html("option", { value: name }, name)));
+}
+
+function totalsOfOwner(job) {
+  return {
+    Reading: rate(job.figures.elementsPerSecond),
+    "Watermark lag": lag(job.figures),
+    Backlog: bytes(job.figures.backlogBytes),
+    "Committed state": bytes(job.figures.stateBytes || null),
+    "Last commit": time(job.lastCommitAt),
+    Restarts: whole(job.restarts),
+  };
+}
+
+function totalsOfStandby({ standby, figures }) {
+  return {
+    Role: "Standby",
+    "Commits behind": whole(standby.lagCommits),
+    Lag: duration(standby.lagMillis),
+    "Committed state": bytes(figures.stateBytes || null),
+  };
 }
 
 function showCharts(history) {

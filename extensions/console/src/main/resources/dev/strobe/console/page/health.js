@@ -3,7 +3,7 @@
 import { byId } from "./dom.js";
 import { time } from "./format.js";
 
-const TONES = { HEALTHY: "good", STARTING: "", ENDED: "", BEHIND: "warning" };
+const TONES = { HEALTHY: "good", STANDBY: "", WARMING: "warning", STARTING: "", ENDED: "", BEHIND: "warning" };
 const SILENCE_MILLIS = 4000;
 
 let answeredAt;
@@ -14,7 +14,7 @@ export function showHealth({ state, health }, cause) {
   answeredAt = Date.now();
   hasEnded = health.condition === "ENDED";
   const hasFailed = state === "FAILED";
-  const badge = hasEnded || health.condition === "HEALTHY" ? state : health.condition;
+  const badge = hasEnded || health.condition === "HEALTHY" ? state : health.condition.replace("_", " ");
   const parts = [
     health.summary,
     (hasFailed || health.condition === "FAILING") && cause,
