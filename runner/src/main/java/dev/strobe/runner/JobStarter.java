@@ -126,7 +126,12 @@ public final class JobStarter {
               planned,
               observers.adapt(newJob.plan()),
               resources,
-              resetWorkers.andThen(resources::returnTo));
+              (epoch, afterFailure) -> {
+                if (afterFailure) {
+                  resetWorkers.accept(epoch);
+                }
+                resources.returnTo(epoch);
+              });
     } catch (RuntimeException | Error e) {
       observers.close(State.FAILED);
       throw e;
@@ -146,7 +151,7 @@ public final class JobStarter {
   }
 
   private RunningJob run(
-      PlannedJob planned, Plan plan, BeamResources resources, LongConsumer beforeRestart) {
+      PlannedJob planned, Plan plan, BeamResources resources, RunningJob.Reset beforeRestart) {
     try {
       ExecutionBackend backend =
           cluster.isEmpty()
@@ -171,7 +176,7 @@ public final class JobStarter {
   }
 
   private RunningJob standBy(
-      PlannedJob planned, Plan plan, ExecutionBackend backend, LongConsumer beforeRestart)
+      PlannedJob planned, Plan plan, ExecutionBackend backend, RunningJob.Reset beforeRestart)
       throws InterruptedException {
     StandbyDriver driver;
     try {

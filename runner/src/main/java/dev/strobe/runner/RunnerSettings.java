@@ -1,5 +1,7 @@
 package dev.strobe.runner;
 
+import dev.strobe.execution.plan.Scale;
+import dev.strobe.execution.plan.ScaleOverride;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.strobe.execution.job.JobSettings;
@@ -98,6 +100,7 @@ final class RunnerSettings {
   static NewJob forUpgrade(StrobeOptions options, Plan plan) {
     return new NewJob(
         plan.with(forPoison(options))
+            .with(new ScaleOverride(Scale.NONE, givenScale(options)))
             .withRenames(
                 mapping(
                     options.getTransformNameMapping(),
@@ -107,6 +110,14 @@ final class RunnerSettings {
         mapping(
             options.getFieldNameMapping(),
             "--fieldNameMapping is not valid. Give each old name a new one, or \"\" to drop its values, as in {\"old\":\"new\"}."));
+  }
+
+  private static Scale givenScale(StrobeOptions options) {
+    int tasks = options.getParallelism();
+    ExecutionMode mode = options.getExecutionMode();
+    return new Scale(
+        tasks == -1 ? null : parallelism(tasks),
+        mode == null ? null : mode == ExecutionMode.REAL_TIME);
   }
 
   private static Map<String, String> mapping(@Nullable Map<String, String> option, String error) {

@@ -72,6 +72,8 @@ public final class Coordinator {
   private boolean settled = true;
   private long firstCommitAt = NEVER;
   private long committingMillis;
+  private long commits;
+  private boolean hasEndedAnEpoch;
   private long nextOfferAt = Long.MIN_VALUE;
   private boolean madeLastOffer;
 
@@ -160,6 +162,11 @@ public final class Coordinator {
     enqueue(this::startStopping);
   }
 
+  /** Has the open epoch committed as soon as no commit is under way. Any thread may call this. */
+  public void commitSoon() {
+    enqueue(timer::wantCommit);
+  }
+
   private void startStopping() {
     stopping = true;
     timer.wantCommit();
@@ -172,7 +179,7 @@ public final class Coordinator {
    */
   public CompletableFuture<Integer> editLetters(Set<DeadLetter.Id> ids, boolean feedBack) {
     CompletableFuture<Integer> done = letterEdits.add(ids, feedBack);
-    enqueue(timer::wantCommit);
+    commitSoon();
     return done;
   }
 
@@ -219,6 +226,16 @@ public final class Coordinator {
     return committingMillis;
   }
 
+  /** How many commits this attempt has finished, with those that had nothing to write. */
+  public long commits() {
+    return commits;
+  }
+
+  /** Whether a barrier has passed all of this attempt's tasks. */
+  public boolean hasEndedAnEpoch() {
+    return hasEndedAnEpoch;
+  }
+
   public boolean isDraining() {
     return draining;
   }
@@ -252,12 +269,12 @@ public final class Coordinator {
 
   private void cut(long now) {
     boolean exhaustive = !policy.endsEpochsByClock();
-    boolean commits = timer.cut(now);
-    if (commits) {
+    boolean committing = timer.cut(now);
+    if (committing) {
       lastCommittingEpoch = epoch;
     }
     Barrier barrier =
-        new Barrier(epoch, commits, stopping && commits, exhaustive, settled, virtualTime);
+        new Barrier(epoch, committing, stopping && committing, exhaustive, settled, virtualTime);
     EpochReports reports = new EpochReports(barrier, plan, tasks);
     ending = reports;
     stalls.epochCut(now);
@@ -324,6 +341,7 @@ public final class Coordinator {
       return;
     }
     ending = null;
+    hasEndedAnEpoch = true;
     environment.jobStats().ended(epoch);
     virtualTime += reports.timeAdvanceMillis();
     settled = !reports.isUnsettled();
@@ -380,6 +398,7 @@ public final class Coordinator {
   }
 
   private void committed(CommitNotice notice, boolean written) {
+    commits++;
     firstCommitAt = Math.min(firstCommitAt, now());
     committingMillis = now() - firstCommitAt;
     timer.commitFinished();

@@ -1,5 +1,8 @@
 package dev.strobe.execution.epoch;
 
+import static java.util.Objects.requireNonNullElse;
+import dev.strobe.execution.plan.Scale;
+import dev.strobe.execution.plan.ScaleOverride;
 import static dev.strobe.execution.operator.Timestamps.END_OF_TIME;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -27,7 +30,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * int version (2), int key groups, long virtual time, boolean draining,
- * boolean ended (not in version 1),
+ * byte flags (not in version 1): 1 if it has ended, plus 2 if it has a scale,
+ * only if it has a scale, first as set and then as in the options:
+ *   int parallelism (0 for none), byte mode (0 for none, 1 for real-time, 2 for micro-batch)
  * int renames, and for each: bytes old name, bytes new name (both UTF-8)
  * int steps, and for each step:
  *   bytes name, bytes layout (both UTF-8)
@@ -52,11 +57,25 @@ public record JobRecord(
     boolean ended,
     Map<String, String> renames,
     Map<String, SavedStep> steps,
-    @Nullable Origin origin) {
+    @Nullable Origin origin,
+    ScaleOverride scale) {
   /** The record of a job that has yet to start. */
   public static final JobRecord EMPTY = new JobRecord(0, false, false, Map.of(), Map.of(), null);
 
   private static final int VERSION = 2;
+  private static final int ENDED = 1;
+  private static final int SCALED = 2;
+
+  /** The record of a job that runs as its options say. */
+  public JobRecord(
+      long virtualTime,
+      boolean draining,
+      boolean ended,
+      Map<String, String> renames,
+      Map<String, SavedStep> steps,
+      @Nullable Origin origin) {
+    this(virtualTime, draining, ended, renames, steps, origin, ScaleOverride.NONE);
+  }
 
   /** Another runner's savepoint, by its place at the time of the import and by its content. */
   public record Origin(String location, String digest) {}
@@ -111,19 +130,19 @@ public record JobRecord(
         report.samples().forEach(saved.samples()::putIfAbsent);
       }
     }
-    return new JobRecord(virtualTime, draining, false, plan.renames(), steps, origin);
+    return new JobRecord(virtualTime, draining, false, plan.renames(), steps, origin, plan.scale());
   }
 
   public JobRecord withSteps(Map<String, String> newRenames, Map<String, SavedStep> newSteps) {
-    return new JobRecord(virtualTime, draining, ended, newRenames, newSteps, origin);
+    return new JobRecord(virtualTime, draining, ended, newRenames, newSteps, origin, scale);
   }
 
   public JobRecord withOrigin(@Nullable Origin newOrigin) {
-    return new JobRecord(virtualTime, draining, ended, renames, steps, newOrigin);
+    return new JobRecord(virtualTime, draining, ended, renames, steps, newOrigin, scale);
   }
 
   JobRecord asEnded() {
-    return new JobRecord(virtualTime, draining, true, renames, steps, origin);
+    return new JobRecord(virtualTime, draining, true, renames, steps, origin, scale);
   }
 
   public byte[] encode() {
@@ -141,7 +160,11 @@ public record JobRecord(
     out.writeInt(Plan.KEY_GROUPS);
     out.writeLong(virtualTime);
     out.writeBoolean(draining);
-    out.writeBoolean(ended);
+    out.writeByte((ended ? ENDED : 0) | (scale.isEmpty() ? 0 : SCALED));
+    if (!scale.isEmpty()) {
+      writeScale(out, scale.set());
+      writeScale(out, scale.options());
+    }
     out.writeInt(renames.size());
     for (Map.Entry<String, String> rename : renames.entrySet()) {
       writeText(out, rename.getKey());
@@ -189,7 +212,10 @@ public record JobRecord(
     }
     long virtualTime = in.getLong();
     boolean draining = in.get() != 0;
-    boolean ended = version > 1 && in.get() != 0;
+    int flags = version > 1 ? in.get() : 0;
+    boolean ended = (flags & ENDED) != 0;
+    ScaleOverride scale =
+        (flags & SCALED) == 0 ? ScaleOverride.NONE : new ScaleOverride(readScale(in), readScale(in));
     Map<String, String> renames = new LinkedHashMap<>();
     for (int i = in.getInt(); i > 0; i--) {
       renames.put(readText(in), readText(in));
@@ -216,7 +242,19 @@ public record JobRecord(
       steps.put(name, step);
     }
     Origin origin = in.hasRemaining() ? new Origin(readText(in), readText(in)) : null;
-    return new JobRecord(virtualTime, draining, ended, renames, steps, origin);
+    return new JobRecord(virtualTime, draining, ended, renames, steps, origin, scale);
+  }
+
+  private static void writeScale(DataOutputStream out, Scale scale) throws IOException {
+    Boolean realTime = scale.realTime();
+    out.writeInt(requireNonNullElse(scale.parallelism(), 0));
+    out.writeByte(realTime == null ? 0 : realTime ? 1 : 2);
+  }
+
+  private static Scale readScale(ByteBuffer in) {
+    int parallelism = in.getInt();
+    byte mode = in.get();
+    return new Scale(parallelism == 0 ? null : parallelism, mode == 0 ? null : mode == 1);
   }
 
   private static void writeText(DataOutputStream out, String text) throws IOException {

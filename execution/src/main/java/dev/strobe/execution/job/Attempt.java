@@ -1,5 +1,6 @@
 package dev.strobe.execution.job;
 
+import java.util.function.Consumer;
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 
 import dev.strobe.connector.NonRetryableException;
@@ -52,12 +53,13 @@ final class Attempt {
   /**
    * Coordinates on the calling thread until the attempt is over and its resources are released.
    *
+   * @param afterStep called after each step of the coordinator
    * @param afterStop called as soon as the last commit of a stop is durable, before any teardown
    */
-  JobOutcome run(Runnable afterStop) throws InterruptedException {
+  JobOutcome run(Consumer<Coordinator> afterStep, Runnable afterStop) throws InterruptedException {
     wakeupSignal.installFor(Thread.currentThread());
     try {
-      coordinate();
+      coordinate(afterStep);
       if (coordinator.isDone() && !coordinator.hasUsedUpItsInput()) {
         afterStop.run();
       }
@@ -81,9 +83,10 @@ final class Attempt {
     }
   }
 
-  private void coordinate() {
+  private void coordinate(Consumer<Coordinator> afterStep) {
     while (!cancelled) {
       long wakeUpAt = deployment.step();
+      afterStep.accept(coordinator);
       if (coordinator.isDone() || coordinator.failure() != null) {
         return;
       }
@@ -119,6 +122,10 @@ final class Attempt {
 
   void cancel() {
     cancelled = true;
+    wakeUp();
+  }
+
+  void wakeUp() {
     wakeupSignal.signal();
   }
 

@@ -1,5 +1,7 @@
 package dev.strobe.execution.job;
 
+import dev.strobe.execution.scale.Preparation;
+import dev.strobe.execution.scale.Rescaler;
 import dev.strobe.execution.epoch.Coordinator;
 import dev.strobe.execution.operator.StepException;
 import dev.strobe.execution.plan.Plan;
@@ -9,7 +11,25 @@ import java.nio.file.Path;
 
 /** Where a job's tasks run: in this JVM, or on a cluster. */
 public interface ExecutionBackend extends AutoCloseable {
+  /** The settings from the options, as the backend has adjusted them. */
   JobSettings settings();
+
+  /**
+   * The settings with which {@link #deploy} runs the plan, which may have been {@linkplain
+   * Plan#scale rescaled}. Any thread may call this.
+   */
+  default JobSettings settingsFor(Plan plan) {
+    return settings();
+  }
+
+  /**
+   * Begins to move state for a later {@link #deploy} of the plan, which differs in its scale from
+   * the plan that runs. It is called on the running attempt's thread, and must not block. If it
+   * throws, the rescale is refused with that message.
+   */
+  default Preparation prepare(Plan plan) {
+    throw new UnsupportedOperationException("Only an embedded job can be scaled while it runs.");
+  }
 
   /**
    * Sets up one attempt, from the checkpoint's last commit. If this throws, nothing is left
@@ -28,6 +48,7 @@ public interface ExecutionBackend extends AutoCloseable {
    * One background thread calls it for each newest commit, and a few times a second besides, but
    * never during an attempt. It may take long, and should end when it is interrupted.
    *
+   * @param plan as the options give it. See {@link Rescaler#resumed}.
    * @param location that of the checkpoint, which this process has not claimed
    * @return false if it should be called again, with a newer commit
    */

@@ -1,5 +1,7 @@
 package dev.strobe.execution.job;
 
+import static java.util.Objects.requireNonNullElse;
+import dev.strobe.execution.plan.Scale;
 import dev.strobe.execution.epoch.EpochIntervals;
 import dev.strobe.execution.plan.ExecutionPolicy;
 import dev.strobe.execution.plan.Plan;
@@ -45,6 +47,20 @@ public record JobSettings(
   public JobSettings withTasks(int tasks, int retries) {
     Recovery other = new Recovery(recovery.maxRestarts(), retries, recovery.speculation());
     return new JobSettings(realTime, epochMillis, availableNow, tasks, memoryBytes, other);
+  }
+
+  public JobSettings with(Scale scale) {
+    return new JobSettings(
+        requireNonNullElse(scale.realTime(), realTime),
+        epochMillis,
+        availableNow,
+        requireNonNullElse(scale.parallelism(), parallelism),
+        memoryBytes,
+        recovery);
+  }
+
+  public Scale scale() {
+    return new Scale(parallelism, realTime);
   }
 
   public JobSettings withMemoryBytes(long bytes) {

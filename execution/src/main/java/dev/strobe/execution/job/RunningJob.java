@@ -1,5 +1,10 @@
 package dev.strobe.execution.job;
 
+import dev.strobe.execution.plan.Scale;
+import dev.strobe.execution.scale.RescaleException;
+import dev.strobe.execution.scale.RescaleStatus;
+import dev.strobe.execution.scale.Rescaled;
+import dev.strobe.execution.scale.Rescaler;
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 import static java.util.Objects.requireNonNull;
 
@@ -31,7 +36,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,6 +59,12 @@ public final class RunningJob {
     void failed(Throwable failure, boolean endsTheJob);
   }
 
+  /** Makes the process forget, between two attempts, what came after a committed epoch. */
+  public interface Reset {
+    /** After a rescale's stop no work is undone, so workers may stay as they are. */
+    void returnTo(long epoch, boolean afterFailure);
+  }
+
   /** One time for which this process owns the checkpoint. */
   private record Tenure(Checkpoint checkpoint, FailureListener failures) {}
 
@@ -63,18 +73,20 @@ public final class RunningJob {
   private final ExecutionBackend backend;
   private final boolean durable;
   private final @Nullable StandbyDriver standby;
-  private final LongConsumer beforeRestart;
+  private final Reset beforeRestart;
   private final Function<Checkpoint, FailureListener> listeners;
   private final ScratchFolder scratch;
   private final Clock clock;
+  private final RescaleDriver rescaleDriver;
+  private final Rescaler rescaler;
   private final Thread thread = new Thread(this::run, "strobe-coordinator");
   private final CompletableFuture<JobOutcome> outcome = new CompletableFuture<>();
   private final JobStats jobStats = new JobStats(Clock.SYSTEM);
   private RestartStrategy restarts;
   private int attempts;
 
-  /** Whether an attempt of this tenure has failed, so that the next one is a restart. */
-  private boolean hasFailed;
+  /** Null unless the last attempt of this tenure has failed, so that the next is a restart. */
+  private @Nullable Throwable lastFailure;
 
   /** Null while this process stands by. */
   private volatile @Nullable Tenure tenure;
@@ -92,7 +104,7 @@ public final class RunningJob {
       ExecutionBackend backend,
       @Nullable Checkpoint checkpoint,
       @Nullable StandbyDriver standby,
-      LongConsumer beforeRestart,
+      Reset beforeRestart,
       Function<Checkpoint, FailureListener> listeners,
       ScratchFolder scratch,
       Clock clock)
@@ -106,6 +118,9 @@ public final class RunningJob {
     this.listeners = listeners;
     this.scratch = scratch;
     this.clock = clock;
+    this.rescaleDriver = new RescaleDriver(backend);
+    this.rescaler =
+        rescaleDriver.newRescaler(plan, () -> runningAttempt().ifPresent(Attempt::wakeUp), clock);
     this.restarts = newRestartStrategy();
     if (checkpoint != null) {
       own(checkpoint);
@@ -125,7 +140,6 @@ public final class RunningJob {
    * Starts the job from the checkpoint's last commit, which must fit the plan. The job owns the
    * backend and the checkpoint from here on, even if this throws.
    *
-   * @param beforeRestart called between two attempts, with the last committed epoch
    * @throws IllegalArgumentException if a source has too many splits, or the backend cannot run the
    *     job
    * @throws StepException if a source fails to split
@@ -134,7 +148,7 @@ public final class RunningJob {
       Plan plan,
       ExecutionBackend backend,
       Checkpoint checkpoint,
-      LongConsumer beforeRestart,
+      Reset beforeRestart,
       FailureListener failures)
       throws InterruptedException {
     return start(plan, backend, checkpoint, beforeRestart, failures, Clock.SYSTEM);
@@ -144,7 +158,7 @@ public final class RunningJob {
       Plan plan,
       ExecutionBackend backend,
       Checkpoint checkpoint,
-      LongConsumer beforeRestart,
+      Reset beforeRestart,
       FailureListener failures,
       Clock clock)
       throws InterruptedException {
@@ -161,7 +175,7 @@ public final class RunningJob {
       Plan plan,
       ExecutionBackend backend,
       StandbyDriver standby,
-      LongConsumer beforeRestart,
+      Reset beforeRestart,
       Function<Checkpoint, FailureListener> listeners)
       throws InterruptedException {
     Checkpoint claimed = standby.standby().claimed().orElse(null);
@@ -173,7 +187,7 @@ public final class RunningJob {
       ExecutionBackend backend,
       @Nullable Checkpoint checkpoint,
       @Nullable StandbyDriver standby,
-      LongConsumer beforeRestart,
+      Reset beforeRestart,
       Function<Checkpoint, FailureListener> listeners,
       Clock clock)
       throws InterruptedException {
@@ -207,9 +221,36 @@ public final class RunningJob {
     return policy.endsEpochsByClock() && durable;
   }
 
-  /** The settings, as the backend has adjusted them. */
+  /** The settings, as the backend and rescales have adjusted them. */
   public JobSettings settings() {
-    return backend.settings();
+    Optional<Commit> followed = tenure == null ? lastCommit() : Optional.empty();
+    return backend.settingsFor(
+        followed.map(commit -> Rescaler.resumed(plan, commit)).orElseGet(rescaler::plan));
+  }
+
+  /**
+   * Changes the parallelism or the mode. The result completes once that is committed, or fails with
+   * a {@link RescaleException}. Whatever depends on it must not block.
+   *
+   * @throws RescaleException if the job cannot be scaled, or not now
+   */
+  public CompletableFuture<Rescaled> scale(Scale change) {
+    if (!policy.endsEpochsByClock()) {
+      throw new RescaleException(
+          "A batch job cannot be scaled while it runs. Start it with another --parallelism.");
+    }
+    if (!durable) {
+      throw new RescaleException(
+          "A job without a --checkpointLocation cannot be scaled, since its state moves through the checkpoint.");
+    }
+    if (tenure == null) {
+      throw new RescaleException(STANDS_BY);
+    }
+    return rescaler.request(change);
+  }
+
+  public RescaleStatus rescales() {
+    return rescaler.status();
   }
 
   public Plan plan() {
@@ -346,13 +387,15 @@ public final class RunningJob {
     JobOutcome result;
     do {
       result = runTenure();
+      rescaler.end("The job no longer runs in this process.", lastCommit());
     } while (result instanceof JobOutcome.Failed && standsByAgain());
     refuseInterrupts();
     Tenure last = tenure;
     try (backend;
         scratch;
         standby;
-        Checkpoint unused = last == null ? null : last.checkpoint()) {
+        Checkpoint unused = last == null ? null : last.checkpoint();
+        rescaleDriver) {
       if (last != null && result instanceof JobOutcome.Failed failed) {
         last.failures().failed(failed.cause(), /* endsTheJob= */ true);
       }
@@ -386,6 +429,7 @@ public final class RunningJob {
   }
 
   private void own(Checkpoint checkpoint) {
+    rescaler.resumeFrom(checkpoint.latest());
     tenure = new Tenure(checkpoint, listeners.apply(checkpoint));
     lease().ifPresent(lease -> lease.whenLost(this::interruptForTakeover));
   }
@@ -405,7 +449,7 @@ public final class RunningJob {
     LOG.warn("This process no longer owns the job, and stands by again.");
     Checkpoint lost = tenure().checkpoint();
     try {
-      beforeRestart.accept(committedEpoch());
+      beforeRestart.returnTo(committedEpoch(), /* afterFailure= */ true);
       lost.close();
     } catch (RuntimeException e) {
       LOG.warn("Could not clean up after the job", e);
@@ -413,7 +457,7 @@ public final class RunningJob {
     }
     standby.standby().waitAgain();
     restarts = newRestartStrategy();
-    hasFailed = false;
+    lastFailure = null;
     synchronized (this) {
       tenure = null;
       attempt = null;
@@ -455,7 +499,10 @@ public final class RunningJob {
       Throwable failure;
       try {
         current = currentOrNextAttempt();
-        JobOutcome result = current.run(() -> leave(departure()));
+        JobOutcome result = current.run(this::stepRescale, this::leaveIfEnding);
+        if (result instanceof JobOutcome.Cancelled && goesOnAtAnotherScale()) {
+          continue;
+        }
         if (result instanceof JobOutcome.Finished) {
           JobEnd.record(tenure().checkpoint());
         }
@@ -465,6 +512,12 @@ public final class RunningJob {
         failure = failed.cause();
       } catch (RuntimeException e) {
         failure = e;
+      } catch (OutOfMemoryError e) {
+        // The channels of too many tasks may not fit, which is no reason to lose the job.
+        if (current != null || rescales().underWay() == null) {
+          throw e;
+        }
+        failure = e;
       }
       if (!clearAttempt()) {
         if (RestartStrategy.isNonRetryable(failure)) {
@@ -473,7 +526,12 @@ public final class RunningJob {
         // With no attempt running, the interrupt itself caused the failure.
         return current == null ? endedBetweenAttempts() : failedWhileEnding(failure);
       }
-      hasFailed = true;
+      lastFailure = failure;
+      if (rescaler.afterFailure(failure, lastCommit())
+          && (current == null || !current.isStillCommitting())) {
+        jobStats.failed(failure, /* restarted= */ true);
+        continue;
+      }
       boolean hasCommitted = committedEpoch() > epochBefore;
       if ((current == null || !current.isStillCommitting())
           && restarts.restartsCarefully(failure, hasCommitted, committingMillis(current))) {
@@ -488,6 +546,7 @@ public final class RunningJob {
       }
       tenure().failures().failed(failure, /* endsTheJob= */ false);
       long delay = delayAfter(current, failure);
+      lastFailure = restarts.cause();
       if (delay == NEVER) {
         return new JobOutcome.Failed(restarts.cause());
       }
@@ -496,11 +555,31 @@ public final class RunningJob {
     }
   }
 
+  private void stepRescale(Coordinator coordinator) {
+    rescaler.step(coordinator, lastCommit());
+  }
+
+  /** The stop of a rescale keeps the lease. */
+  private void leaveIfEnding() {
+    if (isEnding()) {
+      leave(departure());
+    }
+  }
+
+  private boolean goesOnAtAnotherScale() {
+    if (!clearAttempt() || !rescaler.afterStop()) {
+      return false;
+    }
+    lastFailure = null;
+    beforeRestart.returnTo(committedEpoch(), /* afterFailure= */ false);
+    return true;
+  }
+
   /** A stop promises to commit what was read, which a job that has just failed cannot do. */
   private JobOutcome endedBetweenAttempts() {
-    return cancelled || !hasFailed
+    return cancelled || lastFailure == null
         ? new JobOutcome.Cancelled()
-        : new JobOutcome.Failed(restarts.cause());
+        : new JobOutcome.Failed(lastFailure);
   }
 
   /** A cancel just before the pause between attempts has the same outcome as one during it. */
@@ -532,10 +611,10 @@ public final class RunningJob {
         return attempt;
       }
     }
-    if (hasFailed) {
+    if (lastFailure != null) {
       // The failure may have been only a symptom of a takeover.
       tenure().checkpoint().confirmOwnership();
-      beforeRestart.accept(committedEpoch());
+      beforeRestart.returnTo(committedEpoch(), /* afterFailure= */ true);
     }
     Attempt next = newAttempt();
     synchronized (this) {
@@ -558,7 +637,7 @@ public final class RunningJob {
   /** Each attempt has its own folder, since threads of an earlier attempt may still be running. */
   private Attempt newAttempt() throws InterruptedException {
     return new Attempt(
-        plan.with(restarts.poison()),
+        rescaler.plan().with(restarts.poison()),
         backend,
         tenure().checkpoint(),
         scratch.path().resolve("attempt-" + attempts++),

@@ -1,5 +1,10 @@
 package dev.strobe.execution.local;
 
+import static java.util.Objects.requireNonNull;
+import dev.strobe.execution.scale.Preparation;
+import dev.strobe.execution.scale.Rescaler;
+import dev.strobe.state.Replica;
+import org.jspecify.annotations.Nullable;
 import dev.strobe.execution.epoch.Coordinator;
 import dev.strobe.execution.job.DaemonThreads;
 import dev.strobe.execution.job.Deployment;
@@ -23,6 +28,10 @@ public final class LocalBackend implements ExecutionBackend {
   private final JobResources resources;
   private final WarmStores warm;
 
+  // Only the attempts' thread uses these.
+  private @Nullable Stores running;
+  private @Nullable CutStores prepared;
+
   public LocalBackend(JobSettings settings, JobResources resources) {
     this.settings = settings;
     this.resources = resources;
@@ -35,21 +44,39 @@ public final class LocalBackend implements ExecutionBackend {
   }
 
   @Override
+  public JobSettings settingsFor(Plan plan) {
+    return settings.with(plan.scale().set());
+  }
+
+  @Override
+  public Preparation prepare(Plan plan) {
+    Replica replica = Replica.beside(requireNonNull(running), warm.newScratchPath());
+    prepared = new CutStores(plan, settingsFor(plan).parallelism(), replica);
+    return prepared;
+  }
+
+  @Override
   public boolean follow(Plan plan, String location, Commit commit) {
-    return warm.follow(plan, settings.parallelism(), location, commit);
+    return warm.follow(plan, settingsFor(Rescaler.resumed(plan, commit)).parallelism(), location, commit);
   }
 
   @Override
   public Deployment deploy(
       Plan plan, Checkpoint checkpoint, Path scratch, Coordinator.Environment environment) {
     TaskThreads threads = new TaskThreads(environment.clock());
+    Replica replica =
+        prepared != null && prepared.plan().scale().equals(plan.scale())
+            ? prepared.replica()
+            : warm.replica();
+    prepared = null;
     Stores stores =
-        new Stores(checkpoint, scratch.resolve("stores"), settings.storeBytes(), warm.replica());
+        new Stores(checkpoint, scratch.resolve("stores"), settings.storeBytes(), replica);
+    running = stores;
     LocalExecutionGraph.Context context =
         new LocalExecutionGraph.Context(environment, threads, threads.blockingPool());
     try {
       LocalExecutionGraph graph =
-          new LocalExecutionGraph(plan, settings, checkpoint, stores, resources, scratch, context);
+          new LocalExecutionGraph(plan, settingsFor(plan), checkpoint, stores, resources, scratch, context);
       return new LocalDeployment(graph, threads, stores, releasingWarmStores(checkpoint));
     } catch (RuntimeException | Error e) {
       stores.close();
@@ -70,6 +97,19 @@ public final class LocalBackend implements ExecutionBackend {
   @Override
   public void close() {
     warm.close();
+  }
+
+  /** Copies of the stores, with the ranges that the tasks of a rescaled plan will have. */
+  private record CutStores(Plan plan, int parallelism, Replica replica) implements Preparation {
+    @Override
+    public boolean follow(Commit commit) {
+      return replica.follow(commit.stores(), WarmStores.targets(plan, parallelism, commit));
+    }
+
+    @Override
+    public void close() {
+      replica.close();
+    }
   }
 
   private record LocalDeployment(

@@ -1,5 +1,6 @@
 package dev.strobe.execution.local;
 
+import java.nio.file.Path;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.Stage;
 import dev.strobe.execution.plan.Step;
@@ -33,11 +34,16 @@ final class WarmStores implements AutoCloseable {
   private synchronized Replica open(String location) {
     Replica opened = replica;
     if (opened == null) {
-      scratch = scratch == null ? ScratchFolder.create() : scratch;
-      opened = Replica.open(location, scratch.newPath("replica"), memoryBytes);
+      opened = Replica.open(location, newScratchPath(), memoryBytes);
       replica = opened;
     }
     return opened;
+  }
+
+  /** A folder for a replica, which outlasts the attempts. */
+  synchronized Path newScratchPath() {
+    scratch = scratch == null ? ScratchFolder.create() : scratch;
+    return scratch.newPath("replica");
   }
 
   /** A source's tasks are known only once it splits, so its stores keep their ranges. */

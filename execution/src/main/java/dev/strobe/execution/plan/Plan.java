@@ -11,13 +11,15 @@ import java.util.TreeMap;
  * @param stages upstream first; a stage's index here is its id
  * @param renames the old and new names that its steps were given. Each commit records them, so that
  *     none is applied twice.
+ * @param scale what rescales have set. Each commit records that too.
  */
 public record Plan(
     Kind kind,
     List<Stage> stages,
     List<Edge> edges,
     Map<String, String> renames,
-    PoisonPolicy poison)
+    PoisonPolicy poison,
+    ScaleOverride scale)
     implements Serializable {
   /** How many groups keys hash into, and so the most tasks that a stage can have. */
   public static final int KEY_GROUPS = 4096;
@@ -33,15 +35,19 @@ public record Plan(
   }
 
   public Plan(Kind kind, List<Stage> stages, List<Edge> edges) {
-    this(kind, stages, edges, Map.of(), PoisonPolicy.DEFAULT);
+    this(kind, stages, edges, Map.of(), PoisonPolicy.DEFAULT, ScaleOverride.NONE);
   }
 
   public Plan withRenames(Map<String, String> applied) {
-    return new Plan(kind, stages, edges, new TreeMap<>(applied), poison);
+    return new Plan(kind, stages, edges, new TreeMap<>(applied), poison, scale);
   }
 
   public Plan with(PoisonPolicy other) {
-    return new Plan(kind, stages, edges, renames, other);
+    return new Plan(kind, stages, edges, renames, other, scale);
+  }
+
+  public Plan with(ScaleOverride other) {
+    return new Plan(kind, stages, edges, renames, poison, other);
   }
 
   /** Returns the plan for a job that nobody looks into, and which so pays nothing for that. */
@@ -50,7 +56,7 @@ public record Plan(
         stages.stream()
             .map(each -> new Stage(each.steps(), each.splitter(), each.tasks(), each.samplers()))
             .toList();
-    return new Plan(kind, plain, edges, renames, poison);
+    return new Plan(kind, plain, edges, renames, poison, scale);
   }
 
   public List<Edge> edgesInto(int stage) {

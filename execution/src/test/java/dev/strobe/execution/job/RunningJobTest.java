@@ -322,7 +322,7 @@ class RunningJobTest {
         plan,
         backend,
         CheckpointFactory.open(folder.toString()),
-        epoch -> {},
+        (epoch, afterFailure) -> {},
         (failure, last) -> {},
         clock);
   }

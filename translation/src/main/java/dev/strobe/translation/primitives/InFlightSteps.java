@@ -74,7 +74,7 @@ public final class InFlightSteps {
       edges.add(
           new Edge(edge.kind(), moved.apply(edge.from()), moved.apply(edge.to()), edge.port()));
     }
-    return new Plan(plan.kind(), stages, edges, plan.renames(), plan.poison());
+    return new Plan(plan.kind(), stages, edges, plan.renames(), plan.poison(), plan.scale());
   }
 
   /** Collects the new index of each of the stage's steps. */
