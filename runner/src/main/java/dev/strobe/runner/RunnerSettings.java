@@ -1,12 +1,12 @@
 package dev.strobe.runner;
 
-import dev.strobe.execution.plan.Scale;
-import dev.strobe.execution.plan.ScaleOverride;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.strobe.execution.job.JobSettings;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.PoisonPolicy;
+import dev.strobe.execution.plan.Scale;
+import dev.strobe.execution.plan.ScaleOverride;
 import dev.strobe.runner.upgrade.DryRun;
 import dev.strobe.runner.upgrade.NewJob;
 import dev.strobe.state.CheckpointSettings;

@@ -1,13 +1,13 @@
 package dev.strobe.execution.epoch;
 
-import static java.util.Objects.requireNonNullElse;
-import dev.strobe.execution.plan.Scale;
-import dev.strobe.execution.plan.ScaleOverride;
 import static dev.strobe.execution.operator.Timestamps.END_OF_TIME;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.strobe.execution.operator.StateSampler;
 import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.plan.Scale;
+import dev.strobe.execution.plan.ScaleOverride;
 import dev.strobe.execution.plan.Step;
 import dev.strobe.execution.plan.StepName;
 import dev.strobe.execution.task.StepProgress;
@@ -215,7 +215,9 @@ public record JobRecord(
     int flags = version > 1 ? in.get() : 0;
     boolean ended = (flags & ENDED) != 0;
     ScaleOverride scale =
-        (flags & SCALED) == 0 ? ScaleOverride.NONE : new ScaleOverride(readScale(in), readScale(in));
+        (flags & SCALED) == 0
+            ? ScaleOverride.NONE
+            : new ScaleOverride(readScale(in), readScale(in));
     Map<String, String> renames = new LinkedHashMap<>();
     for (int i = in.getInt(); i > 0; i--) {
       renames.put(readText(in), readText(in));

@@ -1,6 +1,5 @@
 package dev.strobe.execution.job;
 
-import java.util.function.Consumer;
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 
 import dev.strobe.connector.NonRetryableException;
@@ -14,6 +13,7 @@ import java.nio.file.Path;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -1,10 +1,10 @@
 package dev.strobe.execution.job;
 
-import dev.strobe.execution.scale.Preparation;
-import dev.strobe.execution.scale.Rescaler;
 import dev.strobe.execution.epoch.Coordinator;
 import dev.strobe.execution.operator.StepException;
 import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.scale.Preparation;
+import dev.strobe.execution.scale.Rescaler;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.Commit;
 import java.nio.file.Path;

@@ -1,10 +1,11 @@
 package dev.strobe.execution.job;
 
 import static java.util.Objects.requireNonNullElse;
-import dev.strobe.execution.plan.Scale;
+
 import dev.strobe.execution.epoch.EpochIntervals;
 import dev.strobe.execution.plan.ExecutionPolicy;
 import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.plan.Scale;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,5 @@
 package dev.strobe.execution.job;
 
-import dev.strobe.execution.plan.Scale;
-import dev.strobe.execution.scale.RescaleException;
-import dev.strobe.execution.scale.RescaleStatus;
-import dev.strobe.execution.scale.Rescaled;
-import dev.strobe.execution.scale.Rescaler;
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 import static java.util.Objects.requireNonNull;
 
@@ -17,6 +12,11 @@ import dev.strobe.execution.operator.Clock;
 import dev.strobe.execution.operator.StepException;
 import dev.strobe.execution.plan.ExecutionPolicy;
 import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.plan.Scale;
+import dev.strobe.execution.scale.RescaleException;
+import dev.strobe.execution.scale.RescaleStatus;
+import dev.strobe.execution.scale.Rescaled;
+import dev.strobe.execution.scale.Rescaler;
 import dev.strobe.execution.standby.RoleStatus;
 import dev.strobe.execution.standby.Standby;
 import dev.strobe.execution.task.TaskEvent;

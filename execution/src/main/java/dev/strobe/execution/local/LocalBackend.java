@@ -1,10 +1,7 @@
 package dev.strobe.execution.local;
 
 import static java.util.Objects.requireNonNull;
-import dev.strobe.execution.scale.Preparation;
-import dev.strobe.execution.scale.Rescaler;
-import dev.strobe.state.Replica;
-import org.jspecify.annotations.Nullable;
+
 import dev.strobe.execution.epoch.Coordinator;
 import dev.strobe.execution.job.DaemonThreads;
 import dev.strobe.execution.job.Deployment;
@@ -12,8 +9,11 @@ import dev.strobe.execution.job.ExecutionBackend;
 import dev.strobe.execution.job.JobSettings;
 import dev.strobe.execution.operator.JobResources;
 import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.scale.Preparation;
+import dev.strobe.execution.scale.Rescaler;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.Commit;
+import dev.strobe.state.Replica;
 import dev.strobe.state.StoreQuery;
 import dev.strobe.state.Stores;
 import java.io.Serializable;
@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a job's tasks on threads of this JVM. */
 public final class LocalBackend implements ExecutionBackend {
@@ -57,7 +58,8 @@ public final class LocalBackend implements ExecutionBackend {
 
   @Override
   public boolean follow(Plan plan, String location, Commit commit) {
-    return warm.follow(plan, settingsFor(Rescaler.resumed(plan, commit)).parallelism(), location, commit);
+    return warm.follow(
+        plan, settingsFor(Rescaler.resumed(plan, commit)).parallelism(), location, commit);
   }
 
   @Override
@@ -76,7 +78,8 @@ public final class LocalBackend implements ExecutionBackend {
         new LocalExecutionGraph.Context(environment, threads, threads.blockingPool());
     try {
       LocalExecutionGraph graph =
-          new LocalExecutionGraph(plan, settingsFor(plan), checkpoint, stores, resources, scratch, context);
+          new LocalExecutionGraph(
+              plan, settingsFor(plan), checkpoint, stores, resources, scratch, context);
       return new LocalDeployment(graph, threads, stores, releasingWarmStores(checkpoint));
     } catch (RuntimeException | Error e) {
       stores.close();

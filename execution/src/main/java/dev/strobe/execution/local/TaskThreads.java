@@ -78,12 +78,14 @@ public final class TaskThreads implements TaskLauncher {
     long giveUpAt = clock.ticks() + NOTICE_MILLIS;
     while (true) {
       List<TaskThread> alive = threads.stream().filter(TaskThread::isAlive).toList();
+      // Read before the cancel, so that a pause of the JVM cannot skip a teardown's interrupt.
+      long now = clock.ticks();
       if (alive.stream().anyMatch(TaskThread::isClosing)) {
-        giveUpAt = clock.ticks() + NOTICE_MILLIS;
+        giveUpAt = now + NOTICE_MILLIS;
       }
       // Cancel repeatedly, since user code may swallow one interrupt and block again.
       alive.forEach(TaskThread::cancel);
-      if (alive.isEmpty() || clock.ticks() >= giveUpAt) {
+      if (alive.isEmpty() || now >= giveUpAt) {
         return alive.stream().map(TaskThread::describe).toList();
       }
       boolean unused = alive.get(0).join(POLL_MILLIS);

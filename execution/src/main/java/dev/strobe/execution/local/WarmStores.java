@@ -1,6 +1,5 @@
 package dev.strobe.execution.local;
 
-import java.nio.file.Path;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.Stage;
 import dev.strobe.execution.plan.Step;
@@ -9,6 +8,7 @@ import dev.strobe.state.KeyGroupRange;
 import dev.strobe.state.Replica;
 import dev.strobe.state.StoreVersion;
 import dev.strobe.state.scratch.ScratchFolder;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

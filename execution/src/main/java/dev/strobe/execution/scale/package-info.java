@@ -1,4 +1,6 @@
-/** Changes the parallelism or the mode of a job while it runs. */
+/**
+ * Changes the parallelism or the mode of a job while it runs. Internal: not part of the public API.
+ */
 @NullMarked
 package dev.strobe.execution.scale;
 

@@ -118,7 +118,12 @@ class HandOverTest {
     Checkpoint checkpoint =
         CheckpointFactory.openForJob(folder.toString(), CheckpointSettings.defaults(), null, TERM);
     RunningJob job =
-        RunningJob.start(planOf(writer), backend(), checkpoint, (epoch, afterFailure) -> {}, (failure, last) -> {});
+        RunningJob.start(
+            planOf(writer),
+            backend(),
+            checkpoint,
+            (epoch, afterFailure) -> {},
+            (failure, last) -> {});
     jobs.add(job);
     await(() -> job.lastCommit().isPresent());
     return job;
@@ -143,7 +148,8 @@ class HandOverTest {
             new AlwaysFits(),
             commit -> backend.follow(plan, folder.toString(), commit));
     RunningJob job =
-        RunningJob.standBy(plan, backend, driver, (epoch, afterFailure) -> {}, owned -> (failure, last) -> {});
+        RunningJob.standBy(
+            plan, backend, driver, (epoch, afterFailure) -> {}, owned -> (failure, last) -> {});
     jobs.add(job);
     await(() -> job.role().ready());
     return job;
