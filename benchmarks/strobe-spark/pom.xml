@@ -11,12 +11,25 @@
 
   <artifactId>strobe-benchmark-on-spark</artifactId>
   <packaging>pom</packaging>
-  <description>The classpath of Strobe on Spark, which the embedded engines should not have to search.</description>
+  <description>The classpath of Strobe on Spark, S3 and HDFS, which the other engines should not have to search.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.strobe</groupId>
       <artifactId>strobe-spark</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.strobe</groupId>
+      <artifactId>strobe-s3</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.strobe</groupId>
+      <artifactId>strobe-hadoop</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-minicluster</artifactId>
+      <version>${hadoop.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.beam</groupId>

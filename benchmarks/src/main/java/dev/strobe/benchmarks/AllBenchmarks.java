@@ -22,6 +22,7 @@ import dev.strobe.benchmarks.size.RecoveryBenchmark;
 import dev.strobe.benchmarks.size.ScalingBenchmark;
 import dev.strobe.benchmarks.size.SparkEpochsBenchmark;
 import dev.strobe.benchmarks.startup.StartupBenchmark;
+import dev.strobe.benchmarks.takeover.TakeoverBenchmark;
 import java.io.IOException;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -40,6 +41,7 @@ final class AllBenchmarks extends Benchmark {
           new IdleBenchmark(),
           new ScalingBenchmark(),
           new RecoveryBenchmark(),
+          new TakeoverBenchmark(),
           new DeadLettersBenchmark(),
           new FlinkImportBenchmark(),
           new EnduranceBenchmark(),

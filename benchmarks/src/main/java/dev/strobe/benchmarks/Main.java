@@ -22,6 +22,8 @@ import dev.strobe.benchmarks.size.RecoveryBenchmark;
 import dev.strobe.benchmarks.size.ScalingBenchmark;
 import dev.strobe.benchmarks.size.SparkEpochsBenchmark;
 import dev.strobe.benchmarks.startup.StartupBenchmark;
+import dev.strobe.benchmarks.takeover.Event;
+import dev.strobe.benchmarks.takeover.TakeoverBenchmark;
 import java.util.Arrays;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -42,6 +44,7 @@ import picocli.CommandLine.TypeConversionException;
       IdleBenchmark.class,
       ScalingBenchmark.class,
       RecoveryBenchmark.class,
+      TakeoverBenchmark.class,
       DeadLettersBenchmark.class,
       FlinkImportBenchmark.class,
       EnduranceBenchmark.class,
@@ -70,6 +73,7 @@ public final class Main {
   static CommandLine commandLine() {
     return new CommandLine(new Main())
         .registerConverter(Engine.class, text -> named(text, Engine.values()))
+        .registerConverter(Event.class, text -> named(text, Event.values()))
         .registerConverter(Sink.class, text -> named(text, Sink.values()))
         .registerConverter(Query.class, text -> named(text, Query.values()))
         // Every number that a benchmark takes is a size, a count or a time.

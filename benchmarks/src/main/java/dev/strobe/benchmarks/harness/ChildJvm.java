@@ -57,6 +57,19 @@ public final class ChildJvm<T> implements AutoCloseable {
     }
   }
 
+  public ProcessHandle handle() {
+    return process.toHandle();
+  }
+
+  public long pid() {
+    return process.pid();
+  }
+
+  /** The folder that the job is given. */
+  public Path folder() {
+    return folder;
+  }
+
   /** The processor time of all the JVM's threads so far. */
   public long cpuNanos() {
     requireRunning();

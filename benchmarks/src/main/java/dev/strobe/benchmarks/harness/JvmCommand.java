@@ -71,7 +71,8 @@ record JvmCommand(Path module, Engine engine, int heapMegabytes, List<String> ex
               module;
           case FLINK, FLINK_ROCKSDB, FLINK_LOW_LATENCY, FLINK_DEFAULT ->
               module.resolve("peers/flink");
-          case STROBE_SPARK, STROBE_SPARK_REAL_TIME -> module.resolve("strobe-spark");
+          case STROBE_SPARK, STROBE_SPARK_REAL_TIME, STROBE_S3, STROBE_HDFS ->
+              module.resolve("strobe-spark");
           case SPARK,
               SPARK_STREAMING,
               SPARK_DATASET,

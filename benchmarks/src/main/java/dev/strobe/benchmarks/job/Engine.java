@@ -8,6 +8,9 @@ public enum Engine {
   STROBE_MICRO_BATCH,
   STROBE_SLOW_STORAGE,
   STROBE_MICRO_BATCH_SLOW_STORAGE,
+  /** With its checkpoint on a local S3 server. */
+  STROBE_S3,
+  STROBE_HDFS,
   /** On a local Spark master, in micro-batch mode. */
   STROBE_SPARK,
   STROBE_SPARK_REAL_TIME,

@@ -96,6 +96,8 @@ public final class Pipelines {
               "--runner=DirectRunner",
               "--enforceImmutability=false",
               "--enforceEncodability=false");
+      case STROBE_S3, STROBE_HDFS ->
+          throw new IllegalArgumentException(engine + " needs the location of a server");
       case NATIVE_SPARK_REAL_TIME, NATIVE_SPARK_MICRO_BATCH, GENERATOR, LOOP ->
           throw new IllegalArgumentException(engine + " is not a Beam runner");
     };
