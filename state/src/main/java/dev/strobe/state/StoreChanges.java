@@ -1,11 +1,14 @@
 package dev.strobe.state;
 
 import dev.strobe.state.format.Content;
+import dev.strobe.state.format.FileId;
 import dev.strobe.state.format.Section;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The changes to one store between two seals, to be passed to {@link Checkpoint#commit}. */
@@ -60,6 +63,16 @@ public final class StoreChanges {
   public static boolean changeNothing(List<StoreChanges> changes, Commit last) {
     return changes.stream().allMatch(store -> store.changelog == null)
         && changes.stream().map(store -> store.version(null)).toList().equals(last.stores());
+  }
+
+  /** Whether no store has gained a file since {@code last}. A store may have been emptied. */
+  public static boolean writeNothing(List<StoreChanges> changes, Commit last) {
+    Set<FileId> known =
+        last.stores().stream().flatMap(StoreVersion::files).collect(Collectors.toSet());
+    return changes.stream()
+        .allMatch(
+            store ->
+                store.changelog == null && store.version(null).files().allMatch(known::contains));
   }
 
   /** Takes the place of a commit, for changes that {@link #changeNothing}. */

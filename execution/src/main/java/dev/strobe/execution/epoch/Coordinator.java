@@ -80,6 +80,7 @@ public final class Coordinator {
   /** Whether nothing outside the stores has changed since the last commit. */
   private boolean idle;
 
+  private boolean tookElements;
   private boolean draining;
   private boolean stopping;
 
@@ -345,6 +346,7 @@ public final class Coordinator {
     environment.jobStats().ended(epoch);
     virtualTime += reports.timeAdvanceMillis();
     settled = !reports.isUnsettled();
+    tookElements |= reports.tookElements();
     idle &= !reports.tookElements() && !reports.awaitsCommit();
     if (reports.barrier().commits()) {
       commit(reports);
@@ -365,8 +367,6 @@ public final class Coordinator {
   private void commit(EpochReports reports) {
     reachedTheEnd = reports.allFinished();
     lastCommitStarted = reachedTheEnd || (reports.barrier().stops() && !reports.awaitsCommit());
-    boolean mayBeSkipped = idle && !reachedTheEnd && !stopping && !draining;
-    idle = policy.endsEpochsByClock();
     timer.commitCost(reports.endingNanos());
     backpressure.commitStarted(epoch, now());
     environment.jobStats().commitStarted();
@@ -375,6 +375,7 @@ public final class Coordinator {
     CommitNotice notice = new CommitNotice(epoch, leastWatermarks(steps));
     JobRecord record = JobRecord.of(plan, virtualTime, draining, origin, steps);
     List<Runnable> answers = letterEdits.applyTo(letters);
+    CommitLog.Activity activity = takeActivity(!answers.isEmpty());
     Map<String, Integer> letterCounts = letters.counts();
     List<StoreChanges> changes =
         Stream.concat(
@@ -386,8 +387,7 @@ public final class Coordinator {
         .execute(
             () -> {
               try {
-                boolean written =
-                    log.commit(notice.epoch(), changes, record.encode(), mayBeSkipped);
+                boolean written = log.commit(notice.epoch(), changes, record.encode(), activity);
                 environment.jobStats().holds(letterCounts);
                 answers.forEach(Runnable::run);
                 enqueue(() -> committed(notice, written));
@@ -395,6 +395,19 @@ public final class Coordinator {
                 post(new TaskEvent.Failed(t));
               }
             });
+  }
+
+  /** Says what has happened since the last commit, and starts to count for the next. */
+  private CommitLog.Activity takeActivity(boolean editedLetters) {
+    boolean worked =
+        tookElements || editedLetters || reachedTheEnd || draining || !policy.endsEpochsByClock();
+    boolean mayBeSkipped = idle && !stopping;
+    tookElements = false;
+    idle = policy.endsEpochsByClock();
+    if (worked) {
+      return CommitLog.Activity.WORKED;
+    }
+    return mayBeSkipped ? CommitLog.Activity.IDLE : CommitLog.Activity.QUIET;
   }
 
   private void committed(CommitNotice notice, boolean written) {

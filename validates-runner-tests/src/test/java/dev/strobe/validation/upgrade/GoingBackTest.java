@@ -15,6 +15,7 @@ import dev.strobe.validation.support.TestInput;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.PipelineResult.State;
+import org.apache.beam.sdk.coders.StringUtf8Coder;
 import org.apache.beam.sdk.coders.VarIntCoder;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.ParDo;
@@ -69,6 +70,38 @@ class GoingBackTest {
     assertThat(latest(job).fallback()).isNull();
     assertThatThrownBy(() -> job.with(NO_MAPPING).start(pipeline -> remember(pipeline, "Old")))
         .hasMessageContaining("does not fit this pipeline");
+  }
+
+  @InBothModes
+  void commitsOfNewCodeThatHasNoInputDoNotCount(Job job) {
+    runOldCode(job);
+    job.stop();
+    // An added step needs no commit of its own, but the old code has no owner for it.
+    job.start(
+        pipeline ->
+            remember(pipeline, "Old")
+                .apply(WithKeys.of(0))
+                .apply("Added", ParDo.of(new LastValueFn<Integer, String>(StringUtf8Coder.of()))));
+    job.await(() -> assertThat(latest(job).fallback()).isNotNull());
+    job.stop();
+
+    job.start(pipeline -> remember(pipeline, "Old"));
+
+    expect(job, 2, "0 had 1");
+  }
+
+  @InBothModes
+  void aResetHoldsAlthoughNoInputHasCome(Job job) {
+    runOldCode(job);
+    job.stop();
+    long epoch = latest(job).epoch();
+    job.with("--transformNameMapping={\"Old\":\"\"}").resume();
+    job.await(() -> assertThat(latest(job).epoch()).isGreaterThan(epoch + 1));
+    job.stop();
+
+    job.with(NO_MAPPING).resume();
+
+    expect(job, 2, "0 had null");
   }
 
   private void runOldCode(Job job) {

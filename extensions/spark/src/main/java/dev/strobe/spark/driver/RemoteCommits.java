@@ -36,7 +36,7 @@ final class RemoteCommits implements CommitLog {
   }
 
   @Override
-  public boolean commit(long epoch, List<StoreChanges> own, byte[] record, boolean idle)
+  public boolean commit(long epoch, List<StoreChanges> own, byte[] record, Activity activity)
       throws InterruptedException {
     List<CompletableFuture<ToExecutor.Saved>> replies = new ArrayList<>();
     locations
@@ -58,7 +58,7 @@ final class RemoteCommits implements CommitLog {
         Comparator.comparing(StoreChanges::name).thenComparingInt(store -> store.range().start()));
     stores.addAll(own);
     showAttempted(byCopy);
-    boolean written = log.commit(epoch, stores, record, idle);
+    boolean written = log.commit(epoch, stores, record, activity);
     byCopy.forEach((copy, values) -> mirrorOf(copy).showCommitted(values));
     return written;
   }
