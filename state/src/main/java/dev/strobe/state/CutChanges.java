@@ -10,6 +10,9 @@ import java.util.List;
 /**
  * Applies one store's changes to a copy with another range of key groups. Deletes carry no key
  * group, so the key group of the entry that they meet tells whether it came from that store.
+ *
+ * <p>Looking up every key would make this slower than the job that it follows. So a filter for each
+ * source holds the keys that it has ever given to the copy, and settles nearly all cases.
  */
 final class CutChanges implements KeyValueWriter {
   private static final int PAGE_ENTRIES = 1024;
@@ -17,15 +20,21 @@ final class CutChanges implements KeyValueWriter {
   private final KeyValueStore contents;
   private final KeyGroupRange range;
   private final KeyGroupRange source;
-  private final boolean hasOtherSources;
+  private final KeyFilter ownKeys;
+  private final List<KeyFilter> othersKeys;
   private boolean collided;
 
   CutChanges(
-      KeyValueStore contents, KeyGroupRange range, KeyGroupRange source, boolean hasOtherSources) {
+      KeyValueStore contents,
+      KeyGroupRange range,
+      KeyGroupRange source,
+      KeyFilter ownKeys,
+      List<KeyFilter> othersKeys) {
     this.contents = contents;
     this.range = range;
     this.source = source;
-    this.hasOtherSources = hasOtherSources;
+    this.ownKeys = ownKeys;
+    this.othersKeys = othersKeys;
   }
 
   /** Whether a put has replaced another source's entry, which a later delete would then lose. */
@@ -37,12 +46,12 @@ final class CutChanges implements KeyValueWriter {
   public void put(KeyValue entry) {
     if (!range.contains(entry.keyGroup())) {
       // The key may have had a key group in the range before.
-      if (contents.mayContain(entry.key())) {
-        delete(entry.key());
-      }
+      delete(entry.key());
       return;
     }
-    if (hasOtherSources) {
+    long hash = KeyFilter.hash(entry.key());
+    ownKeys.add(hash);
+    if (mayBeAnothers(hash)) {
       int keyGroup = contents.keyGroupOf(entry.key());
       collided |= keyGroup >= 0 && !source.contains(keyGroup);
     }
@@ -51,12 +60,15 @@ final class CutChanges implements KeyValueWriter {
 
   @Override
   public boolean delete(byte[] key) {
-    return source.contains(contents.keyGroupOf(key)) && contents.delete(key);
+    long hash = KeyFilter.hash(key);
+    return ownKeys.mayContain(hash)
+        && (!mayBeAnothers(hash) || source.contains(contents.keyGroupOf(key)))
+        && contents.delete(key);
   }
 
   @Override
   public boolean deleteRange(byte[] from, byte[] to) {
-    if (!hasOtherSources) {
+    if (othersKeys.isEmpty()) {
       return contents.deleteRange(from, to);
     }
     boolean found = false;
@@ -79,5 +91,14 @@ final class CutChanges implements KeyValueWriter {
       byte[] last = keys.get(keys.size() - 1);
       next = Arrays.copyOf(last, last.length + 1);
     }
+  }
+
+  private boolean mayBeAnothers(long hash) {
+    for (KeyFilter keys : othersKeys) {
+      if (keys.mayContain(hash)) {
+        return true;
+      }
+    }
+    return false;
   }
 }

@@ -87,13 +87,14 @@ public record StoreVersion(
    * later changes replace or delete.
    */
   public long sizeInBytes() {
-    long size = ownSections().mapToLong(Section::length).sum();
-    for (StoreVersion older : inherited()) {
-      KeyGroupRange whole = older.range;
-      int shared = Math.min(range.end(), whole.end()) - Math.max(range.start(), whole.start());
-      size += older.sizeInBytes() * shared / (whole.end() - whole.start());
-    }
-    return size;
+    return ownSections().mapToLong(Section::length).sum()
+        + inherited().stream().mapToLong(older -> older.shareOf(range)).sum();
+  }
+
+  /** The part of its size that falls to an overlapping range, if keys are spread evenly. */
+  long shareOf(KeyGroupRange other) {
+    int shared = Math.min(range.end(), other.end()) - Math.max(range.start(), other.start());
+    return sizeInBytes() * shared / (range.end() - range.start());
   }
 
   StorePosition end() {

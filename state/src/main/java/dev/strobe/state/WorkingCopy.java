@@ -2,6 +2,7 @@ package dev.strobe.state;
 
 import dev.strobe.state.format.Section;
 import dev.strobe.state.format.SectionInput;
+import dev.strobe.state.rocksdb.KeyValue;
 import dev.strobe.state.rocksdb.KeyValueStore;
 import dev.strobe.state.rocksdb.KeyValueStoreFactory;
 import dev.strobe.state.rocksdb.StoreMerge;
@@ -28,13 +29,18 @@ final class WorkingCopy implements AutoCloseable {
   /** How far the copy has followed one of the committed stores that overlap its range. */
   private static final class Source {
     final KeyGroupRange range;
+
+    /** The keys that it has given to a copy with another range. */
+    final KeyFilter keys;
+
     StorePosition position;
 
     /** A changelog after the position, of which a failed read may have applied a part. */
     @Nullable Section begun;
 
-    Source(KeyGroupRange range, StorePosition position) {
+    Source(KeyGroupRange range, StorePosition position, int filterBytes) {
       this.range = range;
+      keys = new KeyFilter(filterBytes);
       this.position = position;
     }
   }
@@ -201,7 +207,9 @@ final class WorkingCopy implements AutoCloseable {
   /** Returns false if it met a key of another source, and so had to empty the copy. */
   private boolean replay(List<Section> changelogs, Source source, StoreReads reads) {
     boolean isWhole = sources.size() == 1 && source.range.equals(range);
-    CutChanges cut = new CutChanges(contents, range, source.range, sources.size() > 1);
+    List<KeyFilter> othersKeys =
+        sources.stream().filter(other -> !other.equals(source)).map(other -> other.keys).toList();
+    CutChanges cut = new CutChanges(contents, range, source.range, source.keys, othersKeys);
     for (Section changelog : changelogs) {
       try {
         reads.read(
@@ -229,13 +237,10 @@ final class WorkingCopy implements AutoCloseable {
     if (!hasRangeOf(versions)) {
       clear();
       rebuilds++;
-      StoreMerge merge =
-          new StoreMerge(
-              factory, reads.restore(versions, factory), entry -> range.contains(entry.keyGroup()));
+      sources = versions.stream().map(this::cutFrom).toList();
+      StoreMerge merge = new StoreMerge(factory, reads.restore(versions, factory), this::admit);
       contents = merge.run(reads::working);
       hidesEntries = merge.metEqualKeys();
-      sources =
-          versions.stream().map(version -> new Source(version.range(), version.end())).toList();
       return;
     }
     StoreVersion version = versions.get(0);
@@ -247,8 +252,26 @@ final class WorkingCopy implements AutoCloseable {
       advanceTo(version.inherited(), reads);
       hidesEntries = false;
     }
-    sources = List.of(new Source(range, version.start()));
+    sources = List.of(new Source(range, version.start(), 0));
     boolean unused = replay(version.changelogs(), sources.get(0), reads);
+  }
+
+  private Source cutFrom(StoreVersion version) {
+    // A byte or so for each entry. A filter that is too small only costs look-ups.
+    long bytes = Math.min(version.shareOf(range) / 16 + 1024, 4L * factory.heapBytesPerBuffer());
+    return new Source(version.range(), version.end(), (int) bytes);
+  }
+
+  private boolean admit(KeyValue entry) {
+    if (!range.contains(entry.keyGroup())) {
+      return false;
+    }
+    for (Source source : sources) {
+      if (source.range.contains(entry.keyGroup())) {
+        source.keys.add(KeyFilter.hash(entry.key()));
+      }
+    }
+    return true;
   }
 
   private void download(Map<String, Section> snapshot, StoreReads reads) {

@@ -72,11 +72,6 @@ public final class KeyValueStore implements KeyValueWriter, AutoCloseable {
     return stored == null ? null : RocksBatch.valueOf(stored);
   }
 
-  /** False if the key is certainly absent. For most absent keys that is quick to tell. */
-  public boolean mayContain(byte[] key) {
-    return buffer.containsKey(key) || (rocks != null && rocks.mayContain(key));
-  }
-
   /** The key group of a key's entry, or -1 if there is none. */
   public int keyGroupOf(byte[] key) {
     KeyValue entry = buffer.get(key);

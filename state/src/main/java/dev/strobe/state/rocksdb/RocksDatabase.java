@@ -39,7 +39,7 @@ final class RocksDatabase implements AutoCloseable {
   byte @Nullable [] get(byte[] key) {
     // A miss in get() throws and catches a C++ exception, which doubles its cost. Asking the
     // filters first avoids that but slows down a hit, so it is done only after a miss.
-    if (lastGetMissed && !mayContain(key)) {
+    if (lastGetMissed && !db.keyMayExist(key, null)) {
       return null;
     }
     try {
@@ -49,10 +49,6 @@ final class RocksDatabase implements AutoCloseable {
     } catch (RocksDBException e) {
       throw failure("read", e);
     }
-  }
-
-  boolean mayContain(byte[] key) {
-    return db.keyMayExist(key, null);
   }
 
   void write(RocksBatch batch) {
