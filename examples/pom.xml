@@ -70,6 +70,11 @@
       <artifactId>strobe-test-support</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-yaml</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- For PAssert. -->
     <dependency>
       <groupId>junit</groupId>

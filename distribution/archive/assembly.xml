@@ -23,6 +23,7 @@
         <include>CONTRIBUTING.md</include>
         <include>LICENSE</include>
         <include>docs/**</include>
+        <include>deploy/**</include>
         <include>monitoring/**</include>
       </includes>
     </fileSet>

@@ -78,6 +78,14 @@ public final class ChildJvm implements AutoCloseable {
     return scratch.resolve("tmp");
   }
 
+  public long pid() {
+    return process.pid();
+  }
+
+  public boolean isAlive() {
+    return process.isAlive();
+  }
+
   public List<ProcessHandle> children() {
     return process.children().toList();
   }
