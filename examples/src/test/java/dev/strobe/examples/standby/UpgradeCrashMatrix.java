@@ -41,7 +41,8 @@ class UpgradeCrashMatrix {
     NewJob oldCode = plan(OLD, ledger);
     NewJob newCode = plan(NEW, ledger);
     Commit original = lastCommitAt(checkpoint);
-    assertThat(original.stores()).anyMatch(store -> store.name().contains("Write") && !store.isEmpty());
+    assertThat(original.stores())
+        .anyMatch(store -> store.name().contains("Write") && !store.isEmpty());
 
     Set<Long> commitsMade = new HashSet<>();
     Path copy = checkpoint;

@@ -19,8 +19,8 @@ import org.apache.beam.sdk.values.Row;
 import org.joda.time.Duration;
 
 /**
- * The versions of a job that counts an endless sequence into a {@link Ledger}. Its arguments are the
- * version, the ledger's folder, and the pipeline's options.
+ * The versions of a job that counts an endless sequence into a {@link Ledger}. Its arguments are
+ * the version, the ledger's folder, and the pipeline's options.
  */
 enum VersionedJob {
   OLD,
