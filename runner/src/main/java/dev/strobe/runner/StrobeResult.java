@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.strobe.execution.job.JobOutcome;
 import dev.strobe.execution.job.RunningJob;
+import dev.strobe.execution.plan.Scale;
 import dev.strobe.operators.metrics.JobMetrics;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -118,6 +119,27 @@ public final class StrobeResult implements PipelineResult {
       job.drain();
     }
     return getState();
+  }
+
+  /**
+   * Changes the job's parallelism, its mode or both, as {@code strobe scale} does, and waits until
+   * that is committed. A null leaves that setting as it is.
+   *
+   * @return how long the job paused
+   * @throws IllegalArgumentException if the parallelism is not from 1 to 4096
+   * @throws IllegalStateException if the job cannot be scaled, or keeps its old settings
+   */
+  public Duration scale(@Nullable Integer parallelism, @Nullable ExecutionMode mode) {
+    Scale change = new Scale(parallelism, mode == null ? null : mode == ExecutionMode.REAL_TIME);
+    try {
+      return Duration.millis(job.scale(change).get().pauseMillis());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("Interrupted while waiting; the job is still scaling", e);
+    } catch (ExecutionException e) {
+      Throwable cause = requireNonNull(e.getCause());
+      throw new IllegalStateException(cause.getMessage(), cause);
+    }
   }
 
   /**

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.strobe.execution.epoch.Coordinator;
 import dev.strobe.execution.epoch.JobRecord;
 import dev.strobe.execution.operator.Clock;
+import dev.strobe.execution.operator.StepException;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.Scale;
 import dev.strobe.execution.plan.ScaleOverride;
@@ -30,6 +31,9 @@ import org.slf4j.LoggerFactory;
  */
 public final class Rescaler {
   private static final Logger LOG = LoggerFactory.getLogger(Rescaler.class);
+
+  /** Causes may form a cycle. */
+  private static final int DEEPEST_CAUSE = 20;
 
   /** Where the job's tasks run. */
   public interface Host {
@@ -282,6 +286,13 @@ public final class Rescaler {
   }
 
   static String reasonOf(Throwable failure) {
+    if (failure instanceof StepException) {
+      Throwable root = failure;
+      for (int depth = 0; root.getCause() != null && depth < DEEPEST_CAUSE; depth++) {
+        root = root.getCause();
+      }
+      return failure.getMessage() + ": " + root;
+    }
     return failure instanceof Error
         ? failure.toString()
         : requireNonNullElse(failure.getMessage(), failure.toString());

@@ -1,5 +1,6 @@
 package dev.strobe.console;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.strobe.console.health.LatestHealth;
 import dev.strobe.console.http.Server;
 import dev.strobe.console.view.HotKeys;
@@ -62,14 +63,16 @@ final class ConsoleSession implements Console.Session {
         timer.scheduleWithFixedDelay(
             () -> collect(watched::update, published), 0, 1, TimeUnit.SECONDS);
     if (server != null) {
+      JsonNode given = secrets.options();
       Actions actions = new Actions(job, options.getCheckpointLocation(), end);
       server.serve(
           new Routes(
                   watched,
                   collector,
-                  OptionsInEffect.of(secrets.options(), job),
+                  () -> OptionsInEffect.of(given, job),
                   published,
                   actions,
+                  new Scaling(job, secrets),
                   new Letters(job, options.getCheckpointLocation(), secrets),
                   new Routes.Inside(collector.time(), new HotKeys(job), new Inspections(job)),
                   new KeyReads(job.engine(), options.getCheckpointLocation()))

@@ -43,6 +43,7 @@ final class Meters {
     Metrics.globalRegistry.getRegistries().forEach(all::add);
     health.bindTo(all);
     new RoleMeters(health.jobName(), engine::role).bindTo(all);
+    new ScaleMeters(health.jobName(), engine).bindTo(all);
     count("strobe.restarts", "Returns to the last commit", job, status -> status.job().restarts());
     gauge("strobe.epoch", "The open epoch", job, status -> status.job().epoch());
     Gauge.builder(

@@ -6,10 +6,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.strobe.console.health.Health;
 import dev.strobe.console.health.HealthMonitor;
 import dev.strobe.console.health.LatestHealth;
+import dev.strobe.console.health.RescalePause;
 import dev.strobe.console.health.StandbyHealth;
 import dev.strobe.console.http.Query;
 import dev.strobe.console.view.StatusCollector;
 import dev.strobe.execution.operator.Clock;
+import dev.strobe.execution.scale.RescaleStatus;
 import dev.strobe.execution.standby.RoleStatus;
 import dev.strobe.runner.monitor.MonitoredJob;
 import dev.strobe.state.Commit;
@@ -28,6 +30,7 @@ final class Overview {
   private final MonitoredJob job;
   private final StatusCollector collector;
   private final LatestHealth health;
+  private final RescalePause rescalePause = new RescalePause();
   private HealthMonitor monitor;
   private boolean hasStoodBy;
   private volatile @Nullable End end;
@@ -44,9 +47,17 @@ final class Overview {
 
   synchronized void update() {
     if (end == null) {
+      boolean wasSwitching = isSwitching();
       collector.collect();
-      health.set(judge(job.engine().role()));
+      Health verdict = judge(job.engine().role());
+      boolean switches = wasSwitching || isSwitching();
+      health.set(rescalePause.excuse(verdict, switches, Clock.SYSTEM.ticks()));
     }
+  }
+
+  private boolean isSwitching() {
+    RescaleStatus.Progress rescale = job.engine().rescales().underWay();
+    return rescale != null && rescale.phase() != RescaleStatus.Phase.PREPARING;
   }
 
   private Health judge(RoleStatus role) {
@@ -90,6 +101,7 @@ final class Overview {
           .put("deadLetters", Letters.countIn(transform.path("name").asText(), letters));
     }
     addRole(overview);
+    overview.set("scaling", JSON.valueToTree(Scaling.statusOf(job.engine())));
     if (ended != null) {
       overview.put("state", ended.state().name());
     }

@@ -17,9 +17,10 @@ import java.util.function.Supplier;
 record Routes(
     Overview overview,
     StatusCollector collector,
-    JsonNode options,
+    Supplier<JsonNode> options,
     Meters meters,
     Actions actions,
+    Scaling scaling,
     Letters letters,
     Inside inside,
     KeyReads keys) {
@@ -49,7 +50,7 @@ record Routes(
     routes.put(API + "commits", open(query -> collector.commits()));
     routes.put(API + "errors", guarded("GET", query -> collector.errors()));
     routes.put(API + "metrics", open(query -> collector.latest().metrics()));
-    routes.put(API + "options", guarded("GET", query -> options));
+    routes.put(API + "options", guarded("GET", query -> options.get()));
     routes.put(API + "watermark", open(this::chainFor));
     routes.put(API + "state", guarded("GET", keys::lookUp));
     routes.put(API + "state/largest", guarded("GET", keys::largestKeys));
@@ -62,6 +63,7 @@ record Routes(
     routes.put(API + "dead-letters/feed-back", guarded("POST", letters::feedBack));
     routes.put(API + "dead-letters/discard", guarded("POST", letters::discard));
     routes.put(API + "savepoint", guarded("POST", actions::savepoint));
+    routes.put(API + "scale", new Route("POST", true, scaling::scale));
     routes.put(API + "drain", guarded("POST", actions::drain));
     routes.put(API + "stop", guarded("POST", actions::stop));
     return routes;

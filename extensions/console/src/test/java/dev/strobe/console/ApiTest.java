@@ -109,6 +109,31 @@ class ApiTest {
   }
 
   @Test
+  void scalesTheJobAndShowsThat() throws IOException {
+    try (Job job = startCollecting(ExecutionMode.REAL_TIME)) {
+      assertThat(api.send("POST", "api/v1/scale?parallelism=3", null).statusCode()).isEqualTo(401);
+      assertThat(api.post("scale").path("error").asText()).contains("a mode, or both");
+      for (String bad : List.of("0", "4097", "-1", "many", "", "99999999999")) {
+        assertThat(api.post("scale", "parallelism", bad).path("error").asText())
+            .contains(bad, "from 1 to 4096");
+      }
+      assertThat(api.post("scale", "mode", "batch").path("error").asText())
+          .contains("real-time or micro-batch");
+
+      assertThat(api.post("scale", "parallelism", "5", "mode", "MICRO_BATCH").path("to").toString())
+          .isEqualTo("{\"parallelism\":5,\"mode\":\"micro-batch\"}");
+
+      assertThat(api.get("options").path("parallelism").asInt()).isEqualTo(5);
+      assertThat(api.send("GET", "metrics", null).body())
+          .containsPattern("strobe_parallelism\\{.*} 5.0")
+          .containsPattern("strobe_real_time\\{.*} 0.0")
+          .containsPattern("strobe_rescales_total\\{.*succeeded.*} 1.0")
+          .containsPattern("strobe_restarts_total\\{.*} 0.0");
+      job.eventually(() -> assertThat(api.get("steps").findValuesAsText("tasks")).contains("5"));
+    }
+  }
+
+  @Test
   void listsRestartsWithoutSecrets() throws IOException {
     try (Job job = startCollecting(ExecutionMode.REAL_TIME)) {
       Pipelines.FailOnceFn.ARMED.set(true);

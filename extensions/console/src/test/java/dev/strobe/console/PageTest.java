@@ -62,6 +62,12 @@ class PageTest extends InBrowser {
       browser.findElements(By.className("node")).get(0).click();
       awaitText(job, "steps", "reads an unbounded source");
 
+      byId("parallelism").sendKeys("7");
+      job.eventually(() -> assertThat(byId("rescale").isEnabled()).isTrue());
+      byId("rescale").click();
+      awaitText(job, "scale", "Changed to parallelism 7 in real-time mode, with a pause of");
+      awaitText(job, "facts", "parallelism 7");
+
       assertThat(browser.getTitle()).isEqualTo(Pipelines.HOSTILE_KEY + " · Strobe");
       assertThat(browser.findElements(By.cssSelector("img, b, i, [onload], [onerror]"))).isEmpty();
       assertThat(

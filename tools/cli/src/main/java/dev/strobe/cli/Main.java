@@ -25,6 +25,7 @@ import picocli.CommandLine.ScopeType;
       ReplayCall.class,
       DeadLetters.class,
       Status.class,
+      ScaleJob.class,
       EndJob.Drain.class,
       EndJob.Stop.class,
       Resume.class

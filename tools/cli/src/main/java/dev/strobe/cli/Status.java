@@ -148,6 +148,13 @@ final class Status extends BaseCommand {
                 job.path("epoch").asLong(),
                 job.path("lastCommitAt").asText("none yet"),
                 job.path("restarts").asLong()));
+    JsonNode rescale = job.path("scaling").path("underWay");
+    if (rescale.isObject()) {
+      print(
+          "Changing to %s, for %s s so far."
+              .formatted(
+                  ScaleJob.describe(rescale.path("to")), scaled(rescale.path("millis"), 1000)));
+    }
     if (job.path("deadLetters").asInt() > 0) {
       StringJoiner where = new StringJoiner(", ", " (", ")").setEmptyValue("");
       for (JsonNode transform : job.path("transforms")) {

@@ -117,6 +117,12 @@ class CommandsTest {
     assertThat(run("status", port, "--token=wrong").out())
         .contains("is RUNNING", "Restarts: 1.", "Errors are not shown", "--token")
         .doesNotContain("A bad night");
+    assertRefused(run("scale", port), "Give --parallelism, --mode, or both");
+    assertRefused(run("scale", port, "--parallelism=0"), "from 1 to 4096");
+    assertRefused(run("scale", port, "--mode=fast & loose"), "'fast & loose' is not a mode");
+    assertThat(run("scale", port, "--parallelism=3", "--mode=micro-batch").out())
+        .contains("to parallelism 3 in micro-batch mode", "the job paused for");
+    assertThat(run("scale", port, "--parallelism=3").out()).contains("already");
     assertThat(run("stop", port, "--token=wrong").err()).contains("missing or wrong", "--token");
     assertThat(run("stop", port))
         .isEqualTo(new Outcome(0, "The job has ended as CANCELLED.\n", ""));

@@ -22,7 +22,7 @@ public record Reply(int status, String type, String body) {
     return of("application/json", JSON.writeValueAsString(value));
   }
 
-  static Reply error(int status, String message) {
+  public static Reply error(int status, String message) {
     return new Reply(
         status, "application/json", JSON.createObjectNode().put("error", message).toString());
   }

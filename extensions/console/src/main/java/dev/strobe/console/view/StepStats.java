@@ -5,6 +5,7 @@ import static dev.strobe.execution.operator.Timestamps.START_OF_TIME;
 
 import dev.strobe.execution.inspect.TaskTime;
 import dev.strobe.execution.operator.Gauges;
+import dev.strobe.execution.plan.Plan;
 import dev.strobe.runner.monitor.TransformGraph;
 import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
@@ -58,6 +59,7 @@ final class StepStats {
         (task, count) ->
             recentElements.merge(
                 task, count.perSecondAt(now), (old, more) -> RecentTime.KEPT * old + more));
+    forgetRemovedTasks(tasks);
     Long watermark =
         tasks.stream()
             .map(each -> each.step().progress().outputWatermark())
@@ -117,6 +119,14 @@ final class StepStats {
 
   private static int indexOf(JobStatus.TaskStep each) {
     return each.task().steps().indexOf(each.step());
+  }
+
+  /** Tasks that a rescale has removed would count as idle, and so as skew. */
+  private void forgetRemovedTasks(List<JobStatus.TaskStep> tasks) {
+    tasks.stream()
+        .filter(each -> each.step().progress().keyGroups().end() == Plan.KEY_GROUPS)
+        .map(each -> each.task().id().partition())
+        .forEach(last -> recentElements.keySet().removeIf(task -> task > last));
   }
 
   private @Nullable Double skew() {

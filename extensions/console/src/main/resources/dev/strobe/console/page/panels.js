@@ -4,3 +4,4 @@ import "./keys.js";
 import "./flame.js";
 import "./samples.js";
 import "./letters.js";
+import "./scale.js";
