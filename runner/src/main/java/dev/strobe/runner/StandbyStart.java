@@ -2,6 +2,7 @@ package dev.strobe.runner;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.strobe.execution.local.LocalBackend;
 import dev.strobe.execution.job.ExecutionBackend;
 import dev.strobe.execution.job.StandbyDriver;
 import dev.strobe.execution.standby.Standby;
@@ -15,8 +16,12 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** A start with {@code --standby}. It makes the same checks and upgrade as any other, but later. */
-record StandbyStart(StrobeOptions options, PlannedJob planned, ExecutionBackend backend)
+record StandbyStart(StrobeOptions options, PlannedJob planned, ExecutionBackend backend, WarmUp warmUp)
     implements Standby.Candidate {
+
+  StandbyStart(StrobeOptions options, PlannedJob planned, ExecutionBackend backend) {
+    this(options, planned, backend, WarmUp.of(planned.job().plan(), options, backend.settings().parallelism()));
+  }
 
   /** Takes a first look, which refuses a job that does not fit, and claims one without an owner. */
   StandbyDriver begin() throws InterruptedException {
@@ -28,7 +33,7 @@ record StandbyStart(StrobeOptions options, PlannedJob planned, ExecutionBackend 
             RunnerSettings.leaseTerm(options));
     StandbyDriver driver =
         new StandbyDriver(
-            checkpoint, this, commit -> backend.follow(planned.job().plan(), location(), commit));
+            checkpoint, this, this::follow);
     try {
       // The plan may need further steps for imported state, which only the first commit tells.
       boolean imports = FlinkStart.of(options).isPresent() || options.getFromSavepoint() != null;
@@ -38,6 +43,16 @@ record StandbyStart(StrobeOptions options, PlannedJob planned, ExecutionBackend 
       driver.close();
       throw e;
     }
+  }
+
+  /** The stores come first, since they are worth more to an early takeover. */
+  private boolean follow(Commit commit) {
+    boolean hasFollowed = backend.follow(planned.job().plan(), location(), commit);
+    // A cluster's tasks run in other JVMs.
+    if (backend instanceof LocalBackend) {
+      warmUp.run();
+    }
+    return hasFollowed;
   }
 
   @Override
@@ -60,6 +75,7 @@ record StandbyStart(StrobeOptions options, PlannedJob planned, ExecutionBackend 
         () -> {
           Optional<Checkpoint> claimed = claim.get();
           claimed.flatMap(Checkpoint::lease).ifPresent(Lease::keep);
+          claimed.ifPresent(won -> warmUp.cancel());
           return claimed;
         });
   }

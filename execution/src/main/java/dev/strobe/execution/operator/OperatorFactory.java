@@ -15,6 +15,12 @@ public interface OperatorFactory extends Serializable {
   default void prepare() throws Exception {}
 
   /**
+   * Does in a waiting standby what would delay the step's start. It must change nothing outside the
+   * process, and call no method of a DoFn.
+   */
+  default void warmUp(int parallelism, JobResources resources) throws Exception {}
+
+  /**
    * Whether the step acts on restored state before the job's first commit. Another process may
    * still supersede the restored commit, so the job then first commits that state again as its own.
    */

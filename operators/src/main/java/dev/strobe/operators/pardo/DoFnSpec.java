@@ -1,5 +1,6 @@
 package dev.strobe.operators.pardo;
 
+import org.apache.beam.sdk.transforms.reflect.DoFnInvokers;
 import dev.strobe.operators.element.ElementType;
 import java.io.Serializable;
 import java.util.List;
@@ -34,6 +35,11 @@ public record DoFnSpec<InputT>(
             DoFnWithExecutionInformation.of(
                 fn, old.getMainOutputTag(), old.getSideInputMapping(), old.getSchemaInformation()));
     return new DoFnSpec<>(transform, ByteString.copyFrom(replaced), input, outputs, batch);
+  }
+
+  /** Beam generates a class that calls the DoFn, and keeps it for all later copies. */
+  public void generateInvoker() {
+    var unused = DoFnInvokers.invokerFor(deserialize().getDoFn());
   }
 
   public DoFnWithExecutionInformation deserialize() {

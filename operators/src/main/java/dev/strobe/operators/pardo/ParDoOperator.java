@@ -3,6 +3,7 @@ package dev.strobe.operators.pardo;
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 import static java.util.Objects.requireNonNull;
 
+import dev.strobe.execution.operator.JobResources;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Deadline;
 import dev.strobe.execution.operator.Feeding;
@@ -26,8 +27,13 @@ public final class ParDoOperator<InputT, OutputT> extends UserCodeOperator
       return "calls a DoFn";
     }
 
-    @Override
-    public Operator create(OperatorContext context) {
+@Override
+public void warmUp(int parallelism, JobResources resources) {
+spec.generateInvoker();
+}
+
+@Override
+public Operator create(OperatorContext context) {
       return new ParDoOperator<>(spec, context);
     }
   }

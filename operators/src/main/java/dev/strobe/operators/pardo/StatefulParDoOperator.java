@@ -2,6 +2,7 @@ package dev.strobe.operators.pardo;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.strobe.execution.operator.JobResources;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Deadline;
 import dev.strobe.execution.operator.Feeding;
@@ -62,8 +63,13 @@ public final class StatefulParDoOperator<K, V, OutputT> extends StatefulOperator
       return sortsInput ? spec.input().expiryOf(timestamp) : spec.input().expiryAt(timestamp);
     }
 
-    @Override
-    public Operator create(OperatorContext context) {
+@Override
+public void warmUp(int parallelism, JobResources resources) {
+spec.generateInvoker();
+}
+
+@Override
+public Operator create(OperatorContext context) {
       return new StatefulParDoOperator<>(spec, expiry, sortsInput, context);
     }
   }

@@ -3,6 +3,7 @@ package dev.strobe.operators.sink;
 import static dev.strobe.execution.operator.Timestamps.END_OF_TIME;
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 
+import dev.strobe.execution.operator.JobResources;
 import dev.strobe.connector.sink.Sink;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Gauges;
@@ -25,8 +26,13 @@ public final class SinkOperator<T> extends UserCodeOperator implements Receiver<
       return "delivers output once it is committed";
     }
 
-    @Override
-    public Operator create(OperatorContext context) {
+@Override
+public void warmUp(int parallelism, JobResources resources) throws Exception {
+SerializableUtils.clone(sink).warmUp();
+}
+
+@Override
+public Operator create(OperatorContext context) {
       return new SinkOperator<>(SerializableUtils.clone(sink), coder, context);
     }
 

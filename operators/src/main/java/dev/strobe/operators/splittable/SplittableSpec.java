@@ -1,5 +1,6 @@
 package dev.strobe.operators.splittable;
 
+import dev.strobe.execution.operator.JobResources;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
@@ -36,8 +37,13 @@ public record SplittableSpec<InputT>(
     return "runs a splittable DoFn";
   }
 
-  @Override
-  public Operator create(OperatorContext context) {
+@Override
+public void warmUp(int parallelism, JobResources resources) {
+doFn.generateInvoker();
+}
+
+@Override
+public Operator create(OperatorContext context) {
     return switch (runs) {
       case BOUNDED, OUTPUT_LIMITED -> new BoundedSplittable<>(this, context);
       case UNBOUNDED, ONCE -> new UnboundedSplittable<>(this, context);

@@ -100,6 +100,13 @@ public interface Sink<T> extends Serializable {
   default void initialize() throws Exception {}
 
   /**
+   * Called once in a waiting standby, to load what a first session would have to, such as a
+   * client's classes. It may read from the system, but must change nothing there and fence nobody.
+   * A failure is ignored.
+   */
+  default void warmUp() throws Exception {}
+
+  /**
    * Whether each task delivers its own output, as a writer of its own. By default one task gathers
    * all output, so that readers see a commit's elements together.
    */

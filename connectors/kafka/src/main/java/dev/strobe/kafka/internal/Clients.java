@@ -33,6 +33,12 @@ record Clients(
   /** A commit's records come all at once, so larger batches than Kafka's default cost no time. */
   private static final int BATCH_BYTES = 128 * 1024;
 
+  /**
+   * A producer backs off once for each coordinator that it has yet to find. Kafka's default would
+   * delay a writer's first output by 200 ms.
+   */
+  private static final long RETRY_BACKOFF_MILLIS = 10;
+
   private static final List<Class<?>> REFUSALS =
       List.of(
           AuthorizationException.class,
@@ -57,6 +63,7 @@ record Clients(
   Producer<byte[], byte[]> newProducer(String transactionalId, int batchBytes) {
     Map<String, Object> settings = new HashMap<>(config);
     settings.putIfAbsent(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, TRANSACTION_TIMEOUT_MILLIS);
+    settings.putIfAbsent(ProducerConfig.RETRY_BACKOFF_MS_CONFIG, RETRY_BACKOFF_MILLIS);
     settings.put(ProducerConfig.BATCH_SIZE_CONFIG, batchBytes);
     // Nothing follows a commit's last record, so lingering would only delay it.
     settings.put(ProducerConfig.LINGER_MS_CONFIG, 0);

@@ -2,6 +2,7 @@ package dev.strobe.kafka.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.strobe.connector.Preloader;
 import dev.strobe.connector.NonRetryableException;
 import dev.strobe.connector.sink.ShardedWriteSuccessor;
 import dev.strobe.connector.sink.Sink;
@@ -29,6 +30,9 @@ record TopicSink(Clients clients, @Nullable String topic, boolean resendsUnconfi
     implements Sink<ProducerRecord<byte[], byte[]>>, ShardedWriteSuccessor {
   private static final Logger LOG = LoggerFactory.getLogger(TopicSink.class);
   private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
+  private static final String CLASSES_OF_TRANSACTIONS =
+      "dev/strobe/kafka/|org/apache/kafka/(?:clients/producer/|common/(?:record|compress)/"
+          + "|common/(?:requests|message)/(?:InitProducerId|Produce|Add\\w+ToTxn|TxnOffsetCommit|EndTxn))";
 
   @Override
   public boolean isParallel() {
@@ -73,6 +77,14 @@ record TopicSink(Clients clients, @Nullable String topic, boolean resendsUnconfi
           clients,
           topic);
     }
+  }
+
+  /** Sends nothing, and makes no transactional producer. */
+  @Override
+  public void warmUp() throws IOException, InterruptedException {
+    var unused = new Preloader(CLASSES_OF_TRANSACTIONS).loadFrom(TopicSink.class);
+    clients.newIdleProducer().close(Duration.ZERO);
+    var unusedEpoch = new EpochGroup(clients, clients.transactionalId("standby")).read();
   }
 
   @Override

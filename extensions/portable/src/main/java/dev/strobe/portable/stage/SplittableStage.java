@@ -2,6 +2,7 @@ package dev.strobe.portable.stage;
 
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 
+import dev.strobe.execution.operator.JobResources;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Gauges;
 import dev.strobe.execution.operator.Operator;
@@ -47,8 +48,13 @@ public final class SplittableStage extends SplittableOperator<Object>
       return "runs a splittable DoFn in a worker";
     }
 
-    @Override
-    public Operator create(OperatorContext context) {
+@Override
+public void warmUp(int parallelism, JobResources resources) throws InterruptedException {
+spec.startWorkers(parallelism);
+}
+
+@Override
+public Operator create(OperatorContext context) {
       return new SplittableStage(this, spec, context);
     }
 

@@ -29,4 +29,12 @@ public record StageSpec<InputT>(
     Map<String, ElementType<Object>> sideInputs,
     boolean batch,
     boolean writesFiles)
-    implements Serializable {}
+    implements Serializable {
+
+  /** A worker loads no DoFn before its first bundle. */
+  void startWorkers(int parallelism) throws InterruptedException {
+    for (int partition = 0; partition < parallelism; partition++) {
+      var unused = workers.lease(descriptor.environment(), partition);
+    }
+  }
+}

@@ -1,5 +1,6 @@
 package dev.strobe.portable.stage;
 
+import dev.strobe.execution.operator.JobResources;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Deadline;
 import dev.strobe.execution.operator.Feeding;
@@ -49,8 +50,13 @@ public final class StatefulStage<K, V> extends StatefulOperator<K, V> {
           : spec.input().expiryAt(timestamp);
     }
 
-    @Override
-    public Operator create(OperatorContext context) {
+@Override
+public void warmUp(int parallelism, JobResources resources) throws InterruptedException {
+spec.startWorkers(parallelism);
+}
+
+@Override
+public Operator create(OperatorContext context) {
       return new StatefulStage<>(spec, state, context);
     }
   }

@@ -2,6 +2,7 @@ package dev.strobe.portable.stage;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.strobe.execution.operator.JobResources;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Deadline;
 import dev.strobe.execution.operator.Feeding;
@@ -30,8 +31,13 @@ public final class StatelessStage<T> extends UserCodeOperator
       return "runs steps in a worker";
     }
 
-    @Override
-    public Operator create(OperatorContext context) {
+@Override
+public void warmUp(int parallelism, JobResources resources) throws InterruptedException {
+spec.startWorkers(parallelism);
+}
+
+@Override
+public Operator create(OperatorContext context) {
       return new StatelessStage<>(this, context);
     }
   }
