@@ -34,8 +34,9 @@ from strobe_beam._keys import name_key_classes
 from strobe_beam._pool import serve_loopback_environments
 from strobe_beam._result import StrobeResult
 from strobe_beam._secrets import secrets_by_reference
-from strobe_beam._server import shared_server
+from strobe_beam._server import JobServer, shared_server
 from strobe_beam._settings import describe_pickles
+from strobe_beam._sigterm import hand_over_on_sigterm
 from strobe_beam._sources import describe_sources
 from strobe_beam._watch import keep_files_by_path
 from strobe_beam._worker import boot_script
@@ -91,10 +92,13 @@ class StrobeRunner(PortableRunner):
         endpoint = options.view_as(PortableOptions).job_endpoint
         address, token = _choose_server(endpoint)
         channel = _connect(address, token)
+        has_checkpoint = self._has_checkpoint(options)
+        if has_checkpoint and not endpoint and isinstance(own := shared_server(), JobServer):
+            hand_over_on_sigterm(own)
         pools = serve_loopback_environments(pipeline, options)
         try:
             optimized = self._optimize_pipeline(pipeline, options)
-            name_key_classes(optimized, self._has_checkpoint(options))
+            name_key_classes(optimized, has_checkpoint)
             describe_pickles(optimized)
             job_id = self._submit(channel, token, optimized, options)
         except BaseException:
