@@ -20,7 +20,7 @@ record StandbyStart(StrobeOptions options, PlannedJob planned, ExecutionBackend 
     implements Standby.Candidate {
 
   StandbyStart(StrobeOptions options, PlannedJob planned, ExecutionBackend backend) {
-    this(options, planned, backend, WarmUp.of(planned.job().plan(), options, backend.settings().parallelism()));
+    this(options, planned, backend, WarmUp.of(planned.job().plan(), backend.settings().parallelism()));
   }
 
   /** Takes a first look, which refuses a job that does not fit, and claims one without an owner. */

@@ -4,7 +4,6 @@ import dev.strobe.connector.Preloader;
 import dev.strobe.execution.job.DaemonThreads;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.Step;
-import dev.strobe.operators.shared.BeamResources;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
@@ -30,17 +29,15 @@ final class WarmUp {
     this.task = new FutureTask<>(work);
   }
 
-  static WarmUp of(Plan plan, StrobeOptions options, int parallelism) {
+  static WarmUp of(Plan plan, int parallelism) {
     return new WarmUp(
         () -> {
           PracticeJob.runOnce();
-          // Not the job's own resources, so that the job finds no trace of this.
-          BeamResources resources = new BeamResources(options);
           Preloader classes = new Preloader("dev/strobe/(?:operators|execution|state|portable)/");
           for (Step step : plan.steps()) {
             var unused = classes.loadFrom(step.factory().getClass());
             try {
-              step.factory().warmUp(parallelism, resources);
+              step.factory().warmUp(parallelism);
             } catch (InterruptedException e) {
               throw e;
             } catch (Exception | LinkageError e) {

@@ -1,5 +1,6 @@
 package dev.strobe.kafkasource;
 
+import java.io.IOException;
 import dev.strobe.connector.source.SourceAdapter;
 import dev.strobe.connector.source.SourceAdapterProvider;
 import dev.strobe.connector.source.SourceMover;
@@ -23,5 +24,12 @@ public final class KafkaAdapterProvider implements SourceAdapterProvider {
   @Override
   public Optional<SourceMover<?>> moverFor(UnboundedSource<?, ?> source) {
     return adapterFor(source).map(unused -> new KafkaSplitMover(source));
+  }
+
+  @Override
+  public void warmUp(UnboundedSource<?, ?> source) throws IOException, InterruptedException {
+    if (adapterFor(source).isPresent()) {
+      KafkaWarmUp.run(source);
+    }
   }
 }

@@ -18,7 +18,7 @@ public interface OperatorFactory extends Serializable {
    * Does in a waiting standby what would delay the step's start. It must change nothing outside the
    * process, and call no method of a DoFn.
    */
-  default void warmUp(int parallelism, JobResources resources) throws Exception {}
+  default void warmUp(int parallelism) throws Exception {}
 
   /**
    * Whether the step acts on restored state before the job's first commit. Another process may

@@ -3,7 +3,6 @@ package dev.strobe.operators.pardo;
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 import static java.util.Objects.requireNonNull;
 
-import dev.strobe.execution.operator.JobResources;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Deadline;
 import dev.strobe.execution.operator.Feeding;
@@ -28,7 +27,7 @@ public final class ParDoOperator<InputT, OutputT> extends UserCodeOperator
     }
 
 @Override
-public void warmUp(int parallelism, JobResources resources) {
+public void warmUp(int parallelism) {
 spec.generateInvoker();
 }
 

@@ -2,7 +2,6 @@ package dev.strobe.operators.pardo;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.strobe.execution.operator.JobResources;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Deadline;
 import dev.strobe.execution.operator.Feeding;
@@ -64,7 +63,7 @@ public final class StatefulParDoOperator<K, V, OutputT> extends StatefulOperator
     }
 
 @Override
-public void warmUp(int parallelism, JobResources resources) {
+public void warmUp(int parallelism) {
 spec.generateInvoker();
 }
 

@@ -3,7 +3,6 @@ package dev.strobe.operators.sink;
 import static dev.strobe.execution.operator.Timestamps.END_OF_TIME;
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 
-import dev.strobe.execution.operator.JobResources;
 import dev.strobe.connector.sink.Sink;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Gauges;
@@ -27,7 +26,7 @@ public final class SinkOperator<T> extends UserCodeOperator implements Receiver<
     }
 
 @Override
-public void warmUp(int parallelism, JobResources resources) throws Exception {
+public void warmUp(int parallelism) throws Exception {
 SerializableUtils.clone(sink).warmUp();
 }
 

@@ -1,5 +1,7 @@
 package dev.strobe.operators.source;
 
+import dev.strobe.connector.source.SourceAdapterProvider;
+import dev.strobe.operators.shared.Connectors;
 import dev.strobe.connector.source.InputGaps;
 import dev.strobe.connector.source.SourceContext;
 import dev.strobe.execution.operator.JobResources;
@@ -40,6 +42,13 @@ public record UnboundedSpec(
   @Override
   public void prepare() {
     strategy.validate();
+  }
+
+  @Override
+  public void warmUp(int parallelism) throws Exception {
+    for (SourceAdapterProvider provider : Connectors.all(SourceAdapterProvider.class).toList()) {
+      provider.warmUp(strategy.source());
+    }
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.strobe.operators.splittable;
 
-import dev.strobe.execution.operator.JobResources;
 import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
@@ -38,7 +37,7 @@ public record SplittableSpec<InputT>(
   }
 
 @Override
-public void warmUp(int parallelism, JobResources resources) {
+public void warmUp(int parallelism) {
 doFn.generateInvoker();
 }
 

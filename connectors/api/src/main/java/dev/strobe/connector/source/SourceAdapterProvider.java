@@ -31,4 +31,10 @@ public interface SourceAdapterProvider {
   default Optional<SourceMover<?>> moverFor(UnboundedSource<?, ?> source) {
     return Optional.empty();
   }
+
+  /**
+   * Called once in a waiting standby, with any source, to load what its readers would have to. It
+   * may read from the system, but must change nothing there. A failure is ignored.
+   */
+  default void warmUp(UnboundedSource<?, ?> source) throws Exception {}
 }

@@ -2,7 +2,6 @@ package dev.strobe.portable.stage;
 
 import static dev.strobe.execution.operator.Timestamps.NEVER;
 
-import dev.strobe.execution.operator.JobResources;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Gauges;
 import dev.strobe.execution.operator.Operator;
@@ -49,7 +48,7 @@ public final class SplittableStage extends SplittableOperator<Object>
     }
 
 @Override
-public void warmUp(int parallelism, JobResources resources) throws InterruptedException {
+public void warmUp(int parallelism) throws InterruptedException {
 spec.startWorkers(parallelism);
 }
 

@@ -1,6 +1,5 @@
 package dev.strobe.portable.stage;
 
-import dev.strobe.execution.operator.JobResources;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Deadline;
 import dev.strobe.execution.operator.Feeding;
@@ -51,7 +50,7 @@ public final class StatefulStage<K, V> extends StatefulOperator<K, V> {
     }
 
 @Override
-public void warmUp(int parallelism, JobResources resources) throws InterruptedException {
+public void warmUp(int parallelism) throws InterruptedException {
 spec.startWorkers(parallelism);
 }
 

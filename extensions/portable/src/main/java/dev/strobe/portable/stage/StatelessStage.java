@@ -2,7 +2,6 @@ package dev.strobe.portable.stage;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.strobe.execution.operator.JobResources;
 import dev.strobe.execution.operator.Barrier;
 import dev.strobe.execution.operator.Deadline;
 import dev.strobe.execution.operator.Feeding;
@@ -32,7 +31,7 @@ public final class StatelessStage<T> extends UserCodeOperator
     }
 
 @Override
-public void warmUp(int parallelism, JobResources resources) throws InterruptedException {
+public void warmUp(int parallelism) throws InterruptedException {
 spec.startWorkers(parallelism);
 }
 

@@ -1,0 +1,35 @@
+package dev.strobe.kafkasource;
+
+import dev.strobe.connector.Preloader;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Set;
+import org.apache.beam.sdk.io.UnboundedSource;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.common.TopicPartition;
+
+/** Takes a standby through the requests of a read, with consumers that commit and create nothing. */
+final class KafkaWarmUp {
+  private KafkaWarmUp() {}
+
+  static void run(UnboundedSource<?, ?> source) throws IOException, InterruptedException {
+    Preloader classes =
+        new Preloader("dev/strobe/kafkasource/|org/apache/beam/sdk/io/kafka/Kafka(?:Unb|Check|Rec)");
+    var unused = classes.loadFrom(KafkaAdapter.class);
+    unused = classes.loadFrom(source.getClass());
+
+    KafkaInput input = KafkaInput.of(source);
+    Set<TopicPartition> partitions;
+    try (Consumer<?, ?> consumer = input.connectToInspect(Map.of())) {
+      partitions = input.list(consumer);
+    }
+    if (!partitions.isEmpty()) {
+      TopicPartition one = partitions.iterator().next();
+      try (KafkaProbe probe = new KafkaProbe(input, Set.of(one))) {
+        // This fetches, and so loads the code for the topic's compression too.
+        long unusedOffset =
+            probe.lastOffset(one, Math.max(probe.beginningOf(one), probe.endOf(one) - 2));
+      }
+    }
+  }
+}
