@@ -54,6 +54,10 @@ final class PracticeJob {
     }
   }
 
+  static boolean hasDelivered() {
+    return DELIVERIES.getCount() == 0;
+  }
+
   /** It avoids the runner, which would give the process's file systems these options. */
   private static RunningJob start(String location) throws InterruptedException {
     StrobeOptions options = PipelineOptionsFactory.as(StrobeOptions.class);

@@ -45,14 +45,13 @@ record StandbyStart(StrobeOptions options, PlannedJob planned, ExecutionBackend 
     }
   }
 
-  /** The stores come first, since they are worth more to an early takeover. */
+  /** The JVM comes first, since stores that pause in following may have to be loaded again. */
   private boolean follow(Commit commit) {
-    boolean hasFollowed = backend.follow(planned.job().plan(), location(), commit);
     // A cluster's tasks run in other JVMs.
     if (backend instanceof LocalBackend) {
       warmUp.run();
     }
-    return hasFollowed;
+    return backend.follow(planned.job().plan(), location(), commit);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.strobe.kafkasource;
 
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import dev.strobe.connector.Preloader;
 import java.io.IOException;
 import java.util.Map;
@@ -14,13 +15,18 @@ final class KafkaWarmUp {
 
   static void run(UnboundedSource<?, ?> source) throws IOException, InterruptedException {
     Preloader classes =
-        new Preloader("dev/strobe/kafkasource/|org/apache/beam/sdk/io/kafka/Kafka(?:Unb|Check|Rec)");
+        new Preloader("dev/strobe/(?:kafkasource|connector)/|org/apache/beam/sdk/io/kafka/Kafka(?:Unb|Check|Rec)");
     var unused = classes.loadFrom(KafkaAdapter.class);
     unused = classes.loadFrom(source.getClass());
 
     KafkaInput input = KafkaInput.of(source);
     Set<TopicPartition> partitions;
-    try (Consumer<?, ?> consumer = input.connectToInspect(Map.of())) {
+    // KafkaIO gives one consumer a group. Like that one, this never joins it.
+    Map<String, Object> config = Map.of(
+        ConsumerConfig.GROUP_ID_CONFIG, "strobe-standby",
+        ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false,
+        ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+    try (Consumer<?, ?> consumer = new ConsumerGuard(false).connect(input, config)) {
       partitions = input.list(consumer);
     }
     if (!partitions.isEmpty()) {
