@@ -2,9 +2,9 @@ package dev.strobe.runner;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.strobe.execution.local.LocalBackend;
 import dev.strobe.execution.job.ExecutionBackend;
 import dev.strobe.execution.job.StandbyDriver;
+import dev.strobe.execution.local.LocalBackend;
 import dev.strobe.execution.standby.Standby;
 import dev.strobe.runner.upgrade.PlannedJob;
 import dev.strobe.runner.upgrade.Resumption;
@@ -16,11 +16,16 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** A start with {@code --standby}. It makes the same checks and upgrade as any other, but later. */
-record StandbyStart(StrobeOptions options, PlannedJob planned, ExecutionBackend backend, WarmUp warmUp)
+record StandbyStart(
+    StrobeOptions options, PlannedJob planned, ExecutionBackend backend, WarmUp warmUp)
     implements Standby.Candidate {
 
   StandbyStart(StrobeOptions options, PlannedJob planned, ExecutionBackend backend) {
-    this(options, planned, backend, WarmUp.of(planned.job().plan(), backend.settings().parallelism()));
+    this(
+        options,
+        planned,
+        backend,
+        WarmUp.of(planned.job().plan(), backend.settings().parallelism()));
   }
 
   /** Takes a first look, which refuses a job that does not fit, and claims one without an owner. */
@@ -31,9 +36,7 @@ record StandbyStart(StrobeOptions options, PlannedJob planned, ExecutionBackend 
             RunnerSettings.forCheckpoint(options),
             options.getRestoreCommit(),
             RunnerSettings.leaseTerm(options));
-    StandbyDriver driver =
-        new StandbyDriver(
-            checkpoint, this, this::follow);
+    StandbyDriver driver = new StandbyDriver(checkpoint, this, this::follow);
     try {
       // The plan may need further steps for imported state, which only the first commit tells.
       boolean imports = FlinkStart.of(options).isPresent() || options.getFromSavepoint() != null;

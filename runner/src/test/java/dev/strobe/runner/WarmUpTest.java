@@ -2,12 +2,12 @@ package dev.strobe.runner;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.Duration;
 import dev.strobe.connector.Preloader;
 import dev.strobe.connector.sink.Sink;
 import dev.strobe.connector.sink.WriteToSink;
 import dev.strobe.translation.Planner;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;

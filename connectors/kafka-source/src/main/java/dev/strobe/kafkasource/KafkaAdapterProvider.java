@@ -1,9 +1,9 @@
 package dev.strobe.kafkasource;
 
-import java.io.IOException;
 import dev.strobe.connector.source.SourceAdapter;
 import dev.strobe.connector.source.SourceAdapterProvider;
 import dev.strobe.connector.source.SourceMover;
+import java.io.IOException;
 import java.util.Optional;
 import org.apache.beam.sdk.io.UnboundedSource;
 

@@ -1,11 +1,11 @@
 package dev.strobe.operators.pardo;
 
-import org.apache.beam.sdk.transforms.reflect.DoFnInvokers;
 import dev.strobe.operators.element.ElementType;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.reflect.DoFnInvokers;
 import org.apache.beam.sdk.util.DoFnWithExecutionInformation;
 import org.apache.beam.sdk.util.SerializableUtils;
 import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;

@@ -26,13 +26,13 @@ public final class ParDoOperator<InputT, OutputT> extends UserCodeOperator
       return "calls a DoFn";
     }
 
-@Override
-public void warmUp(int parallelism) {
-spec.generateInvoker();
-}
+    @Override
+    public void warmUp(int parallelism) {
+      spec.generateInvoker();
+    }
 
-@Override
-public Operator create(OperatorContext context) {
+    @Override
+    public Operator create(OperatorContext context) {
       return new ParDoOperator<>(spec, context);
     }
   }

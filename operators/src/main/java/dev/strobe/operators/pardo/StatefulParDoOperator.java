@@ -62,13 +62,13 @@ public final class StatefulParDoOperator<K, V, OutputT> extends StatefulOperator
       return sortsInput ? spec.input().expiryOf(timestamp) : spec.input().expiryAt(timestamp);
     }
 
-@Override
-public void warmUp(int parallelism) {
-spec.generateInvoker();
-}
+    @Override
+    public void warmUp(int parallelism) {
+      spec.generateInvoker();
+    }
 
-@Override
-public Operator create(OperatorContext context) {
+    @Override
+    public Operator create(OperatorContext context) {
       return new StatefulParDoOperator<>(spec, expiry, sortsInput, context);
     }
   }

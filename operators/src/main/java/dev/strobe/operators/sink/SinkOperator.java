@@ -25,13 +25,13 @@ public final class SinkOperator<T> extends UserCodeOperator implements Receiver<
       return "delivers output once it is committed";
     }
 
-@Override
-public void warmUp(int parallelism) throws Exception {
-SerializableUtils.clone(sink).warmUp();
-}
+    @Override
+    public void warmUp(int parallelism) throws Exception {
+      SerializableUtils.clone(sink).warmUp();
+    }
 
-@Override
-public Operator create(OperatorContext context) {
+    @Override
+    public Operator create(OperatorContext context) {
       return new SinkOperator<>(SerializableUtils.clone(sink), coder, context);
     }
 

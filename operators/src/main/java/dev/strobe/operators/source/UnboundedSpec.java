@@ -1,8 +1,7 @@
 package dev.strobe.operators.source;
 
-import dev.strobe.connector.source.SourceAdapterProvider;
-import dev.strobe.operators.shared.Connectors;
 import dev.strobe.connector.source.InputGaps;
+import dev.strobe.connector.source.SourceAdapterProvider;
 import dev.strobe.connector.source.SourceContext;
 import dev.strobe.execution.operator.JobResources;
 import dev.strobe.execution.operator.Operator;
@@ -10,6 +9,7 @@ import dev.strobe.execution.operator.OperatorContext;
 import dev.strobe.execution.operator.OperatorFactory;
 import dev.strobe.execution.plan.Splitter;
 import dev.strobe.operators.shared.BeamResources;
+import dev.strobe.operators.shared.Connectors;
 import dev.strobe.operators.shared.SourceEnds;
 import java.io.IOException;
 import java.io.Serializable;

@@ -36,13 +36,13 @@ public record SplittableSpec<InputT>(
     return "runs a splittable DoFn";
   }
 
-@Override
-public void warmUp(int parallelism) {
-doFn.generateInvoker();
-}
+  @Override
+  public void warmUp(int parallelism) {
+    doFn.generateInvoker();
+  }
 
-@Override
-public Operator create(OperatorContext context) {
+  @Override
+  public Operator create(OperatorContext context) {
     return switch (runs) {
       case BOUNDED, OUTPUT_LIMITED -> new BoundedSplittable<>(this, context);
       case UNBOUNDED, ONCE -> new UnboundedSplittable<>(this, context);

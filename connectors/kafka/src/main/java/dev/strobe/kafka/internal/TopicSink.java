@@ -2,8 +2,8 @@ package dev.strobe.kafka.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.strobe.connector.Preloader;
 import dev.strobe.connector.NonRetryableException;
+import dev.strobe.connector.Preloader;
 import dev.strobe.connector.sink.ShardedWriteSuccessor;
 import dev.strobe.connector.sink.Sink;
 import java.io.IOException;

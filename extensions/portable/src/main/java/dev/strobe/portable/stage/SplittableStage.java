@@ -47,13 +47,13 @@ public final class SplittableStage extends SplittableOperator<Object>
       return "runs a splittable DoFn in a worker";
     }
 
-@Override
-public void warmUp(int parallelism) throws InterruptedException {
-spec.startWorkers(parallelism);
-}
+    @Override
+    public void warmUp(int parallelism) throws InterruptedException {
+      spec.startWorkers(parallelism);
+    }
 
-@Override
-public Operator create(OperatorContext context) {
+    @Override
+    public Operator create(OperatorContext context) {
       return new SplittableStage(this, spec, context);
     }
 

@@ -49,13 +49,13 @@ public final class StatefulStage<K, V> extends StatefulOperator<K, V> {
           : spec.input().expiryAt(timestamp);
     }
 
-@Override
-public void warmUp(int parallelism) throws InterruptedException {
-spec.startWorkers(parallelism);
-}
+    @Override
+    public void warmUp(int parallelism) throws InterruptedException {
+      spec.startWorkers(parallelism);
+    }
 
-@Override
-public Operator create(OperatorContext context) {
+    @Override
+    public Operator create(OperatorContext context) {
       return new StatefulStage<>(spec, state, context);
     }
   }

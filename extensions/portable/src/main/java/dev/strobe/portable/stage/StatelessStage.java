@@ -30,13 +30,13 @@ public final class StatelessStage<T> extends UserCodeOperator
       return "runs steps in a worker";
     }
 
-@Override
-public void warmUp(int parallelism) throws InterruptedException {
-spec.startWorkers(parallelism);
-}
+    @Override
+    public void warmUp(int parallelism) throws InterruptedException {
+      spec.startWorkers(parallelism);
+    }
 
-@Override
-public Operator create(OperatorContext context) {
+    @Override
+    public Operator create(OperatorContext context) {
       return new StatelessStage<>(this, context);
     }
   }
