@@ -33,6 +33,11 @@ public final class IcebergReadAdapter implements SplittableAdapter {
   }
 
   @Override
+  public boolean makePassive(DoFn<?, ?> fn) {
+    return true;
+  }
+
+  @Override
   public RunSupervisor newSupervisor(InputGaps gaps) {
     return new SnapshotSupervisor(gaps);
   }

@@ -68,6 +68,11 @@ record KafkaAdapter(UnboundedSource<?, ?> source) implements SourceAdapter.WithE
   }
 
   @Override
+  public boolean makePassive() {
+    return KafkaInput.makePassive(KafkaInput.of(source).settings().getConsumerConfig());
+  }
+
+  @Override
   public Coder<KafkaMark> markCoder() {
     return new KafkaMark.Coder();
   }

@@ -95,6 +95,20 @@ record KafkaInput(KafkaIO.Read<?, ?> settings) {
     return connect(all);
   }
 
+  /**
+   * Keeps consumers from committing offsets, and returns whether that was possible. The map itself
+   * is changed, since KafkaIO's functions have captured it.
+   */
+  static boolean makePassive(Map<String, Object> config) {
+    try {
+      config.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
+      config.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+      return true;
+    } catch (UnsupportedOperationException immutable) {
+      return String.valueOf(config.get(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG)).equals("false");
+    }
+  }
+
   boolean hasPattern() {
     return settings.getTopicPattern() != null;
   }

@@ -1,5 +1,6 @@
 package dev.strobe.kafkasource;
 
+import java.util.Map;
 import dev.strobe.connector.source.InputGaps;
 import dev.strobe.connector.source.splittable.InputFinder;
 import dev.strobe.connector.source.splittable.ReaderPair;
@@ -29,6 +30,13 @@ public final class KafkaSplittableAdapter implements SplittableAdapter {
   public boolean isRequiredBy(String fnClassName) {
     return fnClassName.equals(PrivateClass.UNBOUNDED_READER.className)
         || fnClassName.equals(PrivateClass.BOUNDED_READER.className);
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // It is the type of the reader's field.
+  public boolean makePassive(DoFn<?, ?> fn) {
+    return KafkaInput.makePassive(
+        (Map<String, Object>) KafkaIoInternals.PrivateField.CONSUMER_CONFIG.of(fn));
   }
 
   @Override

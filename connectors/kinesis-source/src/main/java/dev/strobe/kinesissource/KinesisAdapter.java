@@ -27,6 +27,12 @@ record KinesisAdapter(UnboundedSource<?, ?> source) implements SourceAdapter.Wit
     var unused = KinesisSettings.of(source);
   }
 
+  /** A second subscription of an enhanced fan-out's consumer would end the first. */
+  @Override
+  public boolean makePassive() {
+    return KinesisSettings.of(source).consumerArn() == null;
+  }
+
   @Override
   public Coder<KinesisMark> markCoder() {
     return new KinesisMark.Coder();

@@ -1,5 +1,6 @@
 package dev.strobe.operators.inspect;
 
+import java.util.List;
 import dev.strobe.execution.operator.Probe;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementType;
@@ -20,13 +21,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param keys set if its input is pairs on their way into a keyed step
  * @param outputs by port; a port that carries only the engine's own records is absent
+ * @param collections by port, the ids of the collections that its elements belong to
  */
-public record ElementProbe(@Nullable Keys keys, Map<Integer, Output> outputs, ElementMasks masks)
+public record ElementProbe(@Nullable Keys keys, Map<Integer, Output> outputs, Map<Integer, List<String>> collections, ElementMasks masks)
     implements Probe {
   private static final int LONGEST_KEY_BYTES = 1024;
 
   public ElementProbe(@Nullable Keys keys, Map<Integer, Output> outputs) {
-    this(keys, outputs, ElementMasks.NONE);
+    this(keys, outputs, Map.of(), ElementMasks.NONE);
   }
 
   /** The keys of a keyed step. */

@@ -1,5 +1,10 @@
 package dev.strobe.operators.layout;
 
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import java.util.TreeSet;
+import java.util.Set;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.strobe.operators.beam.SerialVersions;
 import java.io.Serializable;
@@ -93,6 +98,28 @@ public record Encoding(
   /** Returns this encoding, and then its parts at any depth. */
   public Stream<Encoding> withAllParts() {
     return Stream.concat(Stream.of(this), parts.stream().flatMap(Encoding::withAllParts));
+  }
+
+  /** The names of its Beam and Avro schemas' fields, at any depth. */
+  public Set<String> fieldNames() {
+    Set<String> names = new TreeSet<>();
+    for (Encoding each : withAllParts().toList()) {
+      if (each.kind.equals(FIELD)) {
+        names.add(each.detail);
+      } else if (each.kind.equals(AVRO)) {
+        try {
+          addAvroFields(new JsonMapper().readTree(each.detail), names);
+        } catch (JsonProcessingException e) {
+          throw new IllegalArgumentException("An Avro schema is not JSON", e);
+        }
+      }
+    }
+    return names;
+  }
+
+  private static void addAvroFields(JsonNode schema, Set<String> names) {
+    schema.path("fields").forEach(field -> names.add(field.path("name").asText()));
+    schema.forEach(part -> addAvroFields(part, names));
   }
 
   /** Returns the part of an encoding that has only one. */

@@ -74,6 +74,9 @@ public abstract class UserCodeOperator implements Operator {
 
   /** Finalization is best effort in Beam's model: the data is safe, so a failure is only logged. */
   protected final void finalizeAfterCommit(DoFn.BundleFinalizer.Callback callback) {
+    if (!context.finalizes()) {
+      return;
+    }
     context
         .epochs()
         .afterCommit(

@@ -23,6 +23,11 @@ record AdaptedSplits<MarkT extends CheckpointMark>(
   }
 
   @Override
+  public boolean makePassive() {
+    return adapter.makePassive();
+  }
+
+  @Override
   public void validate() {
     adapter.validate();
   }

@@ -1,5 +1,6 @@
 package dev.strobe.operators.source;
 
+import dev.strobe.operators.beam.BeamInternals;
 import dev.strobe.connector.source.AvailableInput;
 import dev.strobe.connector.source.ReaderContext;
 import dev.strobe.connector.source.RecordParser;
@@ -56,6 +57,17 @@ public interface SplitStrategy extends Serializable {
   /** Whether reading can stop at the input that the source held when the job started. */
   default boolean knowsItsEnd() {
     return false;
+  }
+
+  /**
+   * As {@link SourceAdapter#makePassive}. Without an adapter, a source counts as a queue, which
+   * hides what it hands out, if it may deliver twice or is one of Beam's IOs.
+   */
+  default boolean makePassive() {
+    String type = source().getClass().getName();
+    return JavaClass.SEQUENCE_SOURCE.isClassOf(source())
+        || !(source().requiresDeduping()
+            || BeamInternals.IO_PACKAGES.stream().anyMatch(type::startsWith));
   }
 
   /** Throws if the source cannot run here. */

@@ -15,12 +15,22 @@ public final class DryRun {
   private static volatile @Nullable CompletableFuture<PlannedJob> outcome;
 
   private static volatile @Nullable String location;
+  private static volatile boolean stepsApart;
 
   private DryRun() {}
 
   /** Names the checkpoint or savepoint that the plan will be compared with. */
   public static void setLocation(String compared) {
     location = compared;
+  }
+
+  /** Keeps workers from fusing steps, so that each step can be watched or switched off. */
+  public static void keepStepsApart() {
+    stepsApart = true;
+  }
+
+  public static boolean keepsStepsApart() {
+    return stepsApart;
   }
 
   public static Optional<String> location() {

@@ -38,6 +38,11 @@ final class JobMain {
     }
   }
 
+  /** Returns null for a Java job. The program runs until the result is closed. */
+  @Nullable PythonDryRun dryRunIfPython(List<String> arguments) throws IOException {
+    return python.isGiven() && mainClass == null ? python.dryRun(arguments) : null;
+  }
+
   Class<?> mainClass(JobJars jars) throws IOException {
     return mainOf(mainClassName(jars)).getDeclaringClass();
   }

@@ -16,6 +16,8 @@ import picocli.CommandLine.ScopeType;
     name = "strobe",
     subcommands = {
       Check.class,
+      Rehearse.class,
+      RehearseVersion.class,
       Explain.class,
       Inspect.class,
       PrintState.class,

@@ -54,6 +54,7 @@ public final class Fuser {
 
   private final Graph graph;
   private final Lineages lineages;
+  private final Map<Node, Map<Integer, List<String>>> collections;
   private final List<DraftStage> drafts = new ArrayList<>();
   private final List<Link> links = new ArrayList<>();
   private final Map<Node, Position> positions = new HashMap<>();
@@ -61,6 +62,7 @@ public final class Fuser {
   private Fuser(Graph graph) {
     this.graph = graph;
     this.lineages = new Lineages(graph);
+    this.collections = graph.collectionsByPort();
   }
 
   public static Plan fuse(Plan.Kind kind, Graph graph) {
@@ -81,7 +83,7 @@ public final class Fuser {
     positions.put(node, position);
     ElementProbe.Keys keys = node.feed instanceof Node.Fused ? keysOf(node) : null;
     ElementMasks masks = ElementMasks.of(position.stage().steps.get(position.step()).lineage());
-    position.stage().probes.put(node.name.toString(), new ElementProbe(keys, node.outputs, masks));
+    position.stage().probes.put(node.name.toString(), new ElementProbe(keys, node.outputs, collections.getOrDefault(node, Map.of()), masks));
     StateSampler.Factory sampler =
         node.stateLayout == null ? null : CoderSampler.of(node.stateLayout);
     if (sampler != null) {

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class Graph {
   private final Map<String, Node> nodes = new LinkedHashMap<>();
   private final Map<Node.Port, String> collections = new HashMap<>();
+  private final Map<String, List<Node.Port>> producers = new HashMap<>();
   private final Set<String> names = new HashSet<>();
 
   /** Adds a node under the given name, or a numbered one if that is taken. */
@@ -42,6 +43,25 @@ public final class Graph {
   public void describeOutput(Node.Port port, String collection, ElementType<?> type) {
     collections.put(port, collection);
     port.node().outputs.put(port.index(), new ElementProbe.Output(type, null));
+  }
+
+  /** Notes all the ports whose elements make up the collection with this id. */
+  public void describeCollection(String collection, List<Node.Port> ports) {
+    producers.put(collection, ports);
+  }
+
+  /** By node and port, the ids of the collections that the port's elements belong to. */
+  Map<Node, Map<Integer, List<String>>> collectionsByPort() {
+    Map<Node, Map<Integer, List<String>>> found = new HashMap<>();
+    producers.forEach(
+        (collection, ports) ->
+            ports.forEach(
+                port ->
+                    found
+                        .computeIfAbsent(port.node(), unused -> new HashMap<>())
+                        .computeIfAbsent(port.index(), unused -> new ArrayList<>())
+                        .add(collection)));
+    return found;
   }
 
   /** Replaces the encoding by which each collection is shown. The function also gets its id. */

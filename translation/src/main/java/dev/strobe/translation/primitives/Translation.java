@@ -88,6 +88,7 @@ public final class Translation {
 
   void produce(String collection, List<Node.Port> ports) {
     producers.put(collection, ports);
+    graph.describeCollection(collection, ports);
     // The ports that a Flatten joins are described already.
     if (ports.size() == 1) {
       try {

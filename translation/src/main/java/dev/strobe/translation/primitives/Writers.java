@@ -230,13 +230,13 @@ public final class Writers {
     return doFn.getStateSpecsCount() > 0 || doFn.getTimerFamilySpecsCount() > 0;
   }
 
-  private static boolean isFromBeamsIo(Primitive step) {
+  static boolean isFromBeamsIo(Primitive step) {
     return step.is(PAR_DO_TRANSFORM_URN)
         && BeamInternals.IO_PACKAGES.stream().anyMatch(step.doFnClassName()::startsWith);
   }
 
   /** The composite that applies the DoFn. Java wraps most ParDos in one more, which is skipped. */
-  private static Optional<String> ownerOf(Primitive step) {
+  static Optional<String> ownerOf(Primitive step) {
     String fn = step.doFnClassName();
     return step.enclosing().stream()
         .filter(

@@ -139,6 +139,16 @@ public interface SourceAdapter<MarkT extends CheckpointMark> extends Serializabl
   }
 
   /**
+   * Prepares the source to be read beside a running job, by {@code strobe rehearse}, which finalizes
+   * no mark. It may change the source's settings. By default the rehearsal is refused.
+   *
+   * @return whether the running job will then notice nothing
+   */
+  default boolean makePassive() {
+    return false;
+  }
+
+  /**
    * An adapter that can tell where the input ends at the job's start. Only such a source may be
    * read with {@code --availableNow}.
    */

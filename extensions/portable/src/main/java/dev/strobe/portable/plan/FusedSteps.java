@@ -1,5 +1,6 @@
 package dev.strobe.portable.plan;
 
+import dev.strobe.runner.upgrade.DryRun;
 import dev.strobe.translation.primitives.Primitive;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,6 +21,7 @@ record FusedSteps(List<Primitive> steps) {
       if (PrimitiveSteps.isForeign(step)) {
         FusedSteps stage = producers.get(PrimitiveSteps.mainInputOf(step));
         if (stage == null
+ || DryRun.keepsStepsApart()
             || mustComeFirst(step)
             || !environmentOf(stage.root(), components).equals(environmentOf(step, components))) {
           stage = new FusedSteps(new ArrayList<>());

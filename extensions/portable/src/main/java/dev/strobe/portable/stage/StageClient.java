@@ -172,7 +172,7 @@ final class StageClient implements Bundle.Handler {
       disks.noteWrites();
     }
     metrics.add(bundle.response().getMonitoringInfosList());
-    if (bundle.response().getRequiresFinalization()) {
+    if (bundle.response().getRequiresFinalization() && context.finalizes()) {
       context.epochs().afterCommit(notice -> bundle.finalizeInWorker(spec.transform()));
     }
   }

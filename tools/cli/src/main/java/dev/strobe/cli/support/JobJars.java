@@ -60,6 +60,17 @@ public final class JobJars {
 
   private int runAgain(CommandSpec running, List<Path> resources, String... flags)
       throws IOException, InterruptedException {
+    List<String> command = javaCommand(running, jars, resources, flags);
+    command.addAll(running.root().commandLine().getParseResult().originalArgs());
+    Process child = new ProcessBuilder(command).inheritIO().start();
+    Runtime.getRuntime().addShutdownHook(new Thread(child::destroy));
+    return child.waitFor();
+  }
+
+  /** Returns a command line, as far as its arguments, that starts this program with these jars. */
+  public static List<String> javaCommand(
+      CommandSpec running, List<Path> jars, List<Path> resources, String... flags)
+      throws IOException {
     List<Path> classPath = new ArrayList<>(resources);
     for (Path path : jars) {
       classPath.add(path);
@@ -81,10 +92,7 @@ public final class JobJars {
             "-cp",
             JobClassPath.join(System.getProperty("java.class.path"), classPath),
             running.root().userObject().getClass().getName()));
-    command.addAll(running.root().commandLine().getParseResult().originalArgs());
-    Process child = new ProcessBuilder(command).inheritIO().start();
-    Runtime.getRuntime().addShutdownHook(new Thread(child::destroy));
-    return child.waitFor();
+    return command;
   }
 
   /** Returns the first main class that a jar's manifest names. */

@@ -83,4 +83,14 @@ public interface SplittableAdapter extends Serializable {
   default Optional<RestrictionMover> moverFor(DoFn<?, ?> fn) {
     return Optional.empty();
   }
+
+  /**
+   * Prepares an adapted DoFn to read beside a running job, for {@code strobe rehearse}, which runs
+   * no bundle callback. It may change the DoFn's settings. By default the rehearsal is refused.
+   *
+   * @return whether the running job will then notice nothing
+   */
+  default boolean makePassive(DoFn<?, ?> fn) {
+    return false;
+  }
 }
