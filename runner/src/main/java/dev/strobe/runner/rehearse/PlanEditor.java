@@ -67,7 +67,7 @@ final class PlanEditor {
     List<Stage> stages = new ArrayList<>();
     plan.stages().forEach(stage -> stages.add(edit(stage)));
     stages.addAll(added);
-    return new Plan(kind, stages, plan.edges(), plan.renames(), poison);
+    return new Plan(kind, stages, plan.edges()).withRenames(plan.renames()).with(poison);
   }
 
   private Stage edit(Stage stage) {

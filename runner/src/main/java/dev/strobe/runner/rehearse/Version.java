@@ -291,6 +291,7 @@ public final class Version {
     }
   }
 
+  /** Also forgets a drain and a rescale, which would override the single task. */
   private static void setClock(Checkpoint copy, long millis) {
     Commit last = copy.latest().orElseThrow();
     JobRecord old = JobRecord.decode(last.metadata());
@@ -315,7 +316,7 @@ public final class Version {
     LocalBackend backend = new LocalBackend(settings, new BeamResources(planned.options()));
     RunningJob job;
     try {
-      job = RunningJob.start(edited, backend, copy, epoch -> {}, (failure, endsTheJob) -> {});
+      job = RunningJob.start(edited, backend, copy, (epoch, afterFailure) -> {}, (failure, endsTheJob) -> {});
     } catch (StepException e) {
       throw describe(e);
     }

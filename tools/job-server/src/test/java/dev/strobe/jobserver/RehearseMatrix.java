@@ -177,6 +177,7 @@ assertThat(rehearsal.awaitExit()).as(rehearsal.output()).isEqualTo(6);
       """
       import sys
       import apache_beam as beam
+      from apache_beam.io import fileio
       from apache_beam.options.pipeline_options import PipelineOptions
       from apache_beam.transforms.periodicsequence import PeriodicImpulse
       from apache_beam.transforms.userstate import CombiningValueStateSpec
@@ -203,7 +204,8 @@ assertThat(rehearsal.awaitExit()).as(rehearsal.output()).isEqualTo(6);
               | "Window" >> beam.WindowInto(beam.window.FixedWindows(1))
               | "Totals" >> beam.Map(lambda row: (row["key"], row["total"]))
               | "Sum" >> beam.CombinePerKey(sum)
-              | "Files" >> beam.io.WriteToText(sys.argv[1] + "-files/part"))
+              | "Format" >> beam.Map(str)
+              | "Files" >> fileio.WriteToFiles(sys.argv[1] + "-files"))
       """;
 
   @Test
