@@ -1,6 +1,7 @@
 package dev.strobe.runner.rehearse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.util.Collection;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -46,11 +47,13 @@ public final class Comparison {
   /**
    * One step's result.
    *
+   * @param isWritten whether the elements would enter a transform that is cut off
    * @param notes what else differs, such as the fields that were left out of the counts
    * @param examples the earliest elements that only one version has
    */
   public record Row(
       String step,
+      boolean isWritten,
       Verdict verdict,
       long same,
       long onlyOld,
@@ -135,8 +138,8 @@ public final class Comparison {
     add(again, OLD_AGAIN, oldName, unshared);
     Tally tally = new Tally(sorter.finish().read(0));
     Verdict verdict = Verdict.SAME;
-    if ((old == null && fresh != null && !fresh.point().isInput())
-        || (fresh == null && old != null && !old.point().isInput())) {
+    boolean isWritten = requireNonNull(old == null ? fresh : old).point().isInput();
+    if ((old == null || fresh == null) && !isWritten) {
       verdict = Verdict.UNPAIRED;
     } else if (!notes.isEmpty()) {
       verdict = Verdict.DIFFERS;
@@ -147,7 +150,7 @@ public final class Comparison {
       notes.add("Two runs of the old code differ in %,d elements.".formatted(tally.varying));
     }
     tally.oldExamples.addAll(tally.newExamples);
-    return new Row(step, verdict, tally.same, tally.onlyOld, tally.onlyNew, notes, tally.oldExamples);
+    return new Row(step, isWritten, verdict, tally.same, tally.onlyOld, tally.onlyNew, notes, tally.oldExamples);
   }
 
   private static void noteFields(

@@ -20,18 +20,25 @@ final class Reads {
 
   private Reads() {}
 
+  /** Tells only for a step that runs in this JVM. */
+  static boolean isEndless(Step step) {
+    return step.factory() instanceof SplittableSpec<?> splittable
+        ? splittable.runs() == SplittableSpec.Runs.UNBOUNDED
+            || splittable.runs() == SplittableSpec.Runs.ONCE
+        : step.factory() instanceof UnboundedSpec;
+  }
+
   static boolean isEndless(Step step, Primitive transform, RunnerApi.Components components) {
-    if (step.factory() instanceof SplittableSpec<?> splittable) {
-      return splittable.runs() == SplittableSpec.Runs.UNBOUNDED
-          || splittable.runs() == SplittableSpec.Runs.ONCE;
-    }
     String layout = step.stateLayout();
-    return step.factory() instanceof UnboundedSpec
-        || (layout != null
-            && Layout.parse(layout).kind() == Layout.Kind.RESIDUALS
-            && transform.transform().getOutputsMap().values().stream()
-                .map(id -> components.getPcollectionsOrThrow(id).getIsBounded())
-                .anyMatch(RunnerApi.IsBounded.Enum.UNBOUNDED::equals));
+    boolean isSplittableInWorker =
+        !(step.factory() instanceof SplittableSpec)
+            && layout != null
+            && Layout.parse(layout).kind() == Layout.Kind.RESIDUALS;
+    return isSplittableInWorker
+        ? transform.transform().getOutputsMap().values().stream()
+            .map(id -> components.getPcollectionsOrThrow(id).getIsBounded())
+            .anyMatch(RunnerApi.IsBounded.Enum.UNBOUNDED::equals)
+        : isEndless(step);
   }
 
   /** Returns the step in a form that the real job does not notice, if it has one. */

@@ -132,6 +132,8 @@ public final class Version {
         Reads.passive(step, transform, isEndless)
             .ifPresentOrElse(
                 factory -> passive.put(step.name(), factory), () -> disturbing.add(step.name()));
+      } else if (Reads.isEndless(step) && !outline.isCut(step.path())) {
+        disturbing.add(step.name());
       }
     }
   }

@@ -96,15 +96,16 @@ record RehearsalReport(PrintWriter out) {
               row.verdict().name().toLowerCase(Locale.ROOT)));
     }
     table.flush();
-    for (Row row : rows) {
-      if (row.verdict() != Verdict.SAME) {
-        List<String> examples = row.verdict() == Verdict.UNPAIRED ? List.of() : row.examples();
-        section(row.step(), Stream.concat(row.notes().stream(), examples.stream()).toList());
-      }
-    }
-    print("");
     Optional<String> differs = first(rows, Verdict.DIFFERS);
     Optional<String> varies = first(rows, Verdict.VARIES);
+    for (Row row : rows) {
+      // The steps in between mostly repeat the first one's examples.
+      Optional<String> step = Optional.of(row.step());
+      boolean showsExamples = row.isWritten() || step.equals(differs) || step.equals(varies);
+      Stream<String> examples = showsExamples ? row.examples().stream() : Stream.empty();
+      section(row.step(), Stream.concat(row.notes().stream(), examples).toList());
+    }
+    print("");
     varies.ifPresent(
         step ->
             print(

@@ -53,6 +53,16 @@ import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionView;
 import org.apache.beam.sdk.values.TypeDescriptors;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.VarLongCoder;
+import org.apache.beam.sdk.coders.VoidCoder;
+import org.apache.beam.sdk.io.Read;
+import org.apache.beam.sdk.io.UnboundedSource;
+import org.apache.beam.sdk.io.UnboundedSource.CheckpointMark;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.values.PBegin;
+import org.jspecify.annotations.Nullable;
 import org.joda.time.Duration;
 import org.joda.time.Instant;
 import org.junit.jupiter.api.BeforeAll;
@@ -100,7 +110,7 @@ class RehearsalTest {
     private final TimerSpec laterSpec = TimerSpecs.timer(TimeDomain.PROCESSING_TIME);
 
     private final Set<Change> changes;
-    private final String password = new String(PASSWORD);
+    private final String password = PASSWORD.strip();
 
     CountFn(Set<Change> changes) {
       this.changes = changes;
@@ -283,6 +293,52 @@ class RehearsalTest {
   @Test
   void saysWhenTheStateDoesNotFit() {
     assertThat(version(Set.of(Change.RENAME)).briefing().problems()).anyMatch(each -> each.contains("Count"));
+  }
+
+  /** A source that may deliver twice, as a queue does. Any use of it fails. */
+  private static final class Queue extends UnboundedSource<Long, CheckpointMark> {
+    @Override
+    public boolean requiresDeduping() {
+      return true;
+    }
+
+    @Override
+    public Coder<Long> getOutputCoder() {
+      return VarLongCoder.of();
+    }
+
+    @Override
+    public List<Queue> split(int splits, PipelineOptions options) {
+      throw new AssertionError();
+    }
+
+    @Override
+    public UnboundedReader<Long> createReader(PipelineOptions options, @Nullable CheckpointMark mark) {
+      throw new AssertionError();
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // It never encodes a mark.
+    public Coder<CheckpointMark> getCheckpointMarkCoder() {
+      return (Coder<CheckpointMark>) (Coder<?>) VoidCoder.of();
+    }
+  }
+
+  @Test
+  void refusesAQueueAndAReadThatWouldGetNoInput() {
+    Version.Briefing plain = version(Set.of()).briefing();
+
+    assertThatThrownBy(() -> RehearsalReport.refuseReads(withRead(Read.from(new Queue())), plain))
+        .hasMessageContainingAll("cannot be read a second time", "--cut='Orders'");
+    assertThatThrownBy(() -> RehearsalReport.refuseReads(plain, withRead(GenerateSequence.from(0))))
+        .hasMessageContainingAll("Only the new code has the read", "--cut='Orders'");
+  }
+
+  private static Version.Briefing withRead(PTransform<PBegin, PCollection<Long>> read) {
+    Pipeline pipeline = job(Set.of());
+    pipeline.apply("Orders", read);
+    String checkpoint = folder.resolve("checkpoint").toString();
+    return new Version(JobCapture.of(pipeline::run), WorkerDecoder.NONE, checkpoint, List.of()).briefing();
   }
 
   private static Row row(List<Row> rows, String step) {

@@ -44,11 +44,16 @@ public final class Outline {
   private static final String PYTHON = "apache_beam.";
 
   private final List<Primitive> steps;
+
+  /** How many composites hold the whole pipeline, as in Python and YAML. They are looked into. */
+  private final int shared;
+
   private final Map<String, String> cuts = new LinkedHashMap<>();
 
   /** The names are as users give them. One that the pipeline lacks does nothing. */
   public Outline(RunnerApi.Pipeline pipeline, Collection<String> cutByUser) {
     this.steps = Primitives.of(pipeline, Translators::takesWhole);
+    this.shared = countShared(steps);
     Set<String> read = new HashSet<>();
     steps.forEach(step -> read.addAll(step.inputs()));
     for (Primitive step : steps) {
@@ -79,7 +84,7 @@ public final class Outline {
   /** The names of all transforms, except the parts of writers. */
   public List<String> names() {
     return steps.stream()
-        .flatMap(step -> pathOf(step).limit(depthOfCut(step) + 1))
+        .flatMap(step -> pathOf(step).limit(depthOfCut(step) + 1).skip(shared))
         .map(each -> BeamNames.shortened(each.getUniqueName()))
         .distinct()
         .toList();
@@ -104,7 +109,6 @@ public final class Outline {
   public List<Point> points() {
     Set<String> takenByUser = new HashSet<>();
     steps.stream().filter(Outline::isUsers).forEach(step -> takenByUser.addAll(step.inputs()));
-    int outer = depthOfOutermost();
     List<Point> points = new ArrayList<>();
     Set<String> entered = new HashSet<>();
     for (Primitive step : steps) {
@@ -116,7 +120,7 @@ public final class Outline {
                   .filter(each -> each.getOutputsMap().containsValue(output))
                   .findFirst()
                   .orElseThrow();
-          boolean isOutermost = pathOf(step).limit(outer + 1).anyMatch(owner::equals);
+          boolean isOutermost = pathOf(step).limit(shared + 1).anyMatch(owner::equals);
           if (isOutermost || isUsers(step) || takenByUser.contains(output)) {
             String tag = tagOf(output, owner.getOutputsMap());
             points.add(new Point(owner.getUniqueName(), tag, false, output));
@@ -138,21 +142,14 @@ public final class Outline {
 
   /** The name of the outermost transform around a step. */
   public String outermostOf(Primitive step) {
-    return pathOf(step).limit(depthOfOutermost() + 1).reduce((a, b) -> b).orElseThrow().getUniqueName();
+    return pathOf(step).limit(shared + 1).reduce((a, b) -> b).orElseThrow().getUniqueName();
   }
 
-  /** Looks inside composites that hold the whole pipeline, as YAML has. */
-  private int depthOfOutermost() {
-    int depth = 0;
-    while (depth < steps.get(0).enclosing().size() && isShared(depth)) {
-      depth++;
-    }
-    return depth;
-  }
-
-  private boolean isShared(int depth) {
-    PTransform first = steps.get(0).enclosing().get(depth);
-    return steps.stream().allMatch(step -> step.enclosing().contains(first));
+  private static int countShared(List<Primitive> steps) {
+    return (int)
+        steps.get(0).enclosing().stream()
+            .takeWhile(outer -> steps.stream().allMatch(step -> step.enclosing().contains(outer)))
+            .count();
   }
 
   /** A tag that Java has generated holds a line number and a '#', so its position stands in. */
@@ -166,22 +163,24 @@ public final class Outline {
   private void cut(Primitive step, String transform, String reason) {
     List<PTransform> path = pathOf(step).toList();
     int depth = path.stream().map(PTransform::getUniqueName).toList().indexOf(transform);
-    while (depth > 0 && path.get(depth - 1).getSubtransformsCount() == 1) {
+    while (depth > shared && path.get(depth - 1).getSubtransformsCount() == 1) {
       depth--;
     }
     cuts.putIfAbsent(path.get(depth).getUniqueName(), reason);
   }
 
-  private static Optional<String> writerAround(Primitive step) {
+  private Optional<String> writerAround(Primitive step) {
+    Optional<String> name = Writers.ownerOf(step);
+    Optional<PTransform> owner =
+        step.enclosing().stream()
+            .skip(shared)
+            .filter(each -> name.equals(Optional.of(each.getUniqueName())))
+            .findFirst();
     return step.enclosing().stream()
         .filter(Outline::isKnownWriter)
-        .map(PTransform::getUniqueName)
         .findFirst()
-        .or(
-            () ->
-                acts(step)
-                    ? Optional.of(Writers.ownerOf(step).orElse(step.name()))
-                    : Optional.empty());
+        .or(() -> Optional.of(owner.orElse(step.transform())).filter(each -> acts(step, each)))
+        .map(PTransform::getUniqueName);
   }
 
   /** Python's writers also act in plain functions, of no known package. */
@@ -191,7 +190,7 @@ public final class Outline {
         || (type.startsWith(BeamInternals.PYTHON_IO_PACKAGE) && WRITES.matcher(type).find());
   }
 
-  private static boolean acts(Primitive step) {
+  private static boolean acts(Primitive step, PTransform owner) {
     String fn = step.doFnClassName();
     if (fn.equals(DeliverFn.class.getName()) || fn.equals(PrepareFn.class.getName())) {
       return true;
@@ -199,13 +198,7 @@ public final class Outline {
     if (!Writers.isFromBeamsIo(step) || !step.doFn().getRestrictionCoderId().isEmpty()) {
       return false;
     }
-    Optional<String> owner = Writers.ownerOf(step);
-    boolean isInRead =
-        READS.matcher(fn).find()
-            || step.enclosing().stream()
-                .filter(each -> owner.equals(Optional.of(each.getUniqueName())))
-                .anyMatch(
-                    each -> each.getInputsCount() == 0 || READS.matcher(pythonTypeOf(each)).find());
+    boolean isInRead = owner.getInputsCount() == 0 || READS.matcher(fn + pythonTypeOf(owner)).find();
     return WRITES.matcher(fn).find() || !isInRead;
   }
 
