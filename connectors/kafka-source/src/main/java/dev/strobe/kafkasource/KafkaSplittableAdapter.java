@@ -1,6 +1,5 @@
 package dev.strobe.kafkasource;
 
-import java.util.Map;
 import dev.strobe.connector.source.InputGaps;
 import dev.strobe.connector.source.splittable.InputFinder;
 import dev.strobe.connector.source.splittable.ReaderPair;
@@ -9,6 +8,7 @@ import dev.strobe.connector.source.splittable.RunSupervisor;
 import dev.strobe.connector.source.splittable.SplittableAdapter;
 import dev.strobe.kafkasource.KafkaIoInternals.PrivateClass;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.beam.sdk.transforms.DoFn;

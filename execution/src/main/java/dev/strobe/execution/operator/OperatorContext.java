@@ -70,7 +70,9 @@ public interface OperatorContext {
   /** The description of the step's state, or null if it has none. */
   @Nullable String stateLayout();
 
-  /** Whether to finalize marks and bundles. A rehearsal does not, since its commits do not count. */
+  /**
+   * Whether to finalize marks and bundles. A rehearsal does not, since its commits do not count.
+   */
   default boolean finalizes() {
     return true;
   }

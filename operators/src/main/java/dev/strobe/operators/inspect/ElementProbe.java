@@ -1,6 +1,5 @@
 package dev.strobe.operators.inspect;
 
-import java.util.List;
 import dev.strobe.execution.operator.Probe;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementType;
@@ -10,6 +9,7 @@ import dev.strobe.operators.layout.Encodings;
 import dev.strobe.operators.secrets.ElementMasks;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import org.apache.beam.sdk.coders.Coder;
@@ -23,7 +23,11 @@ import org.jspecify.annotations.Nullable;
  * @param outputs by port; a port that carries only the engine's own records is absent
  * @param collections by port, the ids of the collections that its elements belong to
  */
-public record ElementProbe(@Nullable Keys keys, Map<Integer, Output> outputs, Map<Integer, List<String>> collections, ElementMasks masks)
+public record ElementProbe(
+    @Nullable Keys keys,
+    Map<Integer, Output> outputs,
+    Map<Integer, List<String>> collections,
+    ElementMasks masks)
     implements Probe {
   private static final int LONGEST_KEY_BYTES = 1024;
 

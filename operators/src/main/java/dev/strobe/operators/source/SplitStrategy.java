@@ -1,12 +1,12 @@
 package dev.strobe.operators.source;
 
-import dev.strobe.operators.beam.BeamInternals;
 import dev.strobe.connector.source.AvailableInput;
 import dev.strobe.connector.source.ReaderContext;
 import dev.strobe.connector.source.RecordParser;
 import dev.strobe.connector.source.SourceAdapter;
 import dev.strobe.connector.source.SourceAdapterProvider;
 import dev.strobe.connector.source.SourceContext;
+import dev.strobe.operators.beam.BeamInternals;
 import dev.strobe.operators.beam.BeamInternals.JavaClass;
 import dev.strobe.operators.layout.Fingerprint;
 import dev.strobe.operators.shared.Connectors;

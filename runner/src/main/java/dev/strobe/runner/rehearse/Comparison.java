@@ -3,7 +3,6 @@ package dev.strobe.runner.rehearse;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import java.util.Collection;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -22,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -118,7 +118,10 @@ public final class Comparison {
   }
 
   private Row compare(
-      String step, Take.@Nullable Output old, Take.@Nullable Output fresh, Take.@Nullable Output again)
+      String step,
+      Take.@Nullable Output old,
+      Take.@Nullable Output fresh,
+      Take.@Nullable Output again)
       throws IOException {
     List<String> notes = new ArrayList<>();
     Map<String, String> newNames = new TreeMap<>();
@@ -150,7 +153,15 @@ public final class Comparison {
       notes.add("Two runs of the old code differ in %,d elements.".formatted(tally.varying));
     }
     tally.oldExamples.addAll(tally.newExamples);
-    return new Row(step, isWritten, verdict, tally.same, tally.onlyOld, tally.onlyNew, notes, tally.oldExamples);
+    return new Row(
+        step,
+        isWritten,
+        verdict,
+        tally.same,
+        tally.onlyOld,
+        tally.onlyNew,
+        notes,
+        tally.oldExamples);
   }
 
   private static void noteFields(
@@ -187,14 +198,16 @@ public final class Comparison {
         ByteSink key = new ByteSink();
         key.writeSortableLong(timestamp);
         key.write(Hashing.sha256().hashString(value + place, UTF_8).asBytes());
-        String shown = value.length() > LONGEST_EXAMPLE ? value.substring(0, LONGEST_EXAMPLE) + "…" : value;
+        String shown =
+            value.length() > LONGEST_EXAMPLE ? value.substring(0, LONGEST_EXAMPLE) + "…" : value;
         sorter.add(0, key.toByteArray(), take, (shown + place).getBytes(UTF_8));
       }
     }
   }
 
   /** Gives equal values one text, whatever the order of their fields and the width of numbers. */
-  private static JsonNode normal(JsonNode json, UnaryOperator<String> fieldName, Set<String> ignored) {
+  private static JsonNode normal(
+      JsonNode json, UnaryOperator<String> fieldName, Set<String> ignored) {
     if (json instanceof ObjectNode object) {
       Map<String, JsonNode> fields = new TreeMap<>();
       for (Map.Entry<String, JsonNode> field : object.properties()) {

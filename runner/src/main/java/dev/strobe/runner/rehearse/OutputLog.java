@@ -17,6 +17,7 @@ import dev.strobe.operators.layout.Encodings;
 import dev.strobe.operators.secrets.ElementMasks;
 import dev.strobe.runner.inspect.JsonDecoder;
 import dev.strobe.runner.inspect.WorkerDecoder;
+import dev.strobe.translation.primitives.Outline;
 import java.io.BufferedWriter;
 import java.io.FileWriter;
 import java.io.IOException;
@@ -30,7 +31,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.strobe.translation.primitives.Outline;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.beam.sdk.coders.IterableCoder;
@@ -72,7 +72,8 @@ final class OutputLog implements AutoCloseable {
     JsonDecoder windowDecoder =
         new JsonDecoder(Encodings.of(type.windowCoder()), worker, warning -> {});
     boolean isGroup =
-        port.type().coder() instanceof KvCoder<?, ?> pair && pair.getValueCoder() instanceof IterableCoder;
+        port.type().coder() instanceof KvCoder<?, ?> pair
+            && pair.getValueCoder() instanceof IterableCoder;
     return element -> {
       synchronized (this) {
         JsonNode value;

@@ -91,7 +91,8 @@ final class PlanEditor {
 
   private Step edit(Step step) {
     String name = step.name();
-    OperatorFactory factory = standIns.getOrDefault(name, replaced.getOrDefault(name, step.factory()));
+    OperatorFactory factory =
+        standIns.getOrDefault(name, replaced.getOrDefault(name, step.factory()));
     return new Step(
         name,
         step.path(),
@@ -122,7 +123,9 @@ final class PlanEditor {
         };
     return (OperatorContext)
         Proxy.newProxyInstance(
-            OperatorContext.class.getClassLoader(), new Class<?>[] {OperatorContext.class}, handler);
+            OperatorContext.class.getClassLoader(),
+            new Class<?>[] {OperatorContext.class},
+            handler);
   }
 
   private Receiver<Element<Object>> outputOf(OperatorContext context, int port) {

@@ -102,7 +102,8 @@ final class Player extends Inert {
       this.cue = cue;
       this.output = output;
       this.codec = new ElementCodec<>(cue.type());
-      this.in = new DataInputStream(new BufferedInputStream(new FileInputStream(cue.track().file())));
+      this.in =
+          new DataInputStream(new BufferedInputStream(new FileInputStream(cue.track().file())));
       this.watermarks = new long[Math.max(1, cue.track().tasks())];
       Arrays.fill(watermarks, START_OF_TIME);
       this.nextSlice = readSlice();

@@ -71,7 +71,8 @@ final class Reads {
     return Connectors.all(SplittableAdapter.class)
             .anyMatch(adapter -> adapter.adapts(fn) && adapter.makePassive(fn))
         ? Optional.of(
-            new SplittableSpec<>(spec.doFn().withDoFn(fn), spec.work(), spec.runs(), spec.supervisor()))
+            new SplittableSpec<>(
+                spec.doFn().withDoFn(fn), spec.work(), spec.runs(), spec.supervisor()))
         : Optional.empty();
   }
 }

@@ -88,7 +88,8 @@ final class Recorder {
       this.type = type;
       this.file = file;
       // Unlike a channel, this stream survives the interrupt that ends the job.
-      this.out = new DataOutputStream(new BufferedOutputStream(new FileOutputStream(file.toFile())));
+      this.out =
+          new DataOutputStream(new BufferedOutputStream(new FileOutputStream(file.toFile())));
     }
 
     Operator open(OperatorContext context) {

@@ -102,7 +102,8 @@ public final class Version {
   private final List<String> disturbing = new ArrayList<>();
 
   /** Runs nothing yet. The savepoint must be the rehearsal's own. */
-  public Version(PlannedJob planned, WorkerDecoder worker, String savepoint, Collection<String> cuts) {
+  public Version(
+      PlannedJob planned, WorkerDecoder worker, String savepoint, Collection<String> cuts) {
     if (planned.job().plan().kind() != Plan.Kind.STREAMING) {
       throw new IllegalArgumentException(
           "Only a streaming job can be rehearsed. Run both versions of this one, and compare what they write.");
@@ -119,7 +120,8 @@ public final class Version {
     this.graph = TransformGraph.of(plan, planned.pipeline());
     plan.stages()
         .forEach(
-            stage -> stage.probes().forEach((step, probe) -> probes.put(step, (ElementProbe) probe)));
+            stage ->
+                stage.probes().forEach((step, probe) -> probes.put(step, (ElementProbe) probe)));
     Map<String, Primitive> running = new HashMap<>();
     outline.running().forEach(transform -> running.put(transform.name(), transform));
     for (Step step : plan.steps()) {
@@ -170,11 +172,15 @@ public final class Version {
     Set<String> needed = new HashSet<>();
     reads.keySet().forEach(read -> addWithUpstream(read, needed));
     PlanEditor editor = editor(plan);
-    plan.steps().stream().map(Step::name).filter(step -> !needed.contains(step)).forEach(editor::switchOff);
+    plan.steps().stream()
+        .map(Step::name)
+        .filter(step -> !needed.contains(step))
+        .forEach(editor::switchOff);
     Recorder recorder = new Recorder(Files.createDirectories(folder), limit);
     for (String read : reads.keySet()) {
       for (Map.Entry<Integer, ElementProbe.Output> port : portsOf(read).entrySet()) {
-        editor.follow(read, port.getKey(), recorder.track(read, port.getKey(), typeOf(port.getValue())));
+        editor.follow(
+            read, port.getKey(), recorder.track(read, port.getKey(), typeOf(port.getValue())));
       }
     }
     try (ScratchFolder scratch = new ScratchFolder(folder)) {
@@ -229,14 +235,16 @@ public final class Version {
     return editor;
   }
 
-  private void tap(List<Outline.Point> points, PlanEditor editor, OutputLog log) throws IOException {
+  private void tap(List<Outline.Point> points, PlanEditor editor, OutputLog log)
+      throws IOException {
     Set<String> wanted = points.stream().map(Outline.Point::collection).collect(Collectors.toSet());
     for (Map.Entry<String, ElementProbe> step : probes.entrySet()) {
       ElementProbe probe = step.getValue();
       for (Map.Entry<Integer, ElementProbe.Output> port : probe.outputs().entrySet()) {
         for (String collection : probe.collections().getOrDefault(port.getKey(), List.of())) {
           if (wanted.contains(collection)) {
-            editor.tap(step.getKey(), port.getKey(), log.open(collection, port.getValue(), probe.masks()));
+            editor.tap(
+                step.getKey(), port.getKey(), log.open(collection, port.getValue(), probe.masks()));
           }
         }
       }
@@ -250,7 +258,8 @@ public final class Version {
       ElementProbe.Output port = portsOf(read).get(track.port());
       if (port != null && renames.ofTransform(track.step()).equals(name)) {
         Evolution change =
-            new Evolution(track.encoding(), Encodings.of(port.type().coder()), false, renames.fields());
+            new Evolution(
+                track.encoding(), Encodings.of(port.type().coder()), false, renames.fields());
         if (!change.problems().isEmpty()) {
           throw new IllegalArgumentException(
               "\"%s\" now emits another type, so the old code's input cannot be played to it: %s. Read as before and convert in a later step, or leave the read out with --cut."
@@ -285,7 +294,10 @@ public final class Version {
     try (CheckpointReader source = CheckpointReader.open(savepoint)) {
       copy.startFrom(source, commit, (bytes, total) -> {});
       Commit copied = copy.latest().orElseThrow();
-      upgrade.reusedFor(copied).orElseGet(() -> new Upgrade(copied, savepoint, planned.job())).applyTo(copy);
+      upgrade
+          .reusedFor(copied)
+          .orElseGet(() -> new Upgrade(copied, savepoint, planned.job()))
+          .applyTo(copy);
       return copy;
     } catch (RuntimeException | Error e) {
       copy.close();
@@ -318,7 +330,9 @@ public final class Version {
     LocalBackend backend = new LocalBackend(settings, new BeamResources(planned.options()));
     RunningJob job;
     try {
-      job = RunningJob.start(edited, backend, copy, (epoch, afterFailure) -> {}, (failure, endsTheJob) -> {});
+      job =
+          RunningJob.start(
+              edited, backend, copy, (epoch, afterFailure) -> {}, (failure, endsTheJob) -> {});
     } catch (StepException e) {
       throw describe(e);
     }
@@ -336,9 +350,11 @@ public final class Version {
     CallRecord record = inStep.map(StepException::call).orElse(null);
     if (record != null) {
       FailedCall failed = FailedCall.parse(record.contents());
-      DecodedCall call = DecodedCall.of(failed.step(), failed, new ValueDecoder(worker, warning -> {}));
+      DecodedCall call =
+          DecodedCall.of(failed.step(), failed, new ValueDecoder(worker, warning -> {}));
       Optional.ofNullable(failed.key()).ifPresent(key -> lines.add("Key        " + call.key()));
-      Optional.ofNullable(failed.element()).ifPresent(input -> lines.add("Element    " + call.element()));
+      Optional.ofNullable(failed.element())
+          .ifPresent(input -> lines.add("Element    " + call.element()));
       Optional.ofNullable(call.timer()).ifPresent(timer -> lines.add("Timer      " + timer));
     }
     FailedCall.Thrown.of(inStep.map(Throwable::getCause).orElse(failure))

@@ -52,7 +52,10 @@ record RehearsalReport(PrintWriter out) {
     section("The new code changes the copy's state:", fresh.changes());
     section(
         "Read once by the old code, which acknowledges nothing, and played to both:",
-        old.reads().stream().map(read -> BeamNames.ofTransform(read).outermost()).distinct().toList());
+        old.reads().stream()
+            .map(read -> BeamNames.ofTransform(read).outermost())
+            .distinct()
+            .toList());
     Map<String, String> cuts = new LinkedHashMap<>();
     old.cuts().forEach((name, reason) -> cuts.put(fresh.renames().ofTransform(name), reason));
     cuts.putAll(fresh.cuts());

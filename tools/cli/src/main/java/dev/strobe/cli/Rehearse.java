@@ -51,6 +51,13 @@ final class Rehearse extends BaseCommand {
   private static final int FAILS = 8;
   private static final Set<String> MAPPING =
       Set.of("--transformNameMapping", "--transform_name_mapping");
+
+  /** Kafka's readers print stack traces for the interrupt that ends a recording. */
+  private static final String[] QUIET = {
+    "-Dorg.slf4j.simpleLogger.log.org.apache.beam.sdk.io.kafka.KafkaUnboundedReader=error",
+    "-Dorg.slf4j.simpleLogger.log.org.apache.kafka.clients.consumer.internals.ClassicKafkaConsumer=off"
+  };
+
   private static final Set<String> CLUSTER = Set.of("--cluster");
 
   @Parameters(
@@ -66,19 +73,31 @@ final class Rehearse extends BaseCommand {
           "The job's own arguments, after --. The old code gets them without --transformNameMapping.")
   private List<String> arguments = new ArrayList<>();
 
-  @Option(names = "--jar", paramLabel = "JAR", description = "The new code's jar, or a folder of its classes. Repeat it for its libraries.")
+  @Option(
+      names = "--jar",
+      paramLabel = "JAR",
+      description = "The new code's jar, or a folder of its classes. Repeat it for its libraries.")
   private List<Path> jars = new ArrayList<>();
 
   @Option(names = "--old-jar", paramLabel = "JAR", description = "The old code's, likewise.")
   private List<Path> oldJars = new ArrayList<>();
 
-  @Option(names = "--main", paramLabel = "CLASS", description = "The main class. Default: the first that a jar's manifest names.")
+  @Option(
+      names = "--main",
+      paramLabel = "CLASS",
+      description = "The main class. Default: the first that a jar's manifest names.")
   private @Nullable String main;
 
-  @Option(names = "--old-main", paramLabel = "CLASS", description = "The old code's, if it differs.")
+  @Option(
+      names = "--old-main",
+      paramLabel = "CLASS",
+      description = "The old code's, if it differs.")
   private @Nullable String oldMain;
 
-  @Option(names = "--python", paramLabel = "FILE", description = "The new Python script, or its module.")
+  @Option(
+      names = "--python",
+      paramLabel = "FILE",
+      description = "The new Python script, or its module.")
   private @Nullable String python;
 
   @Option(names = "--old-python", paramLabel = "FILE", description = "The old one.")
@@ -90,22 +109,41 @@ final class Rehearse extends BaseCommand {
   @Option(names = "--old-yaml", paramLabel = "FILE", description = "The old one.")
   private @Nullable String oldYaml;
 
-  @Option(names = "--old-arg", paramLabel = "OPTION", description = "An argument for the old code only. It replaces one of the same name. Repeatable.")
+  @Option(
+      names = "--old-arg",
+      paramLabel = "OPTION",
+      description =
+          "An argument for the old code only. It replaces one of the same name. Repeatable.")
   private List<String> oldArguments = new ArrayList<>();
 
-  @Option(names = "--cut", paramLabel = "TRANSFORM", description = "Switch this transform off in both versions. Repeatable.")
+  @Option(
+      names = "--cut",
+      paramLabel = "TRANSFORM",
+      description = "Switch this transform off in both versions. Repeatable.")
   private List<String> cuts = new ArrayList<>();
 
-  @Option(names = "--seconds", paramLabel = "N", description = "How long to record input. Default: 30.")
+  @Option(
+      names = "--seconds",
+      paramLabel = "N",
+      description = "How long to record input. Default: 30.")
   private int seconds = 30;
 
-  @Option(names = "--records", paramLabel = "N", description = "The most records to record. Default: 100000.")
+  @Option(
+      names = "--records",
+      paramLabel = "N",
+      description = "The most records to record. Default: 100000.")
   private long records = 100_000;
 
-  @Option(names = "--dry-run", description = "Only print what would be switched off, and what would run.")
+  @Option(
+      names = "--dry-run",
+      description = "Only print what would be switched off, and what would run.")
   private boolean dryRun;
 
-  @Option(names = "--commit", paramLabel = "NAME", description = "A retained commit's name or epoch, as inspect lists them. Default: the newest.")
+  @Option(
+      names = "--commit",
+      paramLabel = "NAME",
+      description =
+          "A retained commit's name or epoch, as inspect lists them. Default: the newest.")
   private @Nullable String commit;
 
   private final List<AutoCloseable> open = new CopyOnWriteArrayList<>();
@@ -116,7 +154,11 @@ final class Rehearse extends BaseCommand {
     if (seconds < 1 || records < 1) {
       throw new IllegalArgumentException("--seconds and --records must be 1 or more.");
     }
-    if (oldJars.isEmpty() && oldArguments.isEmpty() && oldMain == null && oldPython == null && oldYaml == null) {
+    if (oldJars.isEmpty()
+        && oldArguments.isEmpty()
+        && oldMain == null
+        && oldPython == null
+        && oldYaml == null) {
       throw new IllegalArgumentException(
           "Name the code that runs now, with --old-jar, --old-python or --old-yaml. To try only other options, give the old ones with --old-arg.");
     }
@@ -158,7 +200,8 @@ final class Rehearse extends BaseCommand {
         oldNames.stream()
             .filter(name -> cuts.contains(name) || cuts.contains(renames.ofTransform(name)))
             .toList();
-    List<String> newCuts = Stream.concat(cuts.stream(), oldCuts.stream().map(renames::ofTransform)).toList();
+    List<String> newCuts =
+        Stream.concat(cuts.stream(), oldCuts.stream().map(renames::ofTransform)).toList();
     Briefing before = brief(old, oldCuts);
     Briefing after = brief(fresh, newCuts);
     if (report.printProblems("old", before) || report.printProblems("new", after)) {
@@ -172,7 +215,8 @@ final class Rehearse extends BaseCommand {
 
     warn("Recording input for %d s, or %,d records".formatted(seconds, records));
     Recording.Limit limit = new Recording.Limit(seconds * 1000L, records);
-    Recording recording = old.ask(new Request(oldCuts, newFolder(), limit, null, Renames.NONE), Recording.class);
+    Recording recording =
+        old.ask(new Request(oldCuts, newFolder(), limit, null, Renames.NONE), Recording.class);
     print("Recorded %,d records.".formatted(recording.records()));
     out().flush();
     Take first = play(old, oldCuts, recording, Renames.NONE);
@@ -191,7 +235,8 @@ final class Rehearse extends BaseCommand {
     for (String cut : cuts) {
       if (!names.contains(cut)) {
         throw new IllegalArgumentException(
-            "--cut=%s names no transform. The job has:\n  %s".formatted(cut, String.join("\n  ", names)));
+            "--cut=%s names no transform. The job has:\n  %s"
+                .formatted(cut, String.join("\n  ", names)));
       }
     }
   }
@@ -214,7 +259,7 @@ final class Rehearse extends BaseCommand {
 
   private Client start(Savepoints.Made copy, boolean isOld) throws IOException {
     List<Path> own = isOld && !oldJars.isEmpty() ? oldJars : jars;
-    List<String> line = JobJars.javaCommand(command, own, List.of());
+    List<String> line = JobJars.javaCommand(command, own, List.of(), QUIET);
     // Behind the inherited flags, so that a killed process leaves no files elsewhere.
     line.add(line.indexOf("-cp"), "-Djava.io.tmpdir=" + newFolder());
     line.addAll(List.of(RehearseVersion.NAME, copy.savepoint()));
@@ -226,11 +271,13 @@ final class Rehearse extends BaseCommand {
     line.add("--");
     List<String> given = without(CLUSTER, arguments);
     if (isOld) {
-      given = without(oldArguments.stream().map(Rehearse::nameOf).toList(), without(MAPPING, given));
+      given =
+          without(oldArguments.stream().map(Rehearse::nameOf).toList(), without(MAPPING, given));
       given.addAll(oldArguments);
     }
     line.addAll(given);
-    Process process = new ProcessBuilder(line).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+    Process process =
+        new ProcessBuilder(line).redirectError(ProcessBuilder.Redirect.INHERIT).start();
     Client client = new Client(isOld ? "old" : "new", process);
     open.add(0, client);
     return client;

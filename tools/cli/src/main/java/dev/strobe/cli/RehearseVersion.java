@@ -44,7 +44,9 @@ final class RehearseVersion extends BaseCommand {
 
   static final JsonMapper JSON = new JsonMapper();
 
-  /** It records if it has a limit, plays if it has a recording, and otherwise asks for a briefing. */
+  /**
+   * It records if it has a limit, plays if it has a recording, and otherwise asks for a briefing.
+   */
   record Request(
       List<String> cuts,
       String folder,
@@ -138,7 +140,8 @@ final class RehearseVersion extends BaseCommand {
         throw failure(reply.get("failure").asText());
       } else if (reply.has("refusal")) {
         throw new IllegalArgumentException(
-            "The %s code cannot be rehearsed. %s".formatted(version, reply.get("refusal").asText()));
+            "The %s code cannot be rehearsed. %s"
+                .formatted(version, reply.get("refusal").asText()));
       }
       return JSON.treeToValue(reply.get("result"), type);
     }

@@ -26,8 +26,15 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.VarLongCoder;
+import org.apache.beam.sdk.coders.VoidCoder;
 import org.apache.beam.sdk.io.GenerateSequence;
+import org.apache.beam.sdk.io.Read;
 import org.apache.beam.sdk.io.TextIO;
+import org.apache.beam.sdk.io.UnboundedSource;
+import org.apache.beam.sdk.io.UnboundedSource.CheckpointMark;
+import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.state.StateSpec;
@@ -40,6 +47,7 @@ import org.apache.beam.sdk.state.ValueState;
 import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.MapElements;
+import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.Reshuffle;
 import org.apache.beam.sdk.transforms.Sum;
@@ -50,21 +58,13 @@ import org.apache.beam.sdk.transforms.windowing.AfterWatermark;
 import org.apache.beam.sdk.transforms.windowing.FixedWindows;
 import org.apache.beam.sdk.transforms.windowing.Window;
 import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PBegin;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionView;
 import org.apache.beam.sdk.values.TypeDescriptors;
-import org.apache.beam.sdk.coders.Coder;
-import org.apache.beam.sdk.coders.VarLongCoder;
-import org.apache.beam.sdk.coders.VoidCoder;
-import org.apache.beam.sdk.io.Read;
-import org.apache.beam.sdk.io.UnboundedSource;
-import org.apache.beam.sdk.io.UnboundedSource.CheckpointMark;
-import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.beam.sdk.transforms.PTransform;
-import org.apache.beam.sdk.values.PBegin;
-import org.jspecify.annotations.Nullable;
 import org.joda.time.Duration;
 import org.joda.time.Instant;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -96,13 +96,14 @@ class RehearsalTest {
         @SideInput("keys") Integer keys,
         OutputReceiver<KV<String, Long>> out,
         BundleFinalizer finalizer) {
-      finalizer.afterBundleCommit(Instant.now().plus(Duration.standardHours(1)), EFFECTS::incrementAndGet);
+      finalizer.afterBundleCommit(
+          Instant.now().plus(Duration.standardHours(1)), EFFECTS::incrementAndGet);
       out.output(KV.of("key\u001b[2J" + number % keys, number));
     }
   }
 
   /** Emits each count, and its negative when a processing-time timer fires. */
-  private static final class CountFn extends DoFn<KV<String, Long>, KV<String, Long>> {
+  static final class CountFn extends DoFn<KV<String, Long>, KV<String, Long>> {
     @StateId("count")
     private final StateSpec<ValueState<Long>> countSpec = StateSpecs.value();
 
@@ -125,14 +126,17 @@ class RehearsalTest {
       if (changes.contains(Change.THROW)) {
         throw new IllegalStateException("No access with " + password);
       }
-      long next = Objects.requireNonNullElse(count.read(), 0L) + (changes.contains(Change.COUNT_TWICE) ? 2 : 1);
+      long next =
+          Objects.requireNonNullElse(count.read(), 0L)
+              + (changes.contains(Change.COUNT_TWICE) ? 2 : 1);
       count.write(next);
       later.offset(Duration.millis(20)).setRelative();
       out.output(KV.of(pair.getKey() + password, next));
     }
 
     @OnTimer("later")
-    public void fire(@StateId("count") ValueState<Long> count, OutputReceiver<KV<String, Long>> out) {
+    public void fire(
+        @StateId("count") ValueState<Long> count, OutputReceiver<KV<String, Long>> out) {
       out.output(KV.of("timer", -count.read()));
     }
   }
@@ -154,28 +158,42 @@ class RehearsalTest {
             "--checkpointLocation=" + folder.resolve("checkpoint"));
     Pipeline pipeline =
         Pipeline.create(
-            PipelineOptionsFactory.fromArgs(Stream.concat(common, Stream.of(options)).toArray(String[]::new)).create());
-    PCollectionView<Integer> keys = pipeline.apply("Keys", Create.of(3)).apply("View", View.asSingleton());
+            PipelineOptionsFactory.fromArgs(
+                    Stream.concat(common, Stream.of(options)).toArray(String[]::new))
+                .create());
+    PCollectionView<Integer> keys =
+        pipeline.apply("Keys", Create.of(3)).apply("View", View.asSingleton());
     PCollection<KV<String, Long>> counts =
         pipeline
             .apply("Read", GenerateSequence.from(0).withRate(200, Duration.standardSeconds(1)))
             .apply("Key", ParDo.of(new KeyFn()).withSideInput("keys", keys))
             .apply("Spread", Reshuffle.viaRandomKey())
-            .apply(changes.contains(Change.RENAME) ? "Tally" : "Count", ParDo.of(new CountFn(changes)));
+            .apply(
+                changes.contains(Change.RENAME) ? "Tally" : "Count",
+                ParDo.of(new CountFn(changes)));
     counts.apply("Notify", ParDo.of(new NotifyFn())).apply("Log", ToString.elements());
     counts.apply("Call", ParDo.of(new NotifyFn()));
     counts
         .apply(
             "Window",
             Window.<KV<String, Long>>into(FixedWindows.of(Duration.millis(500)))
-                .triggering(AfterWatermark.pastEndOfWindow().withEarlyFirings(AfterProcessingTime.pastFirstElementInPane()))
+                .triggering(
+                    AfterWatermark.pastEndOfWindow()
+                        .withEarlyFirings(AfterProcessingTime.pastFirstElementInPane()))
                 .withAllowedLateness(Duration.ZERO)
                 .discardingFiredPanes())
         .apply("Sum", Sum.longsPerKey())
         .apply("Format", ToString.kvs())
-        .apply("Files", TextIO.write().to(folder.resolve("out/sums").toString()).withWindowedWrites().withNumShards(1));
+        .apply(
+            "Files",
+            TextIO.write()
+                .to(folder.resolve("out/sums").toString())
+                .withWindowedWrites()
+                .withNumShards(1));
     Schema.Builder fields = Schema.builder().addStringField("id");
-    Schema schema = (changes.contains(Change.ADD_FIELD) ? fields.addNullableInt64Field("extra") : fields).build();
+    Schema schema =
+        (changes.contains(Change.ADD_FIELD) ? fields.addNullableInt64Field("extra") : fields)
+            .build();
     counts
         .apply(
             "Rows",
@@ -183,7 +201,11 @@ class RehearsalTest {
                 .via(
                     pair ->
                         org.apache.beam.sdk.values.Row.withSchema(schema)
-                            .withFieldValue("id", changes.contains(Change.RANDOM) ? UUID.randomUUID().toString() : pair.getKey())
+                            .withFieldValue(
+                                "id",
+                                changes.contains(Change.RANDOM)
+                                    ? UUID.randomUUID().toString()
+                                    : pair.getKey())
                             .build()))
         .setRowSchema(schema)
         .apply(
@@ -239,17 +261,22 @@ class RehearsalTest {
 
   @Test
   void renamedCodeShowsNoDifferenceAndNothingOutsideChanges() throws Exception {
-    Version renamed = version(Set.of(Change.RENAME), "--transformNameMapping={\"Count\":\"Tally\"}");
+    Version renamed =
+        version(Set.of(Change.RENAME), "--transformNameMapping={\"Count\":\"Tally\"}");
     Version.Briefing briefing = renamed.briefing();
     Take take = renamed.play(recording, briefing.renames(), newFolder());
     List<Row> rows = Comparison.of(old, take, null, briefing.renames());
 
     assertThat(report(rows, 0)).contains("The output is the same.");
-    assertThat(rows).extracting(Row::step).containsSubsequence("Read", "Key", "Tally", "Sum", "Input of Deliver");
+    assertThat(rows)
+        .extracting(Row::step)
+        .containsSubsequence("Read", "Key", "Tally", "Sum", "Input of Deliver");
     assertThat(row(rows, "Read").same()).isEqualTo(200);
     assertThat(row(rows, "Tally").same()).as("with timers").isGreaterThan(200);
     assertThat(row(rows, "Sum").same()).isPositive();
-    assertThat(briefing.cuts().keySet()).contains("Notify", "Call", "Deliver").anyMatch(name -> name.startsWith("Files"));
+    assertThat(briefing.cuts().keySet())
+        .contains("Notify", "Call", "Deliver")
+        .anyMatch(name -> name.startsWith("Files"));
     assertThat(briefing.doFns()).containsExactly("Key", "Tally");
     assertThat(EFFECTS).hasValue(effectsOfTheJob);
     assertThat(files()).isEqualTo(filesOfTheJob);
@@ -262,7 +289,10 @@ class RehearsalTest {
     assertThat(row(rows, "Key").verdict()).isEqualTo(Verdict.SAME);
     assertThat(row(rows, "Count").onlyNew()).isPositive().isEqualTo(row(rows, "Count").onlyOld());
     assertThat(report(rows, 6))
-        .contains("The first step that differs is \"Count\"", "old: {\"key\":\"key", "new: {\"key\":\"key")
+        .contains(
+            "The first step that differs is \"Count\"",
+            "old: {\"key\":\"key",
+            "new: {\"key\":\"key")
         .doesNotContain("\u001b", PASSWORD);
   }
 
@@ -286,13 +316,15 @@ class RehearsalTest {
   void reportsTheCallThatThrows() {
     assertThatThrownBy(() -> play(Change.THROW))
         .isInstanceOf(Version.FailedException.class)
-        .hasMessageContainingAll("\"Count\"", "Element    {\"key\":\"key", "No access with", "CountFn.process")
+        .hasMessageContainingAll(
+            "\"Count\"", "Element    {\"key\":\"key", "No access with", "CountFn.process")
         .hasMessageNotContaining(PASSWORD);
   }
 
   @Test
   void saysWhenTheStateDoesNotFit() {
-    assertThat(version(Set.of(Change.RENAME)).briefing().problems()).anyMatch(each -> each.contains("Count"));
+    assertThat(version(Set.of(Change.RENAME)).briefing().problems())
+        .anyMatch(each -> each.contains("Count"));
   }
 
   /** A source that may deliver twice, as a queue does. Any use of it fails. */
@@ -313,7 +345,8 @@ class RehearsalTest {
     }
 
     @Override
-    public UnboundedReader<Long> createReader(PipelineOptions options, @Nullable CheckpointMark mark) {
+    public UnboundedReader<Long> createReader(
+        PipelineOptions options, @Nullable CheckpointMark mark) {
       throw new AssertionError();
     }
 
@@ -338,7 +371,8 @@ class RehearsalTest {
     Pipeline pipeline = job(Set.of());
     pipeline.apply("Orders", read);
     String checkpoint = folder.resolve("checkpoint").toString();
-    return new Version(JobCapture.of(pipeline::run), WorkerDecoder.NONE, checkpoint, List.of()).briefing();
+    return new Version(JobCapture.of(pipeline::run), WorkerDecoder.NONE, checkpoint, List.of())
+        .briefing();
   }
 
   private static Row row(List<Row> rows, String step) {

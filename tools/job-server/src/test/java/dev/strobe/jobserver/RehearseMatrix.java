@@ -23,20 +23,20 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.Pipeline;
-import org.apache.beam.sdk.transforms.Flatten;
-import org.apache.beam.sdk.transforms.SerializableFunction;
-import org.apache.beam.sdk.values.PCollectionList;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.beam.sdk.io.kafka.KafkaIO;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
 import org.apache.beam.sdk.schemas.Schema;
+import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.MapElements;
+import org.apache.beam.sdk.transforms.SerializableFunction;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.Row;
 import org.apache.beam.sdk.values.TypeDescriptors;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
@@ -68,7 +68,9 @@ class RehearseMatrix {
     void setTable(String value);
   }
 
-  /** Copies a topic, with a suffix from the class path. Both readers commit offsets in both ways. */
+  /**
+   * Copies a topic, with a suffix from the class path. Both readers commit offsets in both ways.
+   */
   public static final class Relay {
     private Relay() {}
 
@@ -90,14 +92,27 @@ class RehearseMatrix {
               .withKeyDeserializer(StringDeserializer.class)
               .withValueDeserializer(StringDeserializer.class)
               .withConsumerConfigUpdates(
-                  Map.of("auto.offset.reset", "earliest", "group.id", options.getGroup(), "auto.commit.interval.ms", 10));
+                  Map.of(
+                      "auto.offset.reset",
+                      "earliest",
+                      "group.id",
+                      options.getGroup(),
+                      "auto.commit.interval.ms",
+                      10));
       Map<String, Object> autoCommit = Map.of("enable.auto.commit", true);
       SerializableFunction<TopicPartition, Boolean> never = partition -> false;
       KafkaIO.Read<String, String> splittable = read.withCheckStopReadingFn(never);
       PCollection<String> values =
           pipeline
-              .apply("Read", read.commitOffsetsInFinalize().withConsumerConfigUpdates(autoCommit).withoutMetadata())
-              .apply("Tag", MapElements.into(TypeDescriptors.strings()).via((KV<String, String> pair) -> pair.getValue() + suffix));
+              .apply(
+                  "Read",
+                  read.commitOffsetsInFinalize()
+                      .withConsumerConfigUpdates(autoCommit)
+                      .withoutMetadata())
+              .apply(
+                  "Tag",
+                  MapElements.into(TypeDescriptors.strings())
+                      .via((KV<String, String> pair) -> pair.getValue() + suffix));
       values.apply(
           "Write",
           KafkaIO.<Void, String>write()
@@ -107,10 +122,20 @@ class RehearseMatrix {
               .values());
       Schema schema = Schema.builder().addStringField("text").build();
       PCollection<Row> rows =
-          PCollectionList.of(pipeline.apply("Finalizing", splittable.commitOffsetsInFinalize().withoutMetadata()))
-              .and(pipeline.apply("Committing", splittable.withConsumerConfigUpdates(autoCommit).withoutMetadata()))
+          PCollectionList.of(
+                  pipeline.apply(
+                      "Finalizing", splittable.commitOffsetsInFinalize().withoutMetadata()))
+              .and(
+                  pipeline.apply(
+                      "Committing",
+                      splittable.withConsumerConfigUpdates(autoCommit).withoutMetadata()))
               .apply("Both", Flatten.pCollections())
-              .apply("Rows", MapElements.into(TypeDescriptors.rows()).via((KV<String, String> pair) -> Row.withSchema(schema).addValue(pair.getValue()).build()))
+              .apply(
+                  "Rows",
+                  MapElements.into(TypeDescriptors.rows())
+                      .via(
+                          (KV<String, String> pair) ->
+                              Row.withSchema(schema).addValue(pair.getValue()).build()))
               .setRowSchema(schema);
       if (options.getTable() != null) {
         rows.apply("Table", DeltaTable.at(options.getTable()).append());
@@ -128,32 +153,64 @@ class RehearseMatrix {
     Path table = folder.resolve("rehearsed-table");
     Files.writeString(Files.createDirectory(folder.resolve("v2")).resolve("suffix.txt"), "-new");
     List<String> common =
-        List.of("--kafkaDelivery=EXACTLY_ONCE", "--servers=" + KAFKA.bootstrapServers(), "--in=" + in.name(), "--out=" + out.name(), "--checkpointLocation=" + checkpoint);
+        List.of(
+            "--kafkaDelivery=EXACTLY_ONCE",
+            "--servers=" + KAFKA.bootstrapServers(),
+            "--in=" + in.name(),
+            "--out=" + out.name(),
+            "--checkpointLocation=" + checkpoint);
     Pipeline live =
-        Relay.build(with(common, "--runner=StrobeRunner", "--blockOnRun=false", "--maxRestarts=0", "--group=" + in.name()));
+        Relay.build(
+            with(
+                common,
+                "--runner=StrobeRunner",
+                "--blockOnRun=false",
+                "--maxRestarts=0",
+                "--parallelism=2",
+                "--group=" + in.name()));
+    int earlierWriters = transactionalIds();
     AtomicInteger sent = new AtomicInteger();
     ScheduledExecutorService feeder = Executors.newSingleThreadScheduledExecutor();
-    try (Job job = Job.start(live);
-        Admin admin = KAFKA.admin()) {
+    try (Job job = Job.start(live)) {
       var feeding =
           feeder.scheduleWithFixedDelay(
-              () -> in.sendAll(IntStream.range(0, 10).mapToObj(i -> "v" + sent.getAndIncrement()).toList()),
-              0, 300, TimeUnit.MILLISECONDS);
+              () ->
+                  in.sendAll(
+                      IntStream.range(0, 10).mapToObj(i -> "v" + sent.getAndIncrement()).toList()),
+              0,
+              300,
+              TimeUnit.MILLISECONDS);
       job.eventually(() -> assertThat(out.values()).isNotEmpty());
       job.eventually(() -> assertThat(in.groupOffsets()).isNotEmpty());
-      int writers = admin.listTransactions().all().get().size();
 
       List<String> command =
           new ArrayList<>(
-              List.of("rehearse", checkpoint.toString(), "--main=" + Relay.class.getName(),
-                  "--old-jar=" + Files.createDirectory(folder.resolve("v1")), "--jar=" + folder.resolve("v2"), "--seconds=10", "--"));
+              List.of(
+                  "rehearse",
+                  checkpoint.toString(),
+                  "--main=" + Relay.class.getName(),
+                  "--old-jar=" + Files.createDirectory(folder.resolve("v1")),
+                  "--jar=" + folder.resolve("v2"),
+                  "--seconds=10",
+                  "--"));
       // A group and a table of its own show any commit that the live job's would hide.
-      command.addAll(List.of(with(common, "--group=" + unused.name(), "--table=" + table, "--cluster=spark://127.0.0.1:1")));
+      command.addAll(
+          List.of(
+              with(
+                  common,
+                  "--group=" + unused.name(),
+                  "--table=" + table,
+                  "--cluster=spark://127.0.0.1:1")));
       try (ChildJvm rehearsal = ChildJvm.start(Main.class, command.toArray(String[]::new))) {
-assertThat(rehearsal.awaitExit()).as(rehearsal.output()).isEqualTo(6);
+        assertThat(rehearsal.awaitExit()).as(rehearsal.output()).isEqualTo(6);
         assertThat(rehearsal.output())
-            .contains("Table: a writer", "KafkaCommitOffset: a writer", "The first step that differs is \"Tag\"", "-new\" at ")
-            .containsPattern("Finalizing +[1-9]\\d* +0 +0  same").containsPattern("Committing +[1-9]\\d* +0 +0  same");
+            .contains(
+                "Table: a writer",
+                "KafkaCommitOffset: a writer",
+                "The first step that differs is \"Tag\"",
+                "-new\" at ")
+            .containsPattern("Finalizing +[1-9][\\d,]* +0 +0  same")
+            .containsPattern("Committing +[1-9][\\d,]* +0 +0  same");
         assertThat(rehearsal.temporaryFolder()).isEmptyDirectory();
       }
 
@@ -163,9 +220,15 @@ assertThat(rehearsal.awaitExit()).as(rehearsal.output()).isEqualTo(6);
       job.eventually(() -> assertThat(out.values()).containsExactlyInAnyOrderElementsOf(all));
       assertThat(unused.groupOffsets()).isEmpty();
       assertThat(table).doesNotExist();
-      assertThat(admin.listTransactions().all().get()).hasSize(writers);
+      assertThat(transactionalIds()).as("one for each live task").isEqualTo(earlierWriters + 2);
     } finally {
       feeder.shutdownNow();
+    }
+  }
+
+  private static int transactionalIds() throws Exception {
+    try (Admin admin = KAFKA.admin()) {
+      return admin.listTransactions().all().get().size();
     }
   }
 
@@ -215,19 +278,37 @@ assertThat(rehearsal.awaitExit()).as(rehearsal.output()).isEqualTo(6);
     Path checkpoint = folder.resolve("checkpoint");
     Path notes = folder.resolve("notes");
     try (PythonProgram live =
-        new PythonProgram(folder, old, notes.toString(), "--runner=strobe_beam.StrobeRunner", "--streaming", "--checkpoint_location=" + checkpoint)) {
+        new PythonProgram(
+            folder,
+            old,
+            notes.toString(),
+            "--runner=strobe_beam.StrobeRunner",
+            "--streaming",
+            "--checkpoint_location=" + checkpoint)) {
       live.eventually(() -> assertThat(notes).content().contains("'total': 10}"));
       Path effects = Files.createDirectory(folder.resolve("effects"));
-      List<String> command = List.of("rehearse", checkpoint.toString(), "--old-python=" + old, "--python=" + fresh, "--seconds=4");
+      List<String> command =
+          List.of(
+              "rehearse",
+              checkpoint.toString(),
+              "--old-python=" + old,
+              "--python=" + fresh,
+              "--seconds=4");
       String path = effects.resolve("notes").toString();
 
-      try (PythonProgram typo = PythonProgram.strobe(folder, with(command, "--cut=Nite", "--", path, "--streaming"))) {
-        assertThat(typo.outputWithStatus(2)).contains("--cut=Nite names no transform", "\n  Note\n");
+      try (PythonProgram typo =
+          PythonProgram.strobe(folder, with(command, "--cut=Nite", "--", path, "--streaming"))) {
+        assertThat(typo.outputWithStatus(2))
+            .contains("--cut=Nite names no transform", "\n  Note\n");
       }
-      try (PythonProgram rehearsal = PythonProgram.strobe(folder, with(command, "--cut=Note", "--", path, "--streaming"))) {
+      try (PythonProgram rehearsal =
+          PythonProgram.strobe(folder, with(command, "--cut=Note", "--", path, "--streaming"))) {
         assertThat(rehearsal.outputWithStatus(6))
-            .contains("Files: a writer", "The first step that differs is \"Scale\"", "new: {\"key\":\"a\",\"total\":")
-            .containsPattern("Count +[1-9]\\d* +0 +0  same");
+            .contains(
+                "Files: a writer",
+                "The first step that differs is \"Scale\"",
+                "new: {\"key\":\"a\",\"total\":")
+            .containsPattern("Count +[1-9][\\d,]* +0 +0  same");
       }
       assertThat(effects).isEmptyDirectory();
       long size = Files.size(notes);

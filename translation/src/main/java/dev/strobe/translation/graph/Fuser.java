@@ -83,7 +83,12 @@ public final class Fuser {
     positions.put(node, position);
     ElementProbe.Keys keys = node.feed instanceof Node.Fused ? keysOf(node) : null;
     ElementMasks masks = ElementMasks.of(position.stage().steps.get(position.step()).lineage());
-    position.stage().probes.put(node.name.toString(), new ElementProbe(keys, node.outputs, collections.getOrDefault(node, Map.of()), masks));
+    position
+        .stage()
+        .probes
+        .put(
+            node.name.toString(),
+            new ElementProbe(keys, node.outputs, collections.getOrDefault(node, Map.of()), masks));
     StateSampler.Factory sampler =
         node.stateLayout == null ? null : CoderSampler.of(node.stateLayout);
     if (sampler != null) {

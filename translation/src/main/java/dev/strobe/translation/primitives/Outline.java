@@ -26,8 +26,8 @@ import org.apache.beam.vendor.grpc.v1p69p0.com.google.protobuf.ByteString;
  * A pipeline as a rehearsal sees it: what is cut off, what runs, and which collections to compare.
  *
  * <p>As in {@link Writers}, a DoFn acts on the outside world if nothing reads its output, or if it
- * comes from Beam's IO packages. Such a DoFn is spared only if it plainly reads, so the writer of an
- * unknown IO is cut off too.
+ * comes from Beam's IO packages. Such a DoFn is spared only if it plainly reads, so the writer of
+ * an unknown IO is cut off too.
  */
 public final class Outline {
   /**
@@ -40,7 +40,10 @@ public final class Outline {
 
   private static final Pattern WRITES = Pattern.compile("Write|Sink|Commit|Delete|Publish|Send");
   private static final Pattern READS = Pattern.compile("Read|Match|Source|Scan|Watch|Reparallel");
-  private static final Pattern BEAMS = Pattern.compile(BeamNames.PACKAGES + "\\..*|dev\\.strobe\\.(connector|kafka|delta|jdbc|tables|translation)\\..*");
+  private static final Pattern BEAMS =
+      Pattern.compile(
+          BeamNames.PACKAGES
+              + "\\..*|dev\\.strobe\\.(connector|kafka|delta|jdbc|tables|translation)\\..*");
   private static final String PYTHON = "apache_beam.";
 
   private final List<Primitive> steps;
@@ -198,7 +201,8 @@ public final class Outline {
     if (!Writers.isFromBeamsIo(step) || !step.doFn().getRestrictionCoderId().isEmpty()) {
       return false;
     }
-    boolean isInRead = owner.getInputsCount() == 0 || READS.matcher(fn + pythonTypeOf(owner)).find();
+    boolean isInRead =
+        owner.getInputsCount() == 0 || READS.matcher(fn + pythonTypeOf(owner)).find();
     return WRITES.matcher(fn).find() || !isInRead;
   }
 

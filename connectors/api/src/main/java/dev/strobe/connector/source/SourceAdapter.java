@@ -139,8 +139,8 @@ public interface SourceAdapter<MarkT extends CheckpointMark> extends Serializabl
   }
 
   /**
-   * Prepares the source to be read beside a running job, by {@code strobe rehearse}, which finalizes
-   * no mark. It may change the source's settings. By default the rehearsal is refused.
+   * Prepares the source to be read beside a running job, by {@code strobe rehearse}, which
+   * finalizes no mark. It may change the source's settings. By default the rehearsal is refused.
    *
    * @return whether the running job will then notice nothing
    */

@@ -21,7 +21,7 @@ record FusedSteps(List<Primitive> steps) {
       if (PrimitiveSteps.isForeign(step)) {
         FusedSteps stage = producers.get(PrimitiveSteps.mainInputOf(step));
         if (stage == null
- || DryRun.keepsStepsApart()
+            || DryRun.keepsStepsApart()
             || mustComeFirst(step)
             || !environmentOf(stage.root(), components).equals(environmentOf(step, components))) {
           stage = new FusedSteps(new ArrayList<>());
