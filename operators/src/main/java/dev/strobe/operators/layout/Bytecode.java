@@ -19,7 +19,7 @@ import org.apache.beam.sdk.util.common.ReflectHelpers;
 import org.jspecify.annotations.Nullable;
 
 /** Reads class files, for what a function does and where its fields get their values. */
-final class Bytecode {
+public final class Bytecode {
   /** Methods that do not affect a function's results. */
   private static final Pattern UNIMPORTANT =
       Pattern.compile(
@@ -63,7 +63,8 @@ final class Bytecode {
     return isUsers(type.getName());
   }
 
-  static boolean isUsers(String className) {
+  /** Whether the class is neither of a common library nor Strobe's own. */
+  public static boolean isUsers(String className) {
     return !LIBRARIES.matcher(className).matches();
   }
 

@@ -8,6 +8,7 @@ import dev.strobe.connector.sink.WriteToSink.PrepareFn;
 import dev.strobe.execution.plan.StepName;
 import dev.strobe.operators.beam.BeamInternals;
 import dev.strobe.operators.beam.BeamNames;
+import dev.strobe.operators.layout.Bytecode;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -40,10 +41,6 @@ public final class Outline {
 
   private static final Pattern WRITES = Pattern.compile("Write|Sink|Commit|Delete|Publish|Send");
   private static final Pattern READS = Pattern.compile("Read|Match|Source|Scan|Watch|Reparallel");
-  private static final Pattern BEAMS =
-      Pattern.compile(
-          BeamNames.PACKAGES
-              + "\\..*|dev\\.strobe\\.(connector|kafka|delta|jdbc|tables|translation)\\..*");
   private static final String PYTHON = "apache_beam.";
 
   private final List<Primitive> steps;
@@ -101,7 +98,8 @@ public final class Outline {
   /** Whether the step's DoFn is the user's own. In Python, that includes a plain function. */
   public static boolean isUsers(Primitive step) {
     return step.is(PAR_DO_TRANSFORM_URN)
-        && !BEAMS.matcher(step.doFnClassName()).matches()
+        && Bytecode.isUsers(step.doFnClassName())
+        && !isSink(step)
         && step.enclosing().stream().noneMatch(each -> pythonTypeOf(each).startsWith(PYTHON));
   }
 
@@ -195,7 +193,7 @@ public final class Outline {
 
   private static boolean acts(Primitive step, PTransform owner) {
     String fn = step.doFnClassName();
-    if (fn.equals(DeliverFn.class.getName()) || fn.equals(PrepareFn.class.getName())) {
+    if (isSink(step)) {
       return true;
     }
     if (!Writers.isFromBeamsIo(step) || !step.doFn().getRestrictionCoderId().isEmpty()) {
@@ -204,6 +202,11 @@ public final class Outline {
     boolean isInRead =
         owner.getInputsCount() == 0 || READS.matcher(fn + pythonTypeOf(owner)).find();
     return WRITES.matcher(fn).find() || !isInRead;
+  }
+
+  private static boolean isSink(Primitive step) {
+    String fn = step.doFnClassName();
+    return fn.equals(DeliverFn.class.getName()) || fn.equals(PrepareFn.class.getName());
   }
 
   private Optional<PTransform> cutAround(Primitive step) {
