@@ -1,5 +1,6 @@
 package dev.strobe.benchmarks;
 
+import dev.strobe.benchmarks.takeover.RescaleBenchmark;
 import dev.strobe.benchmarks.flinkimport.FlinkImportBenchmark;
 import dev.strobe.benchmarks.harness.Benchmark;
 import dev.strobe.benchmarks.harness.Harness;
@@ -42,6 +43,7 @@ final class AllBenchmarks extends Benchmark {
           new ScalingBenchmark(),
           new RecoveryBenchmark(),
           new TakeoverBenchmark(),
+          new RescaleBenchmark(),
           new DeadLettersBenchmark(),
           new FlinkImportBenchmark(),
           new EnduranceBenchmark(),

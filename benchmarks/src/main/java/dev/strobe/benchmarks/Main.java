@@ -1,5 +1,6 @@
 package dev.strobe.benchmarks;
 
+import dev.strobe.benchmarks.takeover.RescaleBenchmark;
 import dev.strobe.benchmarks.flinkimport.FlinkImportBenchmark;
 import dev.strobe.benchmarks.job.Engine;
 import dev.strobe.benchmarks.kafka.IdleBenchmark;
@@ -45,6 +46,7 @@ import picocli.CommandLine.TypeConversionException;
       ScalingBenchmark.class,
       RecoveryBenchmark.class,
       TakeoverBenchmark.class,
+      RescaleBenchmark.class,
       DeadLettersBenchmark.class,
       FlinkImportBenchmark.class,
       EnduranceBenchmark.class,

@@ -1,5 +1,7 @@
 package dev.strobe.benchmarks.job;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,13 +30,14 @@ public final class Pipelines {
       Engine engine, boolean streaming, boolean restarts, Path folder, String... more)
       throws IOException {
     Files.createDirectories(folder);
-    String[] arguments =
-        Stream.concat(arguments(engine, streaming, restarts, folder).stream(), Stream.of(more))
-            .toArray(String[]::new);
+    Map<String, String> byName = new LinkedHashMap<>();
+    Stream.concat(arguments(engine, streaming, restarts, folder).stream(), Stream.of(more))
+        .forEach(argument -> byName.put(argument.replaceFirst("=.*", ""), argument));
+    String[] arguments = byName.values().toArray(String[]::new);
     return Pipeline.create(PipelineOptionsFactory.fromArgs(arguments).create());
   }
 
-  /** A streaming pipeline with further options. */
+  /** A streaming pipeline with further options, which replace any of the same name. */
   public static Pipeline createStreaming(Engine engine, Path folder, String... options)
       throws IOException {
     return create(engine, /* streaming= */ true, /* restarts= */ false, folder, options);

@@ -48,12 +48,16 @@ public final class FlinkRestarts implements AutoCloseable {
 
   /** Fills the state, and starts the traffic. */
   public void start() throws IOException, InterruptedException {
-    traffic.start(launch(/* restores= */ false));
+    traffic.start(launch(/* restores= */ false, Pipelines.CORES));
   }
 
   /** Returns when the restored job has caught up. */
   public Gap stopAndRestore() throws IOException, InterruptedException {
-    ChildJvm<Boolean> successor = launch(/* restores= */ true);
+    return stopAndRestore(Pipelines.CORES);
+  }
+
+  public Gap stopAndRestore(int parallelism) throws IOException, InterruptedException {
+    ChildJvm<Boolean> successor = launch(/* restores= */ true, parallelism);
     Cluster old = clusters.getFirst();
     traffic.awaitCaughtUp(old.jvm());
     long eventAt = traffic.watch();
@@ -67,10 +71,10 @@ public final class FlinkRestarts implements AutoCloseable {
     traffic.finish(clusters.getFirst().jvm());
   }
 
-  private ChildJvm<Boolean> launch(boolean restores) throws IOException, InterruptedException {
+  private ChildJvm<Boolean> launch(boolean restores, int parallelism) throws IOException, InterruptedException {
     FlinkRest rest = FlinkRest.onFreePort();
     ChildJvm<Boolean> jvm =
-        harness.launch(engine, heapMegabytes, new Run(engine, traffic.job(), keys, rest, restores));
+        harness.launch(engine, heapMegabytes, new Run(engine, traffic.job(), keys, rest, restores, parallelism));
     clusters.add(new Cluster(jvm, rest));
     while (!Files.exists(jvm.folder().resolve(READY_FILE))) {
       jvm.requireRunning();
@@ -84,13 +88,13 @@ public final class FlinkRestarts implements AutoCloseable {
     clusters.forEach(cluster -> cluster.jvm().close());
   }
 
-  private record Run(Engine engine, Counting job, long keys, FlinkRest rest, boolean restores)
+  private record Run(Engine engine, Counting job, long keys, FlinkRest rest, boolean restores, int parallelism)
       implements Job<Boolean> {
     @Override
     public Boolean run(Path folder) throws Exception {
       // Checkpoints of this much state would never pause, and a savepoint would wait for them.
       Pipeline pipeline =
-          Pipelines.createStreaming(engine, folder, "--minPauseBetweenCheckpoints=36000000");
+          Pipelines.createStreaming(engine, folder, "--minPauseBetweenCheckpoints=36000000", "--parallelism=" + parallelism);
       rest.configure(folder);
       job.countAndWrite(
           PCollectionList.of(job.read(pipeline))

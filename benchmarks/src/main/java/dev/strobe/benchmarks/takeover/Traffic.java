@@ -35,9 +35,10 @@ public final class Traffic implements AutoCloseable {
    * What a consumer saw since {@link #watch}.
    *
    * @param longestWaitSeconds of any record, from when it was due to be sent until its result came
+   * @param longestSilenceSeconds between two results in a row
    * @param processedTwice the records for which the DoFn was called more than once
    */
-  public record Window(double longestWaitSeconds, long processedTwice) {}
+  public record Window(double longestWaitSeconds, double longestSilenceSeconds, long processedTwice) {}
 
   private final Counting job;
   private final Ledger ledger;
@@ -47,6 +48,7 @@ public final class Traffic implements AutoCloseable {
   private final Thread receiver = new Thread(this::receive, "receiver");
   private final Map<Long, Long> firstResultAt = new ConcurrentHashMap<>();
   private final AtomicLong longestWaitNanos = new AtomicLong();
+  private final AtomicLong longestSilenceNanos = new AtomicLong();
   private volatile long startedAt;
   private volatile int sent;
   private volatile boolean sending = true;
@@ -81,6 +83,7 @@ public final class Traffic implements AutoCloseable {
   /** Begins a window, and returns the time. */
   public long watch() {
     longestWaitNanos.set(0);
+    longestSilenceNanos.set(0);
     return System.nanoTime();
   }
 
@@ -101,7 +104,7 @@ public final class Traffic implements AutoCloseable {
     }
     long twice = tally.repeatedBetween(watchedFrom, end);
     watchedFrom = end;
-    return new Window(longestWaitNanos.get() / 1e9, twice);
+    return new Window(longestWaitNanos.get() / 1e9, longestSilenceNanos.get() / 1e9, twice);
   }
 
   /** Stops sending, and checks all output. */
@@ -155,11 +158,14 @@ public final class Traffic implements AutoCloseable {
               .mapToObj(partition -> new TopicPartition(job.output(), partition))
               .toList());
       consumer.seekToBeginning(consumer.assignment());
+      long lastResultAt = System.nanoTime();
       while (receiving) {
         var batch = consumer.poll(Duration.ofMillis(200));
         long now = System.nanoTime();
         for (var record : batch) {
           Counting.Result result = Counting.Result.decode(record.value());
+          longestSilenceNanos.accumulateAndGet(now - lastResultAt, Math::max);
+          lastResultAt = now;
           firstResultAt.putIfAbsent(result.process(), now);
           longestWaitNanos.accumulateAndGet(now - dueAt(result.serial()), Math::max);
           ledger.add(result.serial(), result.count());
