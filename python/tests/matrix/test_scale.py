@@ -36,6 +36,7 @@ def test_state_is_kept_and_nothing_repeats(tmp_path):
         f"--console_port={port}",
         "--console_token=right",
         "--max_restarts=0",
+        "--sdk_worker_parallelism=3",
     )
     _ = (
         checked_numbers(p)
@@ -55,4 +56,4 @@ def test_state_is_kept_and_nothing_repeats(tmp_path):
     numbers, times, workers = zip(*(line.split() for line in lines_of(output)), strict=True)
     assert len(set(numbers)) == len(numbers)
     assert set(times) == {"1"}
-    assert len(set(workers)) == 1
+    assert len(set(workers)) <= 3

@@ -1,6 +1,5 @@
 package dev.strobe.benchmarks;
 
-import dev.strobe.benchmarks.takeover.RescaleBenchmark;
 import dev.strobe.benchmarks.flinkimport.FlinkImportBenchmark;
 import dev.strobe.benchmarks.harness.Benchmark;
 import dev.strobe.benchmarks.harness.Harness;
@@ -23,6 +22,7 @@ import dev.strobe.benchmarks.size.RecoveryBenchmark;
 import dev.strobe.benchmarks.size.ScalingBenchmark;
 import dev.strobe.benchmarks.size.SparkEpochsBenchmark;
 import dev.strobe.benchmarks.startup.StartupBenchmark;
+import dev.strobe.benchmarks.takeover.RescaleBenchmark;
 import dev.strobe.benchmarks.takeover.TakeoverBenchmark;
 import java.io.IOException;
 import java.util.List;

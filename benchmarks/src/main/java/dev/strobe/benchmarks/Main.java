@@ -1,6 +1,5 @@
 package dev.strobe.benchmarks;
 
-import dev.strobe.benchmarks.takeover.RescaleBenchmark;
 import dev.strobe.benchmarks.flinkimport.FlinkImportBenchmark;
 import dev.strobe.benchmarks.job.Engine;
 import dev.strobe.benchmarks.kafka.IdleBenchmark;
@@ -24,6 +23,7 @@ import dev.strobe.benchmarks.size.ScalingBenchmark;
 import dev.strobe.benchmarks.size.SparkEpochsBenchmark;
 import dev.strobe.benchmarks.startup.StartupBenchmark;
 import dev.strobe.benchmarks.takeover.Event;
+import dev.strobe.benchmarks.takeover.RescaleBenchmark;
 import dev.strobe.benchmarks.takeover.TakeoverBenchmark;
 import java.util.Arrays;
 import picocli.CommandLine;

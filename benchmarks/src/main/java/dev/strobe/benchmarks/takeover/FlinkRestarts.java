@@ -71,10 +71,14 @@ public final class FlinkRestarts implements AutoCloseable {
     traffic.finish(clusters.getFirst().jvm());
   }
 
-  private ChildJvm<Boolean> launch(boolean restores, int parallelism) throws IOException, InterruptedException {
+  private ChildJvm<Boolean> launch(boolean restores, int parallelism)
+      throws IOException, InterruptedException {
     FlinkRest rest = FlinkRest.onFreePort();
     ChildJvm<Boolean> jvm =
-        harness.launch(engine, heapMegabytes, new Run(engine, traffic.job(), keys, rest, restores, parallelism));
+        harness.launch(
+            engine,
+            heapMegabytes,
+            new Run(engine, traffic.job(), keys, rest, restores, parallelism));
     clusters.add(new Cluster(jvm, rest));
     while (!Files.exists(jvm.folder().resolve(READY_FILE))) {
       jvm.requireRunning();
@@ -88,13 +92,18 @@ public final class FlinkRestarts implements AutoCloseable {
     clusters.forEach(cluster -> cluster.jvm().close());
   }
 
-  private record Run(Engine engine, Counting job, long keys, FlinkRest rest, boolean restores, int parallelism)
+  private record Run(
+      Engine engine, Counting job, long keys, FlinkRest rest, boolean restores, int parallelism)
       implements Job<Boolean> {
     @Override
     public Boolean run(Path folder) throws Exception {
       // Checkpoints of this much state would never pause, and a savepoint would wait for them.
       Pipeline pipeline =
-          Pipelines.createStreaming(engine, folder, "--minPauseBetweenCheckpoints=36000000", "--parallelism=" + parallelism);
+          Pipelines.createStreaming(
+              engine,
+              folder,
+              "--minPauseBetweenCheckpoints=36000000",
+              "--parallelism=" + parallelism);
       rest.configure(folder);
       job.countAndWrite(
           PCollectionList.of(job.read(pipeline))

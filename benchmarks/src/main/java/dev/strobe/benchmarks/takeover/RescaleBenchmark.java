@@ -128,7 +128,8 @@ public final class RescaleBenchmark extends Benchmark {
     }
 
     private static ReportTable newTable(String... more) {
-      List<String> columns = new ArrayList<>(List.of("seconds without output", "longest wait of a record"));
+      List<String> columns =
+          new ArrayList<>(List.of("seconds without output", "longest wait of a record"));
       columns.addAll(List.of(more));
       return new ReportTable("engine", "change", columns);
     }

@@ -38,7 +38,8 @@ public final class Traffic implements AutoCloseable {
    * @param longestSilenceSeconds between two results in a row
    * @param processedTwice the records for which the DoFn was called more than once
    */
-  public record Window(double longestWaitSeconds, double longestSilenceSeconds, long processedTwice) {}
+  public record Window(
+      double longestWaitSeconds, double longestSilenceSeconds, long processedTwice) {}
 
   private final Counting job;
   private final Ledger ledger;

@@ -9,6 +9,7 @@ import dev.strobe.execution.job.ExecutionBackend;
 import dev.strobe.execution.job.JobSettings;
 import dev.strobe.execution.operator.JobResources;
 import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.plan.Step;
 import dev.strobe.execution.scale.Preparation;
 import dev.strobe.execution.scale.Rescaler;
 import dev.strobe.state.Checkpoint;
@@ -102,10 +103,13 @@ public final class LocalBackend implements ExecutionBackend {
     warm.close();
   }
 
-  /** Copies of the stores, with the ranges that the tasks of a rescaled plan will have. */
+  /** The workers that a rescaled plan needs, and copies of the stores with its ranges. */
   private record CutStores(Plan plan, int parallelism, Replica replica) implements Preparation {
     @Override
-    public boolean follow(Commit commit) {
+    public boolean follow(Commit commit) throws InterruptedException {
+      for (Step step : plan.steps()) {
+        step.factory().startWorkers(parallelism);
+      }
       return replica.follow(commit.stores(), WarmStores.targets(plan, parallelism, commit));
     }
 

@@ -18,7 +18,12 @@ public interface OperatorFactory extends Serializable {
    * Does in a waiting standby what would delay the step's start. It must change nothing outside the
    * process, and call no method of a DoFn.
    */
-  default void warmUp(int parallelism) throws Exception {}
+  default void warmUp(int parallelism) throws Exception {
+    startWorkers(parallelism);
+  }
+
+  /** Starts the processes that so many tasks of the step will need, unless they run already. */
+  default void startWorkers(int parallelism) throws InterruptedException {}
 
   /**
    * Whether the step acts on restored state before the job's first commit. Another process may

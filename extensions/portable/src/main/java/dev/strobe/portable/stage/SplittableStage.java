@@ -48,7 +48,7 @@ public final class SplittableStage extends SplittableOperator<Object>
     }
 
     @Override
-    public void warmUp(int parallelism) throws InterruptedException {
+    public void startWorkers(int parallelism) throws InterruptedException {
       spec.startWorkers(parallelism);
     }
 

@@ -50,7 +50,7 @@ public final class StatefulStage<K, V> extends StatefulOperator<K, V> {
     }
 
     @Override
-    public void warmUp(int parallelism) throws InterruptedException {
+    public void startWorkers(int parallelism) throws InterruptedException {
       spec.startWorkers(parallelism);
     }
 

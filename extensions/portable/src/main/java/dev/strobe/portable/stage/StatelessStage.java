@@ -31,7 +31,7 @@ public final class StatelessStage<T> extends UserCodeOperator
     }
 
     @Override
-    public void warmUp(int parallelism) throws InterruptedException {
+    public void startWorkers(int parallelism) throws InterruptedException {
       spec.startWorkers(parallelism);
     }
 
