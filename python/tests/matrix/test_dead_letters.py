@@ -132,6 +132,7 @@ def test_a_letter_holds_no_secret_and_is_not_replayed(tmp_path):
 
     letter = dead_letters("export", tmp_path / "checkpoint")
     assert "~secret." in letter
+    assert '"ValueError"' in letter
     assert "hunter2" not in letter
     command = [STROBE, "replay", tmp_path / "checkpoint", "--letter", json.loads(letter)["id"]]
     replay = subprocess.run(command, check=False, capture_output=True, text=True)
@@ -151,6 +152,18 @@ def test_a_call_on_an_impulse_makes_no_letter(tmp_path):
         with_checkpoint(tmp_path, "--max_dead_letters=1", "--max_restarts=0") as p,
     ):
         _ = p | beam.Impulse() | beam.Map(lambda _: int("bad"))
+
+
+def puzzled(number):
+    raise RuntimeError(number)
+
+
+def test_a_lone_call_with_an_unknown_exception_fails_the_job_with_advice(tmp_path):
+    with (
+        pytest.raises(Exception, match=r"(?s)RuntimeError.*was not set aside.*a ValueError"),
+        with_checkpoint(tmp_path, "--max_dead_letters=1", "--max_restarts=0") as p,
+    ):
+        _ = p | beam.Create([1, 2]) | beam.Reshuffle() | beam.Map(puzzled)
 
 
 def unreachable(number):

@@ -125,4 +125,4 @@ def test_a_crash_loop_is_never_healthy(tmp_path):
         eventually(has_looped)
         assert_inside_views_answer(ask)
         assert ask("healthz") == (200, "FAILING")
-        assert 'in "Map(fail_while)"' in summary_of(ask)
+        assert 'ConnectionError in "Map(fail_while)"' in summary_of(ask)

@@ -1,5 +1,6 @@
 package dev.strobe.runner;
 
+import dev.strobe.execution.operator.FailureNote;
 import dev.strobe.execution.operator.RecurringException;
 import dev.strobe.execution.operator.StepException;
 import org.apache.beam.sdk.util.UserCodeException;
@@ -25,14 +26,8 @@ final class FailureMessages {
         "{}", failure instanceof StepException ? failure.getMessage() : "The job failed", cause);
     if (failure instanceof StepException step && !step.advice().isEmpty()) {
       // A program that only catches the exception must learn of the saved call too.
-      cause.addSuppressed(new Note(step.getMessage()));
+      cause.addSuppressed(new FailureNote(step.getMessage()));
     }
     return cause;
-  }
-
-  private static final class Note extends Exception {
-    Note(String text) {
-      super(text, null, false, false);
-    }
   }
 }

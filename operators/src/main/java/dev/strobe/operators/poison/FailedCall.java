@@ -3,6 +3,7 @@ package dev.strobe.operators.poison;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.strobe.execution.operator.CallRecord;
+import dev.strobe.execution.operator.ForeignException;
 import dev.strobe.execution.operator.Timestamps;
 import dev.strobe.operators.cells.RowTimer;
 import dev.strobe.operators.element.Whereabouts;
@@ -146,7 +147,9 @@ public record FailedCall(
       own.printStackTrace(new PrintWriter(trace));
       String message = own.getMessage();
       return new Thrown(
-          own.getClass().getName(), message == null ? "" : cut(message), cut(trace.toString()));
+          ForeignException.typeNameOf(own),
+          message == null ? "" : cut(message),
+          cut(trace.toString()));
     }
 
     Thrown without(ElementMasks secrets) {

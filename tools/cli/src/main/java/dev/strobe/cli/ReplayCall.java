@@ -132,7 +132,7 @@ final class ReplayCall extends BaseCommand {
       what = "A raw record that a source such as KafkaIO could not parse";
     } else if (call.kind() == FailedCall.Kind.RESTRICTION) {
       what = "A splittable DoFn's restriction";
-    } else if (call.thrown().type().startsWith("dev.strobe.portable.worker.")) {
+    } else if (call.thrown().stackTrace().startsWith("dev.strobe.portable.worker.")) {
       what = "A call in a worker, such as Python's,";
     } else {
       return;

@@ -6,6 +6,7 @@ import dev.strobe.console.view.JobStatus;
 import dev.strobe.console.view.Stats;
 import dev.strobe.execution.epoch.JobStats;
 import dev.strobe.execution.operator.Clock;
+import dev.strobe.execution.operator.ForeignException;
 import dev.strobe.execution.operator.StepException;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.task.TaskStatus;
@@ -89,7 +90,7 @@ public final class HealthMonitor {
     return new Vitals.Failure(
         failed.map(TransformGraph.Part::transform).orElse(null),
         failed.map(part -> part.step().path().label()).orElse(""),
-        cause.getClass().getName().replaceFirst(".*\\.", ""));
+        ForeignException.typeNameOf(cause).replaceFirst(".*\\.", ""));
   }
 
   private List<String> transformsOf(int stage) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.strobe.connector.NonRetryableException;
 import dev.strobe.execution.job.DaemonThreads;
 import dev.strobe.execution.job.RunningJob;
+import dev.strobe.execution.operator.FailureNote;
 import dev.strobe.operators.metrics.JobMetrics;
 import dev.strobe.operators.metrics.RemoteMetrics;
 import dev.strobe.portable.WorkerOptions;
@@ -16,6 +17,8 @@ import dev.strobe.runner.StrobeResult;
 import java.io.IOException;
 import java.net.URLClassLoader;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.beam.model.jobmanagement.v1.JobApi;
 import org.apache.beam.model.jobmanagement.v1.JobApi.JobState;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
@@ -200,10 +203,18 @@ final class SubmittedJob {
     if (isRefusal || cause instanceof WorkerException || cause instanceof NonRetryableException) {
       return cause.getCause() instanceof ClassNotFoundException missing
           ? cause.getMessage() + ". Stage the jar that has " + missing.getMessage()
-          : String.valueOf(cause.getMessage());
+          : cause.getMessage() + notesOn(cause);
     }
     java.io.StringWriter trace = new java.io.StringWriter();
     cause.printStackTrace(new java.io.PrintWriter(trace));
     return trace.toString();
+  }
+
+  private static String notesOn(Throwable cause) {
+    return Stream.of(cause.getSuppressed())
+        .filter(FailureNote.class::isInstance)
+        .map(note -> "\n" + note.getMessage())
+        .distinct()
+        .collect(Collectors.joining());
   }
 }

@@ -1,18 +1,24 @@
 package dev.strobe.portable.worker;
 
+import dev.strobe.execution.operator.ForeignException;
 import java.util.regex.Pattern;
 
 /**
  * The error with which a worker has answered for a bundle. The engine judges a failure by the name
  * of its class, so the subclasses say what the names in the error's traceback do.
  */
-public class BundleException extends WorkerException {
+public class BundleException extends WorkerException implements ForeignException {
   /**
    * The line that ends each traceback of a chain starts with its exception's name. Beam puts a
    * RuntimeError in front of one that it cannot raise again.
    */
   private static final Pattern NAME =
       Pattern.compile("(?m)^(?:RuntimeError: (?=[\\w.]+Error:))?([A-Za-z_][\\w.<>]*)(?::|$)");
+
+  /** A traceback's frames are indented, and the next line names what was raised. */
+  private static final Pattern RAISED =
+      Pattern.compile(
+          "Traceback \\(most recent call last\\):\n(?: .*\n)*+(?:RuntimeError: (?=[\\w.]+Error:))?([\\w.<>]+)(?=:|\n|$)");
 
   private static final Pattern OUTAGE =
       Pattern.compile(
@@ -68,6 +74,16 @@ public class BundleException extends WorkerException {
   /** Returns the same error with a last line, since a client sees only the error's own message. */
   public BundleException withAdvice(String sentence) {
     return of(getMessage() + "\n" + sentence);
+  }
+
+  @Override
+  public String typeName() {
+    return RAISED
+        .matcher(String.valueOf(getMessage()))
+        .results()
+        .map(match -> match.group(1))
+        .reduce((earlier, later) -> later)
+        .orElse("an error of its worker");
   }
 
   static BundleException of(String error) {

@@ -36,6 +36,17 @@ class BundleExceptionTest {
     assertThat(Failures.kindOf(BundleException.of(error))).isEqualTo(Failures.Kind.UNKNOWN);
   }
 
+  @Test
+  void itsTypeIsTheOneThatWasRaisedLastAndNeverALineOfTheMessage() {
+    String error =
+        traceback("cache[key]", "KeyError: 5")
+            + "\n\nDuring handling of the above exception, another exception occurred:\n\n"
+            + traceback("parse(text)", "RuntimeError: job.CardError: in\nalice: 5");
+
+    assertThat(BundleException.of(error).typeName()).isEqualTo("job.CardError");
+    assertThat(BundleException.of("alice: 5").typeName()).isEqualTo("an error of its worker");
+  }
+
   private static String traceback(String line, String exception) {
     return "Traceback (most recent call last):\n  File \"job.py\", line 7, in process\n    %s\n%s"
         .formatted(line, exception);
