@@ -6,9 +6,19 @@ import java.lang.reflect.AnnotatedElement;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.beam.sdk.coders.BooleanCoder;
+import org.apache.beam.sdk.coders.ByteArrayCoder;
 import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.DoubleCoder;
+import org.apache.beam.sdk.coders.InstantCoder;
+import org.apache.beam.sdk.coders.ListCoder;
+import org.apache.beam.sdk.coders.MapCoder;
+import org.apache.beam.sdk.coders.NullableCoder;
 import org.apache.beam.sdk.coders.RowCoder;
 import org.apache.beam.sdk.coders.SerializableCoder;
+import org.apache.beam.sdk.coders.StringUtf8Coder;
+import org.apache.beam.sdk.coders.VarIntCoder;
+import org.apache.beam.sdk.coders.VarLongCoder;
 import org.apache.beam.sdk.schemas.AutoValueSchema;
 import org.apache.beam.sdk.schemas.JavaBeanSchema;
 import org.apache.beam.sdk.schemas.JavaFieldSchema;
@@ -31,6 +41,19 @@ enum CoderKind {
   private static final String BEAM_AVRO = "org.apache.beam.sdk.extensions.avro.";
   private static final String AVRO_PACKAGE = "org.apache.avro.";
   private static final String GENERATED = AVRO_PACKAGE + "specific.AvroGenerated";
+  private static final Set<String> AVRO_CODERS =
+      Set.of(BEAM_AVRO + "coders.AvroCoder", BEAM_AVRO + "coders.AvroGenericCoder");
+  private static final Set<Class<?>> COLLECTION_CODERS =
+      Set.of(MapCoder.class, ListCoder.class, NullableCoder.class);
+  private static final Set<Class<?>> SIMPLE_CODERS =
+      Set.of(
+          StringUtf8Coder.class,
+          VarLongCoder.class,
+          VarIntCoder.class,
+          DoubleCoder.class,
+          BooleanCoder.class,
+          InstantCoder.class,
+          ByteArrayCoder.class);
   private static final Set<String> HARMLESS_ANNOTATIONS =
       Set.of("AvroGenerated", "Nullable", "AvroName", "AvroAlias", "AvroDoc", "AvroDefault");
 
@@ -43,7 +66,14 @@ enum CoderKind {
     if (type == SchemaCoder.class) {
       return ofSchema((SchemaCoder<?>) coder);
     }
-    return type.getName().equals(BEAM_AVRO + "coders.AvroCoder") ? ofAvro(coder) : null;
+    if (COLLECTION_CODERS.contains(type)) {
+      return coder.getCoderArguments().stream().allMatch(CoderKind::readsFields) ? FIELDS : null;
+    }
+    return AVRO_CODERS.contains(type.getName()) ? ofAvro(coder) : null;
+  }
+
+  private static boolean readsFields(Coder<?> coder) {
+    return SIMPLE_CODERS.contains(coder.getClass()) || of(coder) == FIELDS;
   }
 
   private static @Nullable CoderKind ofSchema(SchemaCoder<?> coder) {
@@ -73,10 +103,14 @@ enum CoderKind {
     }
   }
 
+  boolean isAvro() {
+    return this == AVRO || this == CONVERTING_AVRO;
+  }
+
   /** Avro's own classes, and those that it generates, have hooks that only Java's coder calls. */
   boolean allowsCopiesOf(Class<?> type) {
     return !Externalizable.class.isAssignableFrom(type)
-        || ((this == AVRO || this == CONVERTING_AVRO)
+        || (isAvro()
             && (type.getName().startsWith(AVRO_PACKAGE)
                 || annotationsOf(type).anyMatch(each -> each.getName().equals(GENERATED))));
   }

@@ -6,11 +6,13 @@ import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.values.Row;
@@ -19,8 +21,8 @@ import org.joda.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies plain data classes and flat rows field by field, which is many times faster than their
- * coders.
+ * Copies plain data classes, rows and generic records field by field, which is many times faster
+ * than their coders.
  *
  * <p>A coder that only reads fields rejects a value only for a null or a class in the wrong place.
  * It is therefore tried whenever a place first holds one or the other, and for each value with
@@ -53,6 +55,10 @@ final class FieldCopier<T> implements Copier<T> {
   /** Copies the values of one class. */
   private interface Rule {
     Object copy(Object value, int depth) throws ReflectiveOperationException;
+  }
+
+  private interface ListMaker {
+    List<@Nullable Object> emptyLike(List<?> list) throws ReflectiveOperationException;
   }
 
   private static final Rule NO_COPY = (value, depth) -> UNFIT;
@@ -154,7 +160,14 @@ final class FieldCopier<T> implements Copier<T> {
       };
     }
     if (type == ArrayList.class) {
-      return ruleForLists();
+      return ruleForLists(list -> new ArrayList<>(list.size()));
+    }
+    if (type == HashMap.class || type == LinkedHashMap.class) {
+      return ruleForMaps();
+    }
+    GenericAvro avro = kind.isAvro() ? GenericAvro.around(type) : null;
+    if (avro != null) {
+      return ruleForGenericData(type, avro);
     }
     if (type == RowWithStorage.class) {
       return new OfRows();
@@ -163,10 +176,24 @@ final class FieldCopier<T> implements Copier<T> {
     return plain == null || !kind.allowsCopiesOf(type) ? NO_COPY : ruleForObjects(plain);
   }
 
-  private Rule ruleForLists() {
+  private Rule ruleForGenericData(Class<?> type, GenericAvro avro) {
+    return switch (type.getSimpleName()) {
+      case "Record" -> new OfRecords(avro);
+      case "Array" -> ruleForLists(avro::emptyArrayLike);
+      case "EnumSymbol" ->
+          (value, depth) -> {
+            // It cannot change, but its schema may lack the symbol.
+            isInDoubt = true;
+            return value;
+          };
+      default -> NO_COPY;
+    };
+  }
+
+  private Rule ruleForLists(ListMaker lists) {
     Place items = new Place();
     return (value, depth) -> {
-      List<@Nullable Object> copy = new ArrayList<>();
+      List<@Nullable Object> copy = lists.emptyLike((List<?>) value);
       for (Object item : (List<?>) value) {
         Object itemCopy = items.copy(item, depth);
         if (itemCopy == UNFIT) {
@@ -176,6 +203,72 @@ final class FieldCopier<T> implements Copier<T> {
       }
       return copy;
     };
+  }
+
+  @SuppressWarnings("unchecked") // A clone takes what its original does.
+  private Rule ruleForMaps() {
+    Place keys = new Place();
+    Place values = new Place();
+    return (value, depth) -> {
+      HashMap<?, ?> map = (HashMap<?, ?>) value;
+      if (map.size() > MOST_BYTES / PLACE_BYTES) {
+        return UNFIT;
+      }
+      // Only a clone knows whether a linked map is in the order of access.
+      Map<@Nullable Object, @Nullable Object> copy =
+          (Map<@Nullable Object, @Nullable Object>) map.clone();
+      boolean isRefilled = false;
+      List<@Nullable Object> parts = new ArrayList<>(2 * map.size());
+      for (Map.Entry<?, ?> entry : map.entrySet()) {
+        Object key = keys.copy(entry.getKey(), depth);
+        Object part = values.copy(entry.getValue(), depth);
+        if (key == UNFIT || part == UNFIT) {
+          return UNFIT;
+        }
+        isRefilled |= key != entry.getKey() || part != entry.getValue();
+        parts.add(key);
+        parts.add(part);
+      }
+      if (isRefilled) {
+        copy.clear();
+        for (int i = 0; i < parts.size(); i += 2) {
+          copy.put(parts.get(i), parts.get(i + 1));
+        }
+      }
+      return copy;
+    };
+  }
+
+  /** All of Avro's generic records have one class, so each schema has places of its own. */
+  private final class OfRecords implements Rule {
+    private final GenericAvro avro;
+    private final List<Place> places = new ArrayList<>();
+    private @Nullable Object schema;
+
+    OfRecords(GenericAvro avro) {
+      this.avro = avro;
+    }
+
+    @Override
+    public Object copy(Object value, int depth) throws ReflectiveOperationException {
+      Object next = avro.schemaOf(value);
+      if (!next.equals(schema)) {
+        schema = next;
+        places.clear();
+        Stream.generate(Place::new).limit(avro.fieldsOf(value).length).forEach(places::add);
+      }
+      Object copy = avro.newRecord(next);
+      @Nullable Object[] from = avro.fieldsOf(value);
+      @Nullable Object[] to = avro.fieldsOf(copy);
+      for (int i = 0; i < from.length; i++) {
+        to[i] = places.get(i).copy(from[i], depth);
+        if (to[i] == UNFIT) {
+          return UNFIT;
+        }
+      }
+      isInDoubt |= from.length == 0;
+      return copy;
+    }
   }
 
   /** A row may share its list of values with the DoFn that built it. */
@@ -207,11 +300,18 @@ final class FieldCopier<T> implements Copier<T> {
     private void expect(Schema next) {
       schema = next;
       places.clear();
-      if (next.getFields().stream()
-          .map(field -> field.getType().getTypeName())
-          .allMatch(type -> type.isPrimitiveType() && !type.isLogicalType())) {
+      if (next.getFields().stream().allMatch(field -> isPlain(field.getType()))) {
         next.getFields().forEach(field -> places.add(new Place()));
       }
+    }
+
+    private static boolean isPlain(Schema.@Nullable FieldType type) {
+      return type != null
+          && switch (type.getTypeName()) {
+            case ARRAY -> isPlain(type.getCollectionElementType());
+            case MAP -> isPlain(type.getMapKeyType()) && isPlain(type.getMapValueType());
+            default -> type.getTypeName().isPrimitiveType() && !type.getTypeName().isLogicalType();
+          };
     }
   }
 

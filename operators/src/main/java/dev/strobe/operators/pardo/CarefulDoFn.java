@@ -64,6 +64,7 @@ final class CarefulDoFn<InputT> implements CallQueue.Target<InputT> {
   private final List<Runnable> heldCallbacks = new ArrayList<>();
   private HeldOutput output;
   private @Nullable HeldOutput spareOutput;
+  private boolean isOutputLent;
   private boolean holdsEffects;
 
   CarefulDoFn(Parts<InputT> parts, Callee<InputT> callee) {
@@ -121,16 +122,26 @@ final class CarefulDoFn<InputT> implements CallQueue.Target<InputT> {
    */
   void run(boolean all) {
     for (Call<InputT> call = arrived.poll(); call != null; call = arrived.poll()) {
-      if (!call.isRepeatable() || !(setsAside || call.isFedBack())) {
-        queue.settle();
-        callDirectly(call);
-      } else if (arrived.isEmpty()) {
-        queue.addLast(call);
-      } else {
-        queue.add(call);
-      }
+      submit(call, arrived.isEmpty());
     }
     queue.run(all || !setsAside);
+  }
+
+  /** Like {@link #add} and {@link #run} together, if no other call has been added. */
+  void run(Call<InputT> call) {
+    submit(call, true);
+    queue.run(!setsAside);
+  }
+
+  private void submit(Call<InputT> call, boolean isLast) {
+    if (!call.isRepeatable() || !(setsAside || call.isFedBack())) {
+      queue.settle();
+      callDirectly(call);
+    } else if (isLast) {
+      queue.addLast(call);
+    } else {
+      queue.add(call);
+    }
   }
 
   /** Makes the tries and bundles that are due. */
@@ -195,6 +206,11 @@ final class CarefulDoFn<InputT> implements CallQueue.Target<InputT> {
     if (bundles.hasFinish()) {
       bundles.finish();
     }
+    if (isOutputLent) {
+      output = spareOutput == null ? new HeldOutput(context, ports) : spareOutput;
+      spareOutput = null;
+      isOutputLent = false;
+    }
     MetricsContainer usualMetrics = threadMetrics.activate(heldMetrics);
     holdsEffects = true;
     CallQueue.Try result;
@@ -236,8 +252,7 @@ final class CarefulDoFn<InputT> implements CallQueue.Target<InputT> {
       heldCallbacks.forEach(Runnable::run);
       heldCallbacks.clear();
     }
-    output = spareOutput == null ? new HeldOutput(context, ports) : spareOutput;
-    spareOutput = null;
+    isOutputLent = true;
   }
 
   /** Beam reuses no instance that has thrown. After a trial, its fields would remember too much. */
@@ -262,7 +277,12 @@ final class CarefulDoFn<InputT> implements CallQueue.Target<InputT> {
 
   @Override
   public void reuse(HeldOutput empty) {
-    spareOutput = empty;
+    // Most output comes back before the next call, and a flag costs the collector nothing.
+    if (empty == output) {
+      isOutputLent = false;
+    } else {
+      spareOutput = empty;
+    }
   }
 
   @Override

@@ -89,8 +89,7 @@ public final class ParDoOperator<InputT, OutputT> extends UserCodeOperator
 
   private void process(Element<InputT> element) {
     if (careful != null) {
-      careful.add(parts.recorder().callFor(null, element));
-      careful.run(false);
+      careful.run(parts.recorder().callFor(null, element));
       return;
     }
     bundles.ensureOpen();

@@ -7,9 +7,11 @@ import dev.strobe.execution.operator.SpillFile;
 import dev.strobe.operators.copy.Copier;
 import dev.strobe.operators.element.ByteSink;
 import dev.strobe.operators.element.ByteSource;
+import dev.strobe.operators.element.Codec;
 import dev.strobe.operators.element.Element;
 import dev.strobe.operators.element.ElementCodec;
 import dev.strobe.operators.element.ElementType;
+import dev.strobe.operators.element.SizeEstimator;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -19,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The output of careful calls, until they are known to have passed. Values that a {@link Copier}
- * does not take are encoded, which also tries their coder, and a large output goes to a file.
+ * does not take go through their coder, which also tries it, and a large output goes to a file.
  */
 public final class HeldOutput {
   private static final int HEAP_BYTES = 1 << 20;
@@ -28,11 +30,13 @@ public final class HeldOutput {
   /** One output of a DoFn. */
   public static final class Port<T> {
     private final Copier<T> copier;
+    private final Codec<T> values;
     private final ElementCodec<T> elements;
     private final Receiver<Element<T>> receiver;
 
     private Port(ElementType<T> type, Receiver<Element<T>> receiver) {
       this.copier = Copier.of(type.coder());
+      this.values = Codec.of(type.coder());
       this.elements = new ElementCodec<>(type);
       this.receiver = receiver;
     }
@@ -75,16 +79,11 @@ public final class HeldOutput {
   }
 
   public <T> void add(int index, Port<T> port, Element<T> element) {
-    T copy =
-        encoded.size() > 0 || file != null || copiedBytes > HEAP_BYTES
-            ? null
-            : port.copier.copy(element.getValue());
-    if (copy != null) {
-      copies.add(new Held<>(port, element.withValue(copy)));
-      copiedBytes += ELEMENT_BYTES + port.copier.bytes();
-      return;
-    }
     try {
+      if (encoded.size() == 0 && file == null && copiedBytes <= HEAP_BYTES) {
+        copies.add(new Held<>(port, element.withValue(copyOf(element.getValue(), port))));
+        return;
+      }
       encoded.writeVarLong(index);
       port.elements.write(element, encoded);
     } catch (RuntimeException e) {
@@ -94,6 +93,19 @@ public final class HeldOutput {
     if (encoded.size() > HEAP_BYTES / 2) {
       spill();
     }
+  }
+
+  private <T> T copyOf(T value, Port<T> port) {
+    T copy = port.copier.copy(value);
+    if (copy != null) {
+      copiedBytes += ELEMENT_BYTES + port.copier.bytes();
+      return copy;
+    }
+    port.values.write(value, encoded);
+    ByteSource in = new ByteSource(encoded.array(), 0, encoded.size());
+    copiedBytes += ELEMENT_BYTES + SizeEstimator.heapOf(encoded.size());
+    encoded.reset();
+    return port.values.read(in);
   }
 
   /** Ends the adding. It throws what a coder has thrown, in case the DoFn has caught that. */

@@ -53,6 +53,7 @@ final class Suspects<InputT> {
   /** One rule for each of the DoFn's methods, since only some may need the system that is down. */
   private final Map<String, PoisonRule> rules = new HashMap<>();
 
+  private final PoisonRule elementRule;
   private final List<Suspect> suspects = new ArrayList<>();
   private final Map<Row, Suspect> suspectsByRow = new HashMap<>();
   private long now;
@@ -75,6 +76,7 @@ final class Suspects<InputT> {
     this.onReleased = onReleased;
     this.now = context.time().clock().ticks();
     this.lastFailureAt = now;
+    this.elementRule = ruleOf(FailedCall.Kind.ELEMENT.name());
   }
 
   boolean isEmpty() {
@@ -265,8 +267,14 @@ final class Suspects<InputT> {
   }
 
   private PoisonRule ruleOf(Call<InputT> call) {
-    String method =
-        call.kind == FailedCall.Kind.TIMER ? call.timer().name().storedId() : call.kind.name();
+    if (call.kind == FailedCall.Kind.ELEMENT) {
+      return elementRule;
+    }
+    return ruleOf(
+        call.kind == FailedCall.Kind.TIMER ? call.timer().name().storedId() : call.kind.name());
+  }
+
+  private PoisonRule ruleOf(String method) {
     PoisonRule rule = rules.get(method);
     if (rule == null) {
       rule = new PoisonRule();

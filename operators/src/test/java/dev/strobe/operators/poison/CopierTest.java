@@ -11,12 +11,19 @@ import dev.strobe.operators.harness.FakeContext;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import org.apache.beam.sdk.coders.BitSetCoder;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.ListCoder;
+import org.apache.beam.sdk.coders.MapCoder;
 import org.apache.beam.sdk.coders.RowCoder;
 import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.coders.StringUtf8Coder;
+import org.apache.beam.sdk.coders.VarLongCoder;
 import org.apache.beam.sdk.schemas.JavaBeanSchema;
 import org.apache.beam.sdk.schemas.JavaFieldSchema;
 import org.apache.beam.sdk.schemas.NoSuchSchemaException;
@@ -143,6 +150,56 @@ class CopierTest {
     assertThat(copier.copy(bean)).isNotNull();
     bean.setCents(-1);
     assertThat(copier.copy(bean)).isNull();
+  }
+
+  @Test
+  void aMapIsCopiedWithItsValuesUnlessItsCoderRejectsIt() {
+    Copier<Map<String, List<Long>>> copier =
+        Copier.of(MapCoder.of(StringUtf8Coder.of(), ListCoder.of(VarLongCoder.of())));
+    Map<String, List<Long>> map = new LinkedHashMap<>();
+    map.put("b", new ArrayList<>(List.of(1L)));
+    map.put("a", new ArrayList<>());
+    Map<String, List<Long>> copy = copier.copy(map);
+    map.get("b").add(null);
+    map.remove("a");
+
+    assertThat(copy).hasToString("{b=[1], a=[]}");
+    assertThat(copier.copy(map)).isNull();
+  }
+
+  @Test
+  void aRowIsCopiedWithItsMap() {
+    Schema schema =
+        Schema.builder()
+            .addMapField("tags", Schema.FieldType.STRING, Schema.FieldType.STRING)
+            .build();
+    Copier<Row> copier = Copier.of(RowCoder.of(schema));
+    Map<String, String> tags = new HashMap<>(Map.of("a", "b"));
+    Row row = Row.withSchema(schema).attachValues(List.<Object>of(tags));
+    Row copy = copier.copy(row);
+    tags.put("c", null);
+
+    assertThat(copy.getMap("tags")).isEqualTo(Map.of("a", "b"));
+    assertThat(copier.copy(row)).isNull();
+  }
+
+  @Test
+  void outputThatOnlyItsCoderCanCopyIsEmittedAsItWas() {
+    List<String> emitted = new ArrayList<>();
+    HeldOutput.Port<BitSet> port =
+        HeldOutput.Port.of(
+            typeOf(BitSetCoder.of()), element -> emitted.add(element.getValue().toString()));
+    HeldOutput output = new HeldOutput(context, List.of(port));
+    BitSet bits = new BitSet();
+    for (int bit : List.of(1, 2)) {
+      bits.set(bit);
+      output.add(0, port, Element.inGlobalWindow(bits, Instant.EPOCH));
+    }
+    bits.clear();
+    output.seal();
+    output.emit();
+
+    assertThat(emitted).containsExactly("{1}", "{1, 2}");
   }
 
   private static Coder<Order> orders() throws NoSuchSchemaException {

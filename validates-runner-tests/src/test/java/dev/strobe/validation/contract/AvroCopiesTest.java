@@ -5,7 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.strobe.operators.copy.Copier;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
 import org.apache.avro.reflect.AvroEncode;
@@ -58,6 +63,36 @@ class AvroCopiesTest {
     ((Utf8) value.value).set("new");
 
     assertThat(copy.value).hasToString("old");
+  }
+
+  @Test
+  void aGenericRecordIsCopiedWithItsCollectionsUnlessItsCoderRejectsIt() {
+    Schema schema = recordOf("{'type':'map','values':{'type':'array','items':'string'}}");
+    Utf8 text = new Utf8("old");
+    List<Object> items =
+        new GenericData.Array<>(schema.getField("value").schema().getValueType(), List.of(text));
+    GenericRecord record = new GenericData.Record(schema);
+    record.put(0, new HashMap<>(Map.of(text, items)));
+    Copier<GenericRecord> copier = Copier.of(AvroCoder.of(schema));
+    GenericRecord copy = copier.copy(record);
+    text.set("new");
+    items.add(null);
+
+    assertThat(copy).hasToString("{\"value\": {\"old\": [\"old\"]}}");
+    assertThat(copier.copy(record)).isNull();
+  }
+
+  @Test
+  void everySymbolOfAGenericRecordIsTried() {
+    Schema schema = recordOf("{'type':'enum','name':'E','symbols':['A']}");
+    Schema symbols = schema.getField("value").schema();
+    Copier<GenericRecord> copier = Copier.of(AvroCoder.of(schema));
+    GenericRecord record = new GenericData.Record(schema);
+    record.put(0, new GenericData.EnumSymbol(symbols, "A"));
+    assertThat(copier.copy(record)).isEqualTo(record).isNotSameAs(record);
+
+    record.put(0, new GenericData.EnumSymbol(symbols, "B"));
+    assertThat(copier.copy(record)).isNull();
   }
 
   private static Schema recordOf(String type) {
