@@ -72,12 +72,12 @@ public final class DeadLettersBenchmark extends Benchmark {
         harness.attempt(step, () -> harness.run(Engine.STROBE, runs)).orElse(List.of());
     Samples sound = samples(costs, 0, cost -> 1e6 / cost.wallNanos());
     Samples poisoned = samples(costs, 1, cost -> 1e6 / cost.wallNanos());
-    table.addRow(
-        step,
-        sound,
-        poisoned,
-        samples(costs, 0, SteadyState.Cost::processorNanos),
-        samples(costs, 1, SteadyState.Cost::processorNanos));
+    Samples soundNanos = samples(costs, 0, SteadyState.Cost::processorNanos);
+    Samples poisonedNanos = samples(costs, 1, SteadyState.Cost::processorNanos);
+    table.addRow(step, sound, poisoned, soundNanos, poisonedNanos);
+    System.err.printf(
+        "  %s thousand a second sound, and %s poisoned; %s and %s processor nanoseconds%n",
+        sound, poisoned, soundNanos, poisonedNanos);
     return Target.atLeast(0.5, "share of throughput, " + step, poisoned.median() / sound.median());
   }
 
