@@ -17,13 +17,34 @@ public interface Copier<T> {
   /** About how large the last copy is. */
   long bytes();
 
-  @SuppressWarnings("unchecked") // A KvCoder's values are pairs.
+  /** Returns what to pass on now for a value that was copied earlier. */
+  default T choose(T original, T copy) {
+    return copy;
+  }
+
   static <T> Copier<T> of(Coder<T> coder) {
+    return of(coder, false);
+  }
+
+  /**
+   * Takes more values than {@link #of}, but its copies may be used only through {@link #choose}.
+   */
+  static <T> Copier<T> ofOutput(Coder<T> coder) {
+    return of(coder, true);
+  }
+
+  @SuppressWarnings("unchecked") // A KvCoder's values are pairs.
+  private static <T> Copier<T> of(Coder<T> coder, boolean isOutput) {
     if (coder.getClass() == KvCoder.class) {
-      return (Copier<T>) OfPairs.of((KvCoder<?, ?>) coder);
+      KvCoder<?, ?> pairs = (KvCoder<?, ?>) coder;
+      return (Copier<T>)
+          new OfPairs<>(of(pairs.getKeyCoder(), isOutput), of(pairs.getValueCoder(), isOutput));
     }
     CoderKind kind = CoderKind.of(coder);
-    return kind == null ? new OfImmutables<>(coder) : new FieldCopier<>(coder, kind);
+    if (kind != null) {
+      return new FieldCopier<>(coder, kind);
+    }
+    return isOutput ? new FlatCopier<>(coder) : new OfImmutables<>(coder);
   }
 
   /** Takes strings, numbers and the like. */
@@ -49,10 +70,6 @@ public interface Copier<T> {
 
   /** Takes a pair if it can take both of its parts. */
   record OfPairs<K, V>(Copier<K> keys, Copier<V> values) implements Copier<KV<K, V>> {
-    private static <K, V> OfPairs<K, V> of(KvCoder<K, V> coder) {
-      return new OfPairs<>(Copier.of(coder.getKeyCoder()), Copier.of(coder.getValueCoder()));
-    }
-
     @Override
     @SuppressWarnings("ReferenceEquality") // A part is its own copy if it cannot change.
     public @Nullable KV<K, V> copy(@Nullable KV<K, V> pair) {
@@ -65,6 +82,14 @@ public interface Copier<T> {
         return null;
       }
       return key == pair.getKey() && value == pair.getValue() ? pair : KV.of(key, value);
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality") // Only a part that was not its copy needs a new pair.
+    public KV<K, V> choose(KV<K, V> original, KV<K, V> copy) {
+      K key = keys.choose(original.getKey(), copy.getKey());
+      V value = values.choose(original.getValue(), copy.getValue());
+      return key == copy.getKey() && value == copy.getValue() ? copy : KV.of(key, value);
     }
 
     @Override

@@ -143,8 +143,12 @@ final class FieldCopier<T> implements Copier<T> {
     return bytes;
   }
 
+  static boolean isImmutable(Class<?> type) {
+    return IMMUTABLES.contains(type) || Enum.class.isAssignableFrom(type);
+  }
+
   private Rule ruleFor(Class<?> type) {
-    if (IMMUTABLES.contains(type) || Enum.class.isAssignableFrom(type)) {
+    if (isImmutable(type)) {
       return (value, depth) -> value;
     }
     if (type == String.class) {

@@ -35,7 +35,7 @@ public final class HeldOutput {
     private final Receiver<Element<T>> receiver;
 
     private Port(ElementType<T> type, Receiver<Element<T>> receiver) {
-      this.copier = Copier.of(type.coder());
+      this.copier = Copier.ofOutput(type.coder());
       this.values = Codec.of(type.coder());
       this.elements = new ElementCodec<>(type);
       this.receiver = receiver;
@@ -54,9 +54,14 @@ public final class HeldOutput {
     }
   }
 
-  private record Held<T>(Port<T> port, Element<T> element) {
+  /** Without a copy, the element's value is one that no DoFn has seen. */
+  private record Held<T>(Port<T> port, Element<T> element, @Nullable T copy) {
     void emit() {
-      port.receiver().accept(element);
+      port.receiver()
+          .accept(
+              copy == null
+                  ? element
+                  : element.withValue(port.copier.choose(element.getValue(), copy)));
     }
   }
 
@@ -81,7 +86,7 @@ public final class HeldOutput {
   public <T> void add(int index, Port<T> port, Element<T> element) {
     try {
       if (encoded.size() == 0 && file == null && copiedBytes <= HEAP_BYTES) {
-        copies.add(new Held<>(port, element.withValue(copyOf(element.getValue(), port))));
+        copies.add(hold(port, element));
         return;
       }
       encoded.writeVarLong(index);
@@ -95,17 +100,18 @@ public final class HeldOutput {
     }
   }
 
-  private <T> T copyOf(T value, Port<T> port) {
+  private <T> Held<T> hold(Port<T> port, Element<T> element) {
+    T value = element.getValue();
     T copy = port.copier.copy(value);
     if (copy != null) {
       copiedBytes += ELEMENT_BYTES + port.copier.bytes();
-      return copy;
+      return new Held<>(port, element, copy);
     }
     port.values.write(value, encoded);
     ByteSource in = new ByteSource(encoded.array(), 0, encoded.size());
     copiedBytes += ELEMENT_BYTES + SizeEstimator.heapOf(encoded.size());
     encoded.reset();
-    return port.values.read(in);
+    return new Held<>(port, element.withValue(port.values.read(in)), null);
   }
 
   /** Ends the adding. It throws what a coder has thrown, in case the DoFn has caught that. */

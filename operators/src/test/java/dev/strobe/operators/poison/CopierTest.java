@@ -15,8 +15,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.beam.sdk.coders.BitSetCoder;
 import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.DelegateCoder;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.ListCoder;
 import org.apache.beam.sdk.coders.MapCoder;
@@ -202,6 +204,45 @@ class CopierTest {
     assertThat(emitted).containsExactly("{1}", "{1, 2}");
   }
 
+  @Test
+  void outputWithItsOwnCoderKeepsItsIdentityUnlessItHasChanged() {
+    Coder<Reading> coder =
+        DelegateCoder.of(StringUtf8Coder.of(), reading -> reading.name, name -> new Reading());
+    List<Reading> emitted = new ArrayList<>();
+    HeldOutput.Port<KV<String, Reading>> port =
+        HeldOutput.Port.of(
+            typeOf(KvCoder.of(StringUtf8Coder.of(), coder)),
+            element -> emitted.add(element.getValue().getValue()));
+    HeldOutput output = new HeldOutput(context, List.of(port));
+    List<Consumer<Reading>> changes =
+        List.of(
+            reading -> {},
+            reading -> reading.name = "other",
+            reading -> reading.count++,
+            reading -> reading.level += 0.25f,
+            reading -> reading.isSet = true);
+    List<Reading> originals = new ArrayList<>();
+    for (Consumer<Reading> change : changes) {
+      Reading reading = new Reading();
+      originals.add(reading);
+      output.add(0, port, Element.inGlobalWindow(KV.of("key", reading), Instant.EPOCH));
+      change.accept(reading);
+    }
+    output.seal();
+    output.emit();
+
+    assertThat(emitted.get(0)).isSameAs(originals.get(0));
+    assertThat(emitted)
+        .hasSize(changes.size())
+        .allSatisfy(each -> assertThat(each).usingRecursiveComparison().isEqualTo(new Reading()));
+
+    Reading bad = new Reading();
+    bad.name = null;
+    assertThatThrownBy(
+            () -> output.add(0, port, Element.inGlobalWindow(KV.of("key", bad), Instant.EPOCH)))
+        .hasStackTraceContaining("cannot encode a null");
+  }
+
   private static Coder<Order> orders() throws NoSuchSchemaException {
     return SchemaRegistry.createDefault().getSchemaCoder(Order.class);
   }
@@ -251,6 +292,13 @@ class CopierTest {
     public void setCents(long cents) {
       this.cents = cents;
     }
+  }
+
+  static final class Reading {
+    String name = "name";
+    int count;
+    float level;
+    boolean isSet;
   }
 
   private record Box(Object contents) implements Serializable {}
