@@ -246,6 +246,9 @@ public final class RunningJob {
     if (tenure == null) {
       throw new RescaleException(STANDS_BY);
     }
+    if (isDraining()) {
+      throw new RescaleException("The job is being drained, so it cannot be scaled.");
+    }
     return rescaler.request(change);
   }
 

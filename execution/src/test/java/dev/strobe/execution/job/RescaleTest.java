@@ -187,6 +187,7 @@ class RescaleTest {
     CompletableFuture<Rescaled> result = job.scale(THREE);
     assertThat(job.outcome().get()).isEqualTo(new JobOutcome.Finished(true));
     assertThat(result).isDone();
+    assertThatThrownBy(() -> job.scale(TWO)).hasMessageContaining("being drained");
     assertCountsAreRight(job);
   }
 
