@@ -9,6 +9,7 @@ import dev.strobe.state.format.FileId;
 import dev.strobe.state.format.FileKind;
 import dev.strobe.state.format.Section;
 import dev.strobe.state.format.SectionInput;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -16,6 +17,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
@@ -119,6 +121,28 @@ record CheckpointFiles(
     retry("read", section.file().path(), () -> readOnce(section, reader));
   }
 
+  /** The first bytes of a file, or all of a shorter one. Nothing is checked yet. */
+  byte[] readPrefix(FileId file, int length) {
+    return retry(
+        "read",
+        file.path(),
+        () -> {
+          try (InputStream in = storage.read(file.path())) {
+            // The other overload would ask storage for a few kilobytes at a time.
+            byte[] bytes = new byte[length];
+            return Arrays.copyOf(bytes, in.readNBytes(bytes, 0, length));
+          }
+        });
+  }
+
+  /** Reads and checks a section that lies within the prefix of its file. */
+  void read(Section section, byte[] prefix, SectionReader reader) {
+    retry(
+        "read",
+        section.file().path(),
+        () -> readFrom(new ByteArrayInputStream(prefix), section, reader));
+  }
+
   byte[] readOnlySection(FileId file) {
     return readOnlySection(file.kind(), file.path());
   }
@@ -187,11 +211,16 @@ record CheckpointFiles(
 
   private Section readOnce(Section section, SectionReader reader) throws IOException {
     try (InputStream in = storage.read(section.file().path())) {
-      SectionInput input = new SectionInput(section, in);
-      reader.read(input);
-      input.finish();
-      return section;
+      return readFrom(in, section, reader);
     }
+  }
+
+  private static Section readFrom(InputStream file, Section section, SectionReader reader)
+      throws IOException {
+    SectionInput input = new SectionInput(section, file);
+    reader.read(input);
+    input.finish();
+    return section;
   }
 
   private <T> T retry(String verb, String path, Operation<T> operation) {

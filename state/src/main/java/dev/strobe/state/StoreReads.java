@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One thread's reads from a checkpoint, while it brings working copies to one commit. */
 final class StoreReads implements AutoCloseable {
@@ -24,9 +25,16 @@ final class StoreReads implements AutoCloseable {
 
   private final CheckpointFiles files;
   private final Observer observer;
+  private final @Nullable ChangelogCache cache;
   private final Map<StoreVersion, WorkingCopy> restored = new HashMap<>();
 
   StoreReads(CheckpointFiles files, Observer observer) {
+    // Only a replica observes its reads. A task restores one store, and so reads no section twice.
+    this(files, observer, observer == Observer.NONE ? null : new ChangelogCache(files));
+  }
+
+  private StoreReads(CheckpointFiles files, Observer observer, @Nullable ChangelogCache cache) {
+    this.cache = cache;
     this.files = files;
     this.observer = observer;
   }
@@ -45,7 +53,11 @@ final class StoreReads implements AutoCloseable {
 
   void read(Section section, CheckpointFiles.SectionReader reader) {
     observer.reading(section);
-    files.read(section, reader);
+    if (cache == null) {
+      files.read(section, reader);
+    } else {
+      cache.read(section, reader);
+    }
   }
 
   /**
@@ -62,7 +74,7 @@ final class StoreReads implements AutoCloseable {
     for (StoreVersion version : versions) {
       WorkingCopy copy =
           restored.computeIfAbsent(version, key -> new WorkingCopy(key.range(), factory));
-      try (StoreReads nested = new StoreReads(files, observer)) {
+      try (StoreReads nested = new StoreReads(files, observer, cache)) {
         copy.advanceTo(List.of(version), nested);
       }
       contents.add(copy.contents());

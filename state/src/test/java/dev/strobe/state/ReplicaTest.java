@@ -180,6 +180,28 @@ class ReplicaTest {
     assertThat(contents(store)).hasSize(1001);
   }
 
+  @Test
+  void readsASmallChangelogOnceForAllOfItsCopies() {
+    List<Replica.Target> targets = new ArrayList<>();
+    for (int task = 0; task < 4; task++) {
+      targets.add(new Replica.Target("counts", KeyGroupRange.of(task, 4, TestJob.KEY_GROUPS)));
+    }
+    assertThat(replica.follow(job.versions(), targets)).isTrue();
+    put(store, "later", "");
+    job.commit();
+    List<String> read = new ArrayList<>();
+    storage.fault =
+        (step, path) -> {
+          if (step.equals("read")) {
+            read.add(path);
+          }
+        };
+
+    assertThat(replica.follow(job.versions(), targets)).isTrue();
+
+    assertThat(read).hasSize(1);
+  }
+
   private void follow() {
     assertThat(replica.follow(job.versions())).isTrue();
   }
