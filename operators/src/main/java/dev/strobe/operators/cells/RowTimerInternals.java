@@ -75,7 +75,7 @@ public final class RowTimerInternals implements TimerInternals {
 
   @Override
   public Instant currentProcessingTime() {
-    return Instant.ofEpochMilli(time.processingTime());
+    return Instant.ofEpochMilli(operator.processingTime());
   }
 
   @Override

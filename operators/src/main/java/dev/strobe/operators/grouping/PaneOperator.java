@@ -172,7 +172,7 @@ public final class PaneOperator<K, C, OutputT> extends KeyedGrouping<K, PaneRow<
   @Override
   protected void wake(PaneRow<C> row, TimeKind kind) {
     try {
-      fireDuePanes(row, kind == TimeKind.PROCESSING_TIME ? time.processingTime() : Long.MIN_VALUE);
+      fireDuePanes(row, kind == TimeKind.PROCESSING_TIME ? processingTime() : Long.MIN_VALUE);
     } catch (RuntimeException e) {
       throw Whereabouts.fail(context, e, () -> Whereabouts.of(row.key(), row.window()));
     }

@@ -29,6 +29,7 @@ public abstract class KeyedOperator<R extends StateRow> extends UserCodeOperator
   private long synchronizedTime = START_OF_TIME;
 
   private long processingTime = Long.MIN_VALUE;
+  private boolean firesProcessingTimers;
   private long lingerUntil = NEVER;
   private boolean holdsSynchronizedTime;
 
@@ -49,6 +50,15 @@ public abstract class KeyedOperator<R extends StateRow> extends UserCodeOperator
 
   public final long synchronizedTime() {
     return synchronizedTime;
+  }
+
+  /**
+   * The processing time as timers and triggers see it. While they fire, it is no earlier than the
+   * time that made them due, even if the wall clock has been set back since.
+   */
+  public final long processingTime() {
+    long now = time.processingTime();
+    return firesProcessingTimers ? Math.max(now, processingTime) : now;
   }
 
   /** Handles a row whose time of this kind has passed, and must advance or remove that time. */
@@ -73,7 +83,9 @@ public abstract class KeyedOperator<R extends StateRow> extends UserCodeOperator
       holdsSynchronizedTime = true;
       return true;
     }
+    firesProcessingTimers = true;
     boolean woke = wakeDueRows(TimeKind.PROCESSING_TIME, processingTime);
+    firesProcessingTimers = false;
     holdsSynchronizedTime = rows.earliest(TimeKind.PROCESSING_TIME) != NEVER;
     if (isDue(TimeKind.PROCESSING_TIME, processingTime) || delaysEndOfTime(woke)) {
       return woke;
