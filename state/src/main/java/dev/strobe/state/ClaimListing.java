@@ -48,8 +48,12 @@ record ClaimListing(List<FileId> files) {
         .allMatch(earlier.files::contains);
   }
 
-  /** A stop outlasts the claims of commands, but not that of a job. */
-  boolean isStopped(FileId claim, Claim owner) {
-    return !(owner.isJob() ? of(claim, FileKind.STOP) : all(FileKind.STOP)).isEmpty();
+  /**
+   * A stop outlasts the claims of commands. It also outlasts that of a job until the job's first
+   * purge, since a standby may have died between its claim and its look for a stop.
+   */
+  boolean isStopped(Claim owner) {
+    return all(FileKind.STOP).stream()
+        .anyMatch(stop -> !owner.isJob() || files.contains(stop.withKind(FileKind.CLAIM)));
   }
 }

@@ -44,7 +44,7 @@ final class LeaseWatch {
     if (newest == null || holder == null) {
       return OwnerState.NONE;
     }
-    if (listing.isStopped(newest, holder)) {
+    if (listing.isStopped(holder)) {
       return OwnerState.STOPPED;
     }
     Optional<Departure> departure = listing.departureOf(newest);

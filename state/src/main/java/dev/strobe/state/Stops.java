@@ -26,6 +26,6 @@ public final class Stops {
     FileId claim = listing.newestClaim();
     return claim != null
         && !listing.all(FileKind.STOP).isEmpty()
-        && listing.isStopped(claim, Claim.read(claim, files));
+        && listing.isStopped(Claim.read(claim, files));
   }
 }

@@ -151,6 +151,23 @@ class LeaseTest {
   }
 
   @Test
+  void aStopHoldsIfTheStandbyWhoseClaimItCrossedDies() {
+    Checkpoint job = startJob();
+    leaseOf(job).leave(Departure.STOPPED);
+    new CheckpointFiles(storage, millis -> {}, Duration.ZERO)
+        .write(
+            new FileId(FileKind.CLAIM, 2, 0),
+            List.<Content>of(out -> out.write(Claim.ofThisProcess(true, 2000).encode())));
+    WatchedCheckpoint standby = standby();
+
+    assertThat(pass(MINUTE, standby)).containsOnly(OwnerState.STOPPED);
+
+    assertThat(Stops.lift(standby.reader())).isTrue();
+    millisUntilSilent(standby);
+    assertThat(standby.claim()).isPresent();
+  }
+
+  @Test
   void aCommandIsNotDisplacedAndTheStandbyFollowsIt() {
     leaseOf(startJob()).leave(Departure.HANDED_OVER);
     Checkpoint command = keep(CheckpointFactory.open(storage, settings));
