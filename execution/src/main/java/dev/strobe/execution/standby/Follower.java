@@ -53,7 +53,7 @@ final class Follower {
         seen = count;
       }
       long pause = failing ? RETRY_MILLIS : seen == begun ? IDLE_MILLIS : 0;
-      if (busy || now - begunAt < pause) {
+      if (busy || (begun > 0 && now - begunAt < pause)) {
         return;
       }
       busy = true;
