@@ -1,17 +1,20 @@
 package dev.strobe.benchmarks.takeover;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.strobe.benchmarks.harness.ChildJvm;
 import dev.strobe.benchmarks.harness.Harness;
 import dev.strobe.benchmarks.harness.MeasurementException;
 import dev.strobe.benchmarks.job.Engine;
 import dev.strobe.benchmarks.job.Job;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
+import java.io.Writer;
+import java.lang.ProcessBuilder.Redirect;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 
@@ -20,7 +23,9 @@ import java.util.concurrent.CountDownLatch;
  * since {@code bin/benchmark} gives them a network of their own.
  */
 record StorageServer(Engine engine, ChildJvm<Boolean> server) implements AutoCloseable {
-  private static final String S3 = "http://127.0.0.1:8333";
+  private static final int S3_PORT = 8433;
+  private static final String S3 = "http://127.0.0.1:" + S3_PORT;
+  private static final String KEY = "test";
   private static final String HDFS_PORT = "8020";
   private static final String READY_FILE = "ready";
   private static final int HEAP_MEGABYTES = 256;
@@ -54,7 +59,7 @@ record StorageServer(Engine engine, ChildJvm<Boolean> server) implements AutoClo
 
   Map<String, String> properties() {
     return engine == Engine.STROBE_S3
-        ? Map.of("aws.endpointUrlS3", S3, "aws.accessKeyId", "test", "aws.secretAccessKey", "test")
+        ? Map.of("aws.endpointUrlS3", S3, "aws.accessKeyId", KEY, "aws.secretAccessKey", KEY)
         : Map.of();
   }
 
@@ -84,40 +89,50 @@ record StorageServer(Engine engine, ChildJvm<Boolean> server) implements AutoClo
     }
 
     private void serveS3(Path folder) throws IOException, InterruptedException {
-      Process weed =
-          new ProcessBuilder(
-                  seaweedFs,
-                  "server",
-                  "-ip=127.0.0.1",
-                  "-dir=" + folder,
-                  "-master.peers=none",
-                  "-master.volumeSizeLimitMB=256",
-                  "-volume.max=32",
-                  "-volume.port=8380",
-                  "-s3",
-                  "-s3.port=" + URI.create(S3).getPort())
-              .inheritIO()
-              .start();
-      Runtime.getRuntime()
-          .addShutdownHook(new Thread(() -> weed.destroyForcibly().onExit().join()));
-      while (!createsBucket()) {
-        if (!weed.isAlive()) {
-          throw new IOException("SeaweedFS exited with status " + weed.exitValue());
+      // It names sockets in /tmp after its ports, so these must differ from the tests' ports.
+      Process server =
+          weed(
+              "server",
+              "-ip=127.0.0.1",
+              "-dir=" + folder,
+              "-master.peers=none",
+              "-master.port=9433",
+              "-master.volumeSizeLimitMB=256",
+              "-volume.max=32",
+              "-volume.port=8480",
+              "-filer.port=8988",
+              "-s3",
+              "-s3.port=" + S3_PORT);
+      while (!isListening()) {
+        if (!server.isAlive()) {
+          throw new IOException("SeaweedFS exited with status " + server.exitValue());
         }
         Thread.sleep(200);
       }
+      Process shell = weed("shell", "-master=127.0.0.1:9433", "-filer=127.0.0.1:8988");
+      try (Writer commands = shell.outputWriter(UTF_8)) {
+        commands.write("s3.bucket.create -name checkpoints\n");
+      }
+      if (shell.waitFor() != 0) {
+        throw new IOException("SeaweedFS did not create the bucket");
+      }
     }
 
-    private static boolean createsBucket() throws InterruptedException {
-      HttpRequest request =
-          HttpRequest.newBuilder(URI.create(S3 + "/checkpoints"))
-              .version(HttpClient.Version.HTTP_1_1)
-              .PUT(HttpRequest.BodyPublishers.noBody())
-              .build();
-      try {
-        var discard = HttpResponse.BodyHandlers.discarding();
-        return HttpClient.newHttpClient().send(request, discard).statusCode() == 200;
-      } catch (IOException notYetListening) {
+    /** The process ends with this JVM. */
+    private Process weed(String... arguments) throws IOException {
+      var builder = new ProcessBuilder(seaweedFs).inheritIO().redirectInput(Redirect.PIPE);
+      builder.command().addAll(List.of(arguments));
+      builder.environment().putAll(Map.of("AWS_ACCESS_KEY_ID", KEY, "AWS_SECRET_ACCESS_KEY", KEY));
+      Process process = builder.start();
+      Runtime.getRuntime()
+          .addShutdownHook(new Thread(() -> process.destroyForcibly().onExit().join()));
+      return process;
+    }
+
+    private static boolean isListening() {
+      try (var unused = new Socket(InetAddress.getLoopbackAddress(), S3_PORT)) {
+        return true;
+      } catch (IOException notYet) {
         return false;
       }
     }
