@@ -72,6 +72,12 @@ enum CoderKind {
     return AVRO_CODERS.contains(type.getName()) ? ofAvro(coder) : null;
   }
 
+  /** Whether an object that is in two places of a value may still be one object once decoded. */
+  static boolean keepsSharing(Coder<?> coder) {
+    return coder.getClass() == SerializableCoder.class
+        || coder.getCoderArguments().stream().anyMatch(CoderKind::keepsSharing);
+  }
+
   private static boolean readsFields(Coder<?> coder) {
     return SIMPLE_CODERS.contains(coder.getClass()) || of(coder) == FIELDS;
   }

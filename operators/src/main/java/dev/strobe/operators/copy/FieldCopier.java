@@ -5,7 +5,9 @@ import dev.strobe.operators.element.Codec;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -97,7 +99,11 @@ final class FieldCopier<T> implements Copier<T> {
         lastClass = value.getClass();
       }
       last.meet();
-      return depth > DEEPEST || bytes > MOST_BYTES ? UNFIT : last.rule.copy(value, depth + 1);
+      if (depth > DEEPEST || bytes > MOST_BYTES) {
+        return UNFIT;
+      }
+      Object copy = last.rule.copy(value, depth + 1);
+      return keepsSharing && copy != value && depth > 0 && wasCopied(value) ? UNFIT : copy;
     }
   }
 
@@ -106,12 +112,15 @@ final class FieldCopier<T> implements Copier<T> {
   private final ByteSink trial = new ByteSink(0);
   private final Place root = new Place();
   private final List<Find> untried = new ArrayList<>();
+  private final boolean keepsSharing;
+  private @Nullable Set<Object> copiedParts;
   private long bytes;
   private boolean isInDoubt;
 
   FieldCopier(Coder<T> coder, CoderKind kind) {
     this.codec = Codec.of(coder);
     this.kind = kind;
+    this.keepsSharing = CoderKind.keepsSharing(coder);
   }
 
   @Override
@@ -135,12 +144,22 @@ final class FieldCopier<T> implements Copier<T> {
       return (T) copy;
     } catch (ReflectiveOperationException | RuntimeException rejected) {
       return null;
+    } finally {
+      copiedParts = null;
     }
   }
 
   @Override
   public long bytes() {
     return bytes;
+  }
+
+  /** Two copies of one part would no longer see each other's changes. */
+  private boolean wasCopied(Object part) {
+    if (copiedParts == null) {
+      copiedParts = Collections.newSetFromMap(new IdentityHashMap<>(4));
+    }
+    return !copiedParts.add(part);
   }
 
   static boolean isImmutable(Class<?> type) {

@@ -128,6 +128,32 @@ class CopierTest {
   }
 
   @Test
+  void partsThatAreOneObjectStayOneIfTheCoderKeepsThemSo() {
+    Coder<Basket> coder = SerializableCoder.of(Basket.class);
+    Basket basket = new Basket();
+    basket.items.add(new Link());
+    basket.newest = new Link();
+    Copier<Basket> copier = Copier.of(coder);
+    Copier<List<Basket>> ofLists = Copier.of(ListCoder.of(coder));
+    List<Basket> list = new ArrayList<>(List.of(basket));
+    for (int round = 0; round < 2; round++) {
+      assertThat(copier.copy(basket)).isNotNull();
+      assertThat(ofLists.copy(list)).isNotNull();
+    }
+
+    basket.newest = basket.items.get(0);
+    Call<Basket> call =
+        new CallRecorder<>(context, typeOf(coder))
+            .callFor(null, Element.inGlobalWindow(basket, Instant.EPOCH));
+    for (int tries = 0; tries < 2; tries++) {
+      Basket input = call.takeElement().getValue();
+      assertThat(input.newest).isSameAs(input.items.get(0));
+    }
+    assertThat(copier.copy(basket)).isNull();
+    assertThat(ofLists.copy(list)).isNull();
+  }
+
+  @Test
   void aRowIsCopiedUnlessItsCoderRejectsIt() {
     Schema schema = Schema.builder().addStringField("name").addInt64Field("cents").build();
     Copier<Row> copier = Copier.of(RowCoder.of(schema));
@@ -302,6 +328,11 @@ class CopierTest {
   }
 
   private record Box(Object contents) implements Serializable {}
+
+  static final class Basket implements Serializable {
+    List<Link> items = new ArrayList<>();
+    Link newest;
+  }
 
   static final class Link implements Serializable {
     Object next;
