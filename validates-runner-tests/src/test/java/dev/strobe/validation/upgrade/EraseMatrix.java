@@ -210,6 +210,47 @@ class EraseMatrix {
     assertThat(folder.resolve("data")).isEmptyDirectory();
   }
 
+  @InBothModes
+  void neitherInheritedFilesNorTheCommitBeforeAnUpgradeKeepTheKey(Job job) throws IOException {
+    input.add(KV.of("alice", "secret"));
+    IntStream.range(0, 200).forEach(i -> input.add(KV.of("user" + i, "x".repeat(20_000))));
+    job.withCheckpoint()
+        .with("--parallelism=2", "--retainedCommits=100")
+        .start(pipeline -> keepIn(pipeline, "Keep", "Old"));
+    job.awaitCommitted(input);
+    job.stop();
+    input.add(KV.of("user0", "more"));
+    job.with("--parallelism=3").resume();
+    job.awaitCommitted(input);
+    job.stop();
+    job.with("--dropState=Old").start(pipeline -> keepIn(pipeline, "Keep"));
+    job.awaitCommitted(input);
+    job.stop();
+    Path folder = job.checkpoint();
+    try (CheckpointReader reader = CheckpointReader.open(folder.toString())) {
+      assertThat(reader.find(null).commit().fallback()).isNotNull();
+      assertThat(reader.retained())
+          .flatExtracting(each -> each.commit().stores())
+          .anyMatch(store -> !store.inherited().isEmpty());
+    }
+
+    assertThat(erase(folder, "alice", false, applyingAt(folder)).leftovers()).isEmpty();
+
+    assertGone(folder);
+    try (CheckpointReader reader = CheckpointReader.open(folder.toString())) {
+      assertThat(reader.find(null).commit().fallback()).isNull();
+    }
+    input.finish();
+    job.resume();
+    job.awaitDone();
+    assertThat(results.items()).hasSize(200).contains("timer user0 2 2", "timer user199 1 1");
+  }
+
+  private void keepIn(Pipeline pipeline, String... steps) {
+    PCollection<KV<String, String>> pairs = pipeline.apply("Input", input.read());
+    Stream.of(steps).forEach(name -> pairs.apply(name, ParDo.of(new KeepFn(results))));
+  }
+
   private void everyKindOfState(Pipeline pipeline) {
     Recording<String> results = this.results;
     PCollection<KV<String, String>> pairs = pipeline.apply("Input", input.read());
