@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
  * Waits beside a job's owner, follows its commits, and claims the checkpoint when the owner has
  * left or fallen silent.
  *
- * <p>Like the coordinator, it is owned by one thread and advances by {@link #step}. {@link
+ * <p>Like the coordinator, it is owned by one thread and advances by {@link #step}. {@code
  * StandbyDriver} runs it in real time.
  */
 public final class Standby {

@@ -50,12 +50,8 @@ public final class StepSettings implements Serializable {
   }
 
   private static List<Setting> searchIn(Object owner) {
-    try {
-      List<Setting> all = TextSettings.under(ROOT, owner);
-      return all.stream().anyMatch(Setting::isSecret) ? all : List.of();
-    } catch (RuntimeException | LinkageError unreadable) {
-      // Any DoFn is searched, and a field that cannot be read must not stop its job.
-      return List.of();
-    }
+    // Any DoFn is searched, and a field that cannot be read must not stop its job.
+    List<Setting> all = TextSettings.readableUnder(ROOT, owner);
+    return all.stream().anyMatch(Setting::isSecret) ? all : List.of();
   }
 }

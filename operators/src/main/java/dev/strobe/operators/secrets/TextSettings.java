@@ -89,10 +89,14 @@ public final class TextSettings {
   private final List<Setting> found = new ArrayList<>();
   private final Set<Object> visited = Collections.newSetFromMap(new IdentityHashMap<>());
 
-  private TextSettings() {}
+  private final boolean skipsUnreadable;
+
+  private TextSettings(boolean skipsUnreadable) {
+    this.skipsUnreadable = skipsUnreadable;
+  }
 
   public static List<Setting> of(Object source) {
-    TextSettings settings = new TextSettings();
+    TextSettings settings = new TextSettings(false);
     settings.visit(List.of(), source, false);
     return settings.found;
   }
@@ -100,6 +104,13 @@ public final class TextSettings {
   /** Starts each path with the name. */
   static List<Setting> under(String name, Object source) {
     return of(Map.of(name, source));
+  }
+
+  /** As {@link #under}, but a part that cannot be read is left out, and the search goes on. */
+  static List<Setting> readableUnder(String name, Object owner) {
+    TextSettings settings = new TextSettings(true);
+    settings.visit(List.of(name), owner, false);
+    return settings.found;
   }
 
   static boolean isSecretName(String name) {
@@ -115,6 +126,16 @@ public final class TextSettings {
   }
 
   private void visit(List<String> path, @Nullable Object value, boolean perRun) {
+    try {
+      search(path, value, perRun);
+    } catch (RuntimeException | LinkageError unreadable) {
+      if (!skipsUnreadable) {
+        throw unreadable;
+      }
+    }
+  }
+
+  private void search(List<String> path, @Nullable Object value, boolean perRun) {
     if (value instanceof String || value instanceof char[] || value instanceof byte[]) {
       add(path, value, perRun);
     } else if (value == null
