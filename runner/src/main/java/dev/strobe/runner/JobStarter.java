@@ -52,6 +52,7 @@ public final class JobStarter {
     RunnerSettings.checkStandby(options);
     this.options = options;
     this.cluster = findCluster(options);
+    RunnerSettings.checkAutoscale(options, cluster.isPresent());
     this.settings = RunnerSettings.forJob(options, cluster.isPresent());
     this.planSettings = RunnerSettings.forPlan(options, cluster.isPresent());
   }
@@ -124,7 +125,8 @@ public final class JobStarter {
       job =
           run(
               planned,
-              observers.adapt(newJob.plan()),
+              // Autoscaling goes by the time that the probes measure.
+              options.getAutoscale() == null ? observers.adapt(newJob.plan()) : newJob.plan(),
               resources,
               (epoch, afterFailure) -> {
                 if (afterFailure) {

@@ -7,6 +7,7 @@ import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.PoisonPolicy;
 import dev.strobe.execution.plan.Scale;
 import dev.strobe.execution.plan.ScaleOverride;
+import dev.strobe.execution.scale.ExecutorRange;
 import dev.strobe.runner.upgrade.DryRun;
 import dev.strobe.runner.upgrade.NewJob;
 import dev.strobe.state.CheckpointSettings;
@@ -74,6 +75,25 @@ final class RunnerSettings {
     if (options.isStandby() && options.getCheckpointLocation() == null && !DryRun.isUnderWay()) {
       throw new IllegalArgumentException(
           "--standby needs the --checkpointLocation of the job that it is to take over.");
+    }
+  }
+
+  static void checkAutoscale(StrobeOptions options, boolean onCluster) {
+    String range = options.getAutoscale();
+    if (range == null) {
+      return;
+    }
+    var unused = ExecutorRange.parse(range);
+    if (DryRun.isUnderWay()) {
+      return;
+    }
+    if (!onCluster) {
+      throw new IllegalArgumentException(
+          "--autoscale adds Spark executors, and an embedded job has none. Add --cluster, or use \"strobe scale\".");
+    }
+    if (options.getCheckpointLocation() == null) {
+      throw new IllegalArgumentException(
+          "--autoscale needs a --checkpointLocation, since state moves through the checkpoint.");
     }
   }
 

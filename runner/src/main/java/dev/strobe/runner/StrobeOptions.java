@@ -53,6 +53,13 @@ public interface StrobeOptions extends StreamingOptions, SinkOptions {
   void setLeaseMillis(@Nullable Long millis);
 
   @Description(
+      "The fewest and the most executors of a streaming job on Spark, as MIN:MAX. The job adds and"
+          + " releases executors by its load.")
+  @Nullable String getAutoscale();
+
+  void setAutoscale(@Nullable String range);
+
+  @Description(
       "Whether a streaming job reads only what Kafka or a watched folder holds at its start, commits, and ends with its windows still open.")
   @Default.Boolean(false)
   boolean isAvailableNow();

@@ -97,6 +97,16 @@ public final class Replica implements AutoCloseable {
         limited::close);
   }
 
+  /** The system properties that another process needs to reach the location as this one does. */
+  public static Map<String, String> propertiesFor(String location) {
+    CheckpointStorage storage = Locations.storageToReadAt(location);
+    try {
+      return storage.properties();
+    } finally {
+      storage.close();
+    }
+  }
+
   /** A replica on an executor. It can follow until the checkpoint is closed, and outlives it. */
   public static Replica open(SharedCheckpoint checkpoint, Path scratchFolder, long memoryBytes) {
     DataFiles data = checkpoint.data();

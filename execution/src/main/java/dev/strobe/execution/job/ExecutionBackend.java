@@ -3,11 +3,13 @@ package dev.strobe.execution.job;
 import dev.strobe.execution.epoch.Coordinator;
 import dev.strobe.execution.operator.StepException;
 import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.scale.AutoscaleStatus;
 import dev.strobe.execution.scale.Preparation;
 import dev.strobe.execution.scale.Rescaler;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.Commit;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /** Where a job's tasks run: in this JVM, or on a cluster. */
 public interface ExecutionBackend extends AutoCloseable {
@@ -28,7 +30,7 @@ public interface ExecutionBackend extends AutoCloseable {
    * throws, the rescale is refused with that message.
    */
   default Preparation prepare(Plan plan) {
-    throw new UnsupportedOperationException("Only an embedded job can be scaled while it runs.");
+    throw new UnsupportedOperationException("This backend cannot scale a running job.");
   }
 
   /**
@@ -54,6 +56,14 @@ public interface ExecutionBackend extends AutoCloseable {
    */
   default boolean follow(Plan plan, String location, Commit commit) {
     return true;
+  }
+
+  /** Called once, before the job's thread starts, for a backend that rescales it by itself. */
+  default void supervise(RunningJob job) {}
+
+  /** Empty unless the backend autoscales. Any thread may call this. */
+  default Optional<AutoscaleStatus> autoscaling() {
+    return Optional.empty();
   }
 
   /** Called once the job has ended. */

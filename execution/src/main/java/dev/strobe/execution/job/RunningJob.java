@@ -13,6 +13,7 @@ import dev.strobe.execution.operator.StepException;
 import dev.strobe.execution.plan.ExecutionPolicy;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.Scale;
+import dev.strobe.execution.scale.AutoscaleStatus;
 import dev.strobe.execution.scale.RescaleException;
 import dev.strobe.execution.scale.RescaleStatus;
 import dev.strobe.execution.scale.Rescaled;
@@ -197,6 +198,7 @@ public final class RunningJob {
       RunningJob job =
           new RunningJob(
               plan, backend, checkpoint, standby, beforeRestart, listeners, scratch, clock);
+      backend.supervise(job);
       // Not a daemon: a job that was started without waiting keeps its process alive.
       job.thread.setDaemon(false);
       job.thread.start();
@@ -235,6 +237,23 @@ public final class RunningJob {
    * @throws RescaleException if the job cannot be scaled, or not now
    */
   public CompletableFuture<Rescaled> scale(Scale change) {
+    requireScalable();
+    return rescaler.request(change);
+  }
+
+  /**
+   * Like {@link #scale}, but the tasks start anew even at the same scale, wherever they now belong.
+   */
+  public CompletableFuture<Rescaled> redeploy(Scale change) {
+    requireScalable();
+    return rescaler.request(change, /* evenIfSame= */ true);
+  }
+
+  public Optional<AutoscaleStatus> autoscaling() {
+    return backend.autoscaling();
+  }
+
+  private void requireScalable() {
     if (!policy.endsEpochsByClock()) {
       throw new RescaleException(
           "A batch job cannot be scaled while it runs. Start it with another --parallelism.");
@@ -249,7 +268,6 @@ public final class RunningJob {
     if (isDraining()) {
       throw new RescaleException("The job is being drained, so it cannot be scaled.");
     }
-    return rescaler.request(change);
   }
 
   public RescaleStatus rescales() {

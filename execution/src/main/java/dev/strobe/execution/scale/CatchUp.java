@@ -54,7 +54,11 @@ final class CatchUp {
       roundBegunAt = now;
       commitsBefore = coordinator.commits();
       coordinator.commitSoon();
-    } else if (!following && coordinator.commits() > commitsBefore) {
+    }
+    boolean hasCommit =
+        coordinator.commits() > commitsBefore
+            || (!preparation.awaitsCommits() && latest.isPresent() && misses == 0);
+    if (!following && hasCommit) {
       following = true;
       background.execute(() -> follow(latest.orElseThrow()));
     }

@@ -13,6 +13,14 @@ public interface Preparation extends AutoCloseable {
   boolean follow(Commit commit) throws InterruptedException;
 
   /**
+   * Whether each round of copying asks for a commit and waits for it. If not, it takes the latest,
+   * which is better where the epochs of an overloaded job grow ever longer.
+   */
+  default boolean awaitsCommits() {
+    return true;
+  }
+
+  /**
    * Drops what no task has taken over. A background thread calls it once the rescale has succeeded
    * or failed, maybe during a {@link #follow}, which should then end.
    */

@@ -127,12 +127,17 @@ public final class Rescaler {
    * @throws RescaleException if another is under way, or the job is ending
    */
   public CompletableFuture<Rescaled> request(Scale change) {
-    CompletableFuture<Rescaled> result = begin(change);
+    return request(change, /* evenIfSame= */ false);
+  }
+
+  /** With {@code evenIfSame}, the tasks start anew at any scale, so that the host can move them. */
+  public CompletableFuture<Rescaled> request(Scale change, boolean evenIfSame) {
+    CompletableFuture<Rescaled> result = begin(change, evenIfSame);
     wakeUp.run();
     return result;
   }
 
-  private synchronized CompletableFuture<Rescaled> begin(Scale change) {
+  private synchronized CompletableFuture<Rescaled> begin(Scale change, boolean evenIfSame) {
     if (refusal != null) {
       throw new RescaleException(refusal);
     }
@@ -143,7 +148,7 @@ public final class Rescaler {
     Plan plan = settled.with(settled.scale().with(change));
     Scale from = host.scaleOf(settled);
     Scale to = host.scaleOf(plan);
-    if (to.equals(from)) {
+    if (to.equals(from) && !evenIfSame) {
       return CompletableFuture.completedFuture(new Rescaled(from, to, 0, 0));
     }
     LOG.info("Preparing to change from {} to {}", from, to);
@@ -248,6 +253,7 @@ public final class Rescaler {
   /** An attempt may end between its first commit and the step that would have seen that. */
   private void succeedIfIn(Optional<Commit> latest) {
     if (underWay != null
+        && !underWay.to.equals(underWay.from)
         && latest.map(Rescaler::overrideIn).equals(Optional.of(underWay.plan.scale()))) {
       succeed(underWay);
     }

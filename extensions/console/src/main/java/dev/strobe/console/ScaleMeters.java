@@ -1,6 +1,7 @@
 package dev.strobe.console;
 
 import dev.strobe.execution.job.RunningJob;
+import dev.strobe.execution.scale.AutoscaleStatus;
 import dev.strobe.execution.scale.RescaleStatus;
 import dev.strobe.execution.scale.Rescaled;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -35,6 +36,26 @@ record ScaleMeters(String jobName, RunningJob job) implements MeterBinder {
         });
     count(registry, "succeeded", RescaleStatus::succeeded);
     count(registry, "failed", RescaleStatus::failed);
+    if (job.autoscaling().isPresent()) {
+      gauge(registry, "strobe.executors", "In use", () -> autoscaling().executors());
+      gauge(registry, "strobe.executors.wanted", "Asked for", () -> autoscaling().wanted());
+      gauge(
+          registry,
+          "strobe.executors.busy",
+          "The share of their capacity in use",
+          () -> autoscaling().busy());
+      FunctionCounter.builder(
+              "strobe.autoscale.decisions",
+              job,
+              running -> running.autoscaling().orElseThrow().decisions())
+          .description("Decisions to add or release executors")
+          .tags("job_name", jobName)
+          .register(registry);
+    }
+  }
+
+  private AutoscaleStatus autoscaling() {
+    return job.autoscaling().orElseThrow();
   }
 
   private void gauge(MeterRegistry registry, String name, String meaning, Supplier<Number> value) {

@@ -9,6 +9,7 @@ import dev.strobe.console.view.Secrets;
 import dev.strobe.execution.job.RunningJob;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.plan.Scale;
+import dev.strobe.execution.scale.AutoscaleStatus;
 import dev.strobe.execution.scale.RescaleException;
 import dev.strobe.execution.scale.RescaleStatus;
 import dev.strobe.execution.scale.Rescaled;
@@ -39,7 +40,8 @@ record Scaling(MonitoredJob job, Secrets secrets) {
       @Nullable Progress underWay,
       long succeeded,
       long failed,
-      @Nullable Long lastPauseMillis) {}
+      @Nullable Long lastPauseMillis,
+      @Nullable AutoscaleStatus autoscale) {}
 
   static Status statusOf(RunningJob engine) {
     RescaleStatus now = engine.rescales();
@@ -51,7 +53,8 @@ record Scaling(MonitoredJob job, Secrets secrets) {
             : new Progress(Settings.of(underWay.to()), underWay.phase().name(), underWay.millis()),
         now.succeeded(),
         now.failed(),
-        now.last() == null ? null : now.last().pauseMillis());
+        now.last() == null ? null : now.last().pauseMillis(),
+        engine.autoscaling().orElse(null));
   }
 
   /** Answers once the new scale is committed, or the job has given it up. */

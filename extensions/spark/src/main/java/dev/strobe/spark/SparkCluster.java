@@ -1,5 +1,7 @@
 package dev.strobe.spark;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.strobe.execution.job.ExecutionBackend;
 import dev.strobe.execution.job.JobSettings;
 import dev.strobe.execution.plan.Plan;
@@ -27,6 +29,20 @@ public final class SparkCluster implements Cluster {
       throw new IllegalStateException(problem.get());
     }
     StrobeOptions options = resources.options().as(StrobeOptions.class);
+    String master =
+        requireNonNullElse(options.getCluster(), System.getProperty("spark.master", ""));
+    if (!master.startsWith("local")) {
+      var unused = Staging.givenFiles(options);
+    }
+    if (options.getAutoscale() != null && !settings.policyFor(plan).endsEpochsByClock()) {
+      throw new IllegalArgumentException(
+          "--autoscale is for streaming jobs. Leave it out for a batch job.");
+    }
+    if (options.getAutoscale() != null && master.matches("local(\\[.*)?")) {
+      throw new IllegalArgumentException(
+          "--autoscale needs a cluster that can add executors, and the master %s cannot. Give a master such as spark://HOST:7077, or leave the option out."
+              .formatted(master));
+    }
     boolean repeatable = settings.policyFor(plan).hasOneLongEpoch();
     SparkLease spark =
         new SparkLease(
@@ -35,15 +51,6 @@ public final class SparkCluster implements Cluster {
                 options.getJobName(),
                 repeatable ? options.getTaskRetries() : 0,
                 repeatable && options.isSpeculation()));
-    ExecutionBackend backend = new SparkBackend(spark, resources, plan, settings);
-    try {
-      if (!spark.isLocal()) {
-        Staging.stage(spark, options);
-      }
-      return backend;
-    } catch (Throwable t) {
-      backend.close();
-      throw t;
-    }
+    return new SparkBackend(spark, resources, plan, settings, () -> Staging.stage(spark, options));
   }
 }

@@ -26,7 +26,8 @@ import org.apache.beam.sdk.util.construction.resources.PipelineResources;
 final class Staging {
   private Staging() {}
 
-  static void stage(SparkLease spark, PipelineOptions options) throws InterruptedException {
+  /** Returns the files of {@code --filesToStage}, and refuses one that is missing. */
+  static List<String> givenFiles(PipelineOptions options) {
     List<String> given =
         requireNonNullElse(options.as(FileStagingOptions.class).getFilesToStage(), List.of());
     for (String file : given) {
@@ -35,6 +36,12 @@ final class Staging {
             "--filesToStage names %s, which does not exist.".formatted(file));
       }
     }
+    return given;
+  }
+
+  /** It may need an executor. */
+  static void stage(SparkLease spark, PipelineOptions options) throws InterruptedException {
+    List<String> given = givenFiles(options);
     if (!given.isEmpty()) {
       ship(spark, given.stream());
     } else if (!SparkSettings.isSubmitted()) {

@@ -76,6 +76,20 @@ final class StandaloneCluster {
     executor.onExit().join();
   }
 
+  /** The executors that this cluster's workers have started. */
+  static synchronized List<ProcessHandle> executors() {
+    return WORKERS.stream()
+        .flatMap(worker -> worker.descendants().stream())
+        .filter(
+            process ->
+                process
+                    .parent()
+                    .flatMap(parent -> parent.info().command())
+                    .orElse("")
+                    .endsWith("/java"))
+        .toList();
+  }
+
   /** What {@code spark-submit} runs. */
   static Server submit(String... arguments) throws IOException {
     return launch("submit", "127.0.0.1", "org.apache.spark.deploy.SparkSubmit", arguments);

@@ -148,6 +148,15 @@ final class Status extends BaseCommand {
                 job.path("epoch").asLong(),
                 job.path("lastCommitAt").asText("none yet"),
                 job.path("restarts").asLong()));
+    JsonNode autoscale = job.path("scaling").path("autoscale");
+    if (autoscale.isObject()) {
+      print(
+          "Executors: %d of %d wanted. Last decision: %s."
+              .formatted(
+                  autoscale.path("executors").asInt(),
+                  autoscale.path("wanted").asInt(),
+                  autoscale.path("lastDecision").asText("none yet")));
+    }
     JsonNode rescale = job.path("scaling").path("underWay");
     if (rescale.isObject()) {
       print(

@@ -71,6 +71,31 @@ public final class SparkLease implements AutoCloseable {
         .toList();
   }
 
+  /** How many tasks can run at once on an executor, or 0 if Spark does not know it yet. */
+  public int slotsOf(String executor) {
+    return isLocal()
+        ? slots()
+        : CollectionConverters.asJava(context.statusStore().executorList(true)).stream()
+            .filter(summary -> summary.id().equals(executor))
+            .mapToInt(summary -> summary.maxTasks())
+            .sum();
+  }
+
+  /** Whether Spark starts no more tasks on the executor, because that is about to go. */
+  public boolean isDecommissioned(String executor) {
+    return context.taskScheduler().getExecutorDecommissionState(executor).isDefined();
+  }
+
+  /** Sets how many executors the cluster should give this context. None is taken away. */
+  public void requestExecutors(int total) {
+    boolean unused =
+        context.requestTotalExecutors(total, 0, scala.collection.immutable.Map$.MODULE$.empty());
+  }
+
+  public void killExecutors(List<String> executors) {
+    boolean unused = context.killExecutors(CollectionConverters.asScala(executors).toList());
+  }
+
   public void addJar(Path jar) {
     context.addJar(jar.toUri().toString());
   }

@@ -63,22 +63,35 @@ final class JobRunner {
         (executor, specs) ->
             work.add(new JobGraph.PlacedTask(new EpochWork.PlaceTasks(attempt, specs), executor)));
     placing = true;
-    CompletableFuture<Void> deadline =
-        CompletableFuture.runAsync(
-            () -> abort(SparkLease.noFreeSlot()),
-            CompletableFuture.delayedExecutor(SparkLease.SLOT_TIMEOUT_SECONDS, TimeUnit.SECONDS));
+
     try {
       if (!spark.executors().containsAll(tasks.keySet())) {
         throw new ExecutorLostException("An executor was lost as the job was placing its tasks.");
       }
-      run(
-          "placing tasks",
-          JobGraph.Kind.STORED,
-          List.of(new JobGraph.SparkStage("Place tasks", work, List.of(), 0)));
+      runOnEach("placing tasks", "Place tasks", work);
     } finally {
-      deadline.cancel(false);
       placing = false;
     }
+  }
+
+  /** Runs one short task on each of some executors. */
+  void runOnEach(String description, String stage, List<JobGraph.PlacedTask> work)
+      throws InterruptedException {
+    CompletableFuture<Void> deadline = abortUnlessInTime();
+    try {
+      run(
+          description,
+          JobGraph.Kind.STORED,
+          List.of(new JobGraph.SparkStage(stage, work, List.of(), 0)));
+    } finally {
+      deadline.cancel(false);
+    }
+  }
+
+  private CompletableFuture<Void> abortUnlessInTime() {
+    return CompletableFuture.runAsync(
+        () -> abort(SparkLease.noFreeSlot()),
+        CompletableFuture.delayedExecutor(SparkLease.SLOT_TIMEOUT_SECONDS, TimeUnit.SECONDS));
   }
 
   /** Whether a Spark job may be waiting for an executor that has no task yet. */

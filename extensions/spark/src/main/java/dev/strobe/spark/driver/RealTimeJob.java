@@ -3,17 +3,24 @@ package dev.strobe.spark.driver;
 import dev.strobe.execution.epoch.InitialState;
 import dev.strobe.execution.plan.Plan;
 import dev.strobe.execution.task.TaskSpec;
+import dev.strobe.spark.adapter.ExecutorRef;
 import dev.strobe.spark.adapter.JobGraph;
 import dev.strobe.spark.adapter.SparkJob;
 import dev.strobe.spark.executor.LayerWork;
 import dev.strobe.spark.protocol.Layers;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.function.ThrowingRunnable;
 
 /** The one Spark job that holds all tasks of a real-time attempt. */
-record RealTimeJob(Plan plan, InitialState start, Layers layers, JobRunner runner)
+record RealTimeJob(
+    Plan plan,
+    InitialState start,
+    Layers layers,
+    Map<LayerPlacement.Slot, ExecutorRef> places,
+    JobRunner runner)
     implements ThrowingRunnable {
   /** The tasks of the previous attempt take a moment to leave their slots. */
   private static final int MAX_TRIES = 100;
@@ -51,7 +58,7 @@ record RealTimeJob(Plan plan, InitialState start, Layers layers, JobRunner runne
     List<JobGraph.PlacedTask> tasks = new ArrayList<>();
     for (int index = 0; index < layers.widths().get(layer); index++) {
       LayerWork work = new LayerWork(runner.attempt(), layers, layer, index, specsOf(index, specs));
-      tasks.add(new JobGraph.PlacedTask(work, null));
+      tasks.add(new JobGraph.PlacedTask(work, places.get(new LayerPlacement.Slot(layer, index))));
     }
     return new JobGraph.SparkStage(
         StageNames.of(

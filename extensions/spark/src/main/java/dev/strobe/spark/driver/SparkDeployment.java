@@ -15,10 +15,12 @@ import dev.strobe.execution.operator.Clock;
 import dev.strobe.execution.operator.StepException;
 import dev.strobe.execution.plan.ExecutionPolicy;
 import dev.strobe.execution.plan.Plan;
+import dev.strobe.execution.plan.Scale;
 import dev.strobe.execution.plan.Topology;
 import dev.strobe.execution.task.TaskEvent;
 import dev.strobe.operators.metrics.RemoteMetrics;
 import dev.strobe.operators.shared.BeamResources;
+import dev.strobe.spark.adapter.ExecutorRef;
 import dev.strobe.spark.adapter.RpcClient;
 import dev.strobe.spark.adapter.RpcServer;
 import dev.strobe.spark.adapter.SparkLease;
@@ -56,6 +58,8 @@ final class SparkDeployment implements Deployment {
   private static final long LETTER_STORE_BYTES = 16 << 20;
   private static final long QUERY_MILLIS = 1500;
 
+  private final Fleet fleet;
+  private final @Nullable WarmCopies warm;
   private final Plan plan;
   private final ExecutionPolicy policy;
   private final Checkpoint checkpoint;
@@ -72,11 +76,16 @@ final class SparkDeployment implements Deployment {
   private final RpcServer rpcServer;
   private final Runnable removeLossListener;
   private volatile boolean failed;
+  private volatile boolean closed;
   private @Nullable Stores letterStores;
   private long nextMetricsAt;
+  private boolean releasedCopies;
 
   SparkDeployment(
       SparkLease spark,
+      Fleet fleet,
+      @Nullable Agents agents,
+      @Nullable WarmCopies warm,
       JobSettings settings,
       Plan plan,
       Checkpoint checkpoint,
@@ -84,6 +93,8 @@ final class SparkDeployment implements Deployment {
       BeamResources resources,
       Coordinator.Environment environment) {
     PipelineOptions options = resources.options();
+    this.fleet = fleet;
+    this.warm = warm;
     this.plan = plan;
     this.policy = settings.policyFor(plan);
     this.checkpoint = checkpoint;
@@ -96,13 +107,15 @@ final class SparkDeployment implements Deployment {
         new AttemptSetup(
             topology,
             settings,
-            Math.max(1, spark.executors().size()),
+            Math.max(1, fleet.usable().size()),
             new SerializablePipelineOptions(options),
             resources.sourceEnds(),
-            checkpoint.isDurable() ? checkpoint.newHandle() : null);
+            checkpoint.isDurable() ? checkpoint.newHandle() : null,
+            agents == null ? null : agents.key(),
+            warm == null ? 0 : warm.generation());
     this.locations = new TaskLocations(topology.taskCounts());
     this.runner = new JobRunner(spark, options.getJobName());
-    this.balancer = new TaskBalancer(spark, topology, locations, runner);
+    this.balancer = new TaskBalancer(spark, fleet, topology, locations, runner);
     this.commits =
         new RemoteCommits(new CheckpointLog(checkpoint, clock), locations, resources.metrics());
     Scheduler scheduler =
@@ -136,7 +149,8 @@ final class SparkDeployment implements Deployment {
   void start(int slots) throws InterruptedException {
     boolean staysWarm = !policy.runsStagesAtOnce() && !policy.hasOneLongEpoch();
     if (staysWarm || setup.checkpoint() != null) {
-      balancer.placeTasks(staysWarm ? start.tasks() : List.of());
+      balancer.placeTasks(
+          staysWarm ? start.tasks() : List.of(), warm == null ? Map.of() : warm.placement());
     }
     if (policy.runsStagesAtOnce()) {
       Layers layers = Layers.of(setup.topology(), setup.settings().parallelism());
@@ -145,9 +159,14 @@ final class SparkDeployment implements Deployment {
             "Only {} of the job's {} slots are left. Its tasks share them until it next restarts.",
             slots,
             layers.slots());
-        layers = Layers.of(setup.topology(), Math.max(1, slots / layers.count()));
+        layers =
+            ClusterCapacity.layersWithin(setup.topology(), setup.settings().parallelism(), slots);
       }
-      jobWatcher.add(new RealTimeJob(plan, start, layers, runner));
+      Map<LayerPlacement.Slot, ExecutorRef> places =
+          warm != null || fleet.excludesAny()
+              ? LayerPlacement.of(layers, fleet.slotsByExecutor())
+              : Map.of();
+      jobWatcher.add(new RealTimeJob(plan, start, layers, places, runner));
     }
   }
 
@@ -157,6 +176,23 @@ final class SparkDeployment implements Deployment {
       letterStores = new Stores(checkpoint, scratch.resolve("stores"), LETTER_STORE_BYTES);
     }
     return letterStores;
+  }
+
+  /** By their first commit, the tasks have taken the copies that they need. */
+  private void releaseCopies() {
+    if (warm != null && !releasedCopies) {
+      releasedCopies = true;
+      warm.release();
+    }
+  }
+
+  /** Any thread may ask. */
+  boolean hasTasksOn(String executor) {
+    return !closed && locations.hasTasksOn(executor);
+  }
+
+  Scale scale() {
+    return setup.settings().scale();
   }
 
   private void post(TaskEvent event) {
@@ -182,6 +218,9 @@ final class SparkDeployment implements Deployment {
 
   @Override
   public long step() {
+    if (coordinator.commits() > 0) {
+      releaseCopies();
+    }
     if (clock.ticks() >= nextMetricsAt) {
       nextMetricsAt = clock.ticks() + METRICS_MILLIS;
       for (RpcClient executor : locations.executors()) {
@@ -244,6 +283,8 @@ final class SparkDeployment implements Deployment {
 
   @Override
   public void close() {
+    closed = true;
+    releaseCopies();
     removeLossListener.run();
     rpcServer.close();
     driverEndpoint.cancelReservations();

@@ -32,14 +32,17 @@ final class TaskBalancer {
   private static final Logger LOG = LoggerFactory.getLogger(TaskBalancer.class);
 
   private final SparkLease spark;
+  private final Fleet fleet;
   private final Topology topology;
   private final TaskLocations locations;
   private final JobRunner runner;
   private final SlowExecutors slowExecutors = new SlowExecutors();
   private final Map<String, ExecutorRef> executorRefs = new HashMap<>();
 
-  TaskBalancer(SparkLease spark, Topology topology, TaskLocations locations, JobRunner runner) {
+  TaskBalancer(
+      SparkLease spark, Fleet fleet, Topology topology, TaskLocations locations, JobRunner runner) {
     this.spark = spark;
+    this.fleet = fleet;
     this.topology = topology;
     this.locations = locations;
     this.runner = runner;
@@ -56,10 +59,13 @@ final class TaskBalancer {
     return executorRef;
   }
 
-  /** Places the tasks for the first time. Every executor joins, even if it gets no task. */
-  void placeTasks(List<TaskSpec> specs) throws InterruptedException {
+  /**
+   * Places the tasks for the first time, by their warm copies if they have any. Every executor
+   * joins, even if it gets no task.
+   */
+  void placeTasks(List<TaskSpec> specs, Map<TaskId, String> warm) throws InterruptedException {
     List<String> executors = refreshExecutors();
-    Map<TaskId, String> placement = TaskPlacement.of(topology.taskCounts(), Map.of(), executors);
+    Map<TaskId, String> placement = TaskPlacement.of(topology.taskCounts(), warm, executors);
     Map<ExecutorRef, List<TaskSpec>> shares = new HashMap<>(share(specs, placement));
     executors.forEach(executor -> shares.putIfAbsent(executorRef(executor), List.of()));
     runner.placeTasks(shares);
@@ -76,6 +82,14 @@ final class TaskBalancer {
   /** If any task should move, waits for the epoch's commit and restarts that task from there. */
   void rebalance(long epoch, Function<TaskId, TaskSpec> afterCommit, long now)
       throws InterruptedException {
+    // A rescale moves these tasks, after their state.
+    if (fleet.isChanging()
+        || locations.byTask().values().stream()
+            .map(TaskLocation::executor)
+            .distinct()
+            .anyMatch(fleet::isLeaving)) {
+      return;
+    }
     Map<TaskId, String> present = new HashMap<>();
     locations.byTask().forEach((task, location) -> present.put(task, location.executor()));
     Map<TaskId, String> wanted =
@@ -122,6 +136,7 @@ final class TaskBalancer {
       throw new ExecutorLostException("All executors are gone.");
     }
     alive.forEach(executorRef -> executorRefs.put(executorRef.id(), executorRef));
-    return alive.stream().map(ExecutorRef::id).toList();
+    List<ExecutorRef> usable = fleet.usable();
+    return (usable.isEmpty() ? alive : usable).stream().map(ExecutorRef::id).toList();
   }
 }

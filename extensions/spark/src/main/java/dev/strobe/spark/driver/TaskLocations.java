@@ -113,6 +113,10 @@ final class TaskLocations implements TaskGateway {
     return openCopies.containsKey(copy);
   }
 
+  synchronized boolean hasTasksOn(String executor) {
+    return openCopies.containsValue(executor);
+  }
+
   synchronized void closed(long copy) {
     openCopies.remove(copy);
     notifyAll();

@@ -14,6 +14,7 @@ import dev.strobe.spark.adapter.Request;
 import dev.strobe.spark.adapter.RpcClient;
 import dev.strobe.spark.adapter.RpcServer;
 import dev.strobe.spark.adapter.SparkTask;
+import dev.strobe.spark.protocol.AttemptSetup;
 import dev.strobe.spark.protocol.ToDriver;
 import dev.strobe.spark.protocol.ToExecutor;
 import dev.strobe.state.StoreChanges;
@@ -50,8 +51,9 @@ final class ExecutorAttempt implements RpcServer.Handler {
     try {
       this.driver = rpcServer.onDriver(key.name()).orElseThrow(task::quit);
       StartupCheck.runOnExecutor();
-      this.resources =
-          new ExecutorResources(driver.call(new ToDriver.GetSetup()), new RemoteNames(driver));
+      AttemptSetup setup = driver.call(new ToDriver.GetSetup());
+      ExecutorAgent agent = setup.agents() == null ? null : ExecutorAgent.of(setup.agents(), task);
+      this.resources = new ExecutorResources(setup, new RemoteNames(driver), agent);
     } catch (Throwable t) {
       rpcServer.close();
       throw t;

@@ -39,6 +39,7 @@ final class ExecutorResources {
   private final @Nullable SharedCheckpoint checkpoint;
   private final ScratchFolder scratch;
   private final Stores stores;
+  private final @Nullable ExecutorAgent agent;
   private final MemoryPool memory;
   final ExchangeBuffers exchange;
   final ShuffleLayout layout;
@@ -46,10 +47,14 @@ final class ExecutorResources {
   private final SharedViews views = new SharedViews();
   final SplitWatermarks splits = SplitWatermarks.awaitingSummary();
 
-  ExecutorResources(AttemptSetup setup, DataNames names) {
+  ExecutorResources(AttemptSetup setup, DataNames names, @Nullable ExecutorAgent agent) {
+    this.agent = agent;
     this.setup = setup;
     this.options = setup.options().get();
-    this.settings = setup.settings().withMemoryBytes(memoryBytes(options.as(StrobeOptions.class)));
+    this.settings =
+        setup
+            .settings()
+            .withMemoryBytes(memoryBytes(options.as(StrobeOptions.class).getMemoryMegabytes()));
     SharedCheckpoint.Handle handle = setup.checkpoint();
     this.checkpoint = handle == null ? null : SharedCheckpoint.join(handle, names);
     this.scratch = ScratchFolder.create();
@@ -57,7 +62,10 @@ final class ExecutorResources {
     this.stores =
         checkpoint == null
             ? new Stores(CheckpointFactory.inMemory(), folder, settings.storeBytes())
-            : new Stores(checkpoint, folder, settings.storeBytes());
+            : agent == null
+                ? new Stores(checkpoint, folder, settings.storeBytes())
+                : agent.openStores(
+                    checkpoint, folder, settings.storeBytes(), setup.warmGeneration());
     this.memory = new MemoryPool(settings.operatorBytes());
     this.exchange =
         ExchangeBuffers.remote(
@@ -66,8 +74,7 @@ final class ExecutorResources {
     MetricsEnvironment.setMetricsSupported(true);
   }
 
-  private static long memoryBytes(StrobeOptions options) {
-    Long megabytes = options.getMemoryMegabytes();
+  static long memoryBytes(@Nullable Long megabytes) {
     long heap = Runtime.getRuntime().maxMemory() >> 20;
     if (megabytes != null && megabytes > heap) {
       throw new IllegalArgumentException(
@@ -95,6 +102,9 @@ final class ExecutorResources {
 
   /** Call it once the threads have ended. */
   void close() {
+    if (agent != null) {
+      agent.forget(stores);
+    }
     try (scratch;
         checkpoint) {
       stores.close();
