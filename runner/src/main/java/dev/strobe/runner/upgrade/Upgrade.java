@@ -50,7 +50,7 @@ public final class Upgrade {
   enum Fit {
     NONE,
     WITH_CHANGES,
-    /** Nothing stored changes, but a layout does, as by a new state id. */
+    /** Nothing stored changes, but the layouts do, as by a new state id or a new sink. */
     AS_IT_IS,
     EXACT
   }
@@ -162,7 +162,8 @@ public final class Upgrade {
     if (amends || !changes.isEmpty()) {
       return Fit.WITH_CHANGES;
     }
-    return moves.values().stream()
+    return moves.size() == layouts.size()
+            && moves.values().stream()
             .allMatch(move -> move.change().to().toJson().equals(saved.step(move.from()).layout()))
         ? Fit.EXACT
         : Fit.AS_IT_IS;

@@ -104,6 +104,21 @@ class GoingBackTest {
     expect(job, 2, "0 had null");
   }
 
+  @InBothModes
+  void newCodeThatAddsAStepWithoutRowsDoesNotUndoItsOwnReset(Job job) {
+    runOldCode(job);
+    job.stop();
+    long epoch = latest(job).epoch();
+    job.with("--transformNameMapping={\"Old\":\"\"}")
+        .start(pipeline -> remember(pipeline, "Old").apply(ParDo.of(new StableFn())));
+    job.await(() -> assertThat(latest(job).epoch()).isGreaterThan(epoch + 1));
+    job.stop();
+
+    job.with(NO_MAPPING).resume();
+
+    expect(job, 2, "0 had null");
+  }
+
   private void runOldCode(Job job) {
     job.withCheckpoint()
         .with("--retainedCommits=1", "--maxRestarts=0")
@@ -133,6 +148,12 @@ class GoingBackTest {
         keyed(pipeline).apply(name, ParDo.of(new LastValueFn<Integer, Integer>(VarIntCoder.of())));
     output.collect(lines);
     return lines;
+  }
+
+  static final class StableFn extends DoFn<String, Void> {
+    @RequiresStableInput
+    @ProcessElement
+    public void process() {}
   }
 
   static final class BrokenFn extends DoFn<Object, Void> {
