@@ -180,6 +180,10 @@ public final class Lease {
     }
     try {
       if (how == Departure.STOPPED) {
+        // A replaced owner's stop would lie beside the running job, and hold after the next command.
+        if (isLost()) {
+          ownership.failIfKnownLost();
+        }
         files.write(claim.withKind(FileKind.STOP), List.of(out -> {}));
         // A standby looks for a stop after its claim, so one of the two notices the other.
         ownership.confirmAtOnce();

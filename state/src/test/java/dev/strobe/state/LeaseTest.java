@@ -168,6 +168,19 @@ class LeaseTest {
   }
 
   @Test
+  void theStopOfAReplacedOwnerDoesNotKeepTheJobDownAfterALaterCommand() {
+    Checkpoint replaced = startJob();
+    Checkpoint job = startJob();
+    job.commit(1, List.of(), new byte[0]);
+    leaseOf(replaced).leave(Departure.STOPPED);
+    leaseOf(job).leave(Departure.HANDED_OVER);
+
+    CheckpointFactory.open(storage, settings).close();
+
+    assertThat(pass(MINUTE, standby())).endsWith(OwnerState.SILENT);
+  }
+
+  @Test
   void aCommandIsNotDisplacedAndTheStandbyFollowsIt() {
     leaseOf(startJob()).leave(Departure.HANDED_OVER);
     Checkpoint command = keep(CheckpointFactory.open(storage, settings));
