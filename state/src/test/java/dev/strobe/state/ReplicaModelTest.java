@@ -55,7 +55,7 @@ class ReplicaModelTest {
   private Replica replica;
   private int replicaTasks;
   private boolean sharesKeys;
-  private long ticks;
+  private final ManualSleeper clock = new ManualSleeper();
   private int takeovers;
 
   static LongStream seeds() {
@@ -152,7 +152,7 @@ class ReplicaModelTest {
 
   /** Meanwhile the job may commit and purge, and reads may fail. */
   private void follow() {
-    ticks += random.nextInt(4000);
+    clock.sleep(random.nextInt(4000));
     List<StoreVersion> versions = job.versions();
     List<Replica.Target> targets =
         IntStream.range(0, replicaTasks)
@@ -226,18 +226,6 @@ class ReplicaModelTest {
   }
 
   private void newReplica() {
-    CheckpointSettings.Sleeper clock =
-        new CheckpointSettings.Sleeper() {
-          @Override
-          public void sleep(long millis) {
-            ticks += millis;
-          }
-
-          @Override
-          public long ticks() {
-            return ticks;
-          }
-        };
     CheckpointSettings settings =
         TestJob.settings(CheckpointThreads.simulatedBy(Runnable::run), clock, 1, 1);
     replica =

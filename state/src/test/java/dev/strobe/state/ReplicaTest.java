@@ -28,25 +28,13 @@ class ReplicaTest {
   private TestJob job;
   private VersionedStore store;
   private Replica replica;
-  private long ticks;
+  private final ManualSleeper clock = new ManualSleeper();
 
   @BeforeEach
   void startWithASnapshot() {
     job = new TestJob(storage, scratch);
     store = job.open("counts");
     replaceChangelogsBySnapshot("a");
-    CheckpointSettings.Sleeper clock =
-        new CheckpointSettings.Sleeper() {
-          @Override
-          public void sleep(long millis) {
-            ticks += millis;
-          }
-
-          @Override
-          public long ticks() {
-            return ticks;
-          }
-        };
     CheckpointSettings settings =
         TestJob.settings(CheckpointThreads.simulatedBy(Runnable::run), clock, 1, 1);
     replica = Replica.open(storage, settings, replicaScratch, TestJob.MEMORY);
@@ -86,7 +74,7 @@ class ReplicaTest {
     assertThat(new CheckpointAudit(new CheckpointReader(storage)).leftovers())
         .noneMatch(path -> path.endsWith(".pin"));
 
-    ticks += 3000;
+    clock.sleep(3000);
     follow();
     assertThat(storage.paths(".pin")).isEmpty();
   }

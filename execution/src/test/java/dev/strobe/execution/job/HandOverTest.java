@@ -174,25 +174,6 @@ class HandOverTest {
     return new Plan(Plan.Kind.STREAMING, List.of(stage), List.of());
   }
 
-  private static class Endless implements Operator {
-    @Override
-    public long eventTimeHold() {
-      return Timestamps.START_OF_TIME;
-    }
-  }
-
-  private record OneSplit() implements Splitter {
-    @Override
-    public List<byte[]> split(int parallelism, JobResources resources) {
-      return List.of(new byte[1]);
-    }
-
-    @Override
-    public boolean needsTaskPerSplit() {
-      return true;
-    }
-  }
-
   private record AlwaysFits() implements Standby.Candidate {
     @Override
     public void refuseMisfit(Commit commit) {}

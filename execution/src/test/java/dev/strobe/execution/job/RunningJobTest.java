@@ -327,25 +327,6 @@ class RunningJobTest {
         clock);
   }
 
-  private static class Endless implements Operator {
-    @Override
-    public long eventTimeHold() {
-      return Timestamps.START_OF_TIME;
-    }
-  }
-
-  private record OneSplit() implements Splitter {
-    @Override
-    public List<byte[]> split(int parallelism, JobResources resources) {
-      return List.of(new byte[1]);
-    }
-
-    @Override
-    public boolean needsTaskPerSplit() {
-      return true;
-    }
-  }
-
   private final class Hooks implements ExecutionBackend {
     private final Runnable beforeRestart;
     private final Runnable onClose;
