@@ -80,16 +80,17 @@ final class StandbyStart implements Standby.Candidate {
   @Override
   public Optional<Checkpoint> takeOver(Supplier<Optional<Checkpoint>> claim) {
     return Checkpoints.open(
-        options,
-        planned,
-        backend.settings().parallelism(),
-        location(),
-        () -> {
-          Optional<Checkpoint> claimed = claim.get();
-          claimed.flatMap(Checkpoint::lease).ifPresent(Lease::keep);
-          claimed.ifPresent(won -> warmUp.cancel());
-          return claimed;
-        }).map(this::requireSteps);
+            options,
+            planned,
+            backend.settings().parallelism(),
+            location(),
+            () -> {
+              Optional<Checkpoint> claimed = claim.get();
+              claimed.flatMap(Checkpoint::lease).ifPresent(Lease::keep);
+              claimed.ifPresent(won -> warmUp.cancel());
+              return claimed;
+            })
+        .map(this::requireSteps);
   }
 
   /**

@@ -180,7 +180,8 @@ public final class Lease {
     }
     try {
       if (how == Departure.STOPPED) {
-        // A replaced owner's stop would lie beside the running job, and hold after the next command.
+        // A replaced owner's stop would lie beside the running job, and hold after the next
+        // command.
         if (isLost()) {
           ownership.failIfKnownLost();
         }

@@ -5,11 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strobe.execution.local.LocalBackend;
 import dev.strobe.execution.operator.JobResources;
-import dev.strobe.execution.operator.Operator;
 import dev.strobe.execution.operator.OperatorFactory;
-import dev.strobe.execution.operator.Timestamps;
 import dev.strobe.execution.plan.Plan;
-import dev.strobe.execution.plan.Splitter;
 import dev.strobe.execution.plan.Stage;
 import dev.strobe.execution.standby.Standby;
 import dev.strobe.state.ByteStore;

@@ -164,7 +164,8 @@ public final class Upgrade {
     }
     return moves.size() == layouts.size()
             && moves.values().stream()
-            .allMatch(move -> move.change().to().toJson().equals(saved.step(move.from()).layout()))
+                .allMatch(
+                    move -> move.change().to().toJson().equals(saved.step(move.from()).layout()))
         ? Fit.EXACT
         : Fit.AS_IT_IS;
   }

@@ -40,7 +40,12 @@ class ImportedOutputTest {
 
   @InBothModes
   void aStandbyThatHasNoStepForImportedOutputLeavesItToTheNextStart(Job job) {
-    try (Checkpoint checkpoint = CheckpointFactory.openForJob(job.checkpoint().toString(), CheckpointSettings.defaults(), null, Duration.ofMinutes(10))) {
+    try (Checkpoint checkpoint =
+        CheckpointFactory.openForJob(
+            job.checkpoint().toString(),
+            CheckpointSettings.defaults(),
+            null,
+            Duration.ofMinutes(10))) {
       importOutput(checkpoint, "imported");
       job.withCheckpoint()
           .with("--standby", "--transformNameMapping={\"Old\":\"New\"}")
@@ -89,7 +94,7 @@ class ImportedOutputTest {
 
   static final class PassFn extends DoFn<String, String> {
     @ProcessElement
-    public void process(@Element String element, OutputReceiver<String> out) {
+    public void process(@DoFn.Element String element, OutputReceiver<String> out) {
       out.output(element);
     }
   }
