@@ -9,6 +9,7 @@ import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.coders.VarLongCoder;
@@ -42,6 +43,9 @@ public record Counting(String bootstrapServers, String input, String output, Str
 
   /** How many keys this process has created. */
   static final LongAdder filled = new LongAdder();
+
+  /** The wall clock's time when this process first counted a record, or 0. */
+  static final AtomicLong firstCallMillis = new AtomicLong();
 
   static long key(long index) {
     return Digest.scramble(index);
@@ -126,6 +130,7 @@ public record Counting(String bootstrapServers, String input, String output, Str
       }
       int serial = Math.toIntExact(record.getValue());
       if (tally == null) {
+        firstCallMillis.compareAndSet(0, System.currentTimeMillis());
         tally = new CallTally(Path.of(calls));
       }
       tally.add(serial);

@@ -36,7 +36,7 @@ public record StrobeCounting(
   private static final long REPORT_MILLIS = 200;
 
   /** The requests are those to a {@link MeteredStorage}, by kind. */
-  record Status(boolean ready, Map<String, Long> requests) implements Serializable {}
+  record Status(boolean ready, long firstCallMillis, Map<String, Long> requests) implements Serializable {}
 
   @Override
   public String run(Path folder) throws IOException, InterruptedException {
@@ -66,7 +66,7 @@ public record StrobeCounting(
             .orElseThrow();
     while (!result.getState().isTerminal()) {
       Path next = folder.resolve(STATUS_FILE + ".next");
-      JobMain.write(next, new Status(running.role().ready(), MeteredStorage.requests()));
+      JobMain.write(next, new Status(running.role().ready(), Counting.firstCallMillis.get(), MeteredStorage.requests()));
       Files.move(next, folder.resolve(STATUS_FILE), ATOMIC_MOVE);
       Thread.sleep(REPORT_MILLIS);
     }
@@ -82,7 +82,14 @@ public record StrobeCounting(
   static Status statusOf(ChildJvm<?> process) throws IOException {
     process.requireRunning();
     Path file = process.folder().resolve(STATUS_FILE);
-    return Files.exists(file) ? (Status) JobMain.read(file) : new Status(false, Map.of());
+    return Files.exists(file) ? (Status) JobMain.read(file) : new Status(false, 0, Map.of());
+  }
+
+  static long awaitFirstCall(ChildJvm<?> process) throws IOException, InterruptedException {
+    while (statusOf(process).firstCallMillis() == 0) {
+      Thread.sleep(REPORT_MILLIS);
+    }
+    return statusOf(process).firstCallMillis();
   }
 
   /** Waits until the process runs the job, or is a standby that a readiness probe would pass. */

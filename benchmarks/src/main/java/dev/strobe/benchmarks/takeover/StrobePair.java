@@ -8,6 +8,7 @@ import dev.strobe.benchmarks.report.ReportTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +26,9 @@ final class StrobePair implements AutoCloseable {
   /** The owner comes first. */
   private final Deque<ChildJvm<String>> processes = new ArrayDeque<>();
 
+  private final List<Phases> phases = new ArrayList<>();
+  private final String unmeteredLocation;
+
   StrobePair(
       Harness harness,
       StorageServer storage,
@@ -36,6 +40,7 @@ final class StrobePair implements AutoCloseable {
     this.engine = storage.engine();
     this.heapMegabytes = heapMegabytes;
     this.traffic = traffic;
+    this.unmeteredLocation = storage.location();
     String location = metered ? MeteredStorage.around(storage.location()) : storage.location();
     this.job =
         new StrobeCounting(
@@ -50,6 +55,7 @@ final class StrobePair implements AutoCloseable {
     ChildJvm<String> standby = startStandby();
     ChildJvm<String> owner = processes.getFirst();
     long eventAt = traffic.watch();
+    long eventMillis = System.currentTimeMillis();
     switch (event) {
       case SIGTERM -> owner.handle().destroy();
       case KILL -> owner.handle().destroyForcibly();
@@ -58,6 +64,9 @@ final class StrobePair implements AutoCloseable {
       case NONE -> throw new IllegalArgumentException("No takeover follows");
     }
     Gap gap = Gap.since(eventAt, traffic, standby);
+    if (engine == Engine.STROBE) {
+      phases.add(Phases.of(eventMillis, gap, Path.of(unmeteredLocation), standby));
+    }
     // The old owner comes back, and must not disturb the output.
     if (event == Event.PAUSE) {
       signal("CONT", owner);
@@ -69,6 +78,11 @@ final class StrobePair implements AutoCloseable {
     processes.removeFirst().close();
     traffic.awaitCaughtUp(standby);
     return gap;
+  }
+
+  /** Those of each takeover so far, if the checkpoint is a folder. */
+  List<Phases> phases() {
+    return phases;
   }
 
   /** Counts both processes' requests while the job is busy, and then while it has no input. */
