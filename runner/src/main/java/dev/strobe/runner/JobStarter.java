@@ -7,7 +7,6 @@ import dev.strobe.execution.job.StandbyDriver;
 import dev.strobe.execution.local.LocalBackend;
 import dev.strobe.execution.operator.StepException;
 import dev.strobe.execution.plan.Plan;
-import dev.strobe.execution.plan.Step;
 import dev.strobe.operators.metrics.JobMetrics;
 import dev.strobe.operators.shared.BeamResources;
 import dev.strobe.runner.monitor.MonitoredJob;
@@ -114,7 +113,7 @@ public final class JobStarter {
     FlinkStart.of(options).ifPresent(start -> start.check(options, planned));
     MetricsEnvironment.setMetricsSupported(true);
     FileSystems.setDefaultPipelineOptions(options);
-    newJob.plan().steps().forEach(JobStarter::prepare);
+    StepPreparation preparation = new StepPreparation(newJob.plan(), options.isStandby());
 
     BeamResources resources = new BeamResources(options);
     JobMetrics metrics = resources.metrics();
@@ -125,6 +124,7 @@ public final class JobStarter {
       job =
           run(
               planned,
+              preparation,
               // Autoscaling goes by the time that the probes measure.
               options.getAutoscale() == null ? observers.adapt(newJob.plan()) : newJob.plan(),
               resources,
@@ -153,14 +153,18 @@ public final class JobStarter {
   }
 
   private RunningJob run(
-      PlannedJob planned, Plan plan, BeamResources resources, RunningJob.Reset beforeRestart) {
+      PlannedJob planned,
+      StepPreparation preparation,
+      Plan plan,
+      BeamResources resources,
+      RunningJob.Reset beforeRestart) {
     try {
       ExecutionBackend backend =
           cluster.isEmpty()
               ? new LocalBackend(settings, resources)
               : cluster.get().connect(resources, plan, settings);
       if (options.isStandby()) {
-        return standBy(planned, plan, backend, beforeRestart);
+        return standBy(planned, preparation, plan, backend, beforeRestart);
       }
       Checkpoint checkpoint = openCheckpoint(planned, backend);
       return RunningJob.start(
@@ -178,11 +182,15 @@ public final class JobStarter {
   }
 
   private RunningJob standBy(
-      PlannedJob planned, Plan plan, ExecutionBackend backend, RunningJob.Reset beforeRestart)
+      PlannedJob planned,
+      StepPreparation preparation,
+      Plan plan,
+      ExecutionBackend backend,
+      RunningJob.Reset beforeRestart)
       throws InterruptedException {
     StandbyDriver driver;
     try {
-      driver = new StandbyStart(options, planned, backend).begin();
+      driver = new StandbyStart(options, planned, preparation, backend).begin();
     } catch (InterruptedException | RuntimeException | Error e) {
       backend.close();
       throw e;
@@ -204,15 +212,6 @@ public final class JobStarter {
     } catch (RuntimeException | Error e) {
       backend.close();
       throw e;
-    }
-  }
-
-  private static void prepare(Step step) {
-    try {
-      step.factory().prepare();
-    } catch (Exception e) {
-      throw new IllegalArgumentException(
-          "\"%s\" cannot start. %s".formatted(step.path().label(), e.getMessage()), e);
     }
   }
 }

@@ -23,15 +23,21 @@ import org.jspecify.annotations.Nullable;
 final class StandbyStart implements Standby.Candidate {
   private final StrobeOptions options;
   private final PlannedJob planned;
+  private final StepPreparation preparation;
   private final ExecutionBackend backend;
   private final WarmUp warmUp;
 
   /** The names of the steps that this process will run. Null until {@link #begin} returns. */
   private volatile @Nullable List<String> steps;
 
-  StandbyStart(StrobeOptions options, PlannedJob planned, ExecutionBackend backend) {
+  StandbyStart(
+      StrobeOptions options,
+      PlannedJob planned,
+      StepPreparation preparation,
+      ExecutionBackend backend) {
     this.options = options;
     this.planned = planned;
+    this.preparation = preparation;
     this.backend = backend;
     this.warmUp = WarmUp.of(planned.job().plan(), backend.settings().parallelism());
   }
@@ -88,6 +94,7 @@ final class StandbyStart implements Standby.Candidate {
               Optional<Checkpoint> claimed = claim.get();
               claimed.flatMap(Checkpoint::lease).ifPresent(Lease::keep);
               claimed.ifPresent(won -> warmUp.cancel());
+              claimed.ifPresent(preparation::completeAfterClaim);
               return claimed;
             })
         .map(this::requireSteps);

@@ -36,7 +36,8 @@ public record StrobeCounting(
   private static final long REPORT_MILLIS = 200;
 
   /** The requests are those to a {@link MeteredStorage}, by kind. */
-  record Status(boolean ready, long firstCallMillis, Map<String, Long> requests) implements Serializable {}
+  record Status(boolean ready, long firstCallMillis, Map<String, Long> requests)
+      implements Serializable {}
 
   @Override
   public String run(Path folder) throws IOException, InterruptedException {
@@ -66,7 +67,10 @@ public record StrobeCounting(
             .orElseThrow();
     while (!result.getState().isTerminal()) {
       Path next = folder.resolve(STATUS_FILE + ".next");
-      JobMain.write(next, new Status(running.role().ready(), Counting.firstCallMillis.get(), MeteredStorage.requests()));
+      JobMain.write(
+          next,
+          new Status(
+              running.role().ready(), Counting.firstCallMillis.get(), MeteredStorage.requests()));
       Files.move(next, folder.resolve(STATUS_FILE), ATOMIC_MOVE);
       Thread.sleep(REPORT_MILLIS);
     }

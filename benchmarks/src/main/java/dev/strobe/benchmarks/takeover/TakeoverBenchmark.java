@@ -111,7 +111,9 @@ public final class TakeoverBenchmark extends Benchmark {
           throw new MeasurementException(processedTwice(gaps) + " records were processed twice");
         }
         ReportTable table = table(event, gaps);
-        return engine == Engine.STROBE ? table + "\n" + Phases.table(pair.phases()) + "\n" + target(gaps) : table.toString();
+        return engine == Engine.STROBE
+            ? table + "\n" + Phases.table(pair.phases()) + "\n" + target(gaps)
+            : table.toString();
       }
     }
 

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -41,17 +42,38 @@ record DeltaSink<T>(Location location, WriteSettings settings, Schema schema, Wr
     try {
       location.requireExclusiveCommits();
       TableLog log = new TableLog(location);
-      Snapshot snapshot =
-          log.createIfMissing(DeltaTypes.columnsFor(schema), settings.partitionColumns());
-      BeamToDelta unusedButFitting = converterFor(snapshot);
-      new FileWriter(log, snapshot).checkWritable();
-      if (settings.compacts()) {
-        new TableRules(location, snapshot).checkCompaction();
-      }
+      requireFit(
+          log, log.createIfMissing(DeltaTypes.columnsFor(schema), settings.partitionColumns()));
     } catch (NonRetryableException e) {
       throw e;
     } catch (IOException | RuntimeException e) {
       throw explain(e);
+    }
+  }
+
+  @Override
+  public boolean check() throws IOException {
+    try {
+      location.requireExclusiveCommits();
+      TableLog log = new TableLog(location);
+      Optional<Snapshot> found =
+          log.find(DeltaTypes.columnsFor(schema), settings.partitionColumns());
+      if (found.isPresent()) {
+        requireFit(log, found.get());
+      }
+      return found.isPresent();
+    } catch (NonRetryableException e) {
+      throw e;
+    } catch (IOException | RuntimeException e) {
+      throw explain(e);
+    }
+  }
+
+  private void requireFit(TableLog log, Snapshot snapshot) throws IOException {
+    BeamToDelta unusedButFitting = converterFor(snapshot);
+    new FileWriter(log, snapshot).checkWritable();
+    if (settings.compacts()) {
+      new TableRules(location, snapshot).checkCompaction();
     }
   }
 

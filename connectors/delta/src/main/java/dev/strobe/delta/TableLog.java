@@ -108,13 +108,22 @@ final class TableLog {
     }
   }
 
-  Snapshot createIfMissing(StructType columns, List<String> partitionColumns) throws IOException {
+  /** Empty if there is no table yet. It then throws if this one could not be created. */
+  Optional<Snapshot> find(StructType columns, List<String> partitionColumns) throws IOException {
     try {
-      return TableManager.loadSnapshot(location.qualified()).build(engine);
+      return Optional.of(TableManager.loadSnapshot(location.qualified()).build(engine));
     } catch (TableNotFoundException e) {
       location.requireNoOtherFiles();
     }
     Partitions unusedButValid = new Partitions(columns, partitionColumns, location);
+    return Optional.empty();
+  }
+
+  Snapshot createIfMissing(StructType columns, List<String> partitionColumns) throws IOException {
+    Optional<Snapshot> found = find(columns, partitionColumns);
+    if (found.isPresent()) {
+      return found.get();
+    }
     DataLayoutSpec layout =
         partitionColumns.isEmpty()
             ? DataLayoutSpec.noDataLayout()

@@ -30,6 +30,10 @@ final class TableSession<T> implements Sink.Session<T> {
     this.writer = writer;
   }
 
+  static boolean hasEpochTable(Catalog catalog) throws SQLException {
+    return !catalog.columnsOf(EPOCHS).isEmpty();
+  }
+
   static void createEpochTable(Catalog catalog) throws SQLException {
     catalog.createIfMissing(
         EPOCHS,

@@ -27,18 +27,40 @@ record TableSink<T>(Target target, Schema elements, OutputMode<T> mode) implemen
       Catalog catalog = new Catalog(connection, target.schema());
       if (target.isPostgres()) {
         catalog.createIfMissing(target.name(), definitions(catalog));
-        if (catalog.isUnlogged(target.name())) {
-          throw new NonRetryableException(
-              "The table %s is unlogged, so a crash of the database would lose its rows. Run ALTER TABLE ... SET LOGGED."
-                  .formatted(target));
-        }
       }
-      TableWriter unused = writerOn(connection, catalog);
+      requireFit(connection, catalog);
       TableSession.createEpochTable(catalog);
       connection.commit();
     } catch (SQLException e) {
       throw target.explain(e);
     }
+  }
+
+  @Override
+  public boolean check() throws IOException {
+    try (Connection connection = target.connect()) {
+      Catalog catalog = new Catalog(connection, target.schema());
+      boolean needsTable = target.isPostgres() && catalog.columnsOf(target.name()).isEmpty();
+      if (needsTable) {
+        List<String> unusedButValid = definitions(catalog);
+      } else {
+        requireFit(connection, catalog);
+      }
+      boolean isComplete = !needsTable && TableSession.hasEpochTable(catalog);
+      connection.rollback();
+      return isComplete;
+    } catch (SQLException e) {
+      throw target.explain(e);
+    }
+  }
+
+  private void requireFit(Connection connection, Catalog catalog) throws SQLException {
+    if (target.isPostgres() && catalog.isUnlogged(target.name())) {
+      throw new NonRetryableException(
+          "The table %s is unlogged, so a crash of the database would lose its rows. Run ALTER TABLE ... SET LOGGED."
+              .formatted(target));
+    }
+    TableWriter unused = writerOn(connection, catalog);
   }
 
   private List<String> definitions(Catalog catalog) throws SQLException {

@@ -15,6 +15,15 @@ public interface OperatorFactory extends Serializable {
   default void prepare() throws Exception {}
 
   /**
+   * Takes the place of {@link #prepare} in a standby, and changes nothing. Returns false if that
+   * must still be called after the claim. A step whose preparation creates anything overrides this.
+   */
+  default boolean check() throws Exception {
+    prepare();
+    return true;
+  }
+
+  /**
    * Does in a waiting standby what would delay the step's start. It must change nothing outside the
    * process, and call no method of a DoFn.
    */

@@ -28,6 +28,7 @@ final class SinkCommitter<T> {
   private final StepMetrics metrics;
   private final Registration<T> registration;
   private @Nullable InFlight inFlight;
+  private @Nullable EarlySession<T> early;
   private boolean hasDelivered;
   private long sentAt;
 
@@ -42,7 +43,23 @@ final class SinkCommitter<T> {
     this.context = context;
     this.metrics = metrics;
     this.registration = new Registration<>(sink, outbox, context);
-    outbox.beforeEachCommittable(registration::renewIfDue);
+    outbox.beforeEachCommittable(this::beforeCommittable);
+  }
+
+  /** Begins to open the session for new output, if the sink allows it. The outbox must be empty. */
+  void openEarly() {
+    if (sink.opensEarly()) {
+      early = new EarlySession<>(sink, outbox.writer(), context);
+    }
+  }
+
+  private void beforeCommittable(T first) {
+    registration.renewIfDue(first);
+    if (early != null) {
+      session = early.take();
+      sessionWriter = outbox.writer();
+      early = null;
+    }
   }
 
   boolean isBusy() {
@@ -100,6 +117,10 @@ final class SinkCommitter<T> {
 
   /** Cancels the delivery. It may still arrive, which is harmless since its output is committed. */
   void close() throws InterruptedException {
+    if (early != null) {
+      early.discard();
+      early = null;
+    }
     if (inFlight == null) {
       closeSession();
       return;

@@ -41,6 +41,11 @@ public final class SinkOperator<T> extends UserCodeOperator implements Receiver<
     }
 
     @Override
+    public boolean check() throws Exception {
+      return sink.check();
+    }
+
+    @Override
     public boolean actsOnRestoredState() {
       return sink.isParallel();
     }
@@ -95,6 +100,8 @@ public final class SinkOperator<T> extends UserCodeOperator implements Receiver<
     outbox.sealed().forEach(committable -> committable.commitsNeeded = parallel ? 0 : 1);
     if (!outbox.isEmpty()) {
       context.epochs().requestCommit();
+    } else if (context.epochs().isDurable() && context.epochs().current() > 1) {
+      committer.openEarly();
     }
   }
 

@@ -72,6 +72,34 @@ class RegistrationTest {
     assertThat(calls).containsExactly("register 0 a", "open", "deliver 1");
   }
 
+  @Test
+  void aSessionThatWasOpenedEarlyTakesTheFirstDelivery() throws Exception {
+    committer.openEarly();
+    outbox.add("a");
+    commit();
+    deliver();
+    committer.close();
+    assertThat(calls).containsExactly("open", "register 0 a", "deliver 1", "close");
+  }
+
+  @Test
+  void anEarlySessionIsReplacedAfterALongPause() throws Exception {
+    committer.openEarly();
+    context.time().advance(Duration.ofDays(8).toMillis());
+    outbox.add("a");
+    commit();
+    deliver();
+    assertThat(calls)
+        .containsExactly("open", "register 0 a", "close", "openRegistered", "deliver 1");
+  }
+
+  @Test
+  void anEarlySessionWithoutOutputIsClosed() throws Exception {
+    committer.openEarly();
+    committer.close();
+    assertThat(calls).containsExactly("open", "close");
+  }
+
   private void start() {
     outbox = new Outbox<>(context, StringUtf8Coder.of());
     committer =
@@ -91,6 +119,15 @@ class RegistrationTest {
   }
 
   private record Recorder(List<String> calls) implements Sink<String>, Sink.Session<String> {
+    @Override
+    public boolean opensEarly() {
+      return true;
+    }
+
+    @Override
+    public void close() {
+      calls.add("close");
+    }
 
     @Override
     public void register(String writer, long lastEpoch, String next) {

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.strobe.connector.sink.Sink;
+import dev.strobe.connector.sink.WriteToSink;
 import dev.strobe.runner.StrobeResult;
 import dev.strobe.state.CheckpointReader;
 import dev.strobe.state.Stops;
@@ -114,6 +116,66 @@ class TakeoverTest {
     assertThat(owner.waitUntilFinish()).isEqualTo(State.DONE);
     job.awaitDone();
     assertThat(output.items()).containsExactly("a1", "a2");
+  }
+
+  @InBothModes
+  void aStandbyOnlyChecksItsSinksAndCreatesWhatIsMissingAfterItsClaim(Job job) {
+    withLongLease(job).start(pipeline -> count(pipeline, "Count"));
+    job.awaitCommitted(feed.add("a"));
+    job.stop();
+    job.with("--standby");
+    assertThatThrownBy(
+            () ->
+                job.start(
+                    pipeline ->
+                        count(pipeline, "Count").apply(WriteToSink.of(new Table("unfit", output)))))
+        .hasMessageContaining("cannot start. The table does not fit.");
+
+    job.start(
+        pipeline -> {
+          PCollection<String> counts = count(pipeline, "Count");
+          counts.apply("Present", WriteToSink.of(new Table("present", output)));
+          counts.apply("Missing", WriteToSink.of(new Table("missing", output)));
+        });
+    assertThat(output.items()).isEmpty();
+
+    try (CheckpointReader reader = CheckpointReader.open(job.checkpoint().toString())) {
+      assertThat(Stops.lift(reader)).isTrue();
+    }
+    feed.add("a").finish();
+    job.awaitDone();
+    assertThat(output.items()).containsExactly("initialize missing", "deliver", "deliver");
+  }
+
+  private record Table(String state, Recording<String> calls)
+      implements Sink<String>, Sink.Session<String> {
+    @Override
+    public boolean check() throws Exception {
+      if (state.equals("unfit")) {
+        throw new IllegalStateException("The table does not fit.");
+      }
+      return state.equals("present") || Sink.super.check();
+    }
+
+    @Override
+    public void initialize() {
+      calls.add("initialize " + state);
+    }
+
+    @Override
+    public Session<String> open(String writer) {
+      return this;
+    }
+
+    @Override
+    public long lastEpoch() {
+      return 0;
+    }
+
+    @Override
+    public void deliver(Delivery<String> delivery) {
+      calls.add("deliver");
+    }
   }
 
   /** So that a busy machine causes no takeover. */

@@ -23,7 +23,8 @@ import java.time.Duration;
  * <h2>Calls and threads</h2>
  *
  * <ol>
- *   <li>{@link #initialize}, once for each run, in the process that starts the job.
+ *   <li>{@link #initialize}, once for each run, in the process that starts the job. A standby calls
+ *       {@link #check} first, and this only if it takes over and something was missing.
  *   <li>{@link #register}, on the task's thread, before a new writer's output is committed.
  *   <li>{@link #open}, then {@link Session#lastEpoch} once, {@link Session#deliver} any number of
  *       times, and {@link Session#close}. The first three run beside the task, so they may block.
@@ -100,11 +101,31 @@ public interface Sink<T> extends Serializable {
   default void initialize() throws Exception {}
 
   /**
+   * Makes the checks of {@link #initialize} as a standby starts, and changes nothing. An exception
+   * ends the standby, while the job's owner runs on.
+   *
+   * @return whether nothing is missing. If false, as by default, the standby calls {@code
+   *     initialize} once it has taken the job over.
+   */
+  default boolean check() throws Exception {
+    return false;
+  }
+
+  /**
    * Called once in a waiting standby, to load what a first session would have to, such as a
    * client's classes. It may read from the system, but must change nothing there and fence nobody.
    * A failure is ignored.
    */
   default void warmUp() throws Exception {}
+
+  /**
+   * Whether a task that resumes from a commit may call {@link #open} and {@link Session#lastEpoch}
+   * for its new writer at once, before or during {@link #register}. That shortens a takeover, but
+   * the session may never get a delivery. By default a session is opened for its first delivery.
+   */
+  default boolean opensEarly() {
+    return false;
+  }
 
   /**
    * Whether each task delivers its own output, as a writer of its own. By default one task gathers

@@ -106,6 +106,7 @@ record Clients(
                 ProducerConfig.configNames().contains(name)
                     && !AdminClientConfig.configNames().contains(name));
     settings.remove(AdminClientConfig.RETRIES_CONFIG);
+    settings.putIfAbsent(AdminClientConfig.RETRY_BACKOFF_MS_CONFIG, RETRY_BACKOFF_MILLIS);
     return Admin.create(settings);
   }
 

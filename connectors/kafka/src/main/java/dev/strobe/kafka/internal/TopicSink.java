@@ -40,6 +40,11 @@ record TopicSink(Clients clients, @Nullable String topic, boolean resendsUnconfi
   }
 
   @Override
+  public boolean opensEarly() {
+    return true;
+  }
+
+  @Override
   public void initialize() throws IOException, InterruptedException {
     Admin admin = null;
     try {
@@ -60,6 +65,13 @@ record TopicSink(Clients clients, @Nullable String topic, boolean resendsUnconfi
         admin.close(Duration.ZERO);
       }
     }
+  }
+
+  /** This sink creates no topic, so its initialization only reads. */
+  @Override
+  public boolean check() throws IOException, InterruptedException {
+    initialize();
+    return true;
   }
 
   /** Only a warning, since the broker may create topics on their first use. */

@@ -58,6 +58,11 @@ record StallingSink<T>(Sink<T> sink, String name, Point point, String signal) im
   }
 
   @Override
+  public boolean opensEarly() {
+    return sink.opensEarly();
+  }
+
+  @Override
   public boolean mergesEpochs() {
     return sink.mergesEpochs();
   }
