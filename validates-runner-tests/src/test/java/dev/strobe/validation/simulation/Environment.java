@@ -1,7 +1,7 @@
 package dev.strobe.validation.simulation;
 
-import dev.strobe.execution.operator.Clock;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -17,7 +17,7 @@ import org.apache.beam.sdk.values.KV;
  * The state that outlives a simulated process: time, randomness, the input, the output and the
  * disk. One thread runs it, and user code finds it through that thread.
  */
-final class Environment implements Clock {
+final class Environment {
   /** What user code throws when it is made to fail. */
   static final class InjectedFailure extends RuntimeException {}
 
@@ -27,6 +27,7 @@ final class Environment implements Clock {
   final InputLog input;
   final Disk disk = new Disk();
   final Poison poison;
+  final RoleChecker roles = new RoleChecker(this);
 
   /** The last epoch that the transactional sink holds of each writer. */
   final Map<String, Long> sinkEpochs = new HashMap<>();
@@ -50,9 +51,12 @@ final class Environment implements Clock {
 
   private final Map<Long, String> linesById = new HashMap<>();
   private final List<String> appendedLines = new ArrayList<>();
+  private final BitSet everRead = new BitSet();
+  private final int oddsOfNewRecords;
   private int faultsLeft;
   private long millis;
   private long trace;
+  private Throwable failure;
 
   Environment(long seed) {
     // Random's first values are much alike for neighbouring seeds.
@@ -60,6 +64,8 @@ final class Environment implements Clock {
     this.input = new InputLog(random);
     this.poison = new Poison(this, seed);
     this.faultsLeft = random.nextInt(5, 25);
+    // Slow input lasts until the later faults, which would otherwise find it all committed.
+    this.oddsOfNewRecords = random.nextBoolean() ? 5 : 10;
   }
 
   static Environment current() {
@@ -81,16 +87,47 @@ final class Environment implements Clock {
     note(fault);
   }
 
-  /** Whether a reader gets an answer from the input now. */
-  boolean inputAnswers() {
+  /** Whether a reader gets an answer from the input now. New records may come slowly. */
+  boolean inputAnswers(boolean isNew) {
+    // Even a question that gets no record shows that a stopped task still works.
+    running.attempt().callsUserCode();
     if (millis >= idleUntil && injects("input is idle", 1500)) {
       idleUntil = millis + 3_000;
     }
-    return millis >= idleUntil && random.nextInt(5) < 3;
+    // Otherwise the input would run out before most rescales are prepared.
+    int odds = !isNew ? 5 : running.preparesRescale() ? 40 : oddsOfNewRecords;
+    return millis >= idleUntil && random.nextInt(odds) < 3;
+  }
+
+  /** Ends the run after this turn, even if the engine swallows what the caller throws. */
+  void fail(Throwable cause) {
+    failure = failure == null ? cause : failure;
+  }
+
+  void require(boolean promiseIsKept, String otherwise) {
+    if (!promiseIsKept) {
+      fail(new AssertionError(otherwise));
+    }
+  }
+
+  /** Null unless the run has failed. */
+  Throwable failure() {
+    return failure;
+  }
+
+  boolean isNew(Item item) {
+    return !everRead.get((int) item.value());
+  }
+
+  /** Called by a reader for each record that it gives. */
+  void read(Item item) {
+    everRead.set((int) item.value());
+    running.attempt().reads((int) item.value());
   }
 
   /** Called by user code for each element. */
   void mayFail() {
+    running.attempt().callsUserCode();
     if (injects("user code fails", 500)) {
       throw new InjectedFailure();
     }
@@ -124,18 +161,8 @@ final class Environment implements Clock {
     millis += by;
   }
 
-  @Override
-  public long millis() {
+  /** The true time, which no process knows. */
+  long millis() {
     return millis;
-  }
-
-  @Override
-  public long nanos() {
-    return millis * 1_000_000;
-  }
-
-  @Override
-  public void sleep(long duration) {
-    running.pause(duration);
   }
 }

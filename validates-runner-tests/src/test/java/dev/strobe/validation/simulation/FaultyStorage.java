@@ -15,17 +15,44 @@ import java.util.List;
 final class FaultyStorage implements CheckpointStorage {
   private final Environment environment;
   private final SimulatedProcess process;
-  private final boolean hidesRivals;
-  private final boolean chargesByRequest;
-  private String ownClaim;
-  private int writes;
 
   /** Hiding the claims of rivals has the same effect as not looking for them. */
-  FaultyStorage(Environment environment, SimulatedProcess process, boolean hidesRivals) {
+  private final boolean hidesRivals;
+
+  private final boolean chargesByRequest;
+  private final boolean standsBy;
+  private boolean mayWrite;
+  private long cutOffUntil;
+  private String ownClaim;
+  private String triedClaim = "";
+  private int writes;
+
+  FaultyStorage(
+      Environment environment, SimulatedProcess process, Simulator.Job job, boolean standsBy) {
     this.environment = environment;
     this.process = process;
-    this.hidesRivals = hidesRivals;
-    this.chargesByRequest = environment.random.nextInt(5) == 0;
+    this.hidesRivals = job.bug() == Simulator.Bug.SKIP_OWNERSHIP_CHECK;
+    this.chargesByRequest = job.chargesByRequest();
+    this.standsBy = standsBy;
+    this.mayWrite = !standsBy;
+  }
+
+  /** Until a standby claims, it may only ask for the lease. */
+  void allowWrites(boolean allowed) {
+    mayWrite = allowed;
+  }
+
+  void cutOffFor(long millis) {
+    cutOffUntil = environment.millis() + millis;
+  }
+
+  boolean isCutOff() {
+    return environment.millis() < cutOffUntil;
+  }
+
+  /** The path of the last claim that this process has tried to make. */
+  String claim() {
+    return triedClaim;
   }
 
   @Override
@@ -33,7 +60,7 @@ final class FaultyStorage implements CheckpointStorage {
     return chargesByRequest;
   }
 
-  /** How many files it has tried to create. */
+  /** How many files it has tried to create for commits. */
   int writes() {
     return writes;
   }
@@ -45,7 +72,15 @@ final class FaultyStorage implements CheckpointStorage {
 
   @Override
   public void create(String path, Content content) throws IOException {
-    writes++;
+    String kind = kindOf(path);
+    environment.require(mayWrite || kind.equals("standby"), "A standby writes");
+    writes += path.startsWith("claims/") ? 0 : 1;
+    if (kind.equals("claim")) {
+      triedClaim = path;
+      if (!standsBy) {
+        environment.roles.plainStartClaims(path);
+      }
+    }
     begin("create", path);
     ByteArrayOutputStream buffer = new ByteArrayOutputStream();
     content.writeTo(buffer);
@@ -67,7 +102,10 @@ final class FaultyStorage implements CheckpointStorage {
     }
     boolean created = environment.disk.files.putIfAbsent(path, bytes) == null;
     ownClaim = created && path.endsWith(".claim") ? path : ownClaim;
-    process.reach("created " + kindOf(path));
+    if (created && kind.equals("stop") && process.wasToldToStop() && !isDeposed()) {
+      environment.roles.stopped(ownClaim);
+    }
+    process.reach("created " + kind);
     if (environment.injects("reply is lost", 60)) {
       throw new IOException("Connection reset");
     }
@@ -78,6 +116,9 @@ final class FaultyStorage implements CheckpointStorage {
 
   @Override
   public InputStream read(String path) throws IOException {
+    if (!mayWrite && kindOf(path).equals("changelog")) {
+      process.mayStallRead(path);
+    }
     begin("read", path);
     byte[] bytes = environment.disk.files.get(path);
     if (bytes == null) {
@@ -97,22 +138,22 @@ final class FaultyStorage implements CheckpointStorage {
 
   @Override
   public void delete(String path) throws IOException {
+    environment.require(mayWrite, "A standby deletes");
     begin("delete", path);
     environment.disk.files.remove(path);
   }
 
   /** Whether a later process has claimed the checkpoint, whatever this one knows. */
   boolean isDeposed() {
-    List<String> claims =
-        environment.disk.list("claims").stream().filter(name -> name.endsWith(".claim")).toList();
-    return !claims.isEmpty() && !("claims/" + claims.get(claims.size() - 1)).equals(ownClaim);
+    String newest = environment.disk.newestClaim();
+    return newest != null && !newest.equals(ownClaim);
   }
 
   private void begin(String verb, String path) throws IOException {
     environment.note(verb + path);
     process.awaitStorage();
     process.reach(verb + " " + kindOf(path));
-    if (environment.injects("storage is unavailable", 300)) {
+    if (isCutOff() || environment.injects("storage is unavailable", 300)) {
       throw new IOException("Service unavailable");
     }
   }

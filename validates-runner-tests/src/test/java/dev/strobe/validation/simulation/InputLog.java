@@ -1,6 +1,7 @@
 package dev.strobe.validation.simulation;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -65,6 +66,24 @@ final class InputLog {
 
   List<Item> all() {
     return partitions.stream().flatMap(List::stream).toList();
+  }
+
+  /**
+   * What a drained job has read: each partition up to its last record that was acknowledged or
+   * delivered.
+   */
+  List<Item> upToDrain(Collection<String> delivered) {
+    List<Item> read = new ArrayList<>();
+    for (int index = 0; index < partitions(); index++) {
+      List<Item> items = partition(index);
+      int end = items.size();
+      while (end > acknowledged[index]
+          && !delivered.contains(items.get(end - 1).describe("record"))) {
+        end--;
+      }
+      read.addAll(items.subList(0, end));
+    }
+    return read;
   }
 
   int firstKept(int partition) {

@@ -30,10 +30,7 @@ record LetterDesk(Environment environment, Path scratch) {
   /** Reads the last commit from a copy of the disk, which it may claim without deposing anyone. */
   Map<DeadLetter, Call> list() {
     Map<DeadLetter, Call> letters = new LinkedHashMap<>();
-    try (Checkpoint copy =
-            CheckpointFactory.open(
-                environment.disk.copy(),
-                SimulatedProcess.checkpointSettings(work -> {}, millis -> {}));
+    try (Checkpoint copy = CheckpointFactory.open(environment.disk.copy().storage(), Disk.QUIET);
         Stores stores = new Stores(copy, scratch, 1 << 30)) {
       List<StoreVersion> versions =
           copy.latest().map(last -> last.storesNamed(LetterStore.NAME)).orElse(List.of());

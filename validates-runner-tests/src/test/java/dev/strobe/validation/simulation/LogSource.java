@@ -80,8 +80,11 @@ final class LogSource extends UnboundedSource<KV<Integer, Long>, LogSource.Posit
     @Override
     public boolean advance() {
       next = Math.max(next, environment.input.firstKept(partition));
-      boolean available = environment.inputAnswers() && next < items.size();
-      next += available ? 1 : 0;
+      boolean available =
+          next < items.size() && environment.inputAnswers(environment.isNew(items.get(next)));
+      if (available) {
+        environment.read(items.get(next++));
+      }
       return available;
     }
 

@@ -44,12 +44,17 @@ final class ShardReader extends UnboundedReader<KV<Integer, Long>> {
   @Override
   public boolean advance() {
     List<Integer> ready = next.keySet().stream().filter(this::isReady).toList();
-    if (ready.isEmpty() || !environment.inputAnswers()) {
+    if (ready.isEmpty()) {
       return false;
     }
     int index = ready.get(environment.random.nextInt(ready.size()));
     InputLog.Shard shard = shards.get(index);
     int position = Math.max(next.get(index), environment.input.firstKept(shard.partition()));
+    List<Item> items = environment.input.partition(shard.partition());
+    if (!environment.inputAnswers(
+        position < shard.to() && environment.isNew(items.get(position)))) {
+      return false;
+    }
     if (position >= shard.to()) {
       // The end comes without a record, so it may be all that an epoch has to commit.
       next.put(index, FINISHED);
@@ -57,7 +62,8 @@ final class ShardReader extends UnboundedReader<KV<Integer, Long>> {
       context.reportFinished(String.valueOf(index));
       return false;
     }
-    current = environment.input.partition(shard.partition()).get(position);
+    current = items.get(position);
+    environment.read(current);
     next.put(index, position + 1);
     return true;
   }

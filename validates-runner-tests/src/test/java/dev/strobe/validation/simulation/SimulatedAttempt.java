@@ -13,11 +13,12 @@ import dev.strobe.execution.task.TaskId;
 import dev.strobe.execution.task.TaskLauncher;
 import dev.strobe.state.Checkpoint;
 import dev.strobe.state.Stores;
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
-import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +50,9 @@ final class SimulatedAttempt implements TaskLauncher {
       if (environment.millis() < stalledUntil) {
         return;
       }
+      if (worksAfterAStop) {
+        forgetTheStop(task);
+      }
       try {
         if (!cancelled && task.step() != Task.Outcome.DONE) {
           return;
@@ -71,23 +75,32 @@ final class SimulatedAttempt implements TaskLauncher {
   private final List<Running> tasks = new ArrayList<>();
   private final Set<TaskId> launched = new HashSet<>();
   private final List<Runnable> blockingCalls = new ArrayList<>();
+  private final boolean isChecked;
+  private final boolean worksAfterAStop;
+  private final BitSet read = new BitSet();
+  private boolean hasRepeatedATask;
+  private boolean hasCalledSinceCommit;
+  private boolean hasStopped;
+  private boolean isCancelled;
   private Runnable commit;
   private long lastCommitAt;
   private int earlyCommitsInARow;
 
   SimulatedAttempt(
       Environment environment,
+      SimulatedProcess process,
       Simulator.Job job,
       JobSettings settings,
       Checkpoint checkpoint,
-      FaultyStorage storage,
-      JobResources resources,
-      Path scratch) {
+      Stores stores,
+      JobResources resources) {
     this.environment = environment;
-    this.storage = storage;
+    this.storage = process.storage;
+    this.isChecked = !job.bug().spoilsOutput();
+    this.worksAfterAStop = job.bug() == Simulator.Bug.WORK_AFTER_A_STOP;
     this.pacesItself = settings.epochMillis() == null;
     this.speculates = settings.recovery().speculation() && !settings.realTime();
-    this.stores = new Stores(checkpoint, scratch.resolve("stores"), settings.storeBytes());
+    this.stores = stores;
     this.graph =
         new LocalExecutionGraph(
             job.plan(),
@@ -97,10 +110,10 @@ final class SimulatedAttempt implements TaskLauncher {
                 : checkpoint,
             stores,
             resources,
-            scratch,
+            process.newScratchPath(),
             new LocalExecutionGraph.Context(
                 new Coordinator.Environment(
-                    environment, this::startCommit, () -> {}, new JobStats(environment)),
+                    process.clock, this::startCommit, () -> {}, new JobStats(process.clock)),
                 this,
                 this::startBlockingCall));
   }
@@ -109,6 +122,7 @@ final class SimulatedAttempt implements TaskLauncher {
   public Launched launch(Task task, Runnable afterClosing) {
     TaskId id = task.spec().id();
     if (!launched.add(id)) {
+      hasRepeatedATask = true;
       boolean raced =
           tasks.stream()
               .filter(other -> other.task.spec().id().equals(id))
@@ -120,7 +134,42 @@ final class SimulatedAttempt implements TaskLauncher {
     return running;
   }
 
+  void reads(int record) {
+    callsUserCode();
+    read.set(record);
+    if (isChecked) {
+      environment.roles.reads(storage.claim(), record);
+    }
+  }
+
+  void callsUserCode() {
+    hasCalledSinceCommit = true;
+    environment.require(
+        !isChecked || !hasStopped, "User code runs after the last commit of a stop");
+  }
+
+  /** The last commit of a stop is durable, and must cover all that the attempt has done. */
+  void stoppedCleanly() {
+    hasStopped = true;
+    environment.require(
+        !isChecked || !hasCalledSinceCommit, "User code runs during the last commit of a stop");
+    // A task's other copy may have read further than the one that counts.
+    if (!hasRepeatedATask) {
+      environment.roles.stoppedCleanly(storage.claim(), read);
+    }
+  }
+
+  void cancel() {
+    isCancelled = true;
+    graph.cancel();
+  }
+
+  boolean isCancelled() {
+    return isCancelled;
+  }
+
   private void startCommit(Runnable work) {
+    hasCalledSinceCommit = false;
     earlyCommitsInARow = environment.millis() - lastCommitAt < 500 ? earlyCommitsInARow + 1 : 0;
     lastCommitAt = environment.millis();
     // A restore or the job's end explains a few.
@@ -173,8 +222,20 @@ final class SimulatedAttempt implements TaskLauncher {
 
   void close() {
     tasks.forEach(running -> close(running.task));
+    graph.coordinator().close();
     graph.close();
     stores.close();
+  }
+
+  /** A planted bug: a task goes on after the barrier that stops the job. */
+  private static void forgetTheStop(Task task) {
+    try {
+      Field halted = Task.class.getDeclaredField("halted");
+      halted.setAccessible(true);
+      halted.set(task, false);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("Task has changed", e);
+    }
   }
 
   /** A planted bug: tasks hear of each commit before it is written. */

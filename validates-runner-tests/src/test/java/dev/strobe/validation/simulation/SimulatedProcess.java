@@ -1,34 +1,20 @@
 package dev.strobe.validation.simulation;
 
-import static dev.strobe.execution.operator.Timestamps.NEVER;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.strobe.execution.epoch.Coordinator;
 import dev.strobe.execution.job.JobSettings;
-import dev.strobe.execution.job.RestartStrategy;
-import dev.strobe.execution.operator.StepException;
-import dev.strobe.execution.plan.PoisonPolicy;
-import dev.strobe.operators.shared.BeamResources;
-import dev.strobe.state.Checkpoint;
-import dev.strobe.state.CheckpointException;
-import dev.strobe.state.CheckpointFactory;
+import dev.strobe.execution.scale.RescaleStatus;
 import dev.strobe.state.CheckpointSettings;
 import dev.strobe.state.CheckpointThreads;
-import dev.strobe.state.Commit;
-import dev.strobe.state.OwnershipLostException;
-import dev.strobe.translation.primitives.InFlightSteps;
+import dev.strobe.state.Departure;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.Set;
 import java.util.concurrent.Executor;
 
-/**
- * One start of the job, in a random mode and parallelism, until it ends or its planned fault
- * occurs.
- */
+/** One start of the job, with its own clock and storage, and the faults that befall it. */
 final class SimulatedProcess {
   /** Unwinds the stack of a process that is dead. */
   static final class Killed extends Error {}
@@ -39,76 +25,61 @@ final class SimulatedProcess {
     FINISHED
   }
 
-  private static final int MAX_DEAD_LETTERS = 1000;
+  static final String STOP_MEETS_CLAIM = "owner is stopped while a standby claims";
+  static final String DIES_ACROSS_A_STOP = "standby dies after a claim that crossed a stop";
 
+  final boolean standsBy;
+  final SkewedClock clock;
+  final FaultyStorage storage;
   private final Simulator simulator;
   private final Environment environment;
   private final Simulator.Job job;
   private final Path scratch;
-  private final JobSettings settings;
-  private final FaultyStorage storage;
-  private final BeamResources resources = new BeamResources(Plans.OPTIONS);
-  private final RestartStrategy restarts;
-  private final List<Runnable> background = new ArrayList<>();
-  private final Runnable supervisor = this::supervise;
+  private final SimulatedJob running;
 
   Status status = Status.RUNNING;
-  private PlannedFault plannedFault;
+  private PlannedFault plannedFault = PlannedFault.NONE;
+  private boolean awaitsRescale;
+  private boolean hasFaultForTenure;
   private int occurrences;
   private int turns;
   private long pausedUntilTurn;
-  private Checkpoint checkpoint;
-  private SimulatedAttempt attempt;
-  private long restartAt = Long.MIN_VALUE;
-  private long epochBeforeAttempt;
+  private int scratchPaths;
 
   SimulatedProcess(
       Simulator simulator,
       Environment environment,
       Simulator.Job job,
-      PlannedFault plannedFault,
+      JobSettings settings,
+      boolean standsBy,
       Path scratch) {
     this.simulator = simulator;
     this.environment = environment;
     this.job = job;
-    this.plannedFault = plannedFault;
+    this.standsBy = standsBy;
     this.scratch = scratch;
-    PoisonPolicy poison = new PoisonPolicy(job.shape().poisoned() ? MAX_DEAD_LETTERS : 0, Set.of());
-    this.restarts = new RestartStrategy(3, poison, /* isStreaming= */ true);
-    Random random = environment.random;
-    boolean realTime = random.nextBoolean();
-    this.settings =
-        new JobSettings(
-            realTime,
-            random.nextBoolean() ? null : Long.valueOf(random.nextInt(50, 400)),
-            /* availableNow= */ false,
-            random.nextInt(1, 4),
-            job.onDisk() ? 1 << 10 : 1 << 30,
-            new JobSettings.Recovery(0, random.nextInt(3), random.nextBoolean()));
-    this.storage =
-        new FaultyStorage(environment, this, job.bug() == Simulator.Bug.SKIP_OWNERSHIP_CHECK);
-    environment.happened(realTime ? "runs in real time" : "runs micro-batches");
+    this.clock = new SkewedClock(environment, this::sleep);
+    this.storage = new FaultyStorage(environment, this, job, standsBy);
+    this.running = new SimulatedJob(simulator, environment, this, job, settings, standsBy);
   }
 
   /** The actors that could run next. Each actor stands for a thread. */
   List<Runnable> actors() {
     List<Runnable> actors = new ArrayList<>();
     if (status == Status.RUNNING && simulator.turn() >= pausedUntilTurn) {
-      actors.add(supervisor);
-      actors.addAll(background);
-      if (attempt != null) {
-        attempt.addActorsTo(actors);
-      }
+      running.addActorsTo(actors);
     }
     return actors;
   }
 
   void run(Runnable actor) {
     try {
+      clock.mayJump();
       if (++turns >= plannedFault.turns()) {
         applyPlannedFault("between steps");
+      } else if (awaitsRescale) {
+        reach("");
       }
-      background.remove(actor);
       actor.run();
     } catch (Killed dead) {
       assertThat(status).isNotEqualTo(Status.RUNNING);
@@ -118,13 +89,18 @@ final class SimulatedProcess {
   /** Called at each step of a commit or a recovery. */
   void reach(String step) {
     if (status == Status.RUNNING
-        && step.equals(plannedFault.step())
+        && plannedFault.step().equals(awaitsRescale ? stepOfRescale() : step)
         && ++occurrences == plannedFault.occurrence()) {
-      applyPlannedFault("at " + step);
+      applyPlannedFault("at " + plannedFault.step());
     }
     if (status != Status.RUNNING) {
       throw new Killed();
     }
+  }
+
+  private String stepOfRescale() {
+    RescaleStatus.Phase phase = running.rescalePhase();
+    return phase == null ? "" : PlannedFault.stepOf(phase);
   }
 
   Simulator.Bug bug() {
@@ -135,163 +111,195 @@ final class SimulatedProcess {
     return storage.isDeposed();
   }
 
+  boolean isOwner() {
+    return status == Status.RUNNING && running.isOwner();
+  }
+
+  boolean preparesRescale() {
+    return running.rescalePhase() == RescaleStatus.Phase.PREPARING;
+  }
+
+  boolean wasToldToStop() {
+    return running.wasToldToStop();
+  }
+
+  /** The attempt in which user code runs. */
+  SimulatedAttempt attempt() {
+    environment.require(running.attempt() != null, "User code runs outside an attempt");
+    return running.attempt();
+  }
+
+  Path newScratchPath() {
+    return scratch.resolve(Integer.toString(scratchPaths++));
+  }
+
   /** Storage takes time, in which everything else goes on. */
   void awaitStorage() {
-    if (status == Status.RUNNING) {
-      simulator.takeTurns(
-          environment.injects("storage is slow", 100) ? 200 : environment.random.nextInt(6));
+    if (status != Status.RUNNING) {
+      return;
+    }
+    if (environment.injects("storage is slow", 100)) {
+      simulator.takeTurns(200);
+    } else if (!simulator.isCalm()) {
+      simulator.takeTurns(environment.random.nextInt(6));
     }
   }
 
-  /** A task sleeps, while everything else goes on. */
-  void pause(long millis) {
+  void mayStallRead(String path) {
+    if (status == Status.RUNNING) {
+      simulator.mayStallRead(path);
+    }
+  }
+
+  /** A thread sleeps, while everything else goes on. */
+  private void sleep(long millis) {
     long until = environment.millis() + millis;
     simulator.takeTurns(environment.random.nextInt(6));
+    // Standbys get the time to notice that this process has lost its storage.
+    for (int i = 0; i < 200 && storage.isCutOff() && environment.millis() < until; i++) {
+      simulator.takeTurns(1);
+    }
     environment.advance(Math.max(0, until - environment.millis()));
     reach("wake");
   }
 
-  private void applyPlannedFault(String where) {
-    PlannedFault.Kind kind = plannedFault.kind();
-    plannedFault = PlannedFault.NONE;
-    switch (kind) {
-      case CRASH -> {
-        environment.happened("crash " + where);
-        status = Status.DEAD;
-        throw new Killed();
-      }
-      case PAUSE -> {
-        environment.happened("pause " + where);
-        int turnsAsleep = environment.random.nextInt(20, 500);
-        pausedUntilTurn = simulator.turn() + turnsAsleep;
-        simulator.startProcess();
-        simulator.takeTurns(turnsAsleep);
-        environment.advance(environment.random.nextBoolean() ? 300_000 : 0);
-      }
-      case STOP -> {
-        if (attempt != null) {
-          environment.happened("stop");
-          attempt.graph.coordinator().stop();
-        }
-      }
-      case NONE -> {}
+  void plan(PlannedFault fault) {
+    plannedFault = fault;
+    awaitsRescale = PlannedFault.RESCALE_STEPS.contains(fault.step());
+    hasFaultForTenure = false;
+    occurrences = 0;
+    turns = 0;
+  }
+
+  /** Called before each claim. A fault that has not occurred yet stays. */
+  void planFaultForTenure() {
+    if (standsBy
+        && !simulator.owners().isEmpty()
+        && (mayCrossAFirstStop() || environment.random.nextInt(4) == 0)) {
+      plan(PlannedFault.at(PlannedFault.Kind.PAUSE, "create claim"));
+    } else if (!hasFaultForTenure) {
+      plan(simulator.nextPlannedFault());
+      hasFaultForTenure = true;
     }
   }
 
-  private void supervise() {
-    try {
-      if (checkpoint == null) {
-        checkpoint =
-            CheckpointFactory.open(
-                storage, checkpointSettings(background::add, environment::advance));
-      } else if (attempt != null) {
-        coordinate();
-      } else if (environment.millis() >= restartAt) {
-        startAttempt();
-      }
-    } catch (CheckpointException | OwnershipLostException e) {
-      requireExpected(e);
-      status = Status.DEAD;
+  void planFaultInRescale() {
+    plan(PlannedFault.inRescale(environment.random));
+  }
+
+  private void applyPlannedFault(String where) {
+    Random random = environment.random;
+    PlannedFault.Kind kind = plannedFault.kind();
+    plan(PlannedFault.NONE);
+    String name = kind.label();
+    environment.happened(name + " " + where);
+    if (running.rescalePhase() != null) {
+      environment.happened(name + " in a rescale");
     }
+    if (isOwner() || standsBy) {
+      environment.happened(name + (isOwner() ? " in an owner" : " in a standby"));
+    }
+    switch (kind) {
+      case CRASH -> crash(where);
+      case PAUSE -> pause(where);
+      case CUT_OFF -> storage.cutOffFor(random.nextInt(random.nextInt(8) == 0 ? 200_000 : 8_000));
+      case HAND_OVER, STOP, DRAIN -> end(kind);
+      case NONE -> {}
+    }
+    // An owner that is left in peace would use up the input before the faults.
+    if (plannedFault.equals(PlannedFault.NONE) && kind == PlannedFault.Kind.CUT_OFF && isOwner()) {
+      plan(simulator.nextPlannedFault());
+    }
+  }
+
+  private void pause(String where) {
+    Random random = environment.random;
+    int turnsAsleep = random.nextInt(20, where.equals("at deliver") ? 2000 : 500);
+    if (job.standbys() == 0) {
+      simulator.startProcess(/* standsBy= */ false);
+    } else if (standsBy
+        && where.equals("at create claim")
+        && (mayCrossAFirstStop() || random.nextBoolean())) {
+      if (letAStopCross()) {
+        return;
+      }
+    }
+    pausedUntilTurn = simulator.turn() + turnsAsleep + 1;
+    simulator.takeTurns(turnsAsleep);
+    pausedUntilTurn = 0;
+    environment.advance(random.nextBoolean() ? 300_000 : 0);
+  }
+
+  private boolean mayCrossAFirstStop() {
+    return !environment.faults.contains(RoleChecker.STOPPED)
+        && !simulator.isCalm()
+        && simulator.isAnyAlive(
+            other -> other.isOwner() && other.pausedUntilTurn == 0 && !other.storage.isCutOff());
+  }
+
+  /** Holds this standby's claim back while the owner stops. Returns whether it has. */
+  private boolean letAStopCross() {
+    for (SimulatedProcess owner : simulator.owners()) {
+      environment.happened(STOP_MEETS_CLAIM);
+      owner.running.end(Departure.STOPPED);
+    }
+    if (environment.random.nextInt(3) > 0) {
+      plan(PlannedFault.at(PlannedFault.Kind.CRASH, "created claim"));
+    }
+    pausedUntilTurn = Long.MAX_VALUE;
+    for (int i = 0; i < 1000 && isAnyStopping() && !environment.roles.isStopped(); i++) {
+      simulator.takeTurns(1);
+    }
+    pausedUntilTurn = 0;
+    return environment.roles.isStopped();
+  }
+
+  private boolean isAnyStopping() {
+    return simulator.isAnyAlive(other -> other.wasToldToStop() && other.pausedUntilTurn == 0);
+  }
+
+  private void crash(String where) {
+    status = Status.DEAD;
+    if (standsBy && where.equals("at created claim") && environment.roles.isStopped()) {
+      environment.happened(DIES_ACROSS_A_STOP);
+      if (job.bug() == Simulator.Bug.CLAIM_ENDS_A_STOP) {
+        environment.disk.files.keySet().removeIf(path -> path.endsWith(".stop"));
+      }
+    }
+    throw new Killed();
+  }
+
+  /** A standby refuses a drain, and only exits for the others. */
+  private void end(PlannedFault.Kind kind) {
+    if (kind != PlannedFault.Kind.DRAIN) {
+      running.end(
+          kind == PlannedFault.Kind.STOP && isOwner() ? Departure.STOPPED : Departure.HANDED_OVER);
+    } else if (isOwner()) {
+      running.drain();
+    }
+    plan(simulator.faultWhileLeaving(kind));
+  }
+
+  CheckpointSettings checkpointSettings(Executor background) {
+    return checkpointSettings(background, clock, job.keepsChangelogs() ? 12 : 3);
   }
 
   static CheckpointSettings checkpointSettings(
-      Executor background, CheckpointSettings.Sleeper sleeper) {
+      Executor background, CheckpointSettings.Sleeper sleeper, int commits) {
     return new CheckpointSettings(
         CheckpointThreads.simulatedBy(background),
         sleeper,
         Duration.ofMinutes(2),
-        3,
+        commits,
         48 << 20,
-        3,
+        commits,
         false);
-  }
-
-  private void startAttempt() {
-    if (restartAt != Long.MIN_VALUE) {
-      environment.happened("restart in the same process");
-      checkpoint.confirmOwnership();
-      resources.returnTo(committedEpoch());
-    }
-    if (!job.imported().isEmpty() && checkpoint.latest().isEmpty()) {
-      ImportedOutput.commit(job, checkpoint, scratch.resolve("import"));
-      environment.happened(ImportedOutput.IMPORTED);
-    }
-    epochBeforeAttempt = committedEpoch();
-    Simulator.Job planned =
-        job.withPlan(InFlightSteps.addFor(job.plan(), checkpoint.latest()).with(restarts.poison()));
-    attempt =
-        new SimulatedAttempt(
-            environment, planned, settings, checkpoint, storage, resources, scratch);
-  }
-
-  private long committedEpoch() {
-    return checkpoint.latest().map(Commit::epoch).orElse(0L);
-  }
-
-  private void coordinate() {
-    Coordinator coordinator = attempt.graph.coordinator();
-    attempt.graph.step();
-    Throwable failure = coordinator.failure();
-    if (failure != null) {
-      attempt.graph.cancel();
-    } else if (environment.poison.hasStruck() && environment.random.nextInt(40) == 0) {
-      new LetterDesk(environment, scratch.resolve("desk")).visit(coordinator);
-    }
-    if (!attempt.isQuiet()) {
-      return;
-    }
-    if (failure != null) {
-      requireExpected(failure);
-      attempt.close();
-      attempt = null;
-      long committingMillis = coordinator.committingMillis();
-      long delay =
-          restarts.restartsCarefully(
-                  failure, committedEpoch() > epochBeforeAttempt, committingMillis)
-              ? 0
-              : restarts.delayAfter(failure, committingMillis);
-      if (delay > 0 && StepException.in(failure).map(StepException::undecided).isPresent()) {
-        environment.poison.blameRecords();
-      }
-      restartAt = environment.millis() + delay;
-      status = delay == NEVER ? Status.DEAD : status;
-    } else if (coordinator.isDone()) {
-      status = coordinator.hasUsedUpItsInput() ? Status.FINISHED : Status.DEAD;
-    }
-  }
-
-  /** A failure that no injected fault explains is a bug, even if a restart would hide it. */
-  private void requireExpected(Throwable failure) {
-    for (Throwable each = failure; each != null; each = each.getCause()) {
-      if (each instanceof OwnershipLostException) {
-        assertThat(storage.isDeposed()).isTrue();
-        environment.happened("old owner stops");
-        return;
-      }
-      if (each instanceof CheckpointException storageFailure
-          && (!storageFailure.isDamage() || storage.isDeposed())) {
-        environment.happened("storage fails for good");
-        return;
-      }
-      if (each instanceof CheckpointException && job.bug() == Simulator.Bug.SKIP_OWNERSHIP_CHECK) {
-        // Two owners have purged each other's files, and no process can go on.
-        simulator.abandon();
-        return;
-      }
-      if (each instanceof Environment.InjectedFailure || Poison.explains(each)) {
-        return;
-      }
-    }
-    throw new AssertionError("An unexpected failure", failure);
   }
 
   /** Frees native memory and files. Nothing of it reaches the simulated disk. */
   void close() {
     status = status == Status.RUNNING ? Status.DEAD : status;
-    if (attempt != null) {
-      environment.running = this;
-      attempt.close();
-    }
+    environment.running = this;
+    running.close();
   }
 }

@@ -1,6 +1,7 @@
 package dev.strobe.validation.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.strobe.validation.support.StrobeOnly;
 import java.nio.file.Path;
@@ -11,8 +12,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.ConcurrentSkipListSet;
-import java.util.stream.LongStream;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,17 +33,78 @@ class SimulatorTest {
   /** The most seeds that a test tries while it has not yet seen every fault that it needs. */
   private static final int MOST_SEEDS = 1000;
 
+  private static final List<String> STANDBY_FAULTS =
+      List.of(
+          Simulator.TAKEOVER,
+          Simulator.WRONG_GUESS,
+          Simulator.RESUMED,
+          Simulator.STARTED_BY_HAND,
+          RoleChecker.HAND_OVER,
+          RoleChecker.STOPPED,
+          RoleChecker.DRAIN_GOES_ON,
+          RoleChecker.SCALE_LASTS,
+          SimulatedBackend.WARM_START,
+          SimulatedBackend.CUT_START,
+          SimulatedBackend.PREPARED_START,
+          SimulatedBackend.TOO_LATE,
+          SimulatedJob.WAITS_AGAIN,
+          SimulatedJob.SEES_THE_END,
+          SimulatedJob.LEASE_SEES_RIVAL,
+          SimulatedJob.LETS_GO,
+          SimulatedJob.NEW_PARALLELISM,
+          SimulatedJob.NEW_MODE,
+          SimulatedJob.RESCALE_FAILS,
+          SimulatedStandby.LOSES,
+          SimulatedProcess.STOP_MEETS_CLAIM,
+          SimulatedProcess.DIES_ACROSS_A_STOP,
+          SkewedClock.JUMPS_AHEAD,
+          SkewedClock.JUMPS_BACK,
+          SkewedClock.LEAPS,
+          SkewedClock.RACES,
+          "crash in an owner",
+          "pause in an owner",
+          "cut_off in an owner",
+          "drain in an owner",
+          "crash in a standby",
+          "pause in a standby",
+          "cut_off in a standby",
+          "hand_over in a standby");
+
   @TempDir Path scratch;
 
   @Test
-  void everyRecordCountsExactlyOnceThroughEveryFault() {
+  void everyRecordCountsExactlyOnceThroughEveryFault()
+      throws InterruptedException, ExecutionException {
     Long only = Long.getLong("strobe.seed");
     if (only != null) {
-      faultsOfSoundRuns(LongStream.of(only), scratch);
+      faultsOfSoundRun(only, scratch);
     } else {
       Set<String> unseen = new TreeSet<>(everyFault());
-      for (long seed = 0; seed < SEEDS || (seed < MOST_SEEDS && !unseen.isEmpty()); seed++) {
-        unseen.removeAll(faultsOfSoundRuns(LongStream.of(seed), scratch));
+      Set<Plans.Shape> planned = new HashSet<>();
+      List<Long> seeds = new ArrayList<>();
+      for (long seed = 0; seeds.size() < MOST_SEEDS; seed++) {
+        // Planning takes as long as a run, so the search for the rarest faults plans no more.
+        Plans.Shape shape = Plans.Shape.pick(new Environment(seed).random, true);
+        if (seeds.size() < SEEDS || planned.contains(shape)) {
+          planned.add(shape);
+          seeds.add(seed);
+        }
+      }
+      ExecutorService threads = Executors.newFixedThreadPool(SimulatorSoak.THREADS);
+      try {
+        List<Future<Set<String>>> runs =
+            seeds.stream()
+                .map(seed -> threads.submit(() -> faultsOfSoundRun(seed, scratch)))
+                .toList();
+        for (int i = 0; i < SEEDS || (i < MOST_SEEDS && !unseen.isEmpty()); i++) {
+          unseen.removeAll(runs.get(i).get());
+        }
+        runs.forEach(run -> run.cancel(false));
+        threads.shutdown();
+        // Runs under way still use the scratch folder.
+        assertThat(threads.awaitTermination(10, TimeUnit.MINUTES)).isTrue();
+      } finally {
+        threads.shutdownNow();
       }
       assertThat(unseen).isEmpty();
     }
@@ -101,6 +167,26 @@ class SimulatorTest {
     assertThat(overtaken).isTrue();
   }
 
+  @Test
+  void theCheckerCatchesTasksThatWorkOnAfterAStop() {
+    assertThatThrownBy(() -> runUntilOneFails(Simulator.Bug.WORK_AFTER_A_STOP))
+        .rootCause()
+        .hasMessageMatching("(User code runs|A record is read again) .* stop");
+  }
+
+  @Test
+  void theCheckerCatchesAStopThatIsLostWithAStandby() {
+    assertThatThrownBy(() -> runUntilOneFails(Simulator.Bug.CLAIM_ENDS_A_STOP))
+        .rootCause()
+        .hasMessage("A standby revives a job that was stopped on purpose");
+  }
+
+  private void runUntilOneFails(Simulator.Bug bug) throws InterruptedException {
+    for (long seed = 0; seed < MOST_SEEDS; seed++) {
+      Simulator.run(seed, bug, scratch);
+    }
+  }
+
   private void assertEachRepeatsARecord(Simulator.Bug bug, Set<Output> outputs)
       throws InterruptedException {
     Set<Output> left = EnumSet.copyOf(outputs);
@@ -115,21 +201,13 @@ class SimulatorTest {
     assertThat(left).isEmpty();
   }
 
-  /** Requires each run to be exactly once, and returns all that happened in any of them. */
-  static Set<String> faultsOfSoundRuns(LongStream seeds, Path scratch) {
-    Set<String> faults = new ConcurrentSkipListSet<>();
-    seeds.forEach(
-        seed -> {
-          try {
-            Simulator.Report report = Simulator.run(seed, Simulator.Bug.NONE, scratch);
-            assertThat(report.verdict().isExactlyOnce()).as("%s", report).isTrue();
-            faults.addAll(report.faults());
-            report.shape().segments().forEach(segment -> faults.add(segment.name()));
-            faults.add(report.shape().output().name());
-          } catch (InterruptedException e) {
-            throw new AssertionError(e);
-          }
-        });
+  /** Requires the run to be exactly once, and returns all that happened in it. */
+  static Set<String> faultsOfSoundRun(long seed, Path scratch) throws InterruptedException {
+    Simulator.Report report = Simulator.run(seed, Simulator.Bug.NONE, scratch);
+    assertThat(report.verdict().isExactlyOnce()).as("%s", report).isTrue();
+    Set<String> faults = new HashSet<>(report.faults());
+    report.shape().segments().forEach(segment -> faults.add(segment.name()));
+    faults.add(report.shape().output().name());
     return faults;
   }
 
@@ -169,6 +247,11 @@ class SimulatorTest {
                 LetterDesk.DISCARDED,
                 LetterDesk.FAILS_AGAIN,
                 LetterDesk.KEPT));
+    faults.addAll(STANDBY_FAULTS);
+    Stream.of("pause", "cut_off", "hand_over").forEach(kind -> faults.add(kind + " in a rescale"));
+    PlannedFault.RESCALE_STEPS.forEach(step -> faults.add("crash at " + step));
+    PlannedFault.LEASE_STEPS.forEach(step -> faults.add("crash at " + step));
+    PlannedFault.LEAVING_STEPS.forEach(step -> faults.add("crash at " + step));
     for (Poison.Place place : Poison.Place.values()) {
       faults.addAll(List.of(Poison.fault(place), LetterChecker.FED_BACK + place));
     }
