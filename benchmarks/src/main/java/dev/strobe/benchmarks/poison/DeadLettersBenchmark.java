@@ -20,10 +20,15 @@ import picocli.CommandLine.Option;
 public final class DeadLettersBenchmark extends Benchmark {
   private static final long QUICK_EVENTS = 100_000;
 
+  enum Step {
+    STATELESS,
+    STATEFUL
+  }
+
   @Option(
       names = "--events",
       paramLabel = "N",
-      description = "Records in each run. Default: 5 million.")
+      description = "Records in each stateful run. Default: 5 million.")
   @Nullable Long events;
 
   @Option(
@@ -32,6 +37,13 @@ public final class DeadLettersBenchmark extends Benchmark {
       split = ",",
       description = "Some of ${COMPLETION-CANDIDATES}. Default: all.")
   List<PaymentFormat> formats = new ArrayList<>(List.of(PaymentFormat.values()));
+
+  @Option(
+      names = "--steps",
+      paramLabel = "STEP",
+      split = ",",
+      description = "Some of ${COMPLETION-CANDIDATES}. Default: both.")
+  List<Step> steps = new ArrayList<>(List.of(Step.values()));
 
   @Override
   public List<Engine> engines() {
@@ -46,15 +58,10 @@ public final class DeadLettersBenchmark extends Benchmark {
             "failing step", "all sound", "one bad in 10,000", "processor, sound", "processor, bad");
     List<Target> targets = new ArrayList<>();
     for (PaymentFormat format : formats) {
-      for (boolean stateful : List.of(false, true)) {
-        // A shuffle takes more than ten times as long with Java serialization.
-        boolean isSlow = stateful && format == PaymentFormat.SERIALIZABLE;
+      for (Step step : steps) {
         var runs =
             new PoisonedRuns(
-                format,
-                stateful,
-                isSlow ? Math.max(QUICK_EVENTS, size / 10) : size,
-                harness.repeats());
+                format, step == Step.STATEFUL, sizeFor(step, format, size), harness.repeats());
         targets.add(measure(harness, runs, table));
       }
     }
@@ -63,6 +70,14 @@ public final class DeadLettersBenchmark extends Benchmark {
         "Thousands of records a second, and processor nanoseconds for each record.",
         table,
         Target.table(targets));
+  }
+
+  /** Makes all runs last about as long, since the JVM is still compiling during a short one. */
+  private static long sizeFor(Step step, PaymentFormat format, long size) {
+    if (step == Step.STATELESS) {
+      return 4 * size;
+    }
+    return format == PaymentFormat.SERIALIZABLE ? Math.max(QUICK_EVENTS, size / 10) : size;
   }
 
   private static Target measure(Harness harness, PoisonedRuns runs, ReportTable table)

@@ -1,6 +1,7 @@
 package dev.strobe.operators.copy;
 
 import dev.strobe.operators.element.Codec;
+import java.util.function.Function;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.values.KV;
@@ -23,28 +24,30 @@ public interface Copier<T> {
   }
 
   static <T> Copier<T> of(Coder<T> coder) {
-    return of(coder, false);
+    return of(coder, OfImmutables::new);
   }
 
   /**
    * Takes more values than {@link #of}, but its copies may be used only through {@link #choose}.
+   *
+   * @param mayBeEncoded false if the next step takes objects, so that no coder can reject them
    */
-  static <T> Copier<T> ofOutput(Coder<T> coder) {
-    return of(coder, true);
+  static <T> Copier<T> ofOutput(Coder<T> coder, boolean mayBeEncoded) {
+    return of(coder, other -> new FlatCopier<>(other, mayBeEncoded));
   }
 
-  @SuppressWarnings("unchecked") // A KvCoder's values are pairs.
-  private static <T> Copier<T> of(Coder<T> coder, boolean isOutput) {
+  @SuppressWarnings("unchecked") // Each copier is made for the coder of its values.
+  private static <T> Copier<T> of(Coder<T> coder, Function<Coder<?>, Copier<?>> forOthers) {
     if (coder.getClass() == KvCoder.class) {
       KvCoder<?, ?> pairs = (KvCoder<?, ?>) coder;
       return (Copier<T>)
-          new OfPairs<>(of(pairs.getKeyCoder(), isOutput), of(pairs.getValueCoder(), isOutput));
+          new OfPairs<>(of(pairs.getKeyCoder(), forOthers), of(pairs.getValueCoder(), forOthers));
     }
     CoderKind kind = CoderKind.of(coder);
     if (kind != null) {
       return new FieldCopier<>(coder, kind);
     }
-    return isOutput ? new FlatCopier<>(coder) : new OfImmutables<>(coder);
+    return (Copier<T>) forOthers.apply(coder);
   }
 
   /** Takes strings, numbers and the like. */

@@ -7,20 +7,40 @@ import dev.strobe.operators.element.Codec;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
+import java.util.List;
 import java.util.Optional;
 import org.apache.beam.sdk.coders.Coder;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Spares the decoding of output that has the user's own coder, if no field holds an object that can
- * change. Each value is still encoded, since that coder may reject any.
+ * change. A value that may be encoded later is also encoded here, since that coder may reject any.
  *
  * <p>Such a coder may decode to a constant whose identity matters. So the copy stands in only for
  * an original that has changed.
  */
 final class FlatCopier<T> implements Copier<T> {
   /** A plain class, with a handle that tests whether two of its objects have the same fields. */
-  private record Shape(PlainClass plain, MethodHandle comparer) {}
+  private record Shape(PlainClass plain, MethodHandle comparer, List<Field> references) {
+    Shape(PlainClass plain) throws ReflectiveOperationException {
+      this(
+          plain,
+          comparerOf(plain),
+          plain.fields().stream().filter(field -> !field.getType().isPrimitive()).toList());
+    }
+
+    long bytesOf(Object value) throws IllegalAccessException {
+      long bytes = plain.primitiveBytes();
+      for (int i = 0; i < references.size(); i++) {
+        bytes +=
+            OBJECT_BYTES
+                + (references.get(i).get(value) instanceof String text ? 2L * text.length() : 0);
+      }
+      return bytes;
+    }
+  }
+
+  private static final int OBJECT_BYTES = 40;
 
   private static final ClassValue<Optional<Shape>> SHAPES =
       new ClassValue<>() {
@@ -30,7 +50,7 @@ final class FlatCopier<T> implements Copier<T> {
           try {
             return plain == null || !plain.fields().stream().allMatch(FlatCopier::isFlat)
                 ? Optional.empty()
-                : Optional.of(new Shape(plain, comparerOf(plain)));
+                : Optional.of(new Shape(plain));
           } catch (ReflectiveOperationException unfit) {
             return Optional.empty();
           }
@@ -39,9 +59,11 @@ final class FlatCopier<T> implements Copier<T> {
 
   private final Codec<T> codec;
   private final ByteSink trial = new ByteSink(0);
+  private final boolean mayBeEncoded;
   private long bytes;
 
-  FlatCopier(Coder<T> coder) {
+  FlatCopier(Coder<T> coder, boolean mayBeEncoded) {
+    this.mayBeEncoded = mayBeEncoded;
     this.codec = Codec.of(coder);
   }
 
@@ -60,8 +82,10 @@ final class FlatCopier<T> implements Copier<T> {
       return null;
     }
     try {
-      codec.write(value, trial.reset());
-      bytes = shape.plain().primitiveBytes() + 2L * trial.size();
+      if (mayBeEncoded) {
+        codec.write(value, trial.reset());
+      }
+      bytes = shape.bytesOf(value);
       return shape.plain().isFinal() ? value : (T) shape.plain().shallowCopy(value);
     } catch (ReflectiveOperationException | RuntimeException rejected) {
       return null;

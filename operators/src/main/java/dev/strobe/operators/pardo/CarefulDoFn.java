@@ -91,7 +91,10 @@ final class CarefulDoFn<InputT> implements CallQueue.Target<InputT> {
   private <T> Receiver<Element<T>> addPort(ElementType<T> type) {
     int index = ports.size();
     Receiver<Element<T>> direct = (Receiver<Element<T>>) directOutputs.get(index);
-    HeldOutput.Port<T> port = HeldOutput.Port.of(type, direct);
+    HeldOutput.Port<T> port =
+        direct.target() instanceof ParDoOperator
+            ? HeldOutput.Port.fused(type, direct)
+            : HeldOutput.Port.of(type, direct);
     ports.add(port);
     return element -> {
       if (holdsEffects) {

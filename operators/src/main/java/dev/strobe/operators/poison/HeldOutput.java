@@ -34,8 +34,8 @@ public final class HeldOutput {
     private final ElementCodec<T> elements;
     private final Receiver<Element<T>> receiver;
 
-    private Port(ElementType<T> type, Receiver<Element<T>> receiver) {
-      this.copier = Copier.ofOutput(type.coder());
+    private Port(ElementType<T> type, Receiver<Element<T>> receiver, boolean mayBeEncoded) {
+      this.copier = Copier.ofOutput(type.coder(), mayBeEncoded);
       this.values = Codec.of(type.coder());
       this.elements = new ElementCodec<>(type);
       this.receiver = receiver;
@@ -46,7 +46,12 @@ public final class HeldOutput {
     }
 
     public static <T> Port<T> of(ElementType<T> type, Receiver<Element<T>> receiver) {
-      return new Port<>(type, receiver);
+      return new Port<>(type, receiver, true);
+    }
+
+    /** For a receiver that takes the values as objects, and never encodes them. */
+    public static <T> Port<T> fused(ElementType<T> type, Receiver<Element<T>> receiver) {
+      return new Port<>(type, receiver, false);
     }
 
     private void emitFrom(ByteSource in) {

@@ -231,6 +231,17 @@ class CopierTest {
   }
 
   @Test
+  void outputWithItsOwnCoderIsTriedOnlyIfItMayBeEncoded() {
+    Coder<Reading> coder =
+        DelegateCoder.of(StringUtf8Coder.of(), reading -> reading.name, name -> new Reading());
+    Reading nameless = new Reading();
+    nameless.name = null;
+
+    assertThat(Copier.ofOutput(coder, true).copy(nameless)).isNull();
+    assertThat(Copier.ofOutput(coder, false).copy(nameless)).isNotNull().isNotSameAs(nameless);
+  }
+
+  @Test
   void outputWithItsOwnCoderKeepsItsIdentityUnlessItHasChanged() {
     Coder<Reading> coder =
         DelegateCoder.of(StringUtf8Coder.of(), reading -> reading.name, name -> new Reading());
