@@ -67,6 +67,10 @@ final class WorkerLayouts {
   }
 
   private Layout describe(Layout layout, Primitive step, String elements) {
+    // A splittable DoFn that runs in this JVM stores its restrictions in a form of its own.
+    if (layout.kind() == Layout.Kind.RESIDUALS && !PrimitiveSteps.processesRestrictions(step)) {
+      return layout;
+    }
     List<String> pair =
         components.urnOf(elements).equals(ModelCoders.KV_CODER_URN)
             ? components.coder(elements).getComponentCoderIdsList()
