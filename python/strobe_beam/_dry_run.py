@@ -119,7 +119,7 @@ def _fields_of(value: Any) -> Mapping[Any, Any]:
 
 def _slots_of(value: Any) -> dict[str, Any]:
     """An object without a text of its own would show only its class and its address."""
-    if type(value).__str__ is not object.__str__ or type(value).__repr__ is not object.__repr__:
+    if any(getattr(type(value), m) is not getattr(object, m) for m in ("__str__", "__repr__")):
         return {}
     slots = inspect.getmembers(type(value), inspect.ismemberdescriptor)
     return {name: getattr(value, name) for name, _ in slots if hasattr(value, name)}

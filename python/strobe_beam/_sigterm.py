@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import signal
 import threading
+from dataclasses import dataclass
 from types import FrameType
-from typing import NamedTuple
 
 from strobe_beam._server import JobServer
 
 
-class _Handler(NamedTuple):
+@dataclass(frozen=True)
+class _Handler:
     server: JobServer
     process_id: int
 
