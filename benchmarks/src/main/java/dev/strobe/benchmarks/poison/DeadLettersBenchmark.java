@@ -9,6 +9,7 @@ import dev.strobe.benchmarks.report.Target;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,12 @@ public final class DeadLettersBenchmark extends Benchmark {
 
   enum Step {
     STATELESS,
-    STATEFUL
+    STATEFUL;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
   }
 
   @Option(
