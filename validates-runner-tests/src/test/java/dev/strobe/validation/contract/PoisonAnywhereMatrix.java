@@ -212,7 +212,7 @@ class PoisonAnywhereMatrix {
         job,
         bug,
         (Pipeline pipeline) ->
-            seen.collectCommitted(subject.apply(pipeline.apply(feed.read()), bug)));
+            seen.collectExactlyOnce(subject.apply(pipeline.apply(feed.read()), bug)));
   }
 
   private void survivesAndTakesBack(Job job, Bug bug, Consumer<Pipeline> transforms) {

@@ -4,15 +4,24 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.StringUtf8Coder;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.WithKeys;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
+import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.TypeDescriptors;
 
 /** What a job has produced, in order of arrival. A replay after a restart is recorded again. */
 public final class Recording<T> implements Serializable {
   private final Shared<Queue<T>> items = new Shared<>(new ConcurrentLinkedQueue<>());
+  private final Shared<Set<String>> ids = new Shared<>(ConcurrentHashMap.newKeySet());
 
   public void add(T item) {
     items.get().add(item);
@@ -33,6 +42,32 @@ public final class Recording<T> implements Serializable {
    */
   public void collectCommitted(PCollection<T> elements) {
     elements.apply(ParDo.of(new RecordAfterCommitFn<>(this)));
+  }
+
+  /** Records each committed element once, whenever the job fails. It adds a step with state. */
+  public void collectExactlyOnce(PCollection<T> elements) {
+    elements
+        .apply(
+            WithKeys.<String, T>of(element -> UUID.randomUUID().toString())
+                .withKeyType(TypeDescriptors.strings()))
+        .setCoder(KvCoder.of(StringUtf8Coder.of(), elements.getCoder()))
+        .apply(ParDo.of(new RecordOnceFn<>(this)));
+  }
+
+  static final class RecordOnceFn<T> extends DoFn<KV<String, T>, Void> {
+    private final Recording<T> recording;
+
+    RecordOnceFn(Recording<T> recording) {
+      this.recording = recording;
+    }
+
+    @RequiresStableInput
+    @ProcessElement
+    public void process(@Element KV<String, T> element) {
+      if (recording.ids.get().add(element.getKey())) {
+        recording.add(element.getValue());
+      }
+    }
   }
 
   static final class RecordFn<T> extends DoFn<T, Void> {
