@@ -170,7 +170,7 @@ class ReplayMatrix {
         .contains("does not name a class");
     assertThat(Commands.run("replay", checkpoint, "--debug=70000").err()).contains("is not a port");
     assertThat(finish(start("replay", checkpoint, JAR, MAIN, "--transform=Sum")).out())
-        .contains("has no transform \"Sum\"", "Total]");
+        .contains("has no transform \"Sum\"", "Total, Collect]");
   }
 
   /** Returns the test's source. */
